@@ -1,0 +1,37 @@
+/* ranking.h: every test's figures and verdict, and the order of the tests. */
+#ifndef KILLRATE_ANALYSIS_RANKING_H
+#define KILLRATE_ANALYSIS_RANKING_H
+
+#include "analysis/catches.h"
+#include "analysis/verdict.h"
+
+/* A TAUTOLOGY on fewer reached mutants than this gets the note "thin-evidence". */
+enum { THIN_EVIDENCE_MUTANTS = 20 };
+
+enum rank_key { RANK_BY_RATE, RANK_BY_KILLS, RANK_BY_UNIQUE, RANK_BY_ADDED };
+
+struct standing {
+    struct evidence evidence;
+    struct judgement judgement;
+    struct strings notes;
+    double rate;         /* kills per second; NAN where tests are not timed */
+    uint32_t rank;       /* from 1 */
+    uint32_t added;      /* catches that no test ranked above it has */
+    uint32_t covered_by; /* a test, no dearer, that catches all it catches; or NOT_FOUND */
+};
+
+struct ranking {
+    const struct matrix *matrix;
+    struct catches catches;
+    struct standing *standings; /* for each test, in the matrix's order */
+    struct ids order;           /* the tests, best first */
+    size_t verdict_counts[VERDICT_COUNT];
+    double budget_ms;
+};
+
+struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, double budget_ms,
+                            enum rank_key key);
+/* The mutants that the test kills. */
+struct ids ranking_kills_of(struct arena *arena, const struct ranking *ranking, uint32_t test);
+
+#endif

@@ -1,0 +1,125 @@
+#include "analysis/verdict.h"
+
+#include <math.h>
+
+static const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_KEEP] = "KEEP",
+    [VERDICT_DEFER] = "DEFER",
+    [VERDICT_TAUTOLOGY] = "TAUTOLOGY",
+    [VERDICT_UNMEASURED] = "UNMEASURED",
+    [VERDICT_QUARANTINE] = "QUARANTINE",
+};
+
+static const struct {
+    struct judgement judgement;
+    const char *advice;
+} advice[] = {
+    { { VERDICT_KEEP, NULL }, "It detects defects within the time budget. Keep it in the gate." },
+    { { VERDICT_KEEP, "only-catcher" },
+      "No check of its own fired, but it catches a mutant that no checking test does. Keep it, and "
+      "give it an assertion." },
+    { { VERDICT_DEFER, NULL }, "It detects defects, but is over the time budget. Run it nightly." },
+    { { VERDICT_TAUTOLOGY, NULL },
+      "None of its checks fired on any mutant, blunt ones apart, and other tests catch all that it "
+      "catches. Strengthen it, or move it to the attic." },
+    { { VERDICT_TAUTOLOGY, "no-code" },
+      "It runs none of the project's code. Strengthen it, or move it to the attic." },
+    { { VERDICT_UNMEASURED, "order-dependent" },
+      "It passes within the suite but never alone, so it has no vote. It stays in the gate; make "
+      "it independent to have it measured." },
+    { { VERDICT_UNMEASURED, "skipped" },
+      "It is skipped or expected to fail on clean code. It stays in the gate." },
+    { { VERDICT_UNMEASURED, "incomplete" },
+      "It has no kill so far, and some of its cells are unknown. It stays in the gate." },
+    { { VERDICT_UNMEASURED, "unreached" },
+      "It runs code that holds no mutant. It stays in the gate; widen the corpus." },
+    { { VERDICT_QUARANTINE, "frozen" }, "A live freeze holds it. It has no vote until lifted." },
+    { { VERDICT_QUARANTINE, "broken" },
+      "It always fails on clean code. Fix it, or freeze it with an owner and an expiry." },
+    { { VERDICT_QUARANTINE, "flaky" },
+      "It sometimes fails on clean code. Freeze it with an owner and an expiry; never retry it." },
+};
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
+const char *verdict_advice(struct judgement judgement)
+{
+    for (size_t i = 0; i < COUNT_OF(advice); i++)
+        if (advice[i].judgement.verdict == judgement.verdict &&
+            text_equal(advice[i].judgement.reason, judgement.reason))
+            return advice[i].advice;
+    return "";
+}
+
+enum conduct test_conduct(const struct test *test)
+{
+    struct tally alone = test->alone, suite = test->suite;
+    if (!alone.failed && !suite.failed)
+        return alone.skipped + suite.skipped && !(alone.passed + suite.passed) ? CONDUCT_SKIPPED
+                                                                               : CONDUCT_STABLE;
+    if (!alone.passed && !alone.skipped && !suite.passed && !suite.skipped)
+        return CONDUCT_BROKEN;
+    if (!suite.failed && suite.passed && !alone.passed)
+        return CONDUCT_ORDER_DEPENDENT;
+    return CONDUCT_FLAKY;
+}
+
+bool test_votes(const struct test *test)
+{
+    return !test->frozen && test_conduct(test) <= CONDUCT_SKIPPED;
+}
+
+double test_stability(const struct test *test)
+{
+    uint32_t red = test->alone.failed + test->suite.failed;
+    uint32_t green =
+        test->alone.passed + test->suite.passed + test->alone.skipped + test->suite.skipped;
+    return red + green ? (double)green / (red + green) : NAN;
+}
+
+double test_floored_cost_ms(const struct test *test)
+{
+    return test->cost_ms > 1 ? test->cost_ms : 1;
+}
+
+/* Whether the corpus gave the test nothing to show itself on. */
+static bool corpus_misses(const struct test *test, struct evidence evidence,
+                          const struct run_facts *run)
+{
+    if (run->bench)
+        return false;
+    if (!test->traced)
+        return run->narrowed;
+    bool runs_code = test->lines.count > 0;
+    return !evidence.reached && (runs_code || run->narrowed);
+}
+
+struct judgement verdict_for(const struct test *test, struct evidence evidence,
+                             const struct run_facts *run, double budget_ms)
+{
+    static const struct judgement by_conduct[] = {
+        [CONDUCT_SKIPPED] = { VERDICT_UNMEASURED, "skipped" },
+        [CONDUCT_ORDER_DEPENDENT] = { VERDICT_UNMEASURED, "order-dependent" },
+        [CONDUCT_FLAKY] = { VERDICT_QUARANTINE, "flaky" },
+        [CONDUCT_BROKEN] = { VERDICT_QUARANTINE, "broken" },
+    };
+    if (test->frozen)
+        return (struct judgement){ VERDICT_QUARANTINE, "frozen" };
+    enum conduct conduct = test_conduct(test);
+    if (conduct != CONDUCT_STABLE)
+        return by_conduct[conduct];
+    if (!evidence.kills && evidence.unknown)
+        return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
+    if (!evidence.kills && corpus_misses(test, evidence, run))
+        return (struct judgement){ VERDICT_UNMEASURED, "unreached" };
+    if (!evidence.kills && !evidence.unbacked) {
+        bool no_code = test->traced && !test->lines.count && !test->spawns;
+        return (struct judgement){ VERDICT_TAUTOLOGY, no_code ? "no-code" : NULL };
+    }
+    if (test->cost_ms > budget_ms)
+        return (struct judgement){ VERDICT_DEFER, NULL };
+    return (struct judgement){ VERDICT_KEEP, evidence.kills ? NULL : "only-catcher" };
+}

@@ -1,0 +1,55 @@
+/* verdict.h: the rules that turn one test's figures into a verdict. */
+#ifndef KILLRATE_ANALYSIS_VERDICT_H
+#define KILLRATE_ANALYSIS_VERDICT_H
+
+#include "analysis/matrix.h"
+
+enum verdict {
+    VERDICT_KEEP,
+    VERDICT_DEFER,
+    VERDICT_TAUTOLOGY,
+    VERDICT_UNMEASURED,
+    VERDICT_QUARANTINE,
+    VERDICT_COUNT,
+};
+
+/* What the clean repeats say of a test. */
+enum conduct {
+    CONDUCT_STABLE,
+    CONDUCT_SKIPPED, /* skipped or xfailed; it still runs on mutants, and votes */
+    CONDUCT_ORDER_DEPENDENT,
+    CONDUCT_FLAKY,
+    CONDUCT_BROKEN,
+};
+
+/* What the mutants say of a test. */
+struct evidence {
+    uint32_t kills, catches;
+    uint32_t unique;        /* catches that no other voting test has */
+    uint32_t timeout_kills; /* among the kills */
+    uint32_t unbacked;      /* catches that no test with a kill has */
+    uint32_t unknown;       /* cells */
+    uint32_t reached;       /* means nothing unless the test was traced */
+};
+
+struct judgement {
+    enum verdict verdict;
+    const char *reason; /* may be NULL */
+};
+
+enum conduct test_conduct(const struct test *test);
+/* Whether its results on mutants count. */
+bool test_votes(const struct test *test);
+/* The share of clean repeats that were not red; NAN without repeats. */
+double test_stability(const struct test *test);
+/* The cost that rates and comparisons use: at least 1 ms, so that noise cannot reorder rows.
+ * Where tests are not timed, all cost the same. */
+double test_floored_cost_ms(const struct test *test);
+
+struct judgement verdict_for(const struct test *test, struct evidence evidence,
+                             const struct run_facts *run, double budget_ms);
+const char *verdict_name(enum verdict verdict);
+/* A sentence on what the verdict means for this reason, and what to do. */
+const char *verdict_advice(struct judgement judgement);
+
+#endif

@@ -1,0 +1,103 @@
+/* The part of text.h that deals with encodings. */
+#include <iconv.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+size_t text_utf8_length(const char *text, size_t size)
+{
+    static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+    if (!size)
+        return 0;
+    unsigned char first = (unsigned char)text[0];
+    if (first < 0x80)
+        return 1;
+    size_t length = first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : 2;
+    if (first < 0xc0 || first > 0xf4 || length > size)
+        return 0;
+    uint32_t code = first & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (((unsigned char)text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | ((unsigned char)text[i] & 0x3f);
+    }
+    bool surrogate = code >= 0xd800 && code < 0xe000;
+    return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
+/* NULL for UTF-8. Without a BOM, UTF-16 shows as a NUL beside the first ASCII character. */
+static const char *encoding_of(struct bytes raw)
+{
+    const unsigned char *b = (const unsigned char *)raw.data;
+    if (raw.size >= 2 && ((b[0] == 0xff && b[1] == 0xfe) || (b[0] && !b[1])))
+        return "UTF-16LE";
+    if (raw.size >= 2 && ((b[0] == 0xfe && b[1] == 0xff) || (!b[0] && b[1])))
+        return "UTF-16BE";
+    for (size_t at = 0, length; at < raw.size; at += length) {
+        length = b[at] < 0x80 ? 1 : text_utf8_length(raw.data + at, raw.size - at);
+        if (!length)
+            return "WINDOWS-1252";
+    }
+    return NULL;
+}
+
+static struct bytes to_utf8(struct arena *arena, struct bytes raw, const char *encoding)
+{
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return raw;
+    size_t in_left = raw.size, out_left = raw.size * 3;
+    char *start = arena_alloc(arena, out_left + 1, 1), *out = start, *in = (char *)raw.data;
+    size_t unit = text_starts_with(encoding, "UTF-16") ? 2 : 1;
+    while (in_left >= unit && iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1) {
+        size_t skipped = in_left < unit ? in_left : unit;
+        *out++ = '?';
+        out_left--;
+        in += skipped;
+        in_left -= skipped;
+    }
+    iconv_close(converter);
+    return (struct bytes){ start, (size_t)(out - start) };
+}
+
+char *text_decode(struct arena *arena, struct bytes raw)
+{
+    const char *encoding = encoding_of(raw);
+    if (encoding)
+        raw = to_utf8(arena, raw, encoding);
+    size_t at = 0, size = 0;
+    while (raw.size - at >= 3 && memcmp(raw.data + at, "\xef\xbb\xbf", 3) == 0)
+        at += 3;
+    char *text = arena_alloc(arena, raw.size + 1, 1);
+    for (; at < raw.size; at++) {
+        char c = raw.data[at];
+        if (c == '\r' && at + 1 < raw.size && raw.data[at + 1] == '\n')
+            continue;
+        /* A NUL would hide the rest of the file from the reader; this it can complain about. */
+        text[size++] = (char)(c == '\r' ? '\n' : c ? c : '\x1a');
+    }
+    return text;
+}
+
+char *text_printable(struct arena *arena, const char *text)
+{
+    struct buffer out = { 0 };
+    for (size_t left = strlen(text); left;) {
+        unsigned char first = (unsigned char)*text;
+        size_t length = text_utf8_length(text, left);
+        bool c1_control = length == 2 && first == 0xc2 && (unsigned char)text[1] < 0xa0;
+        if (!length || first < 0x20 || first == 0x7f || c1_control) {
+            length = 1;
+            if (first == '\n' || first == '\t')
+                buffer_add_text(&out, first == '\n' ? "\\n" : "\\t");
+            else
+                buffer_printf(&out, "\\x%02x", first);
+        } else {
+            buffer_add(&out, text, length);
+        }
+        text += length;
+        left -= length;
+    }
+    return buffer_finish(&out, arena);
+}

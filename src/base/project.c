@@ -1,0 +1,112 @@
+#include "base/project.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+
+#define KILLRATE_MARKS PROJECT_POLICY "|" PROJECT_CACHE "|" BENCH_PROPERTIES
+#define ROOT_MARKS                                                                                 \
+    "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini|go.mod|Cargo.toml|"          \
+    "package.json|pom.xml"
+/* These also stand in a project's subfolders, so a killrate folder further up wins over them. */
+#define BUILD_MARKS "CMakeLists.txt|Makefile"
+
+static bool folder_has(const char *folder, const char *names)
+{
+    struct arena *arena = arena_new();
+    struct strings list = text_split(arena, names, '|');
+    bool found = false;
+    for (size_t i = 0; i < list.count && !found; i++)
+        found = file_exists(path_join(arena, folder, list.items[i]));
+    arena_free(arena);
+    return found;
+}
+
+/* The nearest folder from `start` up to `last` that holds one of `names`, or NULL. */
+static const char *folder_above(struct arena *arena, const char *start, const char *last,
+                                const char *names)
+{
+    for (const char *folder = start;; folder = path_folder(arena, folder)) {
+        if (folder_has(folder, names))
+            return folder;
+        if (text_equal(folder, last))
+            return NULL;
+    }
+}
+
+bool project_find(struct arena *arena, const char *start, struct project *project,
+                  struct error *err)
+{
+    const char *real = path_real(arena, start);
+    if (!real || !file_is_folder(real)) {
+        error_set(err, ERROR_INPUT, "'%s' is not a folder", start);
+        return FAIL_HINT(err, "give -C the project's folder");
+    }
+    const char *top = folder_above(arena, real, "/", ".git");
+    const char *root = folder_above(arena, real, top ? top : real, KILLRATE_MARKS "|" ROOT_MARKS);
+    if (!root && !top && !folder_has(real, BUILD_MARKS))
+        root = folder_above(arena, real, "/", KILLRATE_MARKS);
+    root = root ? root : real;
+    *project = (struct project){ .start = real, .root = root, .top = top ? top : root };
+    project->in_git = top != NULL;
+    project->bench = project_has(project, BENCH_PROPERTIES);
+    return true;
+}
+
+char *project_path(struct arena *arena, const struct project *project, const char *relative)
+{
+    return path_join(arena, project->root, relative);
+}
+
+bool project_has(const struct project *project, const char *relative)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", project->root, relative);
+    return file_exists(path);
+}
+
+enum folder_role project_folder_role(const char *path)
+{
+    const char *name = path_name(path);
+    if (text_in_list(".git|.hg|.svn|__pycache__|.pytest_cache|.mypy_cache|.ruff_cache|.hypothesis|"
+                     ".gradle|" PROJECT_CACHE,
+                     '|', name))
+        return FOLDER_DISPOSABLE;
+    if (text_in_list("node_modules|.tox|.nox|.pixi|.direnv|__pypackages__", '|', name) ||
+        folder_has(path, "pyvenv.cfg|conda-meta"))
+        return FOLDER_DEPENDENCY;
+    bool build_tree = folder_has(path, "CMakeCache.txt") && !folder_has(path, "CMakeLists.txt");
+    return build_tree || folder_has(path, "CACHEDIR.TAG") ? FOLDER_DISPOSABLE : FOLDER_OWN;
+}
+
+static bool list_below(struct arena *arena, const char *top, const char *relative,
+                       struct strings *files, struct error *err)
+{
+    struct strings names;
+    /* A folder that we may not read holds nothing that the tests could use. */
+    if (!folder_list(arena, path_join(arena, top, relative), &names, err))
+        return *relative != '\0';
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = path_join(arena, relative, names.items[i]);
+        const char *path = path_join(arena, top, name);
+        struct stat info;
+        if (lstat(path, &info) != 0)
+            continue;
+        if (S_ISREG(info.st_mode))
+            LIST_PUSH(arena, files, name);
+        else if (S_ISDIR(info.st_mode) && project_folder_role(path) == FOLDER_OWN)
+            list_below(arena, top, name, files, err);
+    }
+    return true;
+}
+
+bool project_list_files(struct arena *arena, const char *folder, struct strings *files,
+                        struct error *err)
+{
+    *files = (struct strings){ 0 };
+    bool ok = list_below(arena, folder, "", files, err);
+    strings_sort(files);
+    return ok;
+}

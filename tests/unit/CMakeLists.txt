@@ -1,0 +1,16 @@
+# Each test_NAME.c is a cmocka program. The other C files are helpers that all of them link.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB programs CONFIGURE_DEPENDS test_*.c)
+file(GLOB helpers CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM helpers ${programs})
+add_library(unit_support STATIC ${helpers})
+target_link_libraries(unit_support PUBLIC killrate_core PkgConfig::CMOCKA)
+target_compile_options(unit_support PUBLIC -Wno-unused-parameter)
+
+foreach(path IN LISTS programs)
+  get_filename_component(name ${path} NAME_WE)
+  add_executable(${name} ${path})
+  target_link_libraries(${name} PRIVATE unit_support)
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

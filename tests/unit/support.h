@@ -1,0 +1,25 @@
+/* support.h: cmocka, and small matrices written as text. */
+#ifndef KILLRATE_TESTS_SUPPORT_H
+#define KILLRATE_TESTS_SUPPORT_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "analysis/matrix.h"
+
+/* A test whose `*state` is an arena. */
+#define ARENA_TEST(name) cmocka_unit_test_setup_teardown(name, support_setup, support_teardown)
+int support_setup(void **state);
+int support_teardown(void **state);
+
+/* Mutants m0, m1, ... divided by spaces, each a letter for each of the stable 1 ms tests t0, t1,
+ * ...: F fail, T timeout, E error, C crash, S skip, ? unknown, . pass, - unreached. */
+struct matrix *matrix_from(struct arena *arena, const char *rows);
+/* A row in those letters. */
+const char *row_letters(struct arena *arena, const struct matrix *matrix, uint32_t mutant);
+
+#endif
