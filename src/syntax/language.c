@@ -1,0 +1,22 @@
+#include "syntax/language.h"
+
+#include "base/file.h"
+
+const struct language *language_of(const char *path, const char *preferred)
+{
+    struct arena *arena = arena_new();
+    struct strings names = text_split(arena, preferred ? preferred : "", '|');
+    const struct language *best = NULL;
+    size_t best_place = 0;
+    for (const struct language *const *language = languages; *language; language++) {
+        size_t place = 0;
+        while (place < names.count && !text_equal(names.items[place], (*language)->name))
+            place++;
+        if (path_matches((*language)->files, path_name(path)) && (!best || place < best_place)) {
+            best = *language;
+            best_place = place;
+        }
+    }
+    arena_free(arena);
+    return best;
+}

@@ -1,0 +1,31 @@
+/* language.h: what killrate knows of a language. Each language_NAME.c defines `language_NAME`, and
+ * the build lists them in `languages`. Lists are divided by '|'. */
+#ifndef KILLRATE_SYNTAX_LANGUAGE_H
+#define KILLRATE_SYNTAX_LANGUAGE_H
+
+#include <tree_sitter/api.h>
+
+#include "base/text.h"
+
+struct language {
+    const char *name;
+    const char *files; /* patterns, as for path_matches */
+    const TSLanguage *(*grammar)(void);
+    const char *queries; /* the files in queries/ that hold its operators, without ".scm" */
+    const char *blocks;  /* node types whose children are statements */
+    const char *clauses; /* further node types that run, or not, as a whole */
+    const char *tests;   /* patterns for test code, which is never mutated */
+    const char *outside; /* patterns for other code that is mutated only when --source names it */
+    const char *home; /* if this folder holds sources, those elsewhere are outside; may be NULL */
+    /* Whether the content shows a file to be test code; may be NULL. */
+    bool (*holds_tests)(struct bytes content);
+};
+
+/* Ends with NULL. */
+extern const struct language *const languages[];
+
+/* The language of a file, or NULL. Where several claim it, `preferred` (a list of names, or NULL)
+ * decides by its order. */
+const struct language *language_of(const char *path, const char *preferred);
+
+#endif

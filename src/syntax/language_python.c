@@ -1,0 +1,31 @@
+#include <string.h>
+
+#include "syntax/language.h"
+
+const TSLanguage *tree_sitter_python(void);
+
+/* A file that imports a test framework and defines tests, whatever it is called. */
+static bool holds_tests(struct bytes content)
+{
+    static const char *const imports[] = { "import pytest", "from pytest ", "import unittest",
+                                           "from unittest " };
+    bool imported = false;
+    for (size_t i = 0; i < COUNT_OF(imports); i++)
+        imported |= strstr(content.data, imports[i]) != NULL;
+    return imported && strstr(content.data, "def test");
+}
+
+const struct language language_python = {
+    .name = "python",
+    .files = "*.py",
+    .grammar = tree_sitter_python,
+    .queries = "python",
+    .blocks = "module|block",
+    .clauses = "elif_clause|else_clause|except_clause|finally_clause",
+    .tests = "tests|/test|/testing|/*/test/test_*|test_*.py|*_test.py|*_tests.py|tests.py|"
+             "conftest.py",
+    .outside = "/setup.py|/noxfile.py|/tasks.py|/versioneer.py|/docs|/doc|/examples|/example|"
+               "/benchmarks|/bench|/scripts|/tools|/build|/dist|*_pb2.py|*_pb2_grpc.py",
+    .home = "src",
+    .holds_tests = holds_tests,
+};

@@ -1,0 +1,185 @@
+; Python's operators. docs/architecture.md describes the captures and directives.
+;
+; A mutant that is not blunt keeps the type of the value it changes. Otherwise a test that only
+; checks `is not None` or `isinstance` would earn a kill.
+
+;; Names
+
+(function_definition name: (_) @name body: (_) @body) @scope
+(class_definition name: (_) @name) @scope
+
+;; What cannot matter
+
+(type) @skip
+(type_alias_statement) @skip
+(expression_statement . [(string) (concatenated_string) (ellipsis)] .) @skip
+((if_statement condition: (_) @test) @skip (#match? @test "^([a-z_]+\\.)?TYPE_CHECKING$"))
+(if_statement condition: (_) @skip (#match? @skip "^__name__ *== *.__main__.$"))
+((decorated_definition (decorator) @mark) @skip (#match? @mark "^@([a-z_]+\\.)?overload"))
+((assignment left: (identifier) @target) @skip (#any-of? @target "__all__" "__slots__"))
+((assignment type: (_) @kind) @skip (#match? @kind "TypeAlias$"))
+((call function: (_) @callee) @skip
+ (#match? @callee "^([a-z_]+\\.)?(TypeVar|TypeVarTuple|ParamSpec|NewType|getLogger)$"))
+(call function: (_) @callee arguments: (argument_list . (_) @skip)
+ (#match? @callee "^(typing\\.|t\\.)?cast$"))
+((subscript value: (_) @base) @skip
+ (#match? @base "^([a-z_]+\\.)?(Union|Optional|Literal|Callable|Tuple|List|Dict|Type|Generic)$"))
+((call function: (attribute object: (_) @logger attribute: (_) @level)) @skip
+ (#match? @logger "(^|[._])(log|LOG|logger|LOGGER|logging|getLogger\\(.*\\))$")
+ (#any-of? @level "debug" "info" "warning" "warn" "error" "exception" "critical" "fatal" "log"))
+; A wrong condition here raises AssertionError, which would pass for the test's own check.
+(assert_statement (_) @skip)
+
+;; Wrong defaults
+
+(default_parameter value: (_) @region (#classify! "wrong-default"))
+(typed_default_parameter value: (_) @region (#classify! "wrong-default"))
+(call function: (attribute attribute: (_) @method)
+ arguments: (argument_list . (_) . (_) @region .)
+ (#any-of? @method "get" "pop" "setdefault") (#classify! "wrong-default"))
+(default_parameter value: (none) @site (#mutate! "wrong-default" "none-default" "1"))
+(typed_default_parameter value: (none) @site (#mutate! "wrong-default" "none-default" "1"))
+((argument_list . (_) @first . (keyword_argument) .) @site
+ (#not-type? @first "comment") (#mutate! "wrong-default" "drop-keyword" "(${first})"))
+((argument_list . (_) @first . (_) @second . (keyword_argument) .) @site
+ (#not-type? @first "comment") (#not-type? @second "comment")
+ (#mutate! "wrong-default" "drop-keyword" "(${first}, ${second})"))
+
+;; Missing validation
+
+(if_statement condition: (_) @site consequence: (block (raise_statement) .)
+ (#mutate! "missing-validation" "skip-check" "False and (${site})"))
+((raise_statement) @site (#own-lines? @site) (#not-parent? @site "module")
+ (#inside? @site "except_clause" "else_clause" "elif_clause" "case_clause")
+ (#mutate! "missing-validation" "remove-raise" "if False: ${site}"))
+(function_definition body: (block (raise_statement) @site)
+ (#own-lines? @site) (#mutate! "missing-validation" "remove-raise" "if False: ${site}"))
+((assert_statement) @site (#own-lines? @site)
+ (#mutate! "missing-validation" "remove-assert" "if False: ${site}"))
+(return_statement (identifier) @site (#eq? @site "NotImplemented")
+ (#mutate! "missing-validation" "not-implemented" "True"))
+
+;; Off by one
+
+(comparison_operator ["<" "<=" ">" ">="] @site
+ (#swap! "off-by-one" "boundary" "<" "<=" "<=" "<" ">" ">=" ">=" ">"))
+((integer) @site
+ (#parent? @site "comparison_operator" "binary_operator" "augmented_assignment" "slice" "subscript"
+                 "unary_operator")
+ (#mutate! "off-by-one" "number" "${site:+1}"))
+(call function: (identifier) @callee arguments: (argument_list (_) @site .)
+ (#eq? @callee "range") (#not-type? @site "comment" "list_splat")
+ (#mutate! "off-by-one" "range" "(${site}) - 1"))
+(slice (_) @site (#not-type? @site "integer" "unary_operator" "none" "comment")
+ (#mutate! "off-by-one" "slice" "(${site}) + 1"))
+((call function: (identifier) @callee) @site (#eq? @callee "len")
+ (#not-parent? @site "comparison_operator" "slice") (#mutate! "off-by-one" "length" "(${site} + 1)"))
+
+;; Negated conditions
+
+(comparison_operator _ @site
+ (#swap! "negated-condition" "comparison" "==" "!=" "!=" "==" "<" ">=" "<=" ">" ">" "<=" ">=" "<"
+         "is" "is not" "is not" "is" "in" "not in" "not in" "in"))
+((not_operator argument: (_) @operand) @site
+ (#mutate! "negated-condition" "remove-not" "bool(${operand})"))
+([(if_statement condition: (_) @site) (elif_clause condition: (_) @site)
+  (while_statement condition: (_) @site) (if_clause (_) @site)
+  (conditional_expression (_) "if" . (_) @site)]
+ (#not-type? @site "comparison_operator" "not_operator" "comment")
+ (#mutate! "negated-condition" "negate" "not (${site})"))
+
+;; Arithmetic
+
+(binary_operator left: (_) @left operator: _ @site right: (_) @right
+ (#not-type? @left "string" "concatenated_string" "list" "tuple")
+ (#not-type? @right "string" "list" "tuple")
+ (#swap! "arithmetic" "binary" "+" "-" "-" "+" "*" "+" "/" "*" "//" "*" "%" "//" "**" "*"
+         "<<" ">>" ">>" "<<" "&" "|" "|" "&" "^" "&"))
+((binary_operator left: (_) @left operator: "+" right: (_) @right) @site
+ (#match? @site "^[a-z]?[\"'[(]|[]\"']$")
+ (#mutate! "arithmetic" "swap-operands" "(${right}) + (${left})"))
+(augmented_assignment operator: _ @site right: (_) @right (#not-type? @right "string" "list")
+ (#swap! "arithmetic" "augmented" "+=" "-=" "-=" "+=" "*=" "+=" "/=" "*=" "//=" "*=" "%=" "//="
+         "**=" "*=" "<<=" ">>=" ">>=" "<<=" "&=" "|=" "|=" "&=" "^=" "&="))
+(unary_operator operator: _ @site (#swap! "arithmetic" "sign" "-" "+" "~" "+"))
+
+;; Logic
+
+(boolean_operator operator: _ @site (#swap! "logic" "boolean" "and" "or" "or" "and"))
+([(if_statement condition: (_) @site) (elif_clause condition: (_) @site)]
+ (#not-type? @site "true" "false")
+ (#mutate! "logic" "skip-branch" "False and (${site})"))
+(if_clause (_) @site (#not-type? @site "comment") (#mutate! "logic" "skip-filter" "True or (${site})"))
+((break_statement) @site (#mutate! "logic" "loop-exit" "continue"))
+((continue_statement) @site (#mutate! "logic" "loop-exit" "break"))
+(call function: (identifier) @site
+ (#swap! "logic" "opposite" "min" "max" "max" "min" "any" "all" "all" "any" "sum" "max"
+         "sorted" "list" "reversed" "iter"))
+(call function: (attribute attribute: (_) @site)
+ (#swap! "logic" "opposite" "lower" "upper" "upper" "lower" "casefold" "upper" "lstrip" "rstrip"
+         "rstrip" "lstrip" "strip" "lstrip" "startswith" "endswith" "endswith" "startswith"
+         "find" "rfind" "rfind" "find" "ljust" "rjust" "rjust" "ljust" "floor" "ceil"
+         "ceil" "floor" "partition" "rpartition" "rpartition" "partition" "fullmatch" "match"
+         "union" "intersection" "intersection" "union" "popleft" "pop" "title" "lower"))
+(call function: (_) @callee
+ arguments: (argument_list . [(identifier) (attribute) (subscript)] @first .
+                           [(identifier) (attribute) (subscript)] @second .) @site
+ (#not-any-of? @callee "isinstance" "issubclass" "getattr" "hasattr" "min" "max" "super" "map"
+                       "filter")
+ (#not-any-of? @first "self" "cls")
+ (#mutate! "logic" "swap-arguments" "(${second}, ${first})"))
+
+;; Constants
+
+([(integer) (float)] @site (#mutate! "constant" "number" "${site:+1}"))
+([(true) (false)] @site (#not-parent? @site "while_statement")
+ (#swap! "constant" "truth" "True" "False" "False" "True"))
+(raise_statement (call arguments: (argument_list . [(string) (concatenated_string)] @site))
+ (#mutate! "constant" "message" "\"XX\" if True else ${site}"))
+((string (string_start) @site) (#not-inside? @site "raise_statement")
+ (#mutate! "constant" "string" "${site}XX"))
+
+;; Removed calls and statements
+
+((expression_statement . [(call) (await)] @site .)
+ (#mutate! "removed-call" "remove-call" "False and ${site}"))
+((expression_statement . [(augmented_assignment) (assignment left: [(attribute) (subscript)] right: (_))]) @site
+ (#own-lines? @site) (#inside? @site "function_definition")
+ (#mutate! "removed-call" "remove-statement" "if False: ${site}"))
+((delete_statement) @site (#own-lines? @site)
+ (#mutate! "removed-call" "remove-statement" "if False: ${site}"))
+((call function: (attribute object: (_) @object attribute: (_) @method)) @site
+ (#any-of? @method "strip" "lstrip" "rstrip" "replace" "copy" "translate" "removeprefix"
+                   "removesuffix" "zfill" "capitalize" "expanduser" "resolve")
+ (#not-any-of? @object "copy" "os" "dataclasses") (#not-parent? @site "expression_statement")
+ (#mutate! "removed-call" "unwrap" "${object}"))
+((call function: (_) @callee arguments: (argument_list . (_) @argument .)) @site
+ (#any-of? @callee "abs" "copy" "deepcopy" "copy.copy" "copy.deepcopy")
+ (#not-type? @argument "comment" "keyword_argument" "list_splat")
+ (#mutate! "removed-call" "unwrap" "(${argument})"))
+
+;; Return values
+
+(return_statement (_) @site (#not-type? @site "none" "comment")
+ (#mutate! "return-value" "return-none" "None and (${site})") (#blunt!))
+
+; A value that only passes through has no operator or literal to change, yet a test may check it.
+; This changes it within its type as the code runs, and raises KeyError for a type it cannot change.
+([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
+                     (expression_list) (list_comprehension) (dictionary_comprehension)
+                     (set_comprehension)] @site)
+  (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
+  (assignment left: (attribute) right: [(identifier) (subscript) (attribute)] @site)]
+ (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
+ (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
+ (#mutate! "return-value" "wrong-value"
+  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}}[v.__class__.__name__]())((${site}))"))
+
+;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
+
+(function_definition body: (block . (_) @site)
+ (#not-type? @site "comment") (#not-match? @site "^([rRuU]?[\"']|pass$|return( |$)|raise |\\.\\.\\.$)")
+ (#mutate! "emptied-body" "empty-body" "return${site:break}${site}") (#blunt!))
+(function_definition body: (block . (expression_statement . (string) .) . (comment)* . (_) @site)
+ (#not-type? @site "comment") (#not-match? @site "^(pass$|return( |$)|raise |\\.\\.\\.$)")
+ (#mutate! "emptied-body" "empty-body" "return${site:break}${site}") (#blunt!))
