@@ -1,0 +1,32 @@
+#include "cli/command.h"
+#include "cli/show.h"
+#include "corpus/corpus.h"
+#include "engine/measure.h"
+
+static void declare(struct arena *arena, struct settings *settings)
+{
+    measure_declare(arena, settings);
+    show_declare(arena, settings);
+}
+
+static bool run(struct context *context, struct error *err)
+{
+    struct matrix *matrix;
+    return context_measure(context, &matrix, err) && show_ranking(context, matrix, err) &&
+           corpus_check(matrix, err);
+}
+
+const struct command command_run = {
+    .name = "run",
+    .order = 10,
+    .summary = "measure every test against every mutant, and rank the tests",
+    .about = "Works in copies of the project. Mutated code runs with your rights.",
+    .examples = "killrate run\n"
+                "killrate run --sample 300 -- tests/unit\n"
+                "killrate run --source src/cart --budget-ms 500\n"
+                "killrate run --mutations bugs.json --format json",
+    .formats = SHOW_FORMATS,
+    .declare = declare,
+    .passes = true,
+    .run = run,
+};

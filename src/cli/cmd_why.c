@@ -1,0 +1,78 @@
+#include <string.h>
+
+#include "cli/command.h"
+#include "report/why.h"
+
+enum { LISTED_NAMES = 5 };
+
+static const struct option options[] = {
+    { .name = "all", .help = "cut no list short" },
+    { 0 },
+};
+
+/* The whole id, or else the only id that ends with `name`, or else the only one that holds it. */
+static bool find_name(struct arena *arena, struct strings ids, const char *name, const char **id,
+                      struct error *err)
+{
+    struct strings found = { 0 };
+    for (int fit = 0; fit < 3 && !found.count; fit++)
+        for (size_t i = 0; i < ids.count; i++)
+            if (fit == 0   ? text_equal(ids.items[i], name)
+                : fit == 1 ? text_ends_with(ids.items[i], name)
+                           : strstr(ids.items[i], name) != NULL)
+                LIST_PUSH(arena, &found, ids.items[i]);
+    strings_sort(&found);
+    *id = found.count == 1 ? found.items[0] : NULL;
+    if (*id)
+        return true;
+    if (found.count)
+        error_set(err, ERROR_INPUT, "%zu tests or mutants match '%s'", found.count, name);
+    else
+        error_set(err, ERROR_INPUT, "no test or mutant is called '%s'", name);
+    found = found.count ? found : text_closest(arena, name, ids, LISTED_NAMES);
+    found.count = found.count < LISTED_NAMES ? found.count : LISTED_NAMES;
+    return found.count ? FAIL_HINT(err, "try %s", strings_join(arena, found, ", "))
+                       : FAIL_HINT(err, "'killrate rank --all' and 'killrate mutants' list them");
+}
+
+static bool run(struct context *context, struct error *err)
+{
+    struct arena *arena = context->arena;
+    struct matrix *matrix;
+    if (context->settings.arguments.count != 1) {
+        error_set(err, ERROR_INPUT, "'why' takes the name of one test or mutant");
+        return FAIL_HINT(err, "quote a name that holds spaces or brackets");
+    }
+    if (!context_load(context, &matrix, err))
+        return false;
+    struct strings ids = matrix_test_ids(arena, matrix);
+    strings_extend(arena, &ids, matrix_mutant_ids(arena, matrix));
+    const char *id;
+    if (!find_name(arena, ids, context->settings.arguments.items[0], &id, err))
+        return false;
+    struct why why = { .arena = arena,
+                       .ranking = context_rank(context, matrix),
+                       .out = stdout,
+                       .json = context_format(context, "json"),
+                       .all = settings_flag(&context->settings, "all") };
+    uint32_t test = map_get(&matrix->test_ids, id);
+    if (test != NOT_FOUND)
+        why_test(&why, test);
+    else
+        why_mutant(&why, map_get(&matrix->mutant_ids, id));
+    return true;
+}
+
+const struct command command_why = {
+    .name = "why",
+    .order = 40,
+    .summary = "show the evidence on one test or mutant",
+    .arguments = "NAME",
+    .about = "NAME is an id, or a part that only one id has.",
+    .examples = "killrate why tests/test_cart.py::test_total\n"
+                "killrate why Cart.total.boundary.3fa9c1e",
+    .formats = "table|json",
+    .options = options,
+    .declare = context_declare_budget,
+    .run = run,
+};

@@ -1,0 +1,71 @@
+#include "cli/context.h"
+
+#include "base/file.h"
+#include "engine/measure.h"
+#include "store/store.h"
+
+static const struct option budget_options[] = {
+    { .name = "budget-ms",
+      .kind = OPTION_NUMBER,
+      .value = "MS",
+      .fallback = "2000",
+      .help = "a test that costs more is DEFER" },
+    { 0 },
+};
+
+void context_declare_budget(struct arena *arena, struct settings *settings)
+{
+    settings_declare(arena, settings, budget_options);
+}
+
+bool context_format(const struct context *context, const char *name)
+{
+    return text_equal(settings_text(&context->settings, "format"), name);
+}
+
+const char *context_store(const struct context *context)
+{
+    const char *given = settings_text(&context->settings, "store");
+    return given ? given : project_path(context->arena, &context->project, CONTEXT_STORE);
+}
+
+bool context_prepare_store(const struct context *context, struct error *err)
+{
+    const char *cache = project_path(context->arena, &context->project, PROJECT_CACHE);
+    const char *ignore = path_join(context->arena, cache, ".gitignore");
+    return !path_below(cache, context_store(context)) || file_exists(ignore) ||
+           file_replace(ignore, "*\n", 2, err) ||
+           FAIL_HINT(err, "if the project is read-only, put the store elsewhere with --store");
+}
+
+bool context_load(struct context *context, struct matrix **matrix, struct error *err)
+{
+    return store_load(context->arena, context_store(context), matrix, err);
+}
+
+bool context_measure(struct context *context, struct matrix **matrix, struct error *err)
+{
+    struct measurement request = { .project = &context->project,
+                                   .settings = &context->settings,
+                                   .progress = context->progress,
+                                   .store = context_store(context) };
+    return runner_choose(request.project, request.settings, &request.runner, err) &&
+           context_prepare_store(context, err) && measure(context->arena, &request, matrix, err);
+}
+
+struct ranking *context_rank(struct context *context, const struct matrix *matrix)
+{
+    static const char *const keys[] = { [RANK_BY_RATE] = "rate",
+                                        [RANK_BY_KILLS] = "kills",
+                                        [RANK_BY_UNIQUE] = "unique",
+                                        [RANK_BY_ADDED] = "added" };
+    const struct settings *settings = &context->settings;
+    enum rank_key key = RANK_BY_RATE;
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (text_equal(keys[i], settings_text(settings, "by")))
+            key = (enum rank_key)i;
+    double budget_ms = settings_given(settings, "budget-ms") || matrix->run.imported
+                           ? settings_number(settings, "budget-ms")
+                           : matrix->run.budget_ms;
+    return ranking_new(context->arena, matrix, budget_ms, key);
+}

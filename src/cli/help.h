@@ -1,0 +1,19 @@
+/* help.h: prints --help from the command table. */
+#ifndef KILLRATE_CLI_HELP_H
+#define KILLRATE_CLI_HELP_H
+
+#include <stdio.h>
+
+#include "cli/command.h"
+
+struct command_list {
+    const struct command **items;
+    size_t count, capacity;
+};
+
+/* The commands that the help shows, in its order. */
+struct command_list help_commands(struct arena *arena);
+void help_overview(struct arena *arena, FILE *out);
+void help_command(struct arena *arena, const struct command *command, FILE *out);
+
+#endif

@@ -1,0 +1,207 @@
+#include "engine/engine.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "analysis/verdict.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+
+const struct option engine_options[] = {
+    { .name = "engine",
+      .kind = OPTION_CHOICE,
+      .value = "fast|reference",
+      .fallback = "fast",
+      .help = "reference runs every test on every mutant in a fresh process" },
+    { .name = "jobs",
+      .letter = 'j',
+      .kind = OPTION_INTEGER,
+      .least = 1,
+      .value = "N",
+      .help = "workers (default: one for each core)" },
+    { .name = "repeats",
+      .kind = OPTION_INTEGER,
+      .least = 1,
+      .value = "N",
+      .fallback = "5",
+      .help = "runs of each test on clean code" },
+    { .name = "timeout",
+      .kind = OPTION_NUMBER,
+      .least = 0.001,
+      .value = "SECONDS",
+      .help = "limit for each test (default: from its clean time)" },
+    { .name = "memory",
+      .kind = OPTION_INTEGER,
+      .value = "MB",
+      .fallback = "2048",
+      .help = "memory cap for each test process; 0 for none" },
+    { .name = "audit",
+      .kind = OPTION_INTEGER,
+      .value = "N",
+      .help = "cells to repeat the reference way (default: a tenth of the run's time)" },
+    { 0 },
+};
+
+static size_t core_count(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+/* Edits are byte ranges, so they only land on the very bytes that they were made from. */
+static bool check_copy(const struct engine *engine, struct error *err)
+{
+    const struct project *project = engine->suite.project;
+    struct arena *arena = arena_new();
+    const char *root =
+        path_join(arena, engine->scratch.pristine, path_below(project->top, project->root));
+    bool ok = true;
+    for (size_t f = 0; ok && f < engine->matrix->files.count; f++) {
+        const struct source_file *file = &engine->matrix->files.items[f];
+        struct bytes copy;
+        if (!file->content.data)
+            continue;
+        ok = file_read(arena, path_join(arena, root, file->path), &copy, err) &&
+             copy.size == file->content.size &&
+             memcmp(copy.data, file->content.data, copy.size) == 0;
+        if (!ok) {
+            error_set(err, ERROR_UNTRUSTED, "'%s' changed while it was being copied", file->path);
+            error_hint(err, "run killrate again");
+        }
+    }
+    arena_free(arena);
+    return ok;
+}
+
+static bool add_worker(struct engine *engine, struct error *err)
+{
+    size_t index = engine->worker_count++;
+    struct worker *worker = &engine->workers[index];
+    *worker = (struct worker){ &engine->suite, index, arena_new(), arena_new(), NULL, NULL };
+    arena_adopt(engine->arena, worker->arena);
+    arena_adopt(engine->arena, worker->scratch);
+    return workspace_open(&engine->scratch, arena_printf(engine->arena, "w%zu", index), index,
+                          &worker->workspace, err);
+}
+
+bool engine_open(struct engine *engine, const struct runner *runner, struct matrix *matrix,
+                 const struct project *project, const struct settings *settings,
+                 struct progress *progress, struct error *err)
+{
+    struct arena *arena = matrix->arena;
+    size_t jobs = (size_t)settings_integer(settings, "jobs");
+    *engine = (struct engine){
+        .arena = arena,
+        .runner = runner,
+        .suite = { .arena = arena,
+                   .project = project,
+                   .settings = settings,
+                   .progress = progress,
+                   .scratch = &engine->scratch,
+                   .matrix = matrix,
+                   .reference = text_equal(settings_text(settings, "engine"), "reference"),
+                   .memory_mb = (size_t)settings_integer(settings, "memory"),
+                   .switched = bitset_new(arena, matrix->mutants.count) },
+        .matrix = matrix,
+        .progress = progress,
+        .jobs = jobs ? jobs : core_count(),
+        .seed = (uint32_t)settings_integer(settings, "seed"),
+        .repeats = (uint32_t)settings_integer(settings, "repeats"),
+        .timeout_ms = settings_number(settings, "timeout") * 1e3,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .contended = PTHREAD_MUTEX_INITIALIZER,
+    };
+    engine->workers = ARENA_ARRAY(arena, struct worker, engine->jobs);
+    interrupt_watch();
+    bool ok = scratch_open(arena, project, &engine->scratch, err) &&
+              runner->start(&engine->suite, err) &&
+              scratch_copy_project(arena, &engine->scratch, err) && check_copy(engine, err) &&
+              add_worker(engine, err) &&
+              (!runner->prepare || runner->prepare(&engine->suite, engine->workers, err));
+    while (ok && engine->worker_count < engine->jobs)
+        ok = add_worker(engine, err);
+    for (size_t i = 0; ok && runner->open && i < engine->worker_count; i++)
+        ok = runner->open(&engine->workers[i], err);
+    return ok;
+}
+
+void engine_close(struct engine *engine)
+{
+    if (!engine->runner)
+        return;
+    for (size_t i = 0; i < engine->worker_count; i++) {
+        if (engine->runner->close)
+            engine->runner->close(&engine->workers[i]);
+        workspace_close(engine->workers[i].workspace);
+    }
+    if (engine->runner->stop)
+        engine->runner->stop(&engine->suite);
+    scratch_close(&engine->scratch);
+    engine->runner = NULL;
+}
+
+struct shift {
+    struct engine *engine;
+    engine_work *work;
+    void *context;
+    size_t count;
+    atomic_size_t next;
+    atomic_bool failed;
+    struct error *err;
+};
+
+struct hand {
+    struct shift *shift;
+    struct worker *worker;
+    pthread_t thread;
+};
+
+static void *work_shift(void *argument)
+{
+    struct hand *hand = argument;
+    struct shift *shift = hand->shift;
+    struct error err = { 0 };
+    for (size_t number; !shift->failed && (number = shift->next++) < shift->count;) {
+        bool ok = interrupt_check(&err) &&
+                  shift->work(shift->engine, hand->worker, number, shift->context, &err);
+        arena_reset(hand->worker->scratch);
+        if (!ok && !atomic_exchange(&shift->failed, true))
+            *shift->err = err;
+    }
+    return NULL;
+}
+
+bool engine_each(struct engine *engine, size_t count, engine_work *work, void *context,
+                 struct error *err)
+{
+    struct shift shift = { engine, work, context, count, 0, false, err };
+    struct hand *hands = ARENA_ARRAY(engine->arena, struct hand, engine->jobs);
+    for (size_t i = 0; i < engine->jobs; i++)
+        hands[i] = (struct hand){ .shift = &shift, .worker = &engine->workers[i] };
+    size_t started = 1;
+    while (started < engine->jobs && started < count &&
+           pthread_create(&hands[started].thread, NULL, work_shift, &hands[started]) == 0)
+        started++;
+    work_shift(hands);
+    for (size_t i = 1; i < started; i++)
+        pthread_join(hands[i].thread, NULL);
+    return !shift.failed;
+}
+
+bool engine_commit(struct engine *engine, uint32_t mutant, struct error *err)
+{
+    pthread_mutex_lock(&engine->lock);
+    bool ok = !engine->commit || engine->commit(engine->commit_context, mutant, err);
+    pthread_mutex_unlock(&engine->lock);
+    return ok;
+}
+
+struct ids engine_sound_tests(struct arena *arena, const struct engine *engine)
+{
+    struct ids tests = { 0 };
+    for (uint32_t t = 0; t < engine->matrix->tests.count; t++)
+        if (test_conduct(&engine->matrix->tests.items[t]) <= CONDUCT_SKIPPED)
+            LIST_PUSH(arena, &tests, t);
+    return tests;
+}

@@ -1,0 +1,11 @@
+/* shortcuts.h: the control run. On clean code, a shortcut must leave a test's outcome and the lines
+ * that it executes as they are when it runs alone. */
+#ifndef KILLRATE_ENGINE_SHORTCUTS_H
+#define KILLRATE_ENGINE_SHORTCUTS_H
+
+#include "engine/engine.h"
+
+/* Raises each test's `least` isolation to the first level that holds for it. */
+bool shortcuts_check(struct engine *engine, struct error *err);
+
+#endif

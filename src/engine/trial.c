@@ -1,0 +1,178 @@
+#include "engine/trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "engine/reach.h"
+
+#define CLEAN_LIMIT_MS 600e3
+#define CLEAN_BENCH_LIMIT_MS 30e3
+
+/* The floors keep a 5 ms test on a busy machine from timing out; CPU time needs less of one. */
+static struct limit scale(double base_ms, enum patience patience)
+{
+    if (patience == PATIENCE_LONGEST)
+        return (struct limit){ 1000 + 3 * base_ms, 3000 + 3 * base_ms };
+    double times = patience == PATIENCE_SECOND ? 2 : 1;
+    return (struct limit){ times * (20 + base_ms), times * (250 + base_ms) };
+}
+
+static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum patience patience)
+{
+    if (engine->timeout_ms) {
+        double ms = engine->timeout_ms * (patience > PATIENCE_FIRST ? 2 : 1);
+        return (struct limit){ ms, ms };
+    }
+    if (patience == PATIENCE_CLEAN) {
+        double ms = engine->suite.project->bench ? CLEAN_BENCH_LIMIT_MS : CLEAN_LIMIT_MS;
+        return (struct limit){ ms, ms };
+    }
+    const struct test *test = &engine->matrix->tests.items[t];
+    double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
+    /* Ten times a quick test's time, falling to three times a slow one's. */
+    double base_ms =
+        7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, engine->profiles[t].alone_ms);
+    return scale(base_ms, patience);
+}
+
+static struct limit limit_of_startup(const struct engine *engine, enum patience patience)
+{
+    if (patience == PATIENCE_CLEAN)
+        return (struct limit){ CLEAN_LIMIT_MS, CLEAN_LIMIT_MS };
+    return scale(3 * engine->startup_ms, patience);
+}
+
+struct attempt {
+    struct engine *engine;
+    struct worker *worker;
+    struct trial *trial;
+    struct ids asked; /* the tests of the job at hand */
+    size_t answered;
+};
+
+static int compare_places(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static struct result *result_of(const struct trial *trial, uint32_t test)
+{
+    const uint32_t *at =
+        bsearch(&test, trial->tests.items, trial->tests.count, sizeof test, compare_places);
+    return &trial->results[at - trial->tests.items];
+}
+
+static void take(void *context, const struct event *event)
+{
+    struct attempt *attempt = context;
+    struct trial *trial = attempt->trial;
+    struct arena *arena = attempt->worker->scratch;
+    if (trial->observe)
+        trial->observe(trial->context, event);
+    if (event->kind == EVENT_UNBUILT)
+        trial->unbuilt = arena_strdup(arena, event->detail ? event->detail : "it does not build");
+    if (event->kind != EVENT_RESULT || event->outcome == OUTCOME_UNKNOWN)
+        return;
+    uint32_t test = map_get(&attempt->engine->matrix->test_ids, event->test);
+    if (!ids_contain(attempt->asked, test))
+        return;
+    struct result *result = result_of(trial, test);
+    /* Of two results under one id, a red one stands. */
+    if (outcome_catches(result->outcome) ||
+        (result->outcome == OUTCOME_PASS && event->outcome == OUTCOME_SKIP))
+        return;
+    attempt->answered += result->outcome == OUTCOME_UNKNOWN;
+    bool alone = event->alone ||
+                 (trial->isolation != ISOLATION_SHARED && attempt->engine->suite.can.isolate);
+    *result = (struct result){ event->outcome, event->ms, alone, event->shared_failure,
+                               arena_strdup(arena, event->detail) };
+}
+
+static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
+{
+    struct engine *engine = attempt->engine;
+    struct worker *worker = attempt->worker;
+    struct arena *arena = arena_new();
+    struct limit *limits = ARENA_ARRAY(arena, struct limit, tests.count);
+    bool contends = false;
+    for (size_t i = 0; i < tests.count; i++) {
+        limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->patience);
+        contends |= job.mutant && engine->profiles[tests.items[i]].contends;
+    }
+    job.tests = attempt->asked = tests;
+    job.limits = limits;
+    attempt->answered = 0;
+    if (contends)
+        pthread_mutex_lock(&engine->contended);
+    bool ok = engine->runner->run(worker, &job, err);
+    if (contends)
+        pthread_mutex_unlock(&engine->contended);
+    arena_free(arena);
+    return ok && workspace_clean(worker->workspace, err);
+}
+
+static struct job job_for(struct attempt *attempt)
+{
+    const struct engine *engine = attempt->engine;
+    const struct trial *trial = attempt->trial;
+    const struct mutant *mutant = trial->mutant;
+    uint32_t place = mutant ? map_get(&engine->matrix->mutant_ids, mutant->id) : NOT_FOUND;
+    return (struct job){
+        .mutant = mutant,
+        .mutant_place = place,
+        .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&
+                    bitset_has(engine->suite.switched, place),
+        .at_load = mutant && (place == NOT_FOUND || reach_at_load(engine->reach, place)),
+        .whole_suite = trial->whole_suite,
+        .isolation = trial->isolation,
+        .trace = trial->trace,
+        .seed = engine->seed + trial->seed_step,
+        .startup = limit_of_startup(engine, trial->patience),
+        .take = take,
+        .context = attempt,
+    };
+}
+
+bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial, struct error *err)
+{
+    trial->results = ARENA_ARRAY(worker->scratch, struct result, trial->tests.count);
+    trial->unbuilt = NULL;
+    struct attempt attempt = { .engine = engine, .worker = worker, .trial = trial };
+    struct job job = job_for(&attempt);
+    if (!workspace_apply(worker->workspace, engine->matrix, job.switched ? NULL : job.mutant, err))
+        return false;
+    struct ids left = ids_copy(worker->scratch, trial->tests);
+    do {
+        if (!ask(&attempt, job, left, err))
+            return false;
+        size_t kept = 0;
+        for (size_t i = 0; i < left.count; i++)
+            if (result_of(trial, left.items[i])->outcome == OUTCOME_UNKNOWN)
+                left.items[kept++] = left.items[i];
+        left.count = kept;
+    } while (left.count && attempt.answered && !trial->unbuilt && engine->suite.can.isolate);
+
+    /* A job that answers nothing may have died of one test; each of the rest gets its own. */
+    bool tried_alone = job.isolation != ISOLATION_SHARED || !engine->suite.can.isolate;
+    job.isolation = ISOLATION_ALONE;
+    for (size_t i = 0; !tried_alone && !job.whole_suite && !trial->unbuilt && i < left.count; i++) {
+        if (!ask(&attempt, job, (struct ids){ left.items + i, 1, 1 }, err))
+            return false;
+        result_of(trial, left.items[i])->alone = true;
+    }
+    return true;
+}
+
+bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
+                 uint32_t test, enum isolation isolation, enum patience patience,
+                 struct result *result, struct error *err)
+{
+    enum isolation least = engine->profiles[test].least;
+    struct trial trial = { .mutant = mutant,
+                           .tests = { &test, 1, 1 },
+                           .isolation = isolation > least ? isolation : least,
+                           .patience = patience };
+    bool ok = trial_run(engine, worker, &trial, err);
+    *result = trial.results[0];
+    return ok;
+}

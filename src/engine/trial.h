@@ -1,0 +1,46 @@
+/* trial.h: puts some tests to one mutant, or to clean code, until each has what result it can get.
+ */
+#ifndef KILLRATE_ENGINE_TRIAL_H
+#define KILLRATE_ENGINE_TRIAL_H
+
+#include "engine/engine.h"
+
+/* How long a test may take. */
+enum patience {
+    PATIENCE_CLEAN,   /* its time is not known yet */
+    PATIENCE_FIRST,   /* tight, since a hang is paid for once per test */
+    PATIENCE_SECOND,  /* twice that: confirms a timeout in a row whose hang is established */
+    PATIENCE_LONGEST, /* a timeout at this limit stands by itself */
+};
+
+struct result {
+    enum outcome outcome;
+    double ms;
+    bool alone, shared_failure;
+    const char *detail;
+};
+
+struct trial {
+    const struct mutant *mutant; /* NULL for clean code */
+    struct ids tests;            /* sorted */
+    enum isolation isolation;
+    enum patience patience;
+    uint32_t seed_step; /* 0 for the one seed of all mutant cells */
+    bool whole_suite, trace;
+    /* Sees every event too; may be NULL. */
+    void (*observe)(void *context, const struct event *event);
+    void *context;
+
+    /* Filled in, from the worker's scratch arena. */
+    struct result *results; /* one for each of `tests`; unknown where none came */
+    const char *unbuilt;    /* why the mutant does not build, or NULL */
+};
+
+bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial,
+               struct error *err);
+/* One test by itself, at `isolation` or the higher level that the test needs. */
+bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
+                 uint32_t test, enum isolation isolation, enum patience patience,
+                 struct result *result, struct error *err);
+
+#endif

@@ -1,0 +1,15 @@
+/* mutant_table.h: mutants as a table, and the words for one. */
+#ifndef KILLRATE_REPORT_MUTANT_TABLE_H
+#define KILLRATE_REPORT_MUTANT_TABLE_H
+
+#include "analysis/matrix.h"
+#include "report/table.h"
+
+struct text_table *mutant_table(struct arena *arena, const struct matrix *matrix,
+                                struct ids mutants);
+/* "src/cart.py:12", or "" for a mutant with no edit. */
+char *mutant_place(struct arena *arena, const struct matrix *matrix, const struct mutant *mutant);
+/* Its first edit in a few words: "< -> <=". */
+char *mutant_change(struct arena *arena, const struct matrix *matrix, const struct mutant *mutant);
+
+#endif

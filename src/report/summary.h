@@ -1,0 +1,11 @@
+/* summary.h: the lines that close a ranking: the counts, the limits, and the next command. */
+#ifndef KILLRATE_REPORT_SUMMARY_H
+#define KILLRATE_REPORT_SUMMARY_H
+
+#include "analysis/ranking.h"
+
+struct strings summary_lines(struct arena *arena, const struct ranking *ranking);
+/* The text as one word for a shell. */
+char *shell_quote(struct arena *arena, const char *text);
+
+#endif
