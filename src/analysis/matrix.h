@@ -84,6 +84,8 @@ struct test {
     bool files_known;           /* `files` is whole */
     bool spawns;                /* it starts a process */
     bool frozen;                /* by a live freeze: comes from the ledger, not the store */
+    bool spared;                /* the mutants were chosen for other code, so none condemns it */
+    uint64_t inputs;            /* hash of what its cells depend on */
     struct ids lines;           /* what it or its fixtures executed, outside test code */
     struct ids files;           /* every project file that it loads or opens */
     struct ids fixtures;
@@ -123,9 +125,11 @@ struct row {
     struct ids passed;  /* the tests that ran and passed; may be empty in an imported matrix */
     bool complete;      /* a test without a cell did not catch it; otherwise that is unknown */
     bool reused;        /* carried over from an earlier run */
+    bool cut;           /* its unknown cells were left out on purpose, and may be measured later */
+    bool settled;       /* it went through the confirmations at the end of a run */
     enum isolation isolation;
     const char *engine, *machine;
-    uint64_t inputs; /* hash of what the row depends on */
+    uint64_t inputs; /* hash of what all of its cells depend on: the edits and the conditions */
 };
 
 struct mutant {
@@ -136,6 +140,7 @@ struct mutant {
     const char *proof;    /* how we know that it landed, or where it came from; may be NULL */
     enum origin origin;
     bool blunt;
+    uint32_t ordinal;   /* its place in the corpus before that was cut into shards */
     struct edits edits; /* by file, then by start; they do not overlap */
     enum defect defect;
     const char *reason; /* for the defect */
@@ -144,11 +149,24 @@ struct mutant {
     struct row row;
 };
 
+/* Hashes of what a measurement was made from. */
+struct run_inputs {
+    uint64_t code;        /* the project's files */
+    uint64_t corpus;      /* the mutants of all shards, and the lines that --since chose */
+    uint64_t options;     /* killrate's version, and the options that change results */
+    uint64_t environment; /* tools, packages, variables, and files around the project */
+    const char *parts;    /* "name=digest" lines, to tell the user which of the last two changed */
+};
+
 /* About the measurement as a whole. */
 struct run_facts {
     const char *runner; /* or the format that was imported */
     const char *engine, *machine;
     const char *started; /* ISO 8601 */
+    const char *since;   /* the REF of --since, or NULL */
+    struct run_inputs inputs;
+    uint32_t shard, shards; /* I and N of --shard; 0 for a whole matrix */
+    uint32_t serial;        /* how many runs this store saw before */
     uint64_t seed;
     uint32_t repeats, jobs;
     uint32_t measured, reused;         /* mutants */
