@@ -33,31 +33,48 @@ void help_overview(struct arena *arena, FILE *out)
           "  killrate run                 measure the project in this folder\n"
           "  killrate why test_total      the evidence on one test\n"
           "  killrate run --help          a command's options\n"
+          "  killrate completions bash    a completion script; also zsh and fish\n"
+          "  killrate man | man -l -      the man page\n"
           "  killrate --version\n",
           out);
 }
 
+char *help_usage(struct arena *arena, const struct command *command)
+{
+    return arena_printf(arena, "killrate %s [OPTIONS]%s%s%s", command->name,
+                        command->arguments ? " " : "", command->arguments ? command->arguments : "",
+                        command->passes ? " [-- RUNNER ARGUMENTS]" : "");
+}
+
+char *help_option_names(struct arena *arena, const struct option *option)
+{
+    return option->letter ? arena_printf(arena, "-%c, --%s", option->letter, option->name)
+                          : arena_printf(arena, "--%s", option->name);
+}
+
+char *help_option_text(struct arena *arena, const struct option *option)
+{
+    return arena_printf(arena, "%s%s%s", option->help,
+                        option->fallback ? arena_printf(arena, " (default: %s)", option->fallback)
+                                         : "",
+                        option->repeats ? " (repeatable)" : "");
+}
+
 static void print_option(struct arena *arena, const struct option *option, FILE *out)
 {
-    const char *letter = option->letter ? arena_printf(arena, "-%c, ", option->letter) : "";
-    const char *usage = arena_printf(arena, "  %s--%s%s%s", letter, option->name,
+    const char *usage = arena_printf(arena, "  %s%s%s", help_option_names(arena, option),
                                      option->value ? " " : "", option->value ? option->value : "");
     if (strlen(usage) + 2 > HELP_COLUMN)
         fprintf(out, "%s\n%*s", usage, HELP_COLUMN, "");
     else
         fprintf(out, "%-*s", HELP_COLUMN, usage);
-    fputs(option->help, out);
-    if (option->fallback)
-        fprintf(out, " (default: %s)", option->fallback);
-    fputs(option->repeats ? " (repeatable)\n" : "\n", out);
+    fprintf(out, "%s\n", help_option_text(arena, option));
 }
 
 void help_command(struct arena *arena, const struct command *command, FILE *out)
 {
-    fprintf(out, "killrate %s: %s\n\nusage: killrate %s [OPTIONS]%s%s%s\n", command->name,
-            command->summary, command->name, command->arguments ? " " : "",
-            command->arguments ? command->arguments : "",
-            command->passes ? " [-- RUNNER ARGUMENTS]" : "");
+    fprintf(out, "killrate %s: %s\n\nusage: %s\n", command->name, command->summary,
+            help_usage(arena, command));
     if (command->about)
         fprintf(out, "\n%s\n", command->about);
     fputs("\nexamples:\n", out);

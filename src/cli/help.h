@@ -16,4 +16,11 @@ struct command_list help_commands(struct arena *arena);
 void help_overview(struct arena *arena, FILE *out);
 void help_command(struct arena *arena, const struct command *command, FILE *out);
 
+/* The parts that the man page shares with the help. */
+char *help_usage(struct arena *arena, const struct command *command);
+/* "-C, --directory" */
+char *help_option_names(struct arena *arena, const struct option *option);
+/* What it does, with its default. */
+char *help_option_text(struct arena *arena, const struct option *option);
+
 #endif

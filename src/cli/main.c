@@ -2,8 +2,10 @@
 #include <fcntl.h>
 
 #include "cli/arguments.h"
+#include "cli/completions.h"
 #include "cli/config.h"
 #include "cli/help.h"
+#include "cli/man.h"
 
 static bool refuse_command(struct arena *arena, const char *name, struct error *err)
 {
@@ -42,6 +44,13 @@ static bool dispatch(struct arena *arena, struct strings words, struct error *er
     }
     if (!name)
         return run_without_command(arena, words, err);
+    /* These two describe the commands, and need no project. */
+    if (text_equal(name, "completions"))
+        return completions_print(arena, arguments_take_command(&words), stdout, err);
+    if (text_equal(name, "man")) {
+        man_print(arena, stdout);
+        return true;
+    }
     const struct command *command = command_find(name);
     if (!command)
         return refuse_command(arena, name, err);
