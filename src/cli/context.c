@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "engine/measure.h"
+#include "policy/ledger.h"
 #include "store/store.h"
 
 static const struct option budget_options[] = {
@@ -40,7 +41,12 @@ bool context_prepare_store(const struct context *context, struct error *err)
 
 bool context_load(struct context *context, struct matrix **matrix, struct error *err)
 {
-    return store_load(context->arena, context_store(context), matrix, err);
+    struct ledger ledger;
+    if (!ledger_load(context->arena, &context->project, &ledger, err) ||
+        !store_load(context->arena, context_store(context), matrix, err))
+        return false;
+    ledger_mark(&ledger, *matrix);
+    return true;
 }
 
 bool context_measure(struct context *context, struct matrix **matrix, struct error *err)
@@ -49,8 +55,13 @@ bool context_measure(struct context *context, struct matrix **matrix, struct err
                                    .settings = &context->settings,
                                    .progress = context->progress,
                                    .store = context_store(context) };
-    return runner_choose(request.project, request.settings, &request.runner, err) &&
-           context_prepare_store(context, err) && measure(context->arena, &request, matrix, err);
+    struct ledger ledger;
+    if (!ledger_load(context->arena, &context->project, &ledger, err) ||
+        !runner_choose(request.project, request.settings, &request.runner, err) ||
+        !context_prepare_store(context, err) || !measure(context->arena, &request, matrix, err))
+        return false;
+    ledger_mark(&ledger, *matrix);
+    return true;
 }
 
 struct ranking *context_rank(struct context *context, const struct matrix *matrix)

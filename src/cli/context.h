@@ -24,7 +24,7 @@ bool context_format(const struct context *context, const char *name);
 const char *context_store(const struct context *context);
 /* Call it before writing to the store: makes the cache folder, if the store is in it. */
 bool context_prepare_store(const struct context *context, struct error *err);
-/* The stored matrix, ready to be judged. */
+/* The stored matrix, ready to be judged: the tests that the ledger freezes are marked. */
 bool context_load(struct context *context, struct matrix **matrix, struct error *err);
 /* Measures by the settings (see measure_declare) into the store, and gives the matrix likewise. */
 bool context_measure(struct context *context, struct matrix **matrix, struct error *err);

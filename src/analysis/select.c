@@ -1,0 +1,266 @@
+#include "analysis/select.h"
+
+#include <math.h>
+
+#include "analysis/cover.h"
+
+/* A second catch of a mutant is worth this much of the first. */
+#define MUTANT_DECAY 0.1
+/* Running a line does not mean checking it, so a second test on it is worth more than that. */
+#define LINE_DECAY 0.3
+#define LINE_WORTH 0.5
+/* The plain methods take every first cover before any second. */
+#define PLAIN_DECAY 1e-6
+/* A list that keeps more of the current gate may be this much worse. */
+#define NEAR_TIE 0.01
+/* Cells that the search for a cheapest list may visit: a few seconds, or a twentieth of that. */
+#define FULL_STEPS 1.5e9
+#define SHORT_STEPS 7e7
+
+struct selector *selector_new(struct arena *arena, const struct matrix *matrix,
+                              const struct catches *catches)
+{
+    struct selector *selector = ARENA_NEW(arena, struct selector);
+    *selector =
+        (struct selector){ targets_new(arena, matrix, catches), prices_new(arena, matrix, false),
+                           prices_new(arena, matrix, true) };
+    return selector;
+}
+
+const struct prices *selector_prices(const struct selector *selector, enum aim aim)
+{
+    return aim == AIM_COUNT ? &selector->count : &selector->time;
+}
+
+double selector_suite_cost(const struct selector *selector)
+{
+    return prices_total(&selector->time, selector->targets->voters);
+}
+
+struct yield selector_yield(const struct selector *selector, struct ids tests)
+{
+    const struct targets *targets = selector->targets;
+    struct arena *arena = arena_new();
+    const uint32_t *times = targets_covered(arena, targets, tests);
+    struct yield yield = { 0 };
+    for (size_t target = 0; target < targets->count; target++) {
+        size_t size = targets->size[target];
+        bool mutant = target < targets->first_line;
+        *(mutant ? &yield.catchable : &yield.reachable_lines) += size;
+        *(mutant ? &yield.caught : &yield.lines) += times[target] ? size : 0;
+        yield.caught_twice += mutant && times[target] > 1 ? size : 0;
+    }
+    arena_free(arena);
+    return yield;
+}
+
+/* The tests that kill no mutant in sight. What they catch or run is no second opinion. */
+static const bool *find_idle(struct arena *arena, const struct matrix *matrix, const bool *hidden)
+{
+    bool *idle = ARENA_ARRAY(arena, bool, matrix->tests.count);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        idle[t] = true;
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const struct mutant *mutant = &matrix->mutants.items[m];
+        for (size_t i = 0; !(hidden && hidden[m]) && i < mutant->row.cells.count; i++)
+            if (outcome_kills(mutant->row.cells.items[i].outcome, mutant))
+                idle[mutant->row.cells.items[i].test] = false;
+    }
+    return idle;
+}
+
+/* Mutants that the same tests catch mostly show one weakness, so each further one adds less. And
+ * the fewer tests cover a target, the more it says about them. */
+static double our_worth(const struct targets *targets, size_t target, double size)
+{
+    double tests = (double)targets->tests[target].count;
+    if (target < targets->first_line)
+        return (1 + 0.3 * log(size)) / tests;
+    return LINE_WORTH * sqrt(size) / tests;
+}
+
+struct greedy select_method(struct arena *arena, const struct selector *selector,
+                            enum method method, const bool *hidden)
+{
+    const struct targets *targets = selector->targets;
+    double *worth = ARENA_ARRAY(arena, double, targets->count);
+    for (size_t m = 0; method != METHOD_REACH && m < targets->matrix->mutants.count; m++)
+        if (targets->of_mutant[m] != NOT_FOUND && !(hidden && hidden[m]))
+            worth[targets->of_mutant[m]]++;
+    for (size_t line = targets->first_line; method != METHOD_GREEDY && line < targets->count;
+         line++)
+        worth[line] = targets->size[line];
+    struct greedy greedy = { .targets = targets,
+                             .worth = worth,
+                             .mutant_decay = PLAIN_DECAY,
+                             .line_decay = PLAIN_DECAY,
+                             .tie_breaker = &selector->time };
+    if (method != METHOD_OURS)
+        return greedy;
+    for (size_t target = 0; target < targets->count; target++)
+        worth[target] = worth[target] > 0 ? our_worth(targets, target, worth[target]) : 0;
+    greedy.mutant_decay = MUTANT_DECAY;
+    greedy.line_decay = LINE_DECAY;
+    greedy.idle = find_idle(arena, targets->matrix, hidden);
+    return greedy;
+}
+
+struct choosing {
+    struct arena *arena;
+    const struct goal *goal;
+    const struct prices *prices;
+    struct greedy greedy;
+    double steps;
+};
+
+static struct cover_request request_cover(const struct choosing *choosing, bool with_lines)
+{
+    const struct targets *targets = choosing->greedy.targets;
+    bool *wanted = ARENA_ARRAY(choosing->arena, bool, targets->count);
+    for (size_t target = 0; target < (with_lines ? targets->count : targets->first_line); target++)
+        wanted[target] = choosing->greedy.worth[target] > 0;
+    return (struct cover_request){ .targets = targets,
+                                   .prices = choosing->prices,
+                                   .wanted = wanted,
+                                   .pins = choosing->goal->pins,
+                                   .steps = choosing->steps };
+}
+
+/* `favour` for the tests of the current gate, and 1 for the others. */
+static double *favour_current(const struct choosing *choosing, double favour)
+{
+    size_t count = choosing->greedy.targets->matrix->tests.count;
+    double *factors = ARENA_ARRAY(choosing->arena, double, count);
+    for (uint32_t t = 0; t < count; t++)
+        factors[t] = ids_contain(choosing->goal->current, t) ? favour : 1;
+    return factors;
+}
+
+static struct cover choose_lossless(const struct choosing *choosing)
+{
+    struct cover_request request = request_cover(choosing, false);
+    struct cover best = cover_find(choosing->arena, &request);
+    if (!choosing->goal->current.count)
+        return best;
+    struct prices favoured = *choosing->prices;
+    favoured.test = favour_current(choosing, 1 - NEAR_TIE);
+    for (size_t t = 0; t < favoured.matrix->tests.count; t++)
+        favoured.test[t] *= choosing->prices->test[t];
+    request.prices = &favoured;
+    request.start = choosing->goal->current;
+    struct cover steady = cover_find(choosing->arena, &request);
+    if (cost_within(steady.cost, prices_total(&favoured, best.tests)))
+        best.tests = steady.tests;
+    return best;
+}
+
+/* An idle test that was bought early, for being cheap, may have been made needless since. */
+static bool drop_idle(const struct choosing *choosing, struct basket *basket)
+{
+    const struct greedy *greedy = &choosing->greedy;
+    uint32_t *times = targets_covered(choosing->arena, greedy->targets, basket->tests);
+    size_t before = basket->tests.count;
+    for (size_t left = before; left && greedy->idle; left--) {
+        uint32_t test = basket->tests.items[left - 1];
+        struct ids covered = greedy->targets->of_test[test];
+        bool needed = !greedy->idle[test] || ids_contain(choosing->goal->pins, test);
+        for (size_t i = 0; i < covered.count && !needed; i++)
+            needed = times[covered.items[i]] == 1 && greedy->worth[covered.items[i]] > 0;
+        if (needed)
+            continue;
+        for (size_t i = 0; i < covered.count; i++)
+            times[covered.items[i]]--;
+        basket_remove(basket, test);
+    }
+    return basket->tests.count < before;
+}
+
+/* What a list leaves out, from the least bad. */
+enum loss { LOSS_NONE, LOSS_LINES, LOSS_CATCHES };
+
+struct draft {
+    struct ids tests;
+    double worth;
+    enum loss loss;
+};
+
+static struct draft draft_from(const struct choosing *choosing, struct greedy greedy,
+                               struct ids start)
+{
+    const struct targets *targets = greedy.targets;
+    struct basket basket = basket_new(choosing->arena, choosing->prices, start);
+    greedy_extend(&greedy, &basket, choosing->goal->limit);
+    greedy.fill = choosing->goal->aim == AIM_COUNT;
+    if (drop_idle(choosing, &basket) || greedy.fill)
+        greedy_extend(&greedy, &basket, choosing->goal->limit);
+    struct draft draft = { basket.tests, greedy_worth(&greedy, basket.tests), LOSS_NONE };
+    const uint32_t *times = targets_covered(choosing->arena, targets, basket.tests);
+    for (size_t target = 0; target < targets->count && !draft.loss; target++)
+        if (!times[target] && greedy.worth[target] > 0)
+            draft.loss = target < targets->first_line ? LOSS_CATCHES : LOSS_LINES;
+    return draft;
+}
+
+/* The start of a list that loses less than `loss`, if the budget allows one; else the pins. */
+static struct ids safer_start(const struct choosing *choosing, enum loss loss)
+{
+    const struct targets *targets = choosing->greedy.targets;
+    struct ids start = choosing->goal->pins;
+    for (int lines = loss == LOSS_LINES; lines <= (targets->count > targets->first_line); lines++) {
+        struct cover_request request = request_cover(choosing, lines);
+        request.limit = choosing->goal->limit;
+        struct cover cover = cover_find(choosing->arena, &request);
+        if (!cost_within(cover.cost, request.limit))
+            break;
+        start = cover.tests;
+    }
+    return start;
+}
+
+static struct ids choose_within(const struct choosing *choosing)
+{
+    const struct goal *goal = choosing->goal;
+    struct greedy greedy = choosing->greedy, other = greedy;
+    struct ids start = goal->pins;
+    struct draft best = draft_from(choosing, greedy, start);
+    for (other.charge = CHARGE_SHARE; goal->aim == AIM_TIME && other.charge <= CHARGE_FLAT;
+         other.charge++) {
+        if (other.charge == CHARGE_SHARE && !greedy.targets->matrix->fixtures.count)
+            continue;
+        struct draft draft = draft_from(choosing, other, start);
+        if (draft.worth > best.worth) {
+            best = draft;
+            greedy = other;
+        }
+    }
+    if (best.loss && goal->limit > 0)
+        start = safer_start(choosing, best.loss);
+    if (start.count > goal->pins.count)
+        best = draft_from(choosing, greedy, start);
+
+    static const double favours[] = { 1e12, 2, 1.25, 1.001 };
+    for (size_t i = 0; i < COUNT_OF(favours) && goal->current.count; i++) {
+        greedy.favour = favour_current(choosing, favours[i]);
+        struct draft steady = draft_from(choosing, greedy, i ? start : goal->pins);
+        if (steady.loss <= best.loss && steady.worth >= best.worth * (1 - NEAR_TIE))
+            return steady.tests;
+    }
+    return best.tests;
+}
+
+struct choice select_tests(struct arena *arena, const struct selector *selector,
+                           const struct goal *goal, const bool *hidden)
+{
+    struct choosing choosing = { .arena = arena_new(),
+                                 .goal = goal,
+                                 .prices = selector_prices(selector, goal->aim),
+                                 .steps = hidden ? SHORT_STEPS : FULL_STEPS };
+    choosing.greedy = select_method(choosing.arena, selector, METHOD_OURS, hidden);
+    struct cover cover = goal->aim == AIM_LOSSLESS
+                             ? choose_lossless(&choosing)
+                             : (struct cover){ .tests = choose_within(&choosing) };
+    struct choice choice = { ids_copy(arena, cover.tests), cover.lower_bound };
+    ids_sort(&choice.tests);
+    arena_free(choosing.arena);
+    return choice;
+}
