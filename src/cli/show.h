@@ -3,12 +3,17 @@
 #define KILLRATE_CLI_SHOW_H
 
 #include "cli/context.h"
+#include "report/overview.h"
 
 #define SHOW_FORMATS "table|json|csv|markdown"
 
-/* Declares --by, --all and --budget-ms. */
+/* Declares --by, --all, --github and --budget-ms. */
 void show_declare(struct arena *arena, struct settings *settings);
-/* The result goes to stdout. The summary follows a table there, and any other format on stderr. */
+/* The result goes to stdout. The summary, and annotations under GitHub Actions, follow a table
+ * there, and any other format on stderr. */
 bool show_ranking(struct context *context, const struct matrix *matrix, struct error *err);
+/* For a gate of --budget, or of a fifth of the suite. */
+bool show_overview(struct context *context, const struct ranking *ranking,
+                   struct overview **overview, struct error *err);
 
 #endif

@@ -48,6 +48,17 @@ char *mutant_change(struct arena *arena, const struct matrix *matrix, const stru
                         mutant->edits.count > 1 ? ", and more" : "");
 }
 
+char *mutant_background(struct arena *arena, const struct mutant *mutant)
+{
+    const char *all[] = { origin_name(mutant->origin), mutant->class, mutant->proof,
+                          mutant->blunt ? "blunt, so a catch is no kill" : NULL };
+    struct strings parts = { 0 };
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        if (all[i])
+            LIST_PUSH(arena, &parts, all[i]);
+    return strings_join(arena, parts, "; ");
+}
+
 struct text_table *mutant_table(struct arena *arena, const struct matrix *matrix,
                                 struct ids mutants)
 {

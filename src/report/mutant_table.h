@@ -11,5 +11,7 @@ struct text_table *mutant_table(struct arena *arena, const struct matrix *matrix
 char *mutant_place(struct arena *arena, const struct matrix *matrix, const struct mutant *mutant);
 /* Its first edit in a few words: "< -> <=". */
 char *mutant_change(struct arena *arena, const struct matrix *matrix, const struct mutant *mutant);
+/* Where it came from: "generated; off-by-one". */
+char *mutant_background(struct arena *arena, const struct mutant *mutant);
 
 #endif

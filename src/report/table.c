@@ -116,10 +116,13 @@ char *markdown_escape(struct arena *arena, const char *text)
 {
     struct buffer escaped = { 0 };
     for (const char *at = text_printable(arena, text); *at; at++) {
+        bool starts_link = text_starts_with(at, "://") ||
+                           (*at == '.' && text_ends_with(buffer_text(&escaped), "www"));
         if (strchr("<>&@", *at))
             buffer_printf(&escaped, "&#%d;", *at);
         else
-            buffer_printf(&escaped, "%s%c", strchr("\\`*_[]|~$#!", *at) ? "\\" : "", *at);
+            buffer_printf(&escaped, "%s%c", starts_link || strchr("\\`*_[]|~$#!", *at) ? "\\" : "",
+                          *at);
     }
     return buffer_finish(&escaped, arena);
 }
@@ -156,17 +159,29 @@ void csv_print_text(FILE *out, const char *text)
     fputs(quoted ? "\"" : "", out);
 }
 
+/* CSV can hold a line end, but an escape code would act on the terminal that shows the file. */
+static const char *printable_lines(struct arena *arena, const char *text)
+{
+    struct strings lines = text_split(arena, text, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        lines.items[i] = text_printable(arena, lines.items[i]);
+    return strings_join(arena, lines, "\n");
+}
+
 void table_print_csv(FILE *out, const struct text_table *table)
 {
+    struct arena *scratch = arena_new();
     for (size_t r = 0; r <= table->rows.count; r++) {
         struct strings row = row_at(table, r);
         for (size_t c = 0; c < row.count; c++) {
             fputs(c ? "," : "", out);
             if (!is_numeric(table, c))
-                csv_print_text(out, row.items[c]);
+                csv_print_text(out, printable_lines(scratch, row.items[c]));
             else if (!text_equal(row.items[c], "-"))
                 fputs(row.items[c], out);
         }
         fputc('\n', out);
+        arena_reset(scratch);
     }
+    arena_free(scratch);
 }

@@ -23,7 +23,7 @@ const char *table_number(struct arena *arena, double value, int decimals);
 /* Verdicts get colour on a terminal, unless NO_COLOR is set. */
 void table_print(FILE *out, const struct text_table *table);
 void table_print_markdown(FILE *out, const struct text_table *table);
-/* Numbers that are "-" are left empty. */
+/* Numbers that are "-" are left empty. Control characters but the newline are written out. */
 void table_print_csv(FILE *out, const struct text_table *table);
 
 /* Quotes as needed. Text that a spreadsheet would take for a formula, or that starts with an

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "corpus/edits.h"
+#include "report/findings.h"
 #include "report/matrix_json.h"
 #include "report/mutant_table.h"
 #include "report/ranking_table.h"
@@ -32,40 +33,6 @@ static void print_list(const struct why *why, const char *title, struct text_tab
     table_print(why->out, table);
 }
 
-enum finding {
-    FINDING_UNIQUE,
-    FINDING_KILL,
-    FINDING_CATCH,
-    FINDING_MISS,
-    FINDING_UNKNOWN,
-    FINDING_COUNT
-};
-
-static const struct {
-    const char *key, *title;
-} findings[FINDING_COUNT] = {
-    { "only_it_catches", "Only this test catches" },
-    { "also_kills", "It kills, as others catch" },
-    { "also_catches", "It catches without a kill (an error, a crash or a blunt mutant)" },
-    { "misses", "It executes these and does not notice" },
-    { "unknown", "Its result is unknown" },
-};
-
-static enum finding finding_of(const struct ranking *ranking, uint32_t t, uint32_t m)
-{
-    const struct mutant *mutant = &ranking->matrix->mutants.items[m];
-    enum outcome outcome = row_outcome(&mutant->row, t);
-    if (mutant->defect || !ranking->catches.votes[t])
-        return FINDING_COUNT;
-    if (outcome == OUTCOME_UNKNOWN)
-        return FINDING_UNKNOWN;
-    if (!outcome_catches(outcome))
-        return ids_contain(mutant->reached, t) ? FINDING_MISS : FINDING_COUNT;
-    if (ranking->catches.by_mutant[m].count == 1)
-        return FINDING_UNIQUE;
-    return outcome_kills(outcome, mutant) ? FINDING_KILL : FINDING_CATCH;
-}
-
 static const char *cover_of(const struct ranking *ranking, uint32_t t)
 {
     uint32_t cover = ranking->standings[t].covered_by;
@@ -83,7 +50,7 @@ static void write_test_json(const struct why *why, uint32_t t)
     json_put_text(&out, "covered_by", cover_of(why->ranking, t));
     json_put_text(&out, "clean_failure", matrix->tests.items[t].clean_detail);
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
-        json_open(&out, findings[f].key, '[');
+        json_open(&out, finding_key(f), '[');
         for (uint32_t m = 0; m < matrix->mutants.count; m++)
             if (finding_of(why->ranking, t, m) == f)
                 json_put_text(&out, NULL, matrix->mutants.items[m].id);
@@ -110,8 +77,7 @@ static void print_figures(const struct why *why, uint32_t t)
             alone.passed + alone.failed + alone.skipped, suite.failed,
             suite.passed + suite.failed + suite.skipped);
     if (test->clean_outcome)
-        say(why, "failure   %s%s%s", outcome_name(test->clean_outcome),
-            test->clean_detail ? ": " : "", test->clean_detail ? test->clean_detail : "");
+        say(why, "failure   %s", test_clean_failure(why->arena, test));
     if (cover_of(why->ranking, t))
         say(why, "covered   by %s, which catches all of this and costs no more",
             cover_of(why->ranking, t));
@@ -139,7 +105,7 @@ void why_test(const struct why *why, uint32_t t)
                           mutant_place(why->arena, matrix, mutant),
                           mutant_change(why->arena, matrix, mutant), NULL);
         }
-        print_list(why, findings[f].title, table);
+        print_list(why, finding_title(f), table);
     }
 }
 
@@ -157,48 +123,43 @@ static void print_diff(const struct why *why, const struct mutant *mutant)
     }
 }
 
-static struct strings missers_of(const struct why *why, const struct mutant *mutant)
+static void write_mutant_json(const struct why *why, uint32_t m)
 {
-    struct strings missers = { 0 };
-    for (size_t i = 0; !mutant->defect && i < mutant->reached.count; i++)
-        if (row_outcome(&mutant->row, mutant->reached.items[i]) == OUTCOME_PASS)
-            LIST_PUSH(why->arena, &missers,
-                      why->ranking->matrix->tests.items[mutant->reached.items[i]].id);
-    return missers;
+    const struct matrix *matrix = why->ranking->matrix;
+    struct ids blind = witnesses_of(why->arena, &matrix->mutants.items[m], WITNESSES_BLIND);
+    struct json_writer out = { .file = why->out, .line_depth = 1 };
+    json_open(&out, NULL, '{');
+    json_put_integer(&out, "format", JSON_FORMAT);
+    matrix_json_mutant(&out, matrix, &why->ranking->catches, m);
+    json_open(&out, "missed_by", '[');
+    for (size_t i = 0; i < blind.count; i++)
+        json_put_text(&out, NULL, matrix->tests.items[blind.items[i]].id);
+    json_close(&out, ']');
+    json_close(&out, '}');
 }
 
 void why_mutant(const struct why *why, uint32_t m)
 {
-    const struct matrix *matrix = why->ranking->matrix;
-    const struct mutant *mutant = &matrix->mutants.items[m];
-    struct strings missers = missers_of(why, mutant);
     if (why->json) {
-        struct json_writer out = { .file = why->out, .line_depth = 1 };
-        json_open(&out, NULL, '{');
-        json_put_integer(&out, "format", JSON_FORMAT);
-        matrix_json_mutant(&out, matrix, &why->ranking->catches, m);
-        json_put_strings(&out, "missed_by", missers);
-        json_close(&out, '}');
+        write_mutant_json(why, m);
         return;
     }
+    const struct matrix *matrix = why->ranking->matrix;
+    const struct mutant *mutant = &matrix->mutants.items[m];
     say(why, "%s: %s%s%s", mutant->id, status_name(why->ranking->catches.status[m]),
         mutant->reason ? ": " : "", mutant->reason ? mutant->reason : "");
-    say(why, "%s%s%s%s%s%s", origin_name(mutant->origin), mutant->class ? "; " : "",
-        mutant->class ? mutant->class : "", mutant->proof ? "; " : "",
-        mutant->proof ? mutant->proof : "", mutant->blunt ? "; blunt, so a catch is no kill" : "");
+    say(why, "%s", mutant_background(why->arena, mutant));
     print_diff(why, mutant);
-    struct text_table *cells = table_new(why->arena, "outcome|test");
-    for (size_t i = 0; i < mutant->row.cells.count; i++) {
-        struct cell cell = mutant->row.cells.items[i];
-        if (cell.outcome != OUTCOME_SKIP)
-            table_add(cells, outcome_name(cell.outcome),
-                      arena_printf(why->arena, "%s%s", matrix->tests.items[cell.test].id,
-                                   why->ranking->catches.votes[cell.test] ? "" : "  (no vote)"),
+    for (enum witnesses kind = 0; kind < WITNESSES_COUNT; kind++) {
+        struct text_table *table = table_new(why->arena, "outcome|test");
+        struct ids tests = witnesses_of(why->arena, mutant, kind);
+        for (size_t i = 0; i < tests.count; i++) {
+            uint32_t t = tests.items[i];
+            table_add(table, outcome_name(row_outcome(&mutant->row, t)),
+                      arena_printf(why->arena, "%s%s", matrix->tests.items[t].id,
+                                   why->ranking->catches.votes[t] ? "" : "  (no vote)"),
                       NULL);
+        }
+        print_list(why, witnesses_title(kind), table);
     }
-    print_list(why, "Tests that do not pass", cells);
-    struct text_table *missed = table_new(why->arena, "outcome|test");
-    for (size_t i = 0; i < missers.count; i++)
-        table_add(missed, "pass", missers.items[i], NULL);
-    print_list(why, "Tests that execute it and do not notice", missed);
 }

@@ -1,0 +1,26 @@
+// Draws the report.
+
+import { showAnswer, showFreezes, showLimits } from "./answer.js";
+import { showCost } from "./cost.js";
+import { startDetail } from "./detail.js";
+import { showDetection } from "./detection.js";
+import { byId, printable } from "./dom.js";
+import { showHeat } from "./heat.js";
+import { showRanking } from "./ranking.js";
+import { report } from "./report.js";
+import { showSurvivors } from "./survivors.js";
+import { startTheme } from "./theme.js";
+
+document.title = `${printable(report.project)}: killrate report`;
+startTheme();
+byId("plain").remove();
+byId("report").hidden = false;
+showAnswer();
+showDetection();
+showRanking();
+showCost();
+showHeat();
+showSurvivors();
+showFreezes();
+showLimits();
+startDetail();

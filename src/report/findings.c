@@ -1,0 +1,61 @@
+#include "report/findings.h"
+
+static const struct {
+    const char *key, *title;
+} findings[FINDING_COUNT] = {
+    { "only_it_catches", "Only this test catches" },
+    { "also_kills", "It kills, as others catch" },
+    { "also_catches", "It catches without a kill (an error, a crash or a blunt mutant)" },
+    { "misses", "It executes these and does not notice" },
+    { "unknown", "Its result is unknown" },
+};
+
+enum finding finding_of(const struct ranking *ranking, uint32_t t, uint32_t m)
+{
+    const struct mutant *mutant = &ranking->matrix->mutants.items[m];
+    enum outcome outcome = row_outcome(&mutant->row, t);
+    if (mutant->defect || !ranking->catches.votes[t])
+        return FINDING_COUNT;
+    if (outcome == OUTCOME_UNKNOWN)
+        return FINDING_UNKNOWN;
+    if (!outcome_catches(outcome))
+        return ids_contain(mutant->reached, t) ? FINDING_MISS : FINDING_COUNT;
+    if (ranking->catches.by_mutant[m].count == 1)
+        return FINDING_UNIQUE;
+    return outcome_kills(outcome, mutant) ? FINDING_KILL : FINDING_CATCH;
+}
+
+const char *finding_key(enum finding finding)
+{
+    return findings[finding].key;
+}
+
+const char *finding_title(enum finding finding)
+{
+    return findings[finding].title;
+}
+
+struct ids witnesses_of(struct arena *arena, const struct mutant *mutant, enum witnesses kind)
+{
+    struct ids tests = { 0 };
+    for (size_t i = 0; kind == WITNESSES_RED && i < mutant->row.cells.count; i++)
+        if (mutant->row.cells.items[i].outcome != OUTCOME_SKIP)
+            LIST_PUSH(arena, &tests, mutant->row.cells.items[i].test);
+    for (size_t i = 0; kind == WITNESSES_BLIND && !mutant->defect && i < mutant->reached.count; i++)
+        if (row_outcome(&mutant->row, mutant->reached.items[i]) == OUTCOME_PASS)
+            LIST_PUSH(arena, &tests, mutant->reached.items[i]);
+    return tests;
+}
+
+const char *witnesses_title(enum witnesses kind)
+{
+    return kind == WITNESSES_RED ? "Tests that do not pass"
+                                 : "Tests that execute it and do not notice";
+}
+
+char *test_clean_failure(struct arena *arena, const struct test *test)
+{
+    return arena_printf(arena, "%s%s%s", outcome_name(test->clean_outcome),
+                        test->clean_detail ? ": " : "",
+                        test->clean_detail ? test->clean_detail : "");
+}
