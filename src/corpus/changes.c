@@ -83,7 +83,8 @@ static const char *read_range(const char *text, uint32_t *first, uint32_t *count
     return end;
 }
 
-static void read_header(struct arena *arena, const char *line, size_t size, struct change *change)
+static void read_header(struct arena *arena, const char *line, size_t size,
+                        struct file_change *change)
 {
     static const char from[] = "rename from ", to[] = "rename to ", hunk_mark[] = "@@ -";
     if (text_starts_with(line, hunk_mark)) {
@@ -114,7 +115,8 @@ static void read_patch(struct arena *arena, struct bytes patch, struct changes *
         if (text_starts_with(line, mark)) {
             /* The name stands twice, unless "rename" lines follow. */
             const char *path = unquote(arena, line + strlen(mark), (size - strlen(mark)) / 2);
-            LIST_PUSH(arena, &changes->files, (struct change){ .path = path, .old_path = path });
+            LIST_PUSH(arena, &changes->files,
+                      (struct file_change){ .path = path, .old_path = path });
         } else if (changes->files.count) {
             read_header(arena, line, size, &changes->files.items[changes->files.count - 1]);
         }
@@ -124,7 +126,7 @@ static void read_patch(struct arena *arena, struct bytes patch, struct changes *
 
 static int compare_changes(const void *a, const void *b)
 {
-    return strcmp(((const struct change *)a)->path, ((const struct change *)b)->path);
+    return strcmp(((const struct file_change *)a)->path, ((const struct file_change *)b)->path);
 }
 
 static const char *from_root(struct arena *arena, const struct project *project, const char *path)
@@ -136,7 +138,7 @@ static const char *from_root(struct arena *arena, const struct project *project,
 static void index_changes(struct arena *arena, const struct project *project,
                           struct changes *changes)
 {
-    struct change *all = changes->files.items;
+    struct file_change *all = changes->files.items;
     for (size_t i = 0; i < changes->files.count; i++) {
         all[i].path = from_root(arena, project, all[i].path);
         all[i].old_path = from_root(arena, project, all[i].old_path);
@@ -171,21 +173,21 @@ bool changes_since(struct arena *arena, const struct project *project, const cha
     for (size_t i = 0; i < paths.count; i++)
         if (!path_matches("__pycache__|" PROJECT_CACHE, paths.items[i]))
             LIST_PUSH(arena, &changes->files,
-                      (struct change){ .kind = CHANGE_ADDED,
-                                       .path = paths.items[i],
-                                       .old_path = paths.items[i],
-                                       .whole = true });
+                      (struct file_change){ .kind = CHANGE_ADDED,
+                                            .path = paths.items[i],
+                                            .old_path = paths.items[i],
+                                            .whole = true });
     index_changes(arena, project, changes);
     return true;
 }
 
-const struct change *changes_find(const struct changes *changes, const char *path)
+const struct file_change *changes_find(const struct changes *changes, const char *path)
 {
     uint32_t place = path ? map_get(&changes->paths, path) : NOT_FOUND;
     return place == NOT_FOUND ? NULL : &changes->files.items[place];
 }
 
-bool change_touches(const struct change *change, uint32_t first, uint32_t last)
+bool change_touches(const struct file_change *change, uint32_t first, uint32_t last)
 {
     for (size_t i = 0; change && i < change->hunks.count; i++) {
         struct change_hunk hunk = change->hunks.items[i];
@@ -197,7 +199,7 @@ bool change_touches(const struct change *change, uint32_t first, uint32_t last)
 }
 
 bool changes_old_content(struct arena *arena, const struct project *project,
-                         const struct changes *changes, const struct change *change,
+                         const struct changes *changes, const struct file_change *change,
                          struct bytes *content, struct error *err)
 {
     *content = (struct bytes){ "", 0 };

@@ -15,7 +15,7 @@ struct change_hunk {
 
 enum change_kind { CHANGE_EDITED, CHANGE_ADDED, CHANGE_DELETED, CHANGE_RENAMED };
 
-struct change {
+struct file_change {
     enum change_kind kind;
     const char *path;     /* from the project's root; starts with "../" for a file outside it */
     const char *old_path; /* differs from `path` only for a renamed file */
@@ -24,9 +24,9 @@ struct change {
 };
 
 struct changes {
-    const char *base;             /* the commit that was compared with */
-    LIST_OF(struct change) files; /* by path */
-    struct map paths;             /* from `path` to its place in `files` */
+    const char *base;                  /* the commit that was compared with */
+    LIST_OF(struct file_change) files; /* by path */
+    struct map paths;                  /* from `path` to its place in `files` */
 };
 
 /* Fails with a next step outside a repository, on an unknown `ref`, and if no merge base can be
@@ -34,13 +34,13 @@ struct changes {
 bool changes_since(struct arena *arena, const struct project *project, const char *ref,
                    struct changes *changes, struct error *err);
 /* NULL if the file at `path` is as it was. */
-const struct change *changes_find(const struct changes *changes, const char *path);
+const struct file_change *changes_find(const struct changes *changes, const char *path);
 /* Whether any of today's lines `first` to `last` is new or changed, or borders on removed lines.
  * `change` may be NULL. */
-bool change_touches(const struct change *change, uint32_t first, uint32_t last);
+bool change_touches(const struct file_change *change, uint32_t first, uint32_t last);
 /* The file as it was at the base. Empty for an added file. */
 bool changes_old_content(struct arena *arena, const struct project *project,
-                         const struct changes *changes, const struct change *change,
+                         const struct changes *changes, const struct file_change *change,
                          struct bytes *content, struct error *err);
 
 #endif

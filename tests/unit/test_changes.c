@@ -60,12 +60,12 @@ static void test_commits_edits_and_new_files_count_from_the_merge_base(void **st
                         "../shared.txt|a.py|gone.py|new.py|there.py|we\"ird \t\xc3\xa9.py");
     assert_string_equal(got.old.data, "1\n");
 
-    const struct change *edited = changes_find(&got.changes, "a.py");
+    const struct file_change *edited = changes_find(&got.changes, "a.py");
     for (uint32_t line = 1; line <= 19; line++)
         assert_int_equal(change_touches(edited, line, line), line == 3 || line == 9 || line == 10);
     assert_true(change_touches(changes_find(&got.changes, "new.py"), 1, 1));
     assert_int_equal(changes_find(&got.changes, "gone.py")->kind, CHANGE_DELETED);
-    const struct change *moved = changes_find(&got.changes, "there.py");
+    const struct file_change *moved = changes_find(&got.changes, "there.py");
     assert_string_equal(moved->old_path, "moved.py");
     assert_false(change_touches(moved, 1, 99));
     assert_false(change_touches(changes_find(&got.changes, "pytest.ini"), 1, 99));
