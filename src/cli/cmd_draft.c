@@ -252,7 +252,7 @@ static bool run(struct context *context, struct error *err)
 
 const struct command command_draft = {
     .name = "draft",
-    .order = 102,
+    .order = 69,
     .summary = "get candidate tests from a model, and keep those that kill mutants",
     .about = "Sends the patch and its surviving mutants to --url, and to nowhere else. Candidates "
              "must keep the prompt's rules, and run in a sandbox. Only -o writes them.",
