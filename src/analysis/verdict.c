@@ -115,6 +115,8 @@ struct judgement verdict_for(const struct test *test, struct evidence evidence,
         return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
     if (!evidence.kills && corpus_misses(test, evidence, run))
         return (struct judgement){ VERDICT_UNMEASURED, "unreached" };
+    if (!evidence.kills && (test->spared || run->shards > 1))
+        return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
     if (!evidence.kills && !evidence.unbacked) {
         bool no_code = test->traced && !test->lines.count && !test->spawns;
         return (struct judgement){ VERDICT_TAUTOLOGY, no_code ? "no-code" : NULL };

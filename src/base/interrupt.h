@@ -10,5 +10,10 @@ void interrupt_watch(void);
 int interrupt_fd(void);
 /* False, with ERROR_INTERRUPTED, once a signal came. */
 bool interrupt_check(struct error *err);
+/* Acts as such a signal after `ms`. 0 calls that off. */
+void interrupt_after(double ms);
+/* Forgets the signals so far, so that waits work again. True if any came other than by the timer.
+ */
+bool interrupt_take(void);
 
 #endif

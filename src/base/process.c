@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -14,7 +16,7 @@
 #include "base/interrupt.h"
 #include "base/keeper.h"
 
-enum { TAIL_BYTES = 16384 };
+enum { TAIL_BYTES = 16384, ORPHAN_TRIES = 2000 };
 
 struct process {
     struct launch launch;
@@ -216,6 +218,39 @@ const char *process_output(struct process *process)
     take_output(process, 0);
     take_output(process, 1);
     return buffer_text(&process->tail);
+}
+
+/* The start of a file in /proc/PID/task/PID; empty if it cannot be read. */
+static void read_task_file(pid_t pid, const char *name, char *text, size_t size)
+{
+    snprintf(text, size, "/proc/%d/task/%d/%s", pid, pid, name);
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    ssize_t got = fd < 0 ? 0 : read(fd, text, size - 1);
+    text[got > 0 ? got : 0] = '\0';
+    close_fd(&fd);
+}
+
+void process_end_orphans(struct process *process)
+{
+    /* The keeper adopts them. Its first child is the process itself. */
+    for (int tries = 0; tries < ORPHAN_TRIES; tries++) {
+        char children[1024], *at;
+        read_task_file(process->keeper, "children", children, sizeof children);
+        long pid = strtol(children, &at, 10), orphans = 0;
+        while (pid > 0 && (pid = strtol(at, &at, 10)) > 0 && *at == ' ')
+            orphans += kill((pid_t)pid, SIGKILL) == 0;
+        if (!orphans)
+            return;
+        poll(NULL, 0, 1);
+    }
+}
+
+bool process_is_runnable(pid_t pid)
+{
+    char stat[512];
+    read_task_file(pid, "stat", stat, sizeof stat);
+    const char *name_end = strrchr(stat, ')');
+    return name_end && (text_starts_with(name_end, ") R") || text_starts_with(name_end, ") D"));
 }
 
 void process_close(struct arena *arena, struct process *process, struct process_result *result)

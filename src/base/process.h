@@ -60,6 +60,10 @@ bool process_wait(struct process *process, int fd, double timeout_ms, enum proce
                   struct error *err);
 /* The tail of its output so far. */
 const char *process_output(struct process *process);
+/* Ends the descendants that have lost their parent, such as what an ended fork left behind. */
+void process_end_orphans(struct process *process);
+/* Whether the process is running or waiting for a core, rather than for something to happen. */
+bool process_is_runnable(pid_t pid);
 /* Ends whatever still runs and frees `process`, which may be NULL. So may `result`. */
 void process_close(struct arena *arena, struct process *process, struct process_result *result);
 

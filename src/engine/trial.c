@@ -71,7 +71,7 @@ static void take(void *context, const struct event *event)
         trial->observe(trial->context, event);
     if (event->kind == EVENT_UNBUILT)
         trial->unbuilt = arena_strdup(arena, event->detail ? event->detail : "it does not build");
-    if (event->kind != EVENT_RESULT || event->outcome == OUTCOME_UNKNOWN)
+    if (event->kind != EVENT_RESULT)
         return;
     uint32_t test = map_get(&attempt->engine->matrix->test_ids, event->test);
     if (!ids_contain(attempt->asked, test))
@@ -79,13 +79,18 @@ static void take(void *context, const struct event *event)
     struct result *result = result_of(trial, test);
     /* Of two results under one id, a red one stands. */
     if (outcome_catches(result->outcome) ||
-        (result->outcome == OUTCOME_PASS && event->outcome == OUTCOME_SKIP))
+        (result->outcome == OUTCOME_PASS && event->outcome == OUTCOME_SKIP) ||
+        (result->given && !event->outcome))
         return;
-    attempt->answered += result->outcome == OUTCOME_UNKNOWN;
+    attempt->answered += !result->given;
     bool alone = event->alone ||
                  (trial->isolation != ISOLATION_SHARED && attempt->engine->suite.can.isolate);
-    *result = (struct result){ event->outcome, event->ms, alone, event->shared_failure,
-                               arena_strdup(arena, event->detail) };
+    *result = (struct result){ event->outcome,
+                               event->ms,
+                               alone,
+                               event->shared_failure,
+                               arena_strdup(arena, event->detail),
+                               true };
 }
 
 static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
@@ -128,6 +133,7 @@ static struct job job_for(struct attempt *attempt)
         .trace = trial->trace,
         .seed = engine->seed + trial->seed_step,
         .startup = limit_of_startup(engine, trial->patience),
+        .unlisted = limit_of_test(engine, NOT_FOUND, PATIENCE_CLEAN),
         .take = take,
         .context = attempt,
     };
@@ -147,7 +153,7 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
             return false;
         size_t kept = 0;
         for (size_t i = 0; i < left.count; i++)
-            if (result_of(trial, left.items[i])->outcome == OUTCOME_UNKNOWN)
+            if (!result_of(trial, left.items[i])->given)
                 left.items[kept++] = left.items[i];
         left.count = kept;
     } while (left.count && attempt.answered && !trial->unbuilt && engine->suite.can.isolate);

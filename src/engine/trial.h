@@ -18,6 +18,7 @@ struct result {
     double ms;
     bool alone, shared_failure;
     const char *detail;
+    bool given; /* by the runner, even if unknown */
 };
 
 struct trial {

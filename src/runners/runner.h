@@ -39,7 +39,8 @@ struct suite {
     size_t memory_mb;              /* cap for a process that runs tests; 0 for none */
     struct abilities can;          /* set by `start` */
     struct bitset switched;        /* set by `prepare`: mutants that need not be on disk */
-    void *state;                   /* the runner's own */
+    uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
+    void *state;          /* the runner's own */
 };
 
 struct worker {
@@ -53,7 +54,7 @@ struct worker {
 
 enum event_kind {
     EVENT_TEST,    /* the suite has `test`, at `file` and `line` if known */
-    EVENT_RESULT,  /* `test` ended with `outcome` */
+    EVENT_RESULT,  /* `test` ended with `outcome`; unknown says that asking again is no use */
     EVENT_FIXTURE, /* `test` needs the shared set-up `name`, which took `ms` */
     EVENT_UNBUILT, /* the mutant does not build; `detail` says why */
     /* The rest come from traced jobs. Each is about `test`; without one, about the loading of the
@@ -99,6 +100,7 @@ struct job {
     uint32_t seed;              /* for hashing and random data in the tests */
     const struct limit *limits; /* one for each of `tests` */
     struct limit startup;       /* for starting a process and loading tests; alone if no `tests` */
+    struct limit unlisted;      /* for each test of the first whole-suite job */
     void (*take)(void *context, const struct event *event);
     void *context;
 };

@@ -1,0 +1,57 @@
+"""Names what an exception means, in killrate's words."""
+
+from __future__ import annotations
+
+# By name, so that a bench needs no pytest.
+_CHECKS = {
+    "AssertionError",
+    "Failed",
+    "DocTestFailure",
+    "UnexpectedException",
+    "MultipleDoctestFailures",
+}
+_SKIPS = {"SkipTest", "Skipped", "XFailed"}
+_WEIGHTS = {"pass": 0, "skip": 1, "error": 2, "memory": 3, "fail": 4}
+
+
+class Result:
+    __slots__ = ("detail", "ms", "outcome", "shared_failure")
+
+    def __init__(self) -> None:
+        self.outcome = "pass"
+        self.detail = ""
+        self.ms = 0.0
+        self.shared_failure = False
+
+    def add(self, outcome: str, error: BaseException | None = None, describe: bool = False) -> None:
+        """Of the parts of a test, the one that says most stands."""
+        if _WEIGHTS[outcome] > _WEIGHTS[self.outcome]:
+            self.outcome = outcome
+            if describe and error is not None:
+                self.detail = description(error)
+
+
+def _kinds(error: BaseException) -> set[str]:
+    return {kind.__name__ for kind in type(error).__mro__}
+
+
+def is_skip(error: BaseException) -> bool:
+    return not _kinds(error).isdisjoint(_SKIPS)
+
+
+def outcome_of(error: BaseException) -> str:
+    kinds = _kinds(error)
+    if not kinds.isdisjoint(_CHECKS):
+        return "fail"
+    if "BaseExceptionGroup" in kinds:
+        return max(map(outcome_of, error.exceptions), key=_WEIGHTS.__getitem__)  # type: ignore[attr-defined]
+    return "memory" if "MemoryError" in kinds else "error"
+
+
+def description(error: BaseException) -> str:
+    try:
+        text = str(error)
+    except Exception:
+        text = ""
+    words = " ".join(text[:300].replace("\0", " ").split())
+    return f"{type(error).__name__}: {words}" if words else type(error).__name__

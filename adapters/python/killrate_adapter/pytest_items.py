@@ -1,0 +1,138 @@
+"""Runs one collected pytest item, and says how it ended."""
+
+from __future__ import annotations
+
+from time import perf_counter
+from typing import Any, Generator
+
+import pytest
+from _pytest.fixtures import FixtureDef
+from _pytest.runner import call_and_report
+
+from .outcomes import Result, outcome_of
+from .server import Server
+
+# Shared set-up that is cheaper than this is redone for each test, as it would be alone.
+_KEEP_SECONDS = 0.01
+
+
+class Items:
+    """A driver, and a plugin. Its run protocol comes first, so no plugin can retry a test."""
+
+    def __init__(self, server: Server, session: Any, skipped: list[str]) -> None:
+        self._server, self._session, self._skipped = server, session, skipped
+        self._items = {item.nodeid: item for item in reversed(session.items)}
+        self._result = Result()
+        self._following: Any = None
+        self._keeps = server.mode == "suite"
+        self._shared_seconds = 0.0
+        self._shared_values: list[Any] = []
+        self._names: dict[Any, str] = {}
+        self._fresh: dict[Any, float] = {}
+        self._lines: dict[Any, dict[str, set[int]]] = {}
+        if server.mode == "suite":
+            self._time_shared_teardown()
+
+    def _time_shared_teardown(self) -> None:
+        finish: Any = FixtureDef.finish
+
+        def timed_finish(fixture: Any, request: Any) -> None:
+            before, began = self._shared_seconds, perf_counter()
+            try:
+                finish(fixture, request)
+            finally:
+                if fixture.scope != "function":
+                    self._shared_seconds = before + perf_counter() - began
+
+        FixtureDef.finish = timed_finish  # type: ignore[method-assign,assignment]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:
+        if fixturedef.scope == "function":
+            yield
+            return
+        before, began = self._shared_seconds, perf_counter()
+        outcome = yield
+        seconds = perf_counter() - began
+        self._shared_seconds = before + seconds
+        self._names[fixturedef] = (
+            f"{request.node.nodeid}::{fixturedef.argname}[{request.param_index}]"
+        )
+        self._fresh[fixturedef] = seconds
+        if outcome.excinfo:
+            self._result.shared_failure |= self._keeps
+        elif self._following and self._server.forks:
+            self._shared_values.append(outcome.get_result())
+            self._keeps |= self._shared_seconds > _KEEP_SECONDS
+            if self._keeps:
+                self._server.take_snapshot(self.roots() + self._shared_values)
+            if self._server.tracer:
+                self._lines[fixturedef] = self._server.tracer.recorded()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        """Sees each phase and each subtest, after other plugins have had their say."""
+        report = (yield).get_result()
+        error = call.excinfo.value if call.excinfo else None
+        if report.failed:
+            self._result.add(
+                outcome_of(error) if error is not None else "fail", error, self._server.describe
+            )
+        elif report.skipped:
+            self._result.add("skip")
+
+    def _note_fixtures(self, item: Any) -> None:
+        for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():
+            if self._server.mode == "suite" and fixture in self._names:
+                self._server.link.event(
+                    "fixture",
+                    test=self._server.position,
+                    name=self._names[fixture],
+                    ms=self._fresh.pop(fixture, 0) * 1e3,
+                )
+            elif self._keeps and self._server.tracer and fixture in self._lines:
+                self._server.tracer.replay(self._lines[fixture])
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> bool:
+        began = perf_counter()
+        if call_and_report(item, "setup", log=False).passed:
+            call_and_report(item, "call", log=False)
+        paused = perf_counter()
+        self._note_fixtures(item)
+        began += perf_counter() - paused
+        kept = nextitem if self._keeps else None
+        if call_and_report(item, "teardown", log=False, nextitem=kept).failed:
+            self._result.shared_failure |= self._keeps
+        self._result.ms = max(0.0, perf_counter() - began - self._shared_seconds) * 1e3
+        if hasattr(item, "_request"):
+            item._request, item.funcargs = False, None
+        return True
+
+    def run(self, test: str, following: str | None) -> Result | None:
+        item = self._items.get(test)
+        result = self._result = Result()
+        self._following = self._items.get(following or "")
+        self._shared_seconds = 0.0
+        if item is None:
+            result.add("skip")
+            skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
+            return result if skipped else None
+        try:
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=self._following)
+        except BaseException as error:  # a hook failed, or the test called pytest.exit
+            result.add("error", error, self._server.describe)
+            self._server.spoiled = True
+        return result
+
+    def release(self, result: Result) -> None:
+        try:
+            self._session._setupstate.teardown_exact(None)
+        except BaseException as error:
+            result.add(outcome_of(error), error, self._server.describe)
+            result.shared_failure = True
+
+    def roots(self) -> list[Any]:
+        return [
+            getattr(getattr(item, "callspec", None), "params", None) for item in self._session.items
+        ]

@@ -1,0 +1,44 @@
+"""Turns off whatever in a project's pytest settings would change results, or what runs."""
+
+from __future__ import annotations
+
+from typing import Any
+
+RETRY_PLUGINS = ("rerunfailures", "flaky", "flaky.flaky_pytest_plugin", "pytest-retry", "retry")
+_ORDER_PLUGINS = ("randomly", "random_order", "reverse", "pytest-testmon", "pytest_forked", "sugar")
+_NEUTRAL: dict[str, Any] = {
+    "maxfail": 0,
+    "usepdb": False,
+    "trace": False,
+    "lf": False,
+    "failedfirst": False,
+    "newfirst": False,
+    "stepwise": False,
+    "xmlpath": None,
+    "no_cov": True,
+    "cov_source": [],
+    "numprocesses": 0,
+    "dist": "no",
+    "distload": False,
+    "tx": [],
+    "looponfail": False,
+    "capture": "no",
+    "color": "no",
+}
+
+
+def neutralize(options: Any) -> None:
+    for name, value in _NEUTRAL.items():
+        if hasattr(options, name):
+            setattr(options, name, value)
+
+
+def unregister(config: Any, names: tuple[str, ...] = RETRY_PLUGINS + _ORDER_PLUGINS) -> None:
+    """Their options are parsed by now, so settings that name them stay valid."""
+    for name, plugin in config.pluginmanager.list_name_plugin():
+        module = getattr(plugin, "__name__", "").split(".")[0].replace("pytest_", "")
+        is_installed = "-packages" in str(getattr(plugin, "__file__", ""))
+        if plugin is not None and (name in names or (is_installed and module in names)):
+            config.pluginmanager.unregister(plugin)
+    if "flaky" in names:
+        config.addinivalue_line("markers", "flaky: killrate never retries")

@@ -1,0 +1,288 @@
+"""The fork points, and the loop that runs tests in a fork.
+
+The early point is where no project code has run yet; each load is a fork from it. The late point is
+where the tests are loaded; each run is a fork from that.
+"""
+
+from __future__ import annotations
+
+import _thread
+import gc
+import os
+import random
+import signal
+import stat
+import sys
+import warnings
+from os import _exit, fork, getpid
+from resource import RUSAGE_SELF, getrusage
+from signal import ITIMER_PROF, setitimer
+from types import CodeType, FunctionType
+from typing import Any, NoReturn, Protocol
+
+from . import paths
+from .link import Link, drain
+from .loader import Loader, compile_file
+from .outcomes import Result, description
+from .state import Graph, Snapshot, has_had_children
+from .swap import Swapper
+from .trace import Tracer, opened_files
+
+
+class Driver(Protocol):
+    def run(self, test: str, following: str | None) -> Result | None:
+        """None if there is no such test. Set-up may be kept for `following`."""
+
+    def release(self, result: Result) -> None:
+        """Tears down what is kept. A failure goes into the last test's result."""
+
+    def roots(self) -> list[Any]:
+        """Objects outside the project's modules that tests share."""
+
+
+def _descriptors() -> dict[int, os.stat_result]:
+    found = {}
+    for name in os.listdir("/proc/self/fd"):
+        try:
+            found[int(name)] = os.fstat(int(name))
+        except OSError:
+            continue
+    return found
+
+
+def _silence() -> None:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    null = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(null, 1)
+    os.dup2(null, 2)
+    os.close(null)
+
+
+class Server:
+    def __init__(self, spec: dict[str, Any], link: Link) -> None:
+        self.spec, self.link = spec, link
+        self.mode: str = spec["mode"]  # suite, fresh, warm or cold
+        self.forks = self.mode in ("warm", "cold")
+        self.describe = False  # whether failures are put into words
+        self.loader = Loader(spec["top"]) if self.forks else None
+        self.tracer: Tracer | None = None
+        self.load: dict[str, Any] | None = None
+        self._snapshot: Snapshot | None = None
+        self._swapper: Swapper | None = None
+        self._planned: tuple[Any, list[tuple[FunctionType, CodeType]] | None] = (None, None)
+        self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
+        self.spoiled = False  # a driver sets it when no further test may run in this process
+        self.position = 0  # of the running test, in its request
+        self._offsets: dict[int, int] = {}
+        self._random: Any = None
+        self._before: tuple[set[tuple[int, int]], Any] = (set(), None)
+        link.put(f"P{getpid()}\n")
+        for stream in (sys.stdout, sys.stderr):
+            stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        if self.loader:
+            self.loader.preload(spec["preload"])
+            self.loader.before_first = self.early_point
+
+    def _fork(self) -> bool:
+        """True in the child. The parent waits for it, and tells killrate how it ended."""
+        child = fork()
+        if not child:
+            os.setpgid(0, 0)
+            self.link.put(f"P{getpid()}\n")
+            return True
+        _, status, usage = os.wait4(child, 0)
+        self.link.reply(f"end {status} {usage.ru_maxrss >> 10}")
+        return False
+
+    def _compiles(self, files: list[str]) -> bool:
+        build = self.loader.code if self.loader else compile_file
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                for name in files:
+                    build(os.path.join(self.spec["root"], name))
+        except (SyntaxError, ValueError) as error:
+            self.link.event("unbuilt", detail=description(error))
+            return False
+        return True
+
+    def _serve_loads(self) -> dict[str, Any]:
+        assert self.loader
+        started = opened_files(self.link, self.spec["folders"])
+        self.link.event("startup", files=sorted(started or ()))
+        self.loader.precompile([os.path.join(self.spec["top"], name) for name in self.spec["own"]])
+        _silence()
+        gc.collect()
+        gc.freeze()
+        self.link.reply("ready 1 0")
+        edited: list[str] = []
+        while True:
+            request = self.link.receive()
+            if request["op"] == "leave":
+                _exit(0)
+            # Compiling here keeps the result for the mutant's other loads, and the clean code's.
+            self.loader.precompile([os.path.join(self.spec["root"], name) for name in edited])
+            edited = request["edited"]
+            if not self._compiles(request["edited"]) or request["op"] == "check":
+                self.link.reply("end 0 0")
+            elif self._fork():
+                return request
+
+    def early_point(self) -> None:
+        """Returns in a process that is to load `self.load["files"]` (None: the whole suite)."""
+        if self.load is not None:
+            return
+        self.load = {}
+        if self.loader:
+            self.loader.before_first = None
+        self.load = self._serve_loads() if self.mode == "cold" else self.spec["load"]
+        assert self.load is not None
+        self.describe = self.load["describe"]
+        if self.mode == "fresh" and not self._compiles(self.load["edited"]):
+            _exit(0)
+        if self.loader:
+            known = {(info.st_dev, info.st_ino) for info in _descriptors().values()}
+            self._before = (known, random.getstate())
+            drain(self.link.changes)
+        if self.load["trace"]:
+            self._trace().begin()
+        signal.signal(signal.SIGPROF, signal.SIG_DFL)
+        setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
+
+    def _trace(self) -> Tracer:
+        assert self.loader
+        self.tracer = self.tracer or Tracer(self.spec, self.link, self.loader)
+        return self.tracer
+
+    def _prepare_to_fork(self) -> bool:
+        """Notes what a fork would lose or share. False if no fork could be a true copy."""
+        known, random_state = self._before
+        self._random = random.getstate() if random.getstate() != random_state else None
+        safe = not _thread._count() and not has_had_children()[1]
+        for fd, info in _descriptors().items():
+            if stat.S_ISREG(info.st_mode) and fd not in self.link.descriptors:
+                self._offsets[fd] = os.lseek(fd, 0, os.SEEK_CUR)
+            elif (info.st_dev, info.st_ino) not in known and not stat.S_ISCHR(info.st_mode):
+                safe = False
+        return safe and not drain(self.link.changes) and not os.listdir(self.spec["temp"])
+
+    def take_snapshot(self, roots: list[Any]) -> None:
+        assert self.loader
+        is_own = self.loader.is_own
+        modules = {
+            name: sys.modules[name] for name, path in paths.module_files().items() if is_own(path)
+        }
+        drain(self.link.changes)
+        changes = self.link.changes if self.spec["watched"] else None
+        self._snapshot = Snapshot(Graph(modules, roots), self.spec["temp"], changes)
+        self._snapshot.arm()
+
+    def _plan_swap(self, swap: dict[str, Any]) -> list[tuple[FunctionType, CodeType]] | None:
+        assert self.loader and self._swapper
+        if self._planned[0] != swap:
+            path = os.path.join(self.spec["root"], swap["file"])
+            spellings = self._spellings.get(path, [])
+            self._planned = (swap, self._swapper.plan(path, swap, spellings))
+        return self._planned[1]
+
+    def late_point(self, driver: Driver) -> NoReturn:
+        """Call it once the tests are loaded."""
+        setitimer(ITIMER_PROF, 0)
+        if self.tracer:
+            self.link.put(self.tracer.report(None))
+        safe = self.forks and self._prepare_to_fork()
+        _silence()
+        if self.mode == "warm" and self.loader:
+            self._swapper = Swapper(self.loader.loaded)
+            for path in self.loader.loaded:
+                self._spellings.setdefault(os.path.realpath(path), []).append(path)
+            gc.collect()
+        gc.freeze()
+        self.link.reply(f"ready {safe:d} {getrusage(RUSAGE_SELF).ru_maxrss >> 10}")
+        while True:
+            request = self.link.receive()
+            if request["op"] == "leave":
+                _exit(0)
+            self._serve_run(driver, request)
+
+    def _serve_run(self, driver: Driver, request: dict[str, Any]) -> None:
+        try:
+            plan = self._plan_swap(request["swap"]) if request["swap"] else []
+        except (SyntaxError, ValueError) as error:
+            self.link.event("unbuilt", detail=description(error))
+            plan = []
+            request["tests"] = []
+        if plan is None:
+            self.link.event("unswappable")
+        if plan is None or not (request["tests"] or request["here"]):
+            self.link.reply("end 0 0")
+            return
+        if self.forks and len(request["tests"]) > 1 and not self._snapshot:
+            self.take_snapshot(driver.roots())
+        if request["here"]:
+            self.link.put(f"P{getpid()}\n")
+        elif not self._fork():
+            return
+        try:
+            for function, code in plan:
+                function.__code__ = code
+            if not request["here"]:
+                for fd, offset in self._offsets.items():
+                    os.lseek(fd, offset, os.SEEK_SET)
+                if self._random:
+                    random.setstate(self._random)
+            self._run_tests(driver, request)
+            if self.mode == "suite":
+                self._report_modules()
+        finally:
+            _exit(0)
+
+    def _run_tests(self, driver: Driver, request: dict[str, Any]) -> None:
+        """Stops early after a test that leaves the process or the files changed."""
+        tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
+        tracer = self._trace() if request["trace"] else None
+        self.describe = request["describe"]
+        if self._snapshot and len(tests) > 1:
+            drain(self.link.changes)
+            self._snapshot.arm()
+        lines = ""
+        for at, test in enumerate(tests):
+            put(f"{lines}S{at}\n")
+            self.position = at
+            following = tests[at + 1] if at + 1 < len(tests) else None
+            if tracer:
+                tracer.begin()
+            setitimer(ITIMER_PROF, limits[at] / 1e3)
+            result = driver.run(test, following)
+            if getpid() != pid:  # the test forked, and both came back
+                return
+            if result is None:
+                lines = f"R{at} unknown 0 0 \n"
+                continue
+            lines = tracer.report(at) if tracer and following else ""
+            last = (
+                following is None
+                or self.spoiled
+                or (self._snapshot is not None and self._snapshot.changed())
+            )
+            if last:
+                driver.release(result)
+                lines = tracer.report(at) if tracer else ""
+            lines += f"R{at} {result.outcome} {result.ms:.4f} {result.shared_failure:d} {result.detail}\n"
+            if last:
+                break
+        setitimer(ITIMER_PROF, 0)
+        put(lines)
+
+    def _report_modules(self) -> None:
+        """What the suite loaded: ours, the libraries', and any of the user's own copy."""
+        own, libraries = [], []
+        for name, path in paths.module_files().items():
+            if paths.own_part(self.spec["top"], path) is not None:
+                own.append(paths.below(self.spec["top"], os.path.realpath(path)))
+            elif paths.own_part(self.spec["user_top"], path) is not None:
+                self.link.event("foreign", file=path)
+            elif not name.startswith(("__", "killrate_")) and not name.endswith("__main__"):
+                libraries.append(name)
+        self.link.event("modules", own=own, libraries=libraries)

@@ -1,0 +1,31 @@
+"""Reads the spec, and hands over to the driver that it names."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from . import paths
+from .link import Link
+from .server import Server
+
+
+def main(spec_file: str) -> None:
+    with open(spec_file, encoding="utf-8") as file:
+        spec = json.load(file)
+    del sys.path[0]
+    link = Link()
+    paths.redirect(spec["user_top"], spec["top"], spec["root"])
+    server = Server(spec, link)
+    if spec["driver"] == "pytest":
+        from .pytest_driver import main as drive
+    else:
+        from .bench_driver import main as drive
+    try:
+        drive(server)
+    finally:
+        # A driver only returns if loading failed. Threads of the project must not hold us up.
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(1)

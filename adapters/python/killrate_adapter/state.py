@@ -1,0 +1,176 @@
+"""Tells whether a test left anything behind that the next one in the same process could meet."""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+import os
+import sys
+import types
+from gc import get_referents
+from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
+from resource import RUSAGE_CHILDREN, getrusage
+from typing import Any, Iterable
+
+from .link import drain
+
+# A larger graph costs more to compare than a fork does.
+_MOST_OBJECTS = 200_000
+_HEAP_TYPE = 1 << 9
+_HEADER = object.__basicsize__
+_LEAVES = frozenset(
+    [
+        *map(type, (None, True, 0, 0.0, 0j, "", b"", ..., NotImplemented, range(0), object(), len)),
+        *(types.CodeType, types.ModuleType, types.GetSetDescriptorType, types.MemberDescriptorType),
+        *(types.WrapperDescriptorType, types.MethodDescriptorType, types.ClassMethodDescriptorType),
+        *(types.FrameType, types.TracebackType),
+    ]
+)
+# Their objects are constants, or caches that change no result.
+_INERT_MODULES = frozenset(
+    ["typing", "_abc", "re", "datetime", "decimal", "pathlib", "_frozen_importlib", "__future__"]
+    + ["_frozen_importlib_external", "_pytest.assertion.rewrite", "hypothesis", "weakref"]
+)
+_CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
+_TRANSPARENT = (dict, list, set, types.CellType)
+
+
+def has_had_children() -> tuple[int, bool]:
+    """Changes whenever this process has started another."""
+    try:
+        waitid(P_ALL, 0, WEXITED | WNOHANG | WNOWAIT)
+    except ChildProcessError:
+        return getrusage(RUSAGE_CHILDREN).ru_minflt, False
+    return getrusage(RUSAGE_CHILDREN).ru_minflt, True
+
+
+class Graph:
+    """The objects that can be reached from the project's modules and can change."""
+
+    def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
+        self.holders: list[Any] = [os.environ._data, sys.path, sys.meta_path]  # type: ignore[attr-defined]
+        self.opaque: list[Any] = []
+        self._names = set(modules)
+        self._seen = {
+            id(vars(module))
+            for module in list(sys.modules.values())
+            if type(module) is types.ModuleType
+        }
+        self._pending = list(roots)
+        for module in modules.values():
+            # Warnings would add this to the module, and pytest voids it for each test.
+            self._seen.add(id(vars(module).setdefault("__warningregistry__", {})))
+            self._hold(vars(module))
+        while self._pending and len(self._seen) < _MOST_OBJECTS:
+            item = self._pending.pop()
+            if type(item) not in _LEAVES and id(item) not in self._seen:
+                self._seen.add(id(item))
+                self._visit(item)
+        self.whole = not self._pending
+
+    def _hold(self, holder: Any) -> None:
+        self.holders.append(holder)
+        self._pending += get_referents(holder)
+
+    def _visit(self, item: Any) -> None:
+        kind = type(item)
+        if kind in _TRANSPARENT:
+            self._hold(item)
+        elif kind in _CONSTANT:
+            self._pending += get_referents(item)
+        elif kind is types.FunctionType:
+            self._visit_function(item)
+        elif issubclass(kind, type):
+            self._visit_class(item)
+        elif kind.__module__ == "logging":
+            self.holders += [vars(item), getattr(item, "handlers", [])]
+        elif str(kind.__module__) not in _INERT_MODULES and not str(kind.__module__).startswith(
+            "hypothesis."
+        ):
+            self._visit_instance(item, kind)
+
+    def _visit_function(self, function: types.FunctionType) -> None:
+        if hasattr(function, "is_hypothesis_test"):
+            return
+        self._pending += [function.__defaults__, function.__kwdefaults__, function.__closure__]
+        self._pending.append(function.__dict__)
+
+    def _visit_class(self, kind: type) -> None:
+        if vars(kind).get("__module__") in self._names:
+            if hasattr(kind, "doClassCleanups"):  # unittest would set it after the first test
+                kind.tearDown_exceptions = []  # type: ignore[attr-defined]
+            self._hold(get_referents(vars(kind))[0])
+
+    def _visit_instance(self, item: Any, kind: type) -> None:
+        try:
+            object.__getattribute__(item, "__dict__")  # it is made on first use
+        except AttributeError:
+            pass
+        self._hold(item)
+        native = next(
+            base
+            for base in kind.__mro__
+            if "__module__" not in vars(base)
+            or not base.__flags__ & _HEAP_TYPE
+            or base.__module__.startswith("_")
+        )
+        if native.__basicsize__ > _HEADER and native not in (dict, list, set, tuple, int, str):
+            self.opaque.append((item, native.__basicsize__))
+
+
+class Snapshot:
+    """Compare it in a fork of the process that took it, or in that process."""
+
+    def __init__(self, graph: Graph, temp: str, changes: int | None) -> None:
+        self._graph = graph
+        self._temp = temp
+        self._changes = changes
+        # An iterator's place or a generator's seed is in no Python object, only in its bytes.
+        self._views = [
+            (ctypes.c_char * (size - _HEADER)).from_address(id(item) + _HEADER)
+            for item, size in graph.opaque
+        ]
+        self._buffers = [
+            item
+            for item, _ in graph.opaque
+            if hasattr(type(item), "tobytes") or type(item) is bytearray
+        ]
+        self._contents = get_referents(*graph.holders)
+        self._sizes = self._lengths()
+        self._process: tuple[Any, ...] = ()
+
+    def _lengths(self) -> Any:
+        return [view.raw for view in self._views], [
+            bytes(item) if type(item) is bytearray else item.tobytes() for item in self._buffers
+        ]
+
+    def _process_state(self) -> tuple[Any, ...]:
+        logging: Any = sys.modules.get("logging")
+        return (
+            getcwd(),
+            listdir(self._temp),
+            has_had_children(),
+            _thread._count(),
+            len(sys.modules),
+            sys.getrecursionlimit(),
+            (sys.stdin, sys.stdout, sys.stderr, tuple(sys.argv)),
+            logging
+            and (logging.root.level, logging.root.manager.disable, len(logging.root.handlers)),
+        )
+
+    def arm(self) -> None:
+        """Call it in the process that will run the tests, before the first."""
+        self._process = self._process_state()
+
+    def changed(self) -> bool:
+        try:
+            return bool(
+                not self._graph.whole
+                or self._changes is None
+                or get_referents(*self._graph.holders) != self._contents
+                or self._lengths() != self._sizes
+                or self._process_state() != self._process
+                or drain(self._changes)
+            )
+        except Exception:  # values that refuse to be compared, a folder that is gone
+            return True

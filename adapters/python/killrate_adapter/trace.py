@@ -1,0 +1,161 @@
+"""Records what a test touches: lines, files, processes, and things that workers share."""
+
+from __future__ import annotations
+
+import inspect
+import linecache
+import os
+import struct
+import sys
+import threading
+from types import FrameType
+from typing import Any, Callable
+
+from .link import Link, drain
+from .loader import Loader
+from .paths import below
+from .state import has_had_children
+
+_EVENT = struct.Struct("iIII")
+_IS_FOLDER, _OVERFLOW = 0x40000000, 0x4000
+# These read source only to show it or to number its lines.
+_ONLY_SHOW_SOURCE = ("_pytest", "doctest", "hypothesis")
+
+
+def opened_files(link: Link, folders: list[str | None] | None) -> set[str] | None:
+    """The project files that any process opened since the last call; None if that is not known."""
+    data, at, files = drain(link.opens), 0, set()
+    while folders is not None and at < len(data):
+        number, mask, _, size = _EVENT.unpack_from(data, at)
+        at += _EVENT.size + size
+        if mask & _OVERFLOW:
+            return None
+        folder = folders[number] if number < len(folders) else None
+        if size and not mask & _IS_FOLDER and folder is not None:
+            files.add(os.path.join(folder, os.fsdecode(data[at - size : at].rstrip(b"\0"))))
+    return None if folders is None else files
+
+
+class Tracer:
+    """Stays on for the rest of the process, so that threads which outlive a test are seen too."""
+
+    def __init__(self, spec: dict[str, Any], link: Link, loader: Loader) -> None:
+        self._spec, self._link, self._loader = spec, link, loader
+        self._lines: dict[str, set[int]] = {}
+        self._tracers: dict[str, Callable[..., Any] | None] = {}
+        self._loaded: set[str] = set()
+        self._used: set[str] | None = set()
+        self._forked = self._contends = False
+        self._children = has_had_children()
+        self._on_call = self._trace_call
+        loader.on_load = self._loaded.add
+        self._excuse_source_readers()
+        os.register_at_fork(before=lambda: setattr(self, "_forked", True))
+        sys.addaudithook(self._audit)
+        threading.settrace(self._on_call)
+        sys.settrace(self._on_call)
+
+    def _relative(self, path: str) -> str | None:
+        return below(self._spec["root"], os.path.realpath(path))
+
+    def _trace_call(self, frame: FrameType, event: str, argument: Any) -> Any:
+        path = frame.f_code.co_filename
+        try:
+            return self._tracers[path]
+        except KeyError:
+            pass
+        tracer = None
+        if not path.startswith("<") and self._loader.is_own(path):
+            add = self._lines.setdefault(path, set()).add
+
+            def tracer(frame: FrameType, event: str, argument: Any) -> Any:
+                add(frame.f_lineno)
+                return tracer
+
+        self._tracers[path] = tracer
+        return tracer
+
+    def _note_opens(self) -> None:
+        opened = opened_files(self._link, self._spec["folders"])
+        self._used = None if opened is None or self._used is None else self._used | opened
+
+    def _excuse_source_readers(self) -> None:
+        """Tracebacks and warnings open source files without depending on them; getsource does."""
+        update, get_lines = linecache.updatecache, inspect.getsourcelines
+
+        def update_unseen(*arguments: Any) -> Any:
+            self._note_opens()
+            try:
+                return update(*arguments)
+            finally:
+                drain(self._link.opens)
+
+        def get_lines_seen(target: Any) -> Any:
+            frame: Any = sys._getframe(1)
+            while frame.f_globals.get("__name__") == "inspect":
+                frame = frame.f_back
+            path = self._relative(inspect.getsourcefile(inspect.unwrap(target)) or "/")
+            caller = str(frame.f_globals.get("__name__"))
+            if path and self._used is not None and not caller.startswith(_ONLY_SHOW_SOURCE):
+                self._used.add(path)
+            return get_lines(target)
+
+        linecache.updatecache = update_unseen  # type: ignore[assignment]
+        inspect.getsourcelines = get_lines_seen  # type: ignore[assignment]
+
+    def _is_shared_path(self, path: Any) -> bool:
+        if not isinstance(path, (str, bytes, os.PathLike)):
+            return False
+        text = os.fsdecode(path)
+        return text.startswith("/") and not text.startswith(
+            ("/dev/", "/proc/", self._spec["folder"])
+        )
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open":
+            writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            self._contends |= bool(writes) and self._is_shared_path(arguments[0])
+        elif event == "sqlite3.connect":
+            self._contends |= self._is_shared_path(arguments[0])
+        elif event == "socket.bind":
+            address = arguments[1]
+            has_port = isinstance(address, tuple) and len(address) > 1 and bool(address[1])
+            self._contends |= has_port or self._is_shared_path(address)
+
+    def begin(self) -> None:
+        drain(self._link.opens)
+        for lines in self._lines.values():
+            lines.clear()
+        self._loaded.clear()
+        self._used = set()
+        self._forked = self._contends = False
+        self._children = has_had_children()
+
+    def recorded(self) -> dict[str, set[int]]:
+        return {path: set(lines) for path, lines in self._lines.items() if lines}
+
+    def replay(self, recorded: dict[str, set[int]]) -> None:
+        for path, lines in recorded.items():
+            self._lines[path] |= lines
+
+    def report(self, test: int | None) -> str:
+        """The event for all since `begin`. Without a test it is about the loading."""
+        intact = sys.gettrace() is self._on_call
+        sys.settrace(None)
+        self._note_opens()
+        used = self._used
+        if used is not None and self._forked:  # what a fork executes is lost with it
+            used |= {self._relative(path) or "" for path in self._loader.loaded}
+        lines: dict[str, set[int]] = {self._relative(path) or "": set() for path in self._loaded}
+        for path, numbers in self.recorded().items():
+            lines.setdefault(self._relative(path) or "", set()).update(filter(None, numbers))
+        event = self._link.format(
+            "trace",
+            test=test,
+            lines={path: sorted(numbers) for path, numbers in lines.items()},
+            uses=sorted(used) if intact and used is not None else None,
+            spawns=self._forked or has_had_children() != self._children,
+            contends=self._contends,
+        )
+        sys.settrace(self._on_call)
+        return event

@@ -1,0 +1,9 @@
+"""Starts the adapter in the project's own interpreter: `python killrate_main.py SPEC_FILE`."""
+
+import sys
+
+sys.dont_write_bytecode = False  # only for our modules, which lie in the scratch folder
+from killrate_adapter.start import main  # noqa: E402
+
+sys.dont_write_bytecode = True
+main(sys.argv[1])

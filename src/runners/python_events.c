@@ -1,0 +1,176 @@
+#include "runners/python_events.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+void python_take_result(struct exchange *exchange, const char *line)
+{
+    char *at, word[16] = "";
+    size_t place = strtoul(line + 1, &at, 10), size = strcspn(at + (*at == ' '), " ");
+    if (place != exchange->finished || place >= exchange->tests.count || *at != ' ' ||
+        size >= sizeof word)
+        return;
+    memcpy(word, at + 1, size);
+    struct event event = { .kind = EVENT_RESULT,
+                           .test = exchange->tests.items[place],
+                           .alone = !place };
+    outcome_from_name(word, &event.outcome);
+    event.ms = strtod(at + 1 + size, &at);
+    event.shared_failure = strtol(at, &at, 10) != 0;
+    event.detail = *at && at[1] ? at + 1 : NULL;
+    exchange->finished++;
+    job_report(exchange->job, event);
+}
+
+struct message {
+    struct server *server;
+    struct exchange *exchange;
+    struct arena *scratch;
+    json_t *fields;
+};
+
+static const char *text_of(const struct message *message, const char *key)
+{
+    return arena_strdup(message->scratch, json_string_value(json_object_get(message->fields, key)));
+}
+
+static struct strings strings_of(struct arena *arena, const struct message *message,
+                                 const char *key)
+{
+    struct strings list = { 0 };
+    const json_t *array = json_object_get(message->fields, key);
+    for (size_t i = 0; i < json_array_size(array); i++)
+        strings_add(arena, &list, arena_strdup(arena, json_string_value(json_array_get(array, i))),
+                    NULL);
+    return list;
+}
+
+/* The test that the message is about, or NULL. */
+static const char *test_of(const struct message *message)
+{
+    const json_t *place = json_object_get(message->fields, "test");
+    struct strings tests = message->exchange->tests;
+    size_t at = (size_t)json_integer_value(place);
+    return json_is_integer(place) && at < tests.count ? tests.items[at] : NULL;
+}
+
+static void take_test(const struct message *message)
+{
+    struct event event = {
+        .kind = EVENT_TEST,
+        .test = text_of(message, "id"),
+        .file = text_of(message, "file"),
+        .line = (uint32_t)json_integer_value(json_object_get(message->fields, "line")),
+        .test_code = json_is_true(json_object_get(message->fields, "test_code"))
+    };
+    if (!event.test)
+        return;
+    LIST_PUSH(message->scratch, &message->exchange->listed, event.test);
+    job_report(message->exchange->job, event);
+}
+
+static void take_fixture(const struct message *message)
+{
+    struct event event = { .kind = EVENT_FIXTURE,
+                           .test = test_of(message),
+                           .name = text_of(message, "name"),
+                           .ms = json_number_value(json_object_get(message->fields, "ms")) };
+    if (event.test && event.name)
+        job_report(message->exchange->job, event);
+}
+
+static void take_trace(const struct message *message)
+{
+    const struct job *job = message->exchange->job;
+    struct arena *arena = arena_new();
+    struct event event = { .kind = EVENT_LINES,
+                           .test = test_of(message),
+                           .group = message->exchange->group };
+    json_t *lines = json_object_get(message->fields, "lines");
+    for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
+        const json_t *numbers = json_object_iter_value(at);
+        event.file = json_object_iter_key(at);
+        event.numbers.count = 0;
+        for (size_t i = 0; i < json_array_size(numbers); i++)
+            LIST_PUSH(arena, &event.numbers,
+                      (uint32_t)json_integer_value(json_array_get(numbers, i)));
+        job_report(job, event);
+    }
+    event = (struct event){ .kind = EVENT_USES, .test = event.test, .group = event.group };
+    if (json_is_null(json_object_get(message->fields, "uses")))
+        job_report(job, event);
+    struct strings used = strings_of(arena, message, "uses");
+    for (size_t i = 0; i < used.count; i++) {
+        event.file = used.items[i];
+        job_report(job, event);
+    }
+    event.file = NULL;
+    event.kind = EVENT_SPAWNS;
+    if (json_is_true(json_object_get(message->fields, "spawns")))
+        job_report(job, event);
+    event.kind = EVENT_CONTENDS;
+    if (json_is_true(json_object_get(message->fields, "contends")))
+        job_report(job, event);
+    arena_free(arena);
+}
+
+static void take_unbuilt(const struct message *message)
+{
+    message->exchange->unbuilt = true;
+    const char *detail =
+        arena_printf(message->scratch, "it does not compile: %s", text_of(message, "detail"));
+    job_report(message->exchange->job, (struct event){ .kind = EVENT_UNBUILT, .detail = detail });
+}
+
+static void take_unswappable(const struct message *message)
+{
+    message->exchange->unswappable = true;
+}
+
+static void take_unloaded(const struct message *message)
+{
+    message->exchange->unloaded = text_of(message, "detail");
+}
+
+static void take_foreign(const struct message *message)
+{
+    message->exchange->foreign = text_of(message, "file");
+}
+
+static void take_startup(const struct message *message)
+{
+    message->server->startup_files = strings_of(message->server->worker->arena, message, "files");
+}
+
+/* Only the first clean pass, which runs by itself, may write to what the workers share. */
+static void take_modules(const struct message *message)
+{
+    struct worker *worker = message->server->worker;
+    struct python *python = worker->suite->state;
+    if (message->exchange->job->tests.count)
+        return;
+    python->own = strings_of(worker->arena, message, "own");
+    python->libraries = strings_of(worker->arena, message, "libraries");
+}
+
+void python_take_event(struct server *server, struct exchange *exchange, const char *line)
+{
+    static const struct {
+        const char *kind;
+        void (*take)(const struct message *message);
+    } takers[] = {
+        { "trace", take_trace },       { "test", take_test },
+        { "fixture", take_fixture },   { "unbuilt", take_unbuilt },
+        { "unloaded", take_unloaded }, { "unswappable", take_unswappable },
+        { "foreign", take_foreign },   { "startup", take_startup },
+        { "modules", take_modules },
+    };
+    struct message message = { server, exchange, server->worker->scratch,
+                               json_loads(line, JSON_ALLOW_NUL, NULL) };
+    const char *kind = json_string_value(json_object_get(message.fields, "kind"));
+    for (size_t i = 0; i < COUNT_OF(takers); i++)
+        if (text_equal(takers[i].kind, kind))
+            takers[i].take(&message);
+    json_decref(message.fields);
+}

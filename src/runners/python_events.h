@@ -1,0 +1,12 @@
+/* python_events.h: turns the Python adapter's lines into the seam's events. */
+#ifndef KILLRATE_RUNNERS_PYTHON_EVENTS_H
+#define KILLRATE_RUNNERS_PYTHON_EVENTS_H
+
+#include "runners/python_server.h"
+
+/* A line "R...". */
+void python_take_result(struct exchange *exchange, const char *line);
+/* A line of JSON. */
+void python_take_event(struct server *server, struct exchange *exchange, const char *line);
+
+#endif

@@ -1,0 +1,21 @@
+/* python_jobs.h: the functions that the pytest and properties runners share. Each job takes the
+ * cheapest way that is safe for its mutant:
+ *
+ *   warm   all tests loaded once; a fork swaps in the mutated function
+ *   cold   a fork from before any project code loads the mutant from disk, and only the tests asked
+ *   fresh  a new interpreter for each test
+ */
+#ifndef KILLRATE_RUNNERS_PYTHON_JOBS_H
+#define KILLRATE_RUNNERS_PYTHON_JOBS_H
+
+#include "runners/python_server.h"
+
+/* Fills in the rest of `python`, and makes it the suite's state. */
+bool python_start(struct suite *suite, struct python *python, struct error *err);
+bool python_open(struct worker *worker, struct error *err);
+bool python_run(struct worker *worker, const struct job *job, struct error *err);
+void python_close(struct worker *worker);
+bool python_gate(struct suite *suite, const struct selection *selection, struct gate_result *result,
+                 struct error *err);
+
+#endif

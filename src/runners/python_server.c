@@ -1,0 +1,268 @@
+#include "runners/python_server.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "runners/python_events.h"
+
+enum { TICK_MS = 40 };
+
+/* Where a request has got to. */
+struct clock {
+    bool in_test; /* the test at `finished` has started */
+    double since_ms;
+};
+
+static void take_line(struct server *server, struct exchange *exchange, struct clock *clock,
+                      const char *line)
+{
+    if (*line == 'P') {
+        server->at_work = (pid_t)strtol(line + 1, NULL, 10);
+    } else if (*line == 'C') {
+        exchange->past_conftests = true;
+    } else if (*line == 'S' || *line == 'R') {
+        if (*line == 'R')
+            python_take_result(exchange, line);
+        *clock = (struct clock){ *line == 'S', clock_ms() };
+    } else {
+        python_take_event(server, exchange, line);
+    }
+}
+
+static void take_events(struct server *server, struct exchange *exchange, struct clock *clock)
+{
+    char chunk[16384];
+    struct buffer *unread = &server->unread;
+    for (ssize_t got; (got = read(server->events, chunk, sizeof chunk)) > 0;) {
+        char *end;
+        size_t done = 0, searched = unread->size;
+        buffer_add(unread, chunk, (size_t)got);
+        while ((end = memchr(unread->bytes + searched, '\n', unread->size - searched))) {
+            *end = '\0';
+            take_line(server, exchange, clock, unread->bytes + done);
+            searched = done = (size_t)(end - unread->bytes) + 1;
+        }
+        buffer_drop(unread, done);
+    }
+}
+
+/* A process that wants the CPU is left to its CPU limit, since the machine may just be busy. */
+static bool is_overdue(const struct server *server, const struct exchange *exchange,
+                       const struct clock *clock)
+{
+    bool in_test = clock->in_test && exchange->finished < exchange->tests.count;
+    double limit_ms =
+        in_test ? exchange->limits[exchange->finished].wall_ms : exchange->load_limit.wall_ms;
+    double spent_ms = clock_ms() - clock->since_ms;
+    return spent_ms > limit_ms &&
+           (spent_ms > 20 * limit_ms || !process_is_runnable(server->at_work));
+}
+
+static void report_ending(struct server *server, struct exchange *exchange, int status,
+                          size_t peak_mb)
+{
+    size_t cap_mb = server->worker->suite->memory_mb;
+    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    struct event event = { .kind = EVENT_RESULT,
+                           .test = exchange->tests.items[exchange->finished],
+                           .outcome = exchange->timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASH,
+                           .ms = NAN,
+                           .alone = !exchange->finished };
+    /* It was on its way to the cap when its time ran out, or the kernel ended it. */
+    if ((exchange->timed_out || signal == SIGKILL) && cap_mb &&
+        peak_mb > server->base_mb + cap_mb / 4)
+        event.outcome = OUTCOME_MEMORY;
+    if (event.outcome == OUTCOME_CRASH)
+        event.detail = signal
+                           ? arena_printf(server->worker->scratch, "signal %d", signal)
+                           : arena_printf(server->worker->scratch, "exit %d", WEXITSTATUS(status));
+    exchange->finished++;
+    job_report(exchange->job, event);
+}
+
+/* Reads the reply. Without one the server is gone, and its own ending stands for the fork's. */
+static bool take_reply(struct server *server, struct exchange *exchange, struct clock *clock,
+                       struct error *err)
+{
+    char reply[64] = "", *at = reply;
+    int status = 0;
+    size_t peak_mb = 0;
+    if (recv(server->channel, reply, sizeof reply - 1, MSG_DONTWAIT) > 0) {
+        exchange->ready = text_starts_with(reply, "ready");
+        status = (int)strtol(reply + strcspn(reply, " "), &at, 10);
+        peak_mb = strtoul(at, NULL, 10);
+        take_events(server, exchange, clock);
+    } else {
+        struct process_result result;
+        enum process_wake wake;
+        if (!process_wait(server->process, -1, 5000, &wake, err))
+            return false;
+        process_close(server->worker->scratch, server->process, &result);
+        server->process = NULL;
+        status = result.end == PROCESS_EXITED ? W_EXITCODE(result.code, 0) : result.code;
+        peak_mb = result.peak_mb;
+        exchange->output = result.output;
+        take_events(server, exchange, clock);
+        server_stop(server);
+    }
+    if (exchange->ready) {
+        exchange->safe = status;
+        server->base_mb = peak_mb;
+        return true;
+    }
+    exchange->timed_out |= WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
+    if (clock->in_test && exchange->finished < exchange->tests.count)
+        report_ending(server, exchange, status, peak_mb);
+    return true;
+}
+
+static bool await_reply(struct server *server, struct exchange *exchange, struct error *err)
+{
+    struct clock clock = { .since_ms = clock_ms() };
+    server->at_work = 0;
+    for (enum process_wake wake = WAKE_TIMEOUT; wake == WAKE_TIMEOUT;) {
+        if (!process_wait(server->process, server->channel, TICK_MS, &wake, err))
+            return false;
+        if (wake != WAKE_TIMEOUT)
+            break;
+        take_events(server, exchange, &clock);
+        if (server->at_work > 0 && !exchange->timed_out && is_overdue(server, exchange, &clock)) {
+            exchange->timed_out = true;
+            kill(server->at_work, SIGKILL);
+        }
+    }
+    return take_reply(server, exchange, &clock, err);
+}
+
+bool server_ask(struct server *server, struct json_writer *request, struct exchange *exchange,
+                struct error *err)
+{
+    /* If the server is gone, the wait finds out. */
+    for (size_t sent = 0; sent < request->text.size;) {
+        ssize_t put = send(server->channel, request->text.bytes + sent, request->text.size - sent,
+                           MSG_NOSIGNAL);
+        if (put < 0)
+            break;
+        sent += (size_t)put;
+    }
+    buffer_free(&request->text);
+    if (!await_reply(server, exchange, err))
+        return false;
+    if (server->process && !exchange->ready)
+        process_end_orphans(server->process);
+    /* Nobody is writing now, and the adapter appends. */
+    if (server->process && lseek(server->events, 0, SEEK_CUR) > 1 << 20 &&
+        ftruncate(server->events, 0) == 0)
+        lseek(server->events, 0, SEEK_SET);
+    return true;
+}
+
+void server_put_load(struct json_writer *out, struct load load, const struct exchange *exchange)
+{
+    json_put_strings(out, "files", load.files);
+    json_put_strings(out, "edited", load.edited);
+    json_put_bool(out, "trace", load.trace);
+    json_put_bool(out, "describe", !exchange->job->mutant);
+    json_put_number(out, "limit", exchange->load_limit.cpu_ms, 1);
+}
+
+static bool write_spec(const struct server *server, const char *path, const char *mode,
+                       struct load load, const struct exchange *exchange, struct error *err)
+{
+    const struct python *python = server->worker->suite->state;
+    const struct workspace *workspace = server->worker->workspace;
+    const char *const texts[][2] = { { "driver", python->driver },
+                                     { "mode", mode },
+                                     { "user_top", server->worker->suite->project->top },
+                                     { "top", workspace->top },
+                                     { "root", workspace->root },
+                                     { "folder", workspace->folder },
+                                     { "temp", workspace->temp } };
+    struct json_writer out = { 0 };
+    json_open(&out, NULL, '{');
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        json_put_text(&out, texts[i][0], texts[i][1]);
+    json_put_integer(&out, "seed", exchange->job->seed);
+    json_put_strings(&out, "args", python->args);
+    json_put_strings(&out, "own", python->own);
+    json_put_strings(&out, "preload", python->libraries);
+    json_put_bool(&out, "watched", !workspace->changes.blind);
+    if (server->opens.blind)
+        json_put_null(&out, "folders");
+    else
+        json_put_strings(&out, "folders", server->opens.folders);
+    json_open(&out, "load", '{');
+    server_put_load(&out, load, exchange);
+    json_close(&out, '}');
+    json_close(&out, '}');
+    bool ok = file_write(path, out.text.bytes, out.text.size, err);
+    buffer_free(&out.text);
+    return ok;
+}
+
+bool server_start(struct server *server, struct worker *worker, const char *mode, struct load load,
+                  struct exchange *exchange, struct error *err)
+{
+    struct arena *arena = worker->scratch;
+    const struct python *python = worker->suite->state;
+    const struct workspace *workspace = worker->workspace;
+    const char *spec = arena_printf(arena, "%s/%s.json", workspace->folder, mode);
+    const char *events = arena_printf(arena, "%s/%s.events", workspace->folder, mode);
+    bool forks = text_in_list("warm|cold", '|', mode);
+    *server = (struct server){ .worker = worker, .opens = { .fd = -1, .blind = true } };
+    if (forks)
+        server->opens = workspace_watch_opens(worker->arena, workspace);
+    int pair[2] = { -1, -1 }, null = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    int appender = open(events, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+    server->events = open(events, O_RDWR | O_CLOEXEC);
+    bool ok =
+        (server->events >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) ||
+        FAIL_SYSTEM(err, "cannot connect to Python");
+    server->channel = pair[0];
+
+    struct launch launch = worker_launch(worker);
+    launch.memory_mb = worker->suite->memory_mb;
+    const int fds[] = { pair[1], appender, workspace->changes.fd, server->opens.fd };
+    for (size_t i = 0; i < COUNT_OF(fds); i++)
+        launch.fds[launch.fd_count++] = fds[i] < 0 ? null : fds[i];
+    strings_add(arena, &launch.argv, python->program,
+                path_join(arena, python->adapter, "killrate_main.py"), spec, NULL);
+    strings_add(
+        arena, &launch.env, "PYTHONDONTWRITEBYTECODE=1", "PYTHONSAFEPATH", "PYTHONINSPECT",
+        "COVERAGE_PROCESS_START", arena_printf(arena, "PYTHONHASHSEED=%u", exchange->job->seed),
+        arena_printf(arena, "HYPOTHESIS_STORAGE_DIRECTORY=%s/hypothesis", workspace->folder), NULL);
+    ok = ok && write_spec(server, spec, mode, load, exchange, err) &&
+         process_open(&launch, &server->process, err);
+    const int theirs[] = { pair[1], appender, null };
+    for (size_t i = 0; i < COUNT_OF(theirs); i++)
+        if (theirs[i] >= 0)
+            close(theirs[i]);
+    ok = ok && await_reply(server, exchange, err);
+    if (!ok || !exchange->ready)
+        server_stop(server);
+    return ok;
+}
+
+void server_stop(struct server *server)
+{
+    if (!server->worker)
+        return;
+    process_close(NULL, server->process, NULL);
+    server->process = NULL;
+    int *const fds[] = { &server->channel, &server->events };
+    for (size_t i = 0; i < COUNT_OF(fds); i++) {
+        if (*fds[i] >= 0)
+            close(*fds[i]);
+        *fds[i] = -1;
+    }
+    watch_close(&server->opens);
+    buffer_free(&server->unread);
+}

@@ -1,0 +1,76 @@
+/* python_server.h: one process of the Python adapter, and the forks that it makes.
+ *
+ * Requests are lines of JSON on a socket. The deepest fork that is waiting reads them:
+ *   load   at the early point: fork, load some test files, and wait at the late point
+ *   check  at the early point: only compile the edited files
+ *   run    at the late point: run tests in a fork, or "here"
+ *   leave  end this fork
+ * Each gets one reply: "ready SAFE MB" from a fork point, or "end STATUS MB" when a fork has ended.
+ * What happens meanwhile is appended to a file, which survives any crash:
+ *   Ppid                              this process is now at work
+ *   C                                 the conftests are loaded
+ *   Sn                                the request's test n starts
+ *   Rn outcome ms shared_failure text its result
+ *   {"kind": ...}                     anything rarer */
+#ifndef KILLRATE_RUNNERS_PYTHON_SERVER_H
+#define KILLRATE_RUNNERS_PYTHON_SERVER_H
+
+#include "base/json.h"
+#include "runners/runner.h"
+
+/* What the workers of a Python runner share. */
+struct python {
+    const char *driver; /* "pytest" or "bench" */
+    const char *program, *adapter;
+    struct strings args;
+    bool always_alone;
+    /* What the first clean pass loaded: project files (from the top), and other modules. */
+    struct strings own, libraries;
+    _Atomic double preload_ms; /* how long loading those modules takes */
+};
+
+struct server {
+    struct worker *worker;
+    struct process *process; /* NULL when it is not running */
+    int channel, events;
+    struct buffer unread;
+    struct watch opens;
+    pid_t at_work;
+    size_t base_mb;
+    struct strings startup_files; /* what pytest read before the early point */
+};
+
+/* One request and what came of it. */
+struct exchange {
+    const struct job *job;
+    const char *group; /* the test file that is being loaded, for its trace */
+    struct strings tests;
+    const struct limit *limits; /* for each of `tests` */
+    struct limit load_limit;
+
+    bool ready, safe; /* a fork point answered, and forks from it are true copies */
+    size_t finished;  /* tests with a result; one that ended its process has one too */
+    bool past_conftests, timed_out, unbuilt, unswappable;
+    const char *unloaded, *foreign, *output;
+    struct strings listed;
+};
+
+/* What to load. */
+struct load {
+    struct strings files; /* empty for the whole suite */
+    struct strings edited;
+    bool trace;
+};
+
+/* Starts the adapter and waits for its first fork point. In mode "cold" that is the early one; in
+ * "warm", "fresh" and "suite" it does `load` at once. */
+bool server_start(struct server *server, struct worker *worker, const char *mode, struct load load,
+                  struct exchange *exchange, struct error *err);
+void server_stop(struct server *server);
+/* Adds the members of a load request. */
+void server_put_load(struct json_writer *out, struct load load, const struct exchange *exchange);
+/* Sends the request, frees its text, and reports events to the job until the reply comes. */
+bool server_ask(struct server *server, struct json_writer *request, struct exchange *exchange,
+                struct error *err);
+
+#endif
