@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "engine/measure.h"
+#include "engine/rerun.h"
 #include "policy/ledger.h"
 #include "store/store.h"
 
@@ -62,6 +63,16 @@ bool context_measure(struct context *context, struct matrix **matrix, struct err
         return false;
     ledger_mark(&ledger, *matrix);
     return true;
+}
+
+bool context_rerun(struct context *context, const char *usual, struct rerun *rerun,
+                   struct error *err)
+{
+    *rerun = (struct rerun){ &context->project, &context->settings, context->progress, NULL };
+    for (const struct runner *const *runner = runners; *runner; runner++)
+        if (!settings_given(rerun->settings, "runner") && text_equal((*runner)->name, usual))
+            rerun->runner = *runner;
+    return rerun->runner || runner_choose(rerun->project, rerun->settings, &rerun->runner, err);
 }
 
 struct ranking *context_rank(struct context *context, const struct matrix *matrix)

@@ -9,6 +9,8 @@
 
 #define CONTEXT_STORE PROJECT_CACHE "/matrix.db"
 
+struct rerun;
+
 struct context {
     struct arena *arena;
     struct project project;
@@ -28,6 +30,10 @@ bool context_prepare_store(const struct context *context, struct error *err);
 bool context_load(struct context *context, struct matrix **matrix, struct error *err);
 /* Measures by the settings (see measure_declare) into the store, and gives the matrix likewise. */
 bool context_measure(struct context *context, struct matrix **matrix, struct error *err);
+/* For running tests without measuring. Without --runner, the runner called `usual` (which may be
+ * NULL or unknown), or else the one that detects the project. */
+bool context_rerun(struct context *context, const char *usual, struct rerun *rerun,
+                   struct error *err);
 /* By --budget-ms, or else the budget that the matrix was measured with; and by --by. */
 struct ranking *context_rank(struct context *context, const struct matrix *matrix);
 

@@ -1,0 +1,20 @@
+/* recall.h: which demoted tests a change calls back into the gate. It errs towards running them. */
+#ifndef KILLRATE_POLICY_RECALL_H
+#define KILLRATE_POLICY_RECALL_H
+
+#include "formats/keep_list.h"
+#include "policy/reach_file.h"
+
+struct recall {
+    struct arena *arena;
+    struct reach_file reach;
+    struct map changed;     /* lines of reach.txt that the change touches */
+    const char *everything; /* a changed file that may affect any test, or NULL */
+};
+
+bool recall_open(struct arena *arena, const struct project *project, const char *ref,
+                 struct recall *recall, struct error *err);
+/* Why the test must run, or NULL if it need not. */
+const char *recall_reason(const struct recall *recall, const struct keep_entry *test);
+
+#endif

@@ -1,0 +1,23 @@
+/* admission.h: prints the judgement on the tests that a change adds. */
+#ifndef KILLRATE_REPORT_ADMISSION_H
+#define KILLRATE_REPORT_ADMISSION_H
+
+#include <stdio.h>
+
+#include "analysis/ranking.h"
+
+struct admission {
+    struct arena *arena;
+    const char *since;
+    const struct ranking *ranking; /* may be NULL if there are no tests */
+    struct ids tests;              /* the new ones, sorted */
+};
+
+/* How many are TAUTOLOGY or QUARANTINE. */
+size_t admission_refused(const struct admission *admission);
+/* Cut short to fit a pull-request comment, with the refused tests first. */
+void admission_print_markdown(FILE *out, const struct admission *admission);
+void admission_print_table(FILE *out, const struct admission *admission);
+void admission_print_json(FILE *out, const struct admission *admission);
+
+#endif
