@@ -1,0 +1,96 @@
+// Given to Mocha with --require.
+"use strict";
+
+const { createRequire } = require("node:module");
+const { resolve } = require("node:path");
+const { plan, send, enrol, start, finish, fromRoot } = require("./relay.cjs");
+
+const exported = createRequire(`${process.env.KILLRATE_TOOL}/`)("./index.js");
+const Mocha = exported.default ?? exported;
+const { loadFilesAsync, run } = Mocha.prototype;
+
+/** @type {Map<object, string>} */
+const ids = new Map();
+/** @type {string | undefined} */
+let loading;
+
+// Files without tests stay, since they may set things up for all.
+Mocha.prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...options) {
+  const others = new Set(plan.others);
+  this.files = this.files.filter((file) => !others.has(fromRoot(resolve(file))));
+  this.suite.prependListener("pre-require", (_, file) => {
+    loading = resolve(file);
+    send("load", { file: loading });
+  });
+  this.suite.on("post-require", () => send("end"));
+  try {
+    return await loadFilesAsync.apply(this, options);
+  } catch (error) {
+    send("broken", { file: loading, error });
+    send("end");
+    throw error;
+  }
+};
+
+/**
+ * Drops the tests that must not run. Mocha runs no hook of a suite that has none left.
+ * @param {any} suite
+ * @param {(test: any) => boolean} matches the user's own filter
+ */
+function choose(suite, matches) {
+  suite.bail(false);
+  suite.tests = suite.tests.filter((test) => {
+    const id = matches(test) && enrol(resolve(test.file ?? suite.file), test.titlePath());
+    if (id) ids.set(test, id);
+    return id;
+  });
+  for (const child of suite.suites) choose(child, matches);
+}
+
+/**
+ * @param {any} failed a test or a hook
+ * @param {unknown} error
+ * @param {any} running the test that has started and not ended
+ */
+function reportFailure(failed, error, running) {
+  const test = /^"(before|after) each"/.test(failed.title) ? running : failed;
+  if (ids.has(test)) finish("fail", String(ids.get(test)), error);
+  else if (/^"before all"/.test(failed.title))
+    failed.parent.eachTest((each) => finish("hook", String(ids.get(each)), error));
+  else send("trouble", { file: failed.file ?? failed.parent?.file, error });
+}
+
+/** @param {any} runner */
+function listen(runner) {
+  let running;
+  runner.on("test", (test) => start(String(ids.get((running = test)))));
+  runner.on("pass", (test) => finish("pass", String(ids.get(test))));
+  runner.on("pending", (test) => finish("skip", String(ids.get(test))));
+  runner.on("fail", (failed, error) => reportFailure(failed, error, running));
+}
+
+const runTests = Mocha.Runner.prototype.run;
+Mocha.Runner.prototype.run = function (/** @type {unknown[]} */ ...options) {
+  if (this.suite.hasOnly()) this.suite.filterOnly();
+  this.suite.hasOnly = () => false;
+  choose(this.suite, (test) => this._grep.test(test.fullTitle()) !== Boolean(this._invert));
+  this.total = ids.size;
+  listen(this);
+  return runTests.apply(this, options);
+};
+
+Mocha.prototype.run = function (/** @type {(failures: number) => void} */ done) {
+  this.options.failZero = false;
+  if (!plan.gate) this.reporter(class Silent {});
+  return run.call(this, (failures) => {
+    send("done");
+    done(failures);
+  });
+};
+
+// Test code can ask for retries and bail too.
+const { bail } = Mocha.Suite.prototype;
+Mocha.Suite.prototype.bail = function (/** @type {unknown[]} */ ...value) {
+  return value.length ? bail.call(this, false) : false;
+};
+Mocha.Runnable.prototype.retries = () => 0;

@@ -1,0 +1,119 @@
+// What the adapters share: the plan, test ids and messages. See src/runners/relay/message.h.
+"use strict";
+
+// Taken now, since tests may mock or fake any of them.
+const { openSync, readFileSync, readSync, writeSync } = require("node:fs");
+const { relative } = require("node:path");
+const { fileURLToPath } = require("node:url");
+const clock = process.hrtime.bigint;
+
+const rows = readFileSync(String(process.env.KILLRATE_PLAN), "utf8")
+  .split("\n")
+  .map((line) => line.split("\t"));
+
+/** @type {(key: string) => string[]} */
+const values = (key) => rows.filter((row) => row[0] === key).map((row) => row[1]);
+
+const plan = {
+  root: values("root")[0],
+  reply: values("reply")[0],
+  tests: new Set(values("test")),
+  files: values("file"),
+  others: values("other"),
+  except: values("flag").includes("except"),
+  gate: values("flag").includes("gate"),
+  list: values("flag").includes("list"),
+};
+const channel = openSync(values("channel")[0], "a");
+
+/** @type {(text: unknown) => string} */
+const oneLine = (text) =>
+  Buffer.from(String(text ?? ""))
+    .toString()
+    .replace(/\x1b\[[\d;]*m/g, "")
+    .replace(/[\s\x00-\x1f\x7f]+/g, " ")
+    .trim();
+
+/** @type {(file: string | undefined) => string} */
+const fromRoot = (file) =>
+  file ? relative(plan.root, file.startsWith("file:") ? fileURLToPath(file) : file) : "";
+
+/**
+ * @param {any} error anything that can be thrown, or a runner's copy of it
+ * @returns {string[]} its types, text and origin
+ */
+function describe(error) {
+  const types = [error?.name, error?.constructor?.name, error?.code, error?.failureType];
+  const marks = ["matcherResult", "showDiff"].filter((mark) => error?.[mark]);
+  const text = typeof error === "object" ? error?.message : error;
+  const origin = /^\s+at .*/m.exec(String(error?.stack))?.[0];
+  return [[...types, ...marks].filter(Boolean).join(" "), text, origin].map((field) =>
+    oneLine(field).slice(0, 300),
+  );
+}
+
+/**
+ * @param {string} kind
+ * @param {{test?: string, file?: string, number?: number, error?: unknown}} fields
+ */
+function send(kind, fields = {}) {
+  const line = [kind, fields.test ?? "", fromRoot(fields.file), fields.number ?? ""];
+  const failure = "error" in fields ? describe(fields.error) : [];
+  writeSync(channel, `${[...line, ...failure].join("\t")}\n`);
+}
+
+/** @type {Map<string, Set<string>>} */
+const idsByFile = new Map();
+
+/**
+ * Gives a test its id, and lists it if the plan includes it. Equal titles are numbered.
+ * @param {string} file
+ * @param {string[]} titles its suites' and its own
+ * @param {number} [line]
+ * @returns {string | undefined} the id, unless the test must not run
+ */
+function enrol(file, titles, line) {
+  const ids = idsByFile.get(file) ?? new Set();
+  idsByFile.set(file, ids);
+  // A title may quote a path, and each worker's copy has its own.
+  const names = titles.map((title) => oneLine(String(title).split(plan.root).join(".")));
+  const plain = [fromRoot(file), ...names].join(" > ").trim();
+  let test = plain;
+  for (let count = 2; ids.has(test); count++) test = `${plain} [${count}]`;
+  ids.add(test);
+  if (plan.tests.has(test) === plan.except) return undefined;
+  send("test", { test, file, number: line });
+  return plan.list ? undefined : test;
+}
+
+/** @type {Map<string, bigint>} */
+const began = new Map();
+
+/** @param {string} test */
+function start(test) {
+  send("start", { test });
+  began.set(test, clock());
+}
+
+/**
+ * @param {"pass" | "skip" | "fail" | "hook"} kind
+ * @param {string} test
+ * @param {unknown} [error]
+ */
+function finish(kind, test, error) {
+  const since = began.get(test);
+  began.delete(test);
+  const number = since === undefined ? undefined : Number(clock() - since) / 1e6;
+  send(kind, kind === "fail" || kind === "hook" ? { test, number, error } : { test, number });
+}
+
+/** Says that the files opened so far were only indexed, but for the modules that are loaded. */
+function forgetOpenedFiles() {
+  if (!plan.reply) return;
+  send("forget");
+  readSync(openSync(plan.reply, "r"), Buffer.alloc(1));
+  for (const file of Object.keys(require.cache))
+    if (file.startsWith(plan.root)) send("uses", { file });
+}
+
+module.exports = { plan, send, enrol, start, finish, fromRoot, forgetOpenedFiles };

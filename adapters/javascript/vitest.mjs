@@ -1,0 +1,43 @@
+// Runs Vitest once, with the arguments of this script and vitest-runner.mjs in its workers.
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import relay from "./relay.cjs";
+
+const { plan, send } = relay;
+const tool = String(process.env.KILLRATE_TOOL);
+const api = createRequire(`${tool}/`).resolve("vitest/node");
+const { createVitest, parseCLI } = await import(pathToFileURL(api).href);
+
+process.env.TEST = process.env.VITEST = "true";
+process.env.NODE_ENV ??= "test";
+const { filter, options } = parseCLI(["vitest", ...process.argv.slice(2)]);
+const oneAtATime = { fileParallelism: false, maxWorkers: 1, minWorkers: 1, reporters: [{}] };
+const vitest = await createVitest("test", {
+  ...options,
+  ...(plan.gate ? {} : oneAtATime),
+  run: true,
+  watch: false,
+  api: false,
+  ui: false,
+  cache: false,
+  changed: false,
+  update: false,
+  passWithNoTests: true,
+  includeTaskLocation: true,
+  coverage: { enabled: false },
+});
+
+for (const { config } of [vitest, ...vitest.projects]) {
+  config.bail = 0;
+  config.typecheck.enabled = false;
+  config.snapshotOptions.updateSnapshot = "none";
+  config.runner = fileURLToPath(new URL("vitest-runner.mjs", import.meta.url));
+}
+
+await vitest.start(plan.files.length ? plan.files.map((file) => join(plan.root, file)) : filter);
+for (const error of vitest.state.getUnhandledErrors())
+  send("trouble", { file: error?.VITEST_TEST_PATH, error });
+await vitest.close();
+send("done");
+process.exit();

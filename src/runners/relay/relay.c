@@ -1,0 +1,195 @@
+#include "runners/relay/relay.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "runners/relay/session.h"
+
+size_t relay_part_of(const struct relay *relay, const char *file)
+{
+    size_t best = 0, best_size = 0;
+    for (size_t i = 0; file && i < relay->parts.count; i++) {
+        const char *folder = relay->parts.items[i];
+        if ((!*folder || path_below(folder, file)) && strlen(folder) >= best_size) {
+            best = i;
+            best_size = strlen(folder);
+        }
+    }
+    return best;
+}
+
+bool relay_launch(const struct relay *relay, struct arena *arena, size_t part,
+                  const struct plan *plan, const char *folder, struct launch *launch,
+                  struct error *err)
+{
+    const char *path = path_join(arena, folder, "plan");
+    launch->folder = path_join(arena, plan->root, relay->parts.items[part]);
+    strings_add(arena, &launch->env, arena_printf(arena, "KILLRATE_PLAN=%s", path),
+                arena_printf(arena, "PWD=%s", launch->folder), NULL);
+    relay->command(relay, arena, part, plan, launch);
+    return plan_write(plan, path, err);
+}
+
+static struct session session_for(const struct relay *relay, struct worker *worker,
+                                  const struct job *job, size_t part)
+{
+    double timeout_ms = settings_number(worker->suite->settings, "timeout") * 1e3;
+    return (struct session){ .relay = relay,
+                             .worker = worker,
+                             .job = job,
+                             .part = part,
+                             .account = { .arena = arena_new(),
+                                          .whole_suite = job->whole_suite,
+                                          .limit_ms =
+                                              timeout_ms ? timeout_ms : job->startup.wall_ms } };
+}
+
+static void report_uses(const struct session *session, const char *test)
+{
+    const struct relay *relay = session->relay;
+    if (!session->opened_whole)
+        job_report(session->job, (struct event){ .kind = EVENT_USES, .test = test });
+    for (size_t i = 0; i < session->opened.count; i++) {
+        const char *file = session->opened.items[i];
+        if (relay->source_of)
+            file = relay->source_of(relay, session->account.arena, file);
+        job_report(session->job, (struct event){ .kind = EVENT_USES, .test = test, .file = file });
+    }
+}
+
+static void report_test(const struct session *session, const struct entry *entry)
+{
+    job_report(session->job, (struct event){ .kind = EVENT_TEST,
+                                             .test = entry->test,
+                                             .file = entry->file,
+                                             .line = entry->line,
+                                             .test_code = true });
+    uint32_t setup = entry->file ? map_get(&session->setup_places, entry->file) : NOT_FOUND;
+    if (setup != NOT_FOUND)
+        job_report(session->job, (struct event){ .kind = EVENT_FIXTURE,
+                                                 .test = entry->test,
+                                                 .name = entry->file,
+                                                 .ms = session->setup_ms.items[setup] });
+}
+
+static void report(const struct session *session)
+{
+    const struct job *job = session->job;
+    const struct account *account = &session->account;
+    if (job->mutant && account->unbuilt) {
+        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = account->unbuilt });
+        return;
+    }
+    for (size_t i = 0; i < account->entries.count; i++) {
+        const struct entry *entry = &account->entries.items[i];
+        if (job->whole_suite)
+            report_test(session, entry);
+        if (job->trace)
+            report_uses(session, entry->test);
+        if (entry->outcome != OUTCOME_UNKNOWN)
+            job_report(job, (struct event){ .kind = EVENT_RESULT,
+                                            .test = entry->test,
+                                            .outcome = entry->outcome,
+                                            .ms = entry->ms,
+                                            .alone = entry->alone,
+                                            .shared_failure = entry->shared_failure,
+                                            .detail = entry->detail });
+    }
+}
+
+static bool check_loaded(const struct session *session, bool advanced, struct error *err)
+{
+    const struct account *account = &session->account;
+    const char *name = session->relay->name;
+    if (account->broken.file)
+        error_set(err, ERROR_INPUT, "%s cannot load '%s' on clean code: %s", name,
+                  *account->broken.file ? account->broken.file : "the tests",
+                  failure_detail(account->arena, &account->broken.failure));
+    else if (!account->done && !advanced)
+        error_set(err, ERROR_INPUT, "%s stopped early on clean code%s%s:\n%s", name,
+                  account->file ? ", in " : "", account->file ? account->file : "",
+                  text_last_lines(account->arena, session->process.output, 15));
+    else
+        return true;
+    return FAIL_HINT(err, "check that the tests run without killrate, and any arguments after --");
+}
+
+/* A test that ends the process hides the files after it, so we go on without those that ran. */
+static bool discover(const struct relay *relay, struct worker *worker, const struct job *job,
+                     size_t part, struct error *err)
+{
+    struct strings finished = { 0 };
+    for (bool done = false; !done;) {
+        struct session session = session_for(relay, worker, job, part);
+        arena_adopt(worker->scratch, session.account.arena);
+        session.plan = (struct plan){ .tests = finished, .except = true };
+        if (!session_run(&session, err))
+            return false;
+        for (size_t i = 0; i < session.account.entries.count; i++)
+            if (session.account.entries.items[i].outcome != OUTCOME_UNKNOWN)
+                LIST_PUSH(worker->scratch, &finished, session.account.entries.items[i].test);
+        if (!check_loaded(&session, finished.count > session.plan.tests.count, err))
+            return false;
+        report(&session);
+        done = session.account.done;
+    }
+    return true;
+}
+
+static void choose_files(struct arena *arena, const struct matrix *matrix, struct plan *plan)
+{
+    struct map seen = { 0 };
+    strings_sort(&plan->files);
+    for (size_t i = 0; i < plan->files.count; i++)
+        map_put(arena, &seen, plan->files.items[i], 1);
+    for (size_t t = 0; t < matrix->tests.count; t++) {
+        const char *file = matrix->tests.items[t].file;
+        if (file && map_get(&seen, file) == NOT_FOUND) {
+            map_put(arena, &seen, file, 1);
+            LIST_PUSH(arena, &plan->others, file);
+        }
+    }
+}
+
+/* Runs those of the job's tests from `first` up to `end` that are in the part, in one process. */
+static bool run_some(const struct relay *relay, struct worker *worker, const struct job *job,
+                     size_t part, size_t first, size_t end, struct error *err)
+{
+    const struct matrix *matrix = worker->suite->matrix;
+    struct session session = session_for(relay, worker, job, part);
+    struct arena *arena = session.account.arena;
+    for (size_t i = first; i < end; i++) {
+        const struct test *test = &matrix->tests.items[job->tests.items[i]];
+        if (relay_part_of(relay, test->file) != part)
+            continue;
+        account_expect(&session.account, test->id, test->file, job->limits[i].wall_ms);
+        LIST_PUSH(arena, &session.plan.tests, test->id);
+        if (test->file)
+            LIST_PUSH(arena, &session.plan.files, test->file);
+    }
+    choose_files(arena, matrix, &session.plan);
+    bool ok = !session.plan.tests.count || session_run(&session, err);
+    if (ok)
+        report(&session);
+    arena_free(arena);
+    return ok;
+}
+
+bool relay_run(const struct relay *relay, struct worker *worker, const struct job *job,
+               struct error *err)
+{
+    bool ok = true;
+    if (job->whole_suite || job->isolation == ISOLATION_SHARED) {
+        for (size_t part = 0; ok && part < relay->parts.count; part++)
+            ok = job->whole_suite && !job->tests.count
+                     ? discover(relay, worker, job, part, err)
+                     : run_some(relay, worker, job, part, 0, job->tests.count, err);
+        return ok;
+    }
+    for (size_t i = 0; ok && i < job->tests.count; i++) {
+        const char *file = worker->suite->matrix->tests.items[job->tests.items[i]].file;
+        ok = (!i || workspace_clean(worker->workspace, err)) &&
+             run_some(relay, worker, job, relay_part_of(relay, file), i, i + 1, err);
+    }
+    return ok;
+}

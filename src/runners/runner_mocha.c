@@ -1,0 +1,31 @@
+/* Mocha 9 or later, with adapters/javascript/mocha.cjs loaded into it. */
+#include "base/file.h"
+#include "runners/javascript/javascript.h"
+
+static void command(struct arena *arena, const struct javascript_call *call, struct strings *argv)
+{
+    strings_add(arena, argv, call->program, "--no-parallel", "--no-watch", "--require",
+                path_join(arena, call->adapters, "mocha.cjs"), NULL);
+    strings_extend(arena, argv, call->arguments);
+}
+
+static const struct javascript_tool tool = {
+    .name = "mocha",
+    .dropped = "--parallel|-p|--jobs=|-j=|--watch|-w",
+    .command = command,
+};
+
+static bool detect(const struct project *project, const struct settings *settings)
+{
+    (void)settings;
+    return javascript_detect(&tool, project);
+}
+
+static bool start(struct suite *suite, struct error *err)
+{
+    return javascript_start(&tool, suite, err);
+}
+
+const struct runner runner_mocha = {
+    .name = "mocha", .detect = detect, .start = start, JAVASCRIPT_RUNNER
+};

@@ -1,0 +1,24 @@
+#include <string.h>
+
+#include "syntax/language.h"
+
+const TSLanguage *tree_sitter_java(void);
+
+static bool holds_tests(struct bytes content)
+{
+    return strstr(content.data, "import org.junit.") && strstr(content.data, "@Test");
+}
+
+const struct language language_java = {
+    .name = "java",
+    .files = "*.java",
+    .grammar = tree_sitter_java,
+    .queries = "java",
+    .blocks = "program|block|constructor_body|class_body|switch_block_statement_group",
+    .clauses = "catch_clause|finally_clause|switch_rule",
+    /* A package may be called test or target, so these count from a module's folder. */
+    .tests = "/test|/tests|/src/test|/*/src/test|/*/*/src/test|/*/*/*/src/test|/src/it|/*/src/it",
+    .outside = "/target|/*/target|/*/*/target|/build|/*/build|/examples|/docs|/src/site|/src/jmh|"
+               "/src/main/resources|module-info.java|package-info.java",
+    .holds_tests = holds_tests,
+};
