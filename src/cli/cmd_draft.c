@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -77,7 +78,8 @@ static bool check_usage(struct settings *settings, struct error *err)
 static bool check_output(struct arena *arena, const char *path, struct error *err)
 {
     char *text;
-    if (!path || !file_exists(path))
+    struct stat info;
+    if (!path || stat(path, &info) != 0 || S_ISCHR(info.st_mode) || S_ISFIFO(info.st_mode))
         return true;
     if (!file_read_text(arena, path, &text, err))
         return false;
