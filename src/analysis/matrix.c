@@ -163,6 +163,17 @@ void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome o
     }
 }
 
+static int compare_cells(const void *a, const void *b)
+{
+    return COMPARE(((const struct cell *)a)->test, ((const struct cell *)b)->test);
+}
+
+void row_sort(struct row *row)
+{
+    ids_sort(&row->passed);
+    sort_items(row->cells.items, row->cells.count, sizeof(struct cell), compare_cells);
+}
+
 bool mutant_is_hand_written(const struct mutant *mutant)
 {
     return mutant->origin == ORIGIN_TREE || mutant->origin == ORIGIN_REPLACEMENT ||

@@ -209,6 +209,8 @@ struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matri
 enum outcome row_outcome(const struct row *row, uint32_t test);
 /* Sets one cell, keeping the row sorted. */
 void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome outcome, bool alone);
+/* Puts in order a row whose lists were filled directly. */
+void row_sort(struct row *row);
 
 const char *outcome_name(enum outcome outcome);
 bool outcome_from_name(const char *name, enum outcome *outcome);

@@ -20,9 +20,11 @@ const struct command command_run = {
     .name = "run",
     .order = 10,
     .summary = "measure every test against every mutant, and rank the tests",
-    .about = "Works in copies of the project. Mutated code runs with your rights.",
+    .about = "Works in copies of the project. Mutated code runs with your rights. Results that "
+             "still hold are reused, so the same command goes on after an interruption.",
     .examples = "killrate run\n"
                 "killrate run --sample 300 -- tests/unit\n"
+                "killrate run --since origin/main --max-time 10m\n"
                 "killrate run --source src/cart --budget-ms 500\n"
                 "killrate run --mutations bugs.json --format json",
     .formats = SHOW_FORMATS,

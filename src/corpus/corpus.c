@@ -1,12 +1,15 @@
 #include "corpus/corpus.h"
 
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/rng.h"
 #include "corpus/edits.h"
 #include "corpus/source.h"
+#include "store/store.h"
 
 enum { LISTED_INVALID = 10 };
 
@@ -52,6 +55,18 @@ bool corpus_is_named(const struct settings *settings)
     return named;
 }
 
+/* Stores, and the files that our own output goes to, are no part of the project. */
+static bool is_output(const char *path, const char *store)
+{
+    struct stat file, stream;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fstat(fd, &stream) == 0 && S_ISREG(stream.st_mode) && stat(path, &file) == 0 &&
+            file.st_dev == stream.st_dev && file.st_ino == stream.st_ino)
+            return true;
+    return store_is_at(path) || (store && text_starts_with(path, store) &&
+                                 text_in_list("|-wal|-shm|-journal", '|', path + strlen(store)));
+}
+
 static bool list_files(struct corpus *corpus, struct error *err)
 {
     struct arena *scratch = arena_new();
@@ -60,8 +75,7 @@ static bool list_files(struct corpus *corpus, struct error *err)
     bool ok = project_list_files(scratch, corpus->project->root, &paths, err);
     for (size_t i = 0; ok && i < paths.count; i++) {
         const char *path = project_path(scratch, corpus->project, paths.items[i]);
-        if (store && text_starts_with(path, store) &&
-            text_in_list("|-wal|-shm", '|', path + strlen(store)))
+        if (is_output(path, store))
             continue;
         uint32_t file = matrix_add_file(corpus->matrix, paths.items[i]);
         corpus->matrix->files.items[file].hash = file_hash(path);

@@ -1,24 +1,56 @@
 #include "engine/measure.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/interrupt.h"
 #include "base/machine.h"
-#include "base/rng.h"
+#include "cluster/cluster.h"
+#include "cluster/shard.h"
 #include "corpus/corpus.h"
+#include "engine/agenda.h"
 #include "engine/audit.h"
 #include "engine/baseline.h"
 #include "engine/confirm.h"
 #include "engine/estimate.h"
-#include "engine/row.h"
-#include "store/store.h"
+#include "engine/samples.h"
+#include "reuse/conditions.h"
+#include "reuse/inputs.h"
+#include "reuse/journal.h"
+#include "reuse/since.h"
+#include "store/memo.h"
 
 #define AUDIT_SHARE 0.1
 
+/* Stability and cost come from the first shard. The others need only reach and time limits. */
+enum { LATER_SHARD_REPEATS = 2 };
+
+static const struct option options[] = {
+    { .name = "since",
+      .kind = OPTION_TEXT,
+      .value = "REF",
+      .help = "measure only changed lines, and new or changed tests" },
+    { .name = "fresh", .help = "measure everything, and reuse nothing" },
+    { .name = "max-time",
+      .kind = OPTION_TEXT,
+      .value = "TIME",
+      .help = "stop after 90s, 20m or 2h; the same command then goes on" },
+    { 0 },
+};
+
 struct course {
+    const struct measurement *request;
+    const struct runner *runner;
+    struct matrix *matrix;
     struct engine engine;
-    struct store *store;
-    struct ids mutants, tests; /* the plan */
+    struct agenda agenda;
+    struct changes changes;
+    struct arena *earlier_arena;
+    struct matrix *earlier; /* what the store held; may be NULL */
+    double began_ms, limit_ms;
+    bool planned; /* the clean repeats are done, and the store holds this run's matrix */
 };
 
 void measure_declare(struct arena *arena, struct settings *settings)
@@ -26,111 +58,325 @@ void measure_declare(struct arena *arena, struct settings *settings)
     runners_declare(arena, settings);
     corpus_declare(arena, settings);
     settings_declare(arena, settings, engine_options);
+    settings_declare(arena, settings, options);
+    settings_declare(arena, settings, conditions_options);
+    settings_declare(arena, settings, shard_options);
+    cluster_declare(arena, settings);
 }
 
-static bool commit_row(void *context, uint32_t mutant, struct error *err)
+static bool read_limit(const char *text, double *ms, struct error *err)
 {
-    struct course *course = context;
-    return !course->store || store_save_mutant(course->store, course->engine.matrix, mutant, err);
+    static const struct {
+        const char *names;
+        double ms;
+    } units[] = { { "s|sec", 1e3 }, { "ms", 1 }, { "m|min", 60e3 }, { "h", 3600e3 } };
+    char *unit = NULL;
+    double number = text ? strtod(text, &unit) : 0;
+    for (size_t i = 0; number > 0 && number < 1e9 && i < COUNT_OF(units); i++)
+        if (text_in_list(units[i].names, '|', *unit ? unit + (*unit == ' ') : "s"))
+            *ms = number * units[i].ms;
+    if (!text || *ms > 0)
+        return true;
+    error_set(err, ERROR_INPUT, "--max-time cannot be '%s'", text);
+    return FAIL_HINT(err, "give a time such as 90s, 20m or 2h");
 }
 
-static bool save(struct course *course, struct error *err)
+static long long audit_cells(const struct settings *settings)
 {
-    return !course->store || store_save(course->store, course->engine.matrix, err);
+    if (text_equal(settings_text(settings, "engine"), "reference"))
+        return 0;
+    return settings_given(settings, "audit") ? settings_integer(settings, "audit") : -1;
 }
 
-static bool measure_row(struct engine *engine, struct worker *worker, size_t number, void *context,
-                        struct error *err)
+static bool gather(struct course *course, struct error *err)
 {
-    const struct course *course = context;
-    uint32_t m = course->mutants.items[number];
-    struct ids tests = row_plan(worker->scratch, engine, m, course->tests);
-    bool ok = row_measure(engine, worker, m, tests, ISOLATION_SHARED, err) &&
-              engine_commit(engine, m, err);
-    progress_step(engine->progress);
-    return ok;
+    const struct measurement *request = course->request;
+    struct matrix *matrix = course->matrix;
+    struct run_facts *run = &matrix->run;
+    struct corpus corpus = { .matrix = matrix,
+                             .project = request->project,
+                             .settings = request->settings,
+                             .progress = request->progress,
+                             .languages = course->runner->languages };
+    run->since = settings_text(request->settings, "since");
+    if (!shard_read(request->settings, run, err) ||
+        (run->since &&
+         !changes_since(matrix->arena, request->project, run->since, &course->changes, err)) ||
+        !corpus_gather(&corpus, err) || !corpus_choose(&corpus, err))
+        return false;
+    course->agenda.changes = run->since ? &course->changes : NULL;
+    run->narrowed |= run->since != NULL;
+    run->inputs.corpus = hash_text(course->changes.base, inputs_of_corpus(matrix));
+    shard_cut(matrix);
+    return true;
 }
 
-static bool measure_rows(struct course *course, struct error *err)
+static bool open_store(struct course *course, struct error *err)
 {
-    struct engine *engine = &course->engine;
-    struct matrix *matrix = engine->matrix;
-    course->tests = engine_sound_tests(matrix->arena, engine);
-    for (uint32_t m = 0; m < matrix->mutants.count; m++)
-        if (!matrix->mutants.items[m].defect)
-            LIST_PUSH(matrix->arena, &course->mutants, m);
-    rng_shuffle(&(struct rng){ engine->seed }, course->mutants);
-    progress_begin(engine->progress, "mutants", course->mutants.count);
-    bool ok = engine_each(engine, course->mutants.count, measure_row, course, err);
-    progress_end(engine->progress);
-    matrix->run.measured = (uint32_t)course->mutants.count;
-    return ok;
+    const char *path = course->request->store;
+    if (path && (!store_open(path, &course->agenda.store, err) ||
+                 !store_read(course->earlier_arena, course->agenda.store, &course->earlier, err)))
+        return false;
+    course->matrix->run.serial = course->earlier ? course->earlier->run.serial + 1 : 0;
+    store_disconnect(course->agenda.store);
+    return true;
 }
 
-static void note_facts(const struct engine *engine, const struct measurement *request)
+static void note_facts(struct course *course)
 {
-    struct run_facts *run = &engine->matrix->run;
+    const struct settings *settings = course->request->settings;
+    struct arena *arena = course->matrix->arena;
+    struct run_facts *run = &course->matrix->run;
     char started[32];
     time_t now = time(NULL);
     strftime(started, sizeof started, "%FT%TZ", gmtime(&now));
-    run->runner = engine->runner->name;
-    run->engine = engine->suite.reference ? "reference" : "fast";
-    run->machine = machine_describe(engine->arena);
-    run->started = arena_strdup(engine->arena, started);
-    run->seed = engine->seed;
-    run->repeats = engine->repeats;
-    run->budget_ms = settings_number(request->settings, "budget-ms");
-    run->bench = request->project->bench;
-    run->timed = engine->suite.can.time;
-    run->isolated = engine->suite.can.isolate;
+    run->runner = course->runner->name;
+    run->engine = settings_text(settings, "engine");
+    run->machine = machine_describe(arena);
+    run->started = arena_strdup(arena, started);
+    run->seed = (uint32_t)settings_integer(settings, "seed");
+    run->repeats = (uint32_t)settings_integer(settings, "repeats");
+    if (run->shard > 1 && run->repeats > LATER_SHARD_REPEATS)
+        run->repeats = LATER_SHARD_REPEATS;
+    run->budget_ms = settings_number(settings, "budget-ms");
+    run->bench = course->request->project->bench;
 }
 
-static bool run_course(struct course *course, const struct measurement *request, double began_ms,
-                       struct error *err)
+static void note_abilities(struct course *course)
+{
+    struct run_facts *run = &course->matrix->run;
+    run->timed = course->engine.suite.can.time;
+    run->isolated = course->engine.suite.can.isolate;
+    run->jobs = (uint32_t)course->engine.jobs;
+}
+
+/* Starts the runner only to learn its tools, which spares the copies and builds of an engine. */
+static bool probe_conditions(struct course *course, struct suite *suite, struct error *err)
+{
+    struct scratch scratch = { 0 };
+    suite->scratch = &scratch;
+    bool ok = scratch_open(suite->arena, suite->project, &scratch, err);
+    if (ok) {
+        ok = course->runner->start(suite, err);
+        if (ok)
+            conditions_take(course->runner, suite, &course->matrix->run.inputs);
+        if (course->runner->stop)
+            course->runner->stop(suite);
+    }
+    scratch_close(&scratch);
+    suite->scratch = NULL;
+    return ok;
+}
+
+/* Whether the stored matrix is the very one that this run would make. */
+static bool check_earlier(struct course *course, bool *stands, struct error *err)
+{
+    const struct measurement *request = course->request;
+    if (!course->earlier || course->agenda.fresh || audit_cells(request->settings))
+        return true;
+    struct suite suite = { .arena = course->matrix->arena,
+                           .project = request->project,
+                           .settings = request->settings,
+                           .matrix = course->matrix };
+    const struct run_facts *was = &course->earlier->run, *now = &course->matrix->run;
+    if (!was->finished || was->inputs.code != inputs_of_code(&suite) ||
+        was->inputs.corpus != now->inputs.corpus || was->shard != now->shard ||
+        was->shards != now->shards || !text_equal(was->machine, now->machine))
+        return true;
+    bool ok = probe_conditions(course, &suite, err);
+    *stands = ok && was->inputs.options == now->inputs.options &&
+              was->inputs.environment == now->inputs.environment;
+    return ok;
+}
+
+static bool adopt_earlier(struct course *course, struct error *err)
+{
+    struct matrix *matrix = course->earlier;
+    struct run_facts *run = &matrix->run, now = course->matrix->run;
+    arena_adopt(course->matrix->arena, course->earlier_arena);
+    course->earlier_arena = NULL;
+    course->matrix = matrix;
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        matrix->mutants.items[m].row.reused = !matrix->mutants.items[m].defect;
+    run->reused += run->measured;
+    run->measured = run->audited = run->audit_disagreed = 0;
+    run->since = now.since;
+    run->started = now.started;
+    run->serial = now.serial;
+    run->budget_ms = now.budget_ms;
+    run->wall_ms = clock_ms() - course->began_ms;
+    return store_save(course->agenda.store, matrix, err);
+}
+
+static void explain_conditions(const struct course *course)
+{
+    if (!course->earlier || course->earlier->run.imported || course->agenda.fresh)
+        return;
+    const char *changed = conditions_compare(course->earlier_arena, &course->earlier->run.inputs,
+                                             &course->matrix->run.inputs);
+    if (*changed)
+        progress_note(course->request->progress,
+                      "the last run's results do not apply, since this changed: %s", changed);
+}
+
+static bool run_baseline(struct course *course, struct error *err)
 {
     struct engine *engine = &course->engine;
-    struct run_facts *run = &engine->matrix->run;
-    engine->commit = commit_row;
-    engine->commit_context = course;
-    if (!baseline_discover(engine, err))
+    struct journal *journal = NULL;
+    if (course->agenda.store) {
+        conditions_take(course->runner, &engine->suite, &course->matrix->run.inputs);
+        explain_conditions(course);
+        inputs_follow_copy(&engine->suite);
+        course->matrix->run.inputs.code = inputs_of_code(&engine->suite);
+        bool holds = course->earlier && inputs_still_hold(&engine->suite, course->earlier);
+        journal = journal_open(engine, course->agenda.store,
+                               holds ? course->earlier->run.inputs.code : 0, course->agenda.fresh);
+        arena_reset(course->earlier_arena);
+        course->earlier = NULL;
+    }
+    bool ok = baseline_discover(engine, err) && (!journal || journal_align(journal, err));
+    if (ok && !course->agenda.changes && !(journal && journal_replays(journal)))
+        estimate_announce(engine);
+    ok = ok && baseline_repeat(engine, err);
+    journal_close(journal);
+    /* The cause may lie outside all that we hash, so the next run must look again. */
+    if (!ok && journal && err->kind != ERROR_INTERRUPTED)
+        memo_forget_events(course->agenda.store, &(struct error){ 0 });
+    return ok;
+}
+
+static bool make_agenda(struct course *course, struct error *err)
+{
+    struct agenda *agenda = &course->agenda;
+    struct engine *engine = &course->engine;
+    note_abilities(course);
+    if (agenda->changes &&
+        !since_spare_tests(agenda->changes, &engine->suite, engine->runner->languages, err))
         return false;
-    note_facts(engine, request);
-    estimate_announce(engine);
-    if (!baseline_repeat(engine, err))
+    if (agenda->store) {
+        inputs_sign_tests(&engine->suite);
+        bool ok = store_begin(agenda->store, err) && agenda_make(agenda, err) &&
+                  store_save(agenda->store, course->matrix, err);
+        course->planned = store_end(agenda->store, ok, err);
+    } else {
+        course->planned = agenda_make(agenda, err);
+    }
+    if (course->planned && (agenda->changes || course->matrix->run.reused))
+        progress_note(engine->progress, "%zu mutant%s to measure, %u reused", agenda->pending.count,
+                      text_plural(agenda->pending.count), course->matrix->run.reused);
+    return course->planned;
+}
+
+static bool run_rows(struct course *course, struct error *err)
+{
+    struct engine *engine = &course->engine;
+    if (!agenda_run(&course->agenda, err) || !confirm_rare_kills(engine, err) ||
+        !confirm_files_seen(engine, err))
         return false;
-    run->jobs = (uint32_t)engine->jobs;
-    long long audit_cells = settings_given(request->settings, "audit")
-                                ? settings_integer(request->settings, "audit")
-                                : -1;
-    if (!save(course, err) || !measure_rows(course, err) || !confirm_rare_kills(engine, err) ||
-        !confirm_files_seen(engine, err) ||
-        !audit_run(engine, audit_cells, (clock_ms() - began_ms) * AUDIT_SHARE, err))
+    for (size_t m = 0; m < course->matrix->mutants.count; m++)
+        course->matrix->mutants.items[m].row.settled = true;
+    course->matrix->run.finished = true;
+    return audit_run(engine, audit_cells(course->request->settings),
+                     (clock_ms() - course->began_ms) * AUDIT_SHARE, err);
+}
+
+static bool save_result(struct course *course, struct error *err)
+{
+    struct store *store = course->agenda.store;
+    course->matrix->run.wall_ms = clock_ms() - course->began_ms;
+    bool ok = !store || (store_begin(store, err) && agenda_remember(&course->agenda, err));
+    if (course->agenda.changes)
+        matrix_keep_mutants(course->matrix, course->agenda.chosen);
+    return !store || store_end(store, ok && store_save(store, course->matrix, err), err);
+}
+
+/* The time ran out before any mutant. That matrix says nothing, so it replaces no other. */
+static bool save_beginning(struct course *course, struct error *err)
+{
+    struct run_facts *run = &course->matrix->run;
+    progress_warn(course->request->progress,
+                  "--max-time ran out during the clean repeats, before any mutant was measured");
+    if (course->engine.samples)
+        samples_sum_up(course->engine.samples, course->matrix);
+    note_abilities(course);
+    run->wall_ms = clock_ms() - course->began_ms;
+    return !course->agenda.store || (run->serial && !run->shards) ||
+           store_save(course->agenda.store, course->matrix, err);
+}
+
+static bool run_engine(struct course *course, struct error *err)
+{
+    const struct measurement *request = course->request;
+    struct engine *engine = &course->engine;
+    if (!engine_open(engine, course->runner, course->matrix, request->project, request->settings,
+                     request->progress, err))
         return false;
-    run->wall_ms = clock_ms() - began_ms;
-    run->finished = true;
-    return save(course, err);
+    engine->repeats = course->matrix->run.repeats;
+    return run_baseline(course, err) && make_agenda(course, err) && run_rows(course, err);
+}
+
+static bool run_here(struct course *course, struct error *err)
+{
+    interrupt_watch();
+    if (course->limit_ms)
+        interrupt_after(fmax(1, course->began_ms + course->limit_ms - clock_ms()));
+    bool stands = false;
+    bool ok = check_earlier(course, &stands, err) && (stands || run_engine(course, err));
+    if (course->limit_ms) {
+        interrupt_after(0);
+        if (interrupt_take())
+            ok = FAIL(err, ERROR_INTERRUPTED, "interrupted");
+        else if (!ok && err->kind == ERROR_INTERRUPTED)
+            ok = true;
+    }
+    if (ok && stands)
+        return adopt_earlier(course, err);
+    if (ok)
+        return course->planned ? save_result(course, err) : save_beginning(course, err);
+    if (!ok && err->kind == ERROR_INTERRUPTED && course->agenda.store && course->planned) {
+        save_result(course, &(struct error){ 0 });
+        error_hint(err, "the finished mutants are stored; the same command goes on%s",
+                   course->agenda.fresh ? " if you leave out --fresh" : "");
+    }
+    return ok;
+}
+
+static bool run_elsewhere(struct course *course, struct error *err)
+{
+    struct settings declared = { 0 };
+    measure_declare(course->earlier_arena, &declared);
+    struct cluster_request request = { .measurement = course->request,
+                                       .declared = &declared,
+                                       .store = course->agenda.store,
+                                       .base = course->changes.base,
+                                       .began_ms = course->began_ms,
+                                       .limit_ms = course->limit_ms };
+    return cluster_measure(&request, &course->matrix, err);
 }
 
 bool measure(struct arena *arena, const struct measurement *request, struct matrix **matrix,
              struct error *err)
 {
-    double began_ms = clock_ms();
-    const struct runner *runner = request->runner;
-    if (!runner && !runner_choose(request->project, request->settings, &runner, err))
-        return false;
-    *matrix = matrix_new(arena);
-    struct corpus corpus = { .matrix = *matrix,
-                             .project = request->project,
-                             .settings = request->settings,
-                             .progress = request->progress,
-                             .languages = runner->languages };
-    struct course course = { 0 };
-    bool ok = corpus_gather(&corpus, err) && corpus_choose(&corpus, err) &&
-              (!request->store || store_open(request->store, &course.store, err)) &&
-              engine_open(&course.engine, runner, *matrix, request->project, request->settings,
-                          request->progress, err) &&
-              run_course(&course, request, began_ms, err);
+    struct course course = { .request = request,
+                             .runner = request->runner,
+                             .matrix = matrix_new(arena),
+                             .earlier_arena = arena_new(),
+                             .began_ms = clock_ms() };
+    course.agenda = (struct agenda){ .engine = &course.engine,
+                                     .fresh = settings_flag(request->settings, "fresh") };
+    bool ok = read_limit(settings_text(request->settings, "max-time"), &course.limit_ms, err) &&
+              (course.runner ||
+               runner_choose(request->project, request->settings, &course.runner, err)) &&
+              gather(&course, err) && open_store(&course, err);
+    if (ok) {
+        note_facts(&course);
+        bool away = course.agenda.store && !course.matrix->run.shards &&
+                    cluster_is_wanted(request->settings);
+        ok = away ? run_elsewhere(&course, err) : run_here(&course, err);
+    }
     engine_close(&course.engine);
-    store_close(course.store);
+    store_close(course.agenda.store);
+    arena_free(course.earlier_arena);
+    *matrix = course.matrix;
     return ok;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "report/history_lines.h"
 
 enum { LISTED_FILES = 3 };
 
@@ -77,6 +78,49 @@ static const char *audit_line(struct arena *arena, const struct run_facts *run)
                             : "all agreed");
 }
 
+static const char *partial_line(struct arena *arena, const struct matrix *matrix)
+{
+    size_t done = 0, all = 0;
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        all += !matrix->mutants.items[m].defect;
+        done += matrix->mutants.items[m].row.complete;
+    }
+    if (matrix->run.imported)
+        return "partial: the run stopped before its end";
+    return arena_printf(arena,
+                        "partial: the run stopped after %zu of %zu mutants, taken in random order; "
+                        "'killrate run' with the same options goes on",
+                        done, all);
+}
+
+static void add_scope(struct arena *arena, const struct matrix *matrix, struct strings *lines)
+{
+    const struct run_facts *run = &matrix->run;
+    size_t changed = 0;
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        changed += !matrix->tests.items[t].spared;
+    if (run->since)
+        LIST_PUSH(arena, lines,
+                  arena_printf(arena,
+                               "since %s: only changed lines and %zu new or changed test%s were "
+                               "measured, so no other test is condemned",
+                               run->since, changed, text_plural(changed)));
+    if (run->shards)
+        LIST_PUSH(arena, lines,
+                  arena_printf(arena, "shard %u/%u: 'killrate merge' gives the verdicts",
+                               run->shard, run->shards));
+    struct strings machines = { 0 };
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const char *machine = matrix->mutants.items[m].row.machine;
+        if (machine && !text_equal(machine, run->machine) && !strings_contain(machines, machine))
+            LIST_PUSH(arena, &machines, machine);
+    }
+    if (machines.count)
+        LIST_PUSH(arena, lines,
+                  arena_printf(arena, "some cells, but no costs, are from other hardware: %s",
+                               strings_join(arena, machines, "; ")));
+}
+
 static void add_limits(struct arena *arena, const struct ranking *ranking, struct strings *lines)
 {
     const struct matrix *matrix = ranking->matrix;
@@ -84,7 +128,8 @@ static void add_limits(struct arena *arena, const struct ranking *ranking, struc
     for (size_t t = 0; t < matrix->tests.count; t++)
         unknown += ranking->catches.votes[t] ? ranking->standings[t].evidence.unknown : 0;
     if (!matrix->run.finished)
-        LIST_PUSH(arena, lines, "partial: the run stopped before its end");
+        LIST_PUSH(arena, lines, partial_line(arena, matrix));
+    add_scope(arena, matrix, lines);
     if (unknown)
         LIST_PUSH(arena, lines,
                   arena_printf(arena,
@@ -121,10 +166,12 @@ struct strings summary_lines(struct arena *arena, const struct ranking *ranking)
     } else {
         const char *reused = run->reused ? arena_printf(arena, " and %u reused", run->reused) : "";
         strings_add(arena, &lines, files_line(arena, ranking->matrix), audit_line(arena, run),
-                    arena_printf(arena, "%u measured%s in %s; costs are from %s", run->measured,
-                                 reused, text_duration(arena, run->wall_ms), run->machine),
+                    arena_printf(arena, "%u measured%s in %s; stability and costs are from %s",
+                                 run->measured, reused, text_duration(arena, run->wall_ms),
+                                 run->machine),
                     NULL);
     }
+    strings_extend(arena, &lines, history_lines(arena, ranking->matrix, &ranking->catches));
     add_limits(arena, ranking, &lines);
     LIST_PUSH(arena, &lines, next_line(arena, ranking));
     return lines;

@@ -21,21 +21,55 @@ static char *column_list(struct arena *arena, const struct table *table, const c
 
 char *records_create_sql(struct arena *arena, const struct table *table)
 {
-    return arena_printf(arena, "CREATE TABLE %s (place INTEGER%s%s)", table->name,
+    return arena_printf(arena, "CREATE TABLE %s (place INTEGER%s%s, sum)", table->name,
                         table->shares_places ? "" : " PRIMARY KEY",
                         column_list(arena, table, NULL));
 }
 
 char *records_insert_sql(struct arena *arena, const struct table *table)
 {
-    return arena_printf(arena, "INSERT OR REPLACE INTO %s VALUES (?%s)", table->name,
+    return arena_printf(arena, "INSERT OR REPLACE INTO %s VALUES (?%s, ?)", table->name,
                         column_list(arena, table, "?"));
 }
 
-char *records_select_sql(struct arena *arena, const struct table *table)
+char *records_select_sql(struct arena *arena, const struct table *table, const char *rest)
 {
-    return arena_printf(arena, "SELECT place%s FROM %s ORDER BY rowid",
-                        column_list(arena, table, NULL), table->name);
+    return arena_printf(arena, "SELECT place%s, sum FROM %s %s", column_list(arena, table, NULL),
+                        table->name, rest);
+}
+
+static uint64_t field_sum(enum column_kind kind, const void *field, uint64_t sum)
+{
+    const struct bytes *bytes = field;
+    const struct ids *ids = field;
+    const struct cells *cells = field;
+    switch (kind) {
+    case COLUMN_TEXT:
+        return *(const char *const *)field ? hash_text(*(const char *const *)field, sum) : sum;
+    case COLUMN_BOOL:
+        return hash_bytes(field, sizeof(bool), sum);
+    case COLUMN_U32:
+        return hash_bytes(field, sizeof(uint32_t), sum);
+    case COLUMN_U64:
+        return hash_bytes(field, sizeof(uint64_t), sum);
+    case COLUMN_REAL: /* SQLite keeps neither the kind of a NAN nor the sign of a zero */
+        return fabs(*(const double *)field) > 0 ? hash_bytes(field, sizeof(double), sum) : sum;
+    case COLUMN_BYTES:
+        return hash_bytes(bytes->data, bytes->size, sum);
+    case COLUMN_IDS:
+        return hash_bytes(ids->items, ids->count * sizeof *ids->items, sum);
+    default:
+        return hash_bytes(cells->items, cells->count * sizeof *cells->items, sum);
+    }
+}
+
+/* SQLite checks the structure of its pages, but not what they hold. */
+static sqlite3_int64 checksum(const struct table *table, uint64_t place, const void *item)
+{
+    uint64_t sum = place;
+    for (const struct column *column = table->columns; column->name; column++)
+        sum = field_sum(column->kind, (const char *)item + column->offset, sum);
+    return (sqlite3_int64)sum;
 }
 
 static int bind_numbers(sqlite3_stmt *insert, int at, enum column_kind kind, const void *field)
@@ -77,12 +111,13 @@ static int bind_field(sqlite3_stmt *insert, int at, enum column_kind kind, const
     }
 }
 
-bool record_write(sqlite3_stmt *insert, const struct table *table, size_t place, const void *item)
+bool record_write(sqlite3_stmt *insert, const struct table *table, uint64_t place, const void *item)
 {
     int at = 1, status = sqlite3_bind_int64(insert, at, (sqlite3_int64)place);
     for (const struct column *column = table->columns; !status && column->name; column++)
         status = bind_field(insert, ++at, column->kind, (const char *)item + column->offset);
-    bool ok = !status && sqlite3_step(insert) == SQLITE_DONE;
+    bool ok = !status && !sqlite3_bind_int64(insert, at + 1, checksum(table, place, item)) &&
+              sqlite3_step(insert) == SQLITE_DONE;
     sqlite3_reset(insert);
     return ok;
 }
@@ -118,7 +153,8 @@ static void read_numbers(struct arena *arena, sqlite3_stmt *select, int at, enum
     }
 }
 
-size_t record_read(struct arena *arena, sqlite3_stmt *select, const struct table *table, void *item)
+bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *table,
+                 uint64_t *place, void *item)
 {
     int at = 0;
     for (const struct column *column = table->columns; column->name; column++) {
@@ -147,5 +183,6 @@ size_t record_read(struct arena *arena, sqlite3_stmt *select, const struct table
             read_numbers(arena, select, at, column->kind, field);
         }
     }
-    return (size_t)sqlite3_column_int64(select, 0);
+    *place = (uint64_t)sqlite3_column_int64(select, 0);
+    return sqlite3_column_int64(select, at + 1) == checksum(table, *place, item);
 }

@@ -9,6 +9,15 @@ static const struct column run_columns[] = {
     COLUMN(run_facts, engine, TEXT),
     COLUMN(run_facts, machine, TEXT),
     COLUMN(run_facts, started, TEXT),
+    COLUMN(run_facts, since, TEXT),
+    COLUMN(run_facts, inputs.code, U64),
+    COLUMN(run_facts, inputs.corpus, U64),
+    COLUMN(run_facts, inputs.options, U64),
+    COLUMN(run_facts, inputs.environment, U64),
+    COLUMN(run_facts, inputs.parts, TEXT),
+    COLUMN(run_facts, shard, U32),
+    COLUMN(run_facts, shards, U32),
+    COLUMN(run_facts, serial, U32),
     COLUMN(run_facts, seed, U64),
     COLUMN(run_facts, repeats, U32),
     COLUMN(run_facts, jobs, U32),
@@ -58,20 +67,34 @@ static const struct column test_columns[] = {
     COLUMN(test, setup_ms, REAL),     COLUMN(test, traced, BOOL),
     COLUMN(test, files_known, BOOL),  COLUMN(test, spawns, BOOL),
     COLUMN(test, lines, IDS),         COLUMN(test, files, IDS),
-    COLUMN(test, fixtures, IDS),      { 0 },
+    COLUMN(test, fixtures, IDS),      COLUMN(test, spared, BOOL),
+    COLUMN(test, inputs, U64),        { 0 },
 };
 
 static const struct column mutant_columns[] = {
-    COLUMN(mutant, id, TEXT),         COLUMN(mutant, class, TEXT),
-    COLUMN(mutant, operator, TEXT),   COLUMN(mutant, function, TEXT),
-    COLUMN(mutant, proof, TEXT),      COLUMN(mutant, origin, U32),
-    COLUMN(mutant, blunt, BOOL),      COLUMN(mutant, defect, U32),
-    COLUMN(mutant, reason, TEXT),     COLUMN(mutant, unreached, BOOL),
-    COLUMN(mutant, reached, IDS),     COLUMN(mutant, row.cells, CELLS),
-    COLUMN(mutant, row.passed, IDS),  COLUMN(mutant, row.complete, BOOL),
-    COLUMN(mutant, row.reused, BOOL), COLUMN(mutant, row.isolation, U32),
-    COLUMN(mutant, row.engine, TEXT), COLUMN(mutant, row.machine, TEXT),
-    COLUMN(mutant, row.inputs, U64),  { 0 },
+    COLUMN(mutant, id, TEXT),
+    COLUMN(mutant, class, TEXT),
+    COLUMN(mutant, operator, TEXT),
+    COLUMN(mutant, function, TEXT),
+    COLUMN(mutant, proof, TEXT),
+    COLUMN(mutant, origin, U32),
+    COLUMN(mutant, blunt, BOOL),
+    COLUMN(mutant, defect, U32),
+    COLUMN(mutant, reason, TEXT),
+    COLUMN(mutant, unreached, BOOL),
+    COLUMN(mutant, reached, IDS),
+    COLUMN(mutant, row.cells, CELLS),
+    COLUMN(mutant, row.passed, IDS),
+    COLUMN(mutant, row.complete, BOOL),
+    COLUMN(mutant, row.reused, BOOL),
+    COLUMN(mutant, row.isolation, U32),
+    COLUMN(mutant, row.engine, TEXT),
+    COLUMN(mutant, row.machine, TEXT),
+    COLUMN(mutant, row.inputs, U64),
+    COLUMN(mutant, row.cut, BOOL),
+    COLUMN(mutant, row.settled, BOOL),
+    COLUMN(mutant, ordinal, U32),
+    { 0 },
 };
 
 static const struct column edit_columns[] = {
@@ -88,6 +111,32 @@ static const struct column edit_columns[] = {
     { 0 },
 };
 
+static const struct column memo_columns[] = {
+    COLUMN(memo, id, TEXT),
+    COLUMN(memo, roster, U64),
+    COLUMN(memo, defect, U32),
+    COLUMN(memo, reason, TEXT),
+    COLUMN(memo, row.cells, CELLS),
+    COLUMN(memo, row.passed, IDS),
+    COLUMN(memo, row.cut, BOOL),
+    COLUMN(memo, row.settled, BOOL),
+    COLUMN(memo, row.isolation, U32),
+    COLUMN(memo, row.engine, TEXT),
+    COLUMN(memo, row.machine, TEXT),
+    COLUMN(memo, written, U64),
+    { 0 },
+};
+
+static const struct column roster_columns[] = {
+    COLUMN(roster, tests, BYTES),
+    { 0 },
+};
+
+static const struct column journal_columns[] = {
+    COLUMN(journal_entry, events, BYTES),
+    { 0 },
+};
+
 const struct table schema_tables[TABLE_COUNT] = {
     [TABLE_RUN] = { "run", run_columns, sizeof(struct run_facts), false },
     [TABLE_FILE] = { "file", file_columns, sizeof(struct source_file), false },
@@ -96,6 +145,9 @@ const struct table schema_tables[TABLE_COUNT] = {
     [TABLE_TEST] = { "test", test_columns, sizeof(struct test), false },
     [TABLE_MUTANT] = { "mutant", mutant_columns, sizeof(struct mutant), false },
     [TABLE_EDIT] = { "edit", edit_columns, sizeof(struct edit), true },
+    [TABLE_MEMO] = { "memo", memo_columns, sizeof(struct memo), false },
+    [TABLE_ROSTER] = { "roster", roster_columns, sizeof(struct roster), false },
+    [TABLE_JOURNAL] = { "journal", journal_columns, sizeof(struct journal_entry), false },
 };
 
 static bool ids_below(struct ids list, size_t bound)
@@ -106,15 +158,19 @@ static bool ids_below(struct ids list, size_t bound)
     return true;
 }
 
+bool schema_row_holds(const struct row *row, size_t test_count)
+{
+    bool ok = ids_below(row->passed, test_count);
+    for (size_t i = 0; ok && i < row->cells.count; i++)
+        ok = row->cells.items[i].test < test_count && row->cells.items[i].outcome < OUTCOME_COUNT;
+    return ok;
+}
+
 static bool mutant_holds(const struct matrix *matrix, const struct mutant *mutant)
 {
     size_t tests = matrix->tests.count;
     bool ok = mutant->origin < ORIGIN_COUNT && ids_below(mutant->reached, tests) &&
-              ids_below(mutant->row.passed, tests);
-    for (size_t i = 0; ok && i < mutant->row.cells.count; i++) {
-        struct cell cell = mutant->row.cells.items[i];
-        ok = cell.test < tests && cell.outcome < OUTCOME_COUNT;
-    }
+              schema_row_holds(&mutant->row, tests);
     for (size_t i = 0; ok && i < mutant->edits.count; i++) {
         const struct edit *edit = &mutant->edits.items[i];
         ok = edit->file < matrix->files.count && edit->start <= edit->end;

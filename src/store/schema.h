@@ -2,7 +2,7 @@
 #ifndef KILLRATE_STORE_SCHEMA_H
 #define KILLRATE_STORE_SCHEMA_H
 
-#include "analysis/matrix.h"
+#include "store/memo.h"
 
 enum column_kind {
     COLUMN_TEXT,
@@ -21,7 +21,8 @@ struct column {
     enum column_kind kind;
 };
 
-/* Each table also has the column `place`: the item's place in its list, or its mutant's. */
+/* Each table also has the columns `place` (the item's place in its list, its mutant's, or its key)
+ * and `sum` (a checksum of the others). */
 struct table {
     const char *name;
     const struct column *columns; /* ends with a row that has no name */
@@ -37,11 +38,17 @@ enum table_id {
     TABLE_TEST,
     TABLE_MUTANT,
     TABLE_EDIT,
+    /* The tables from here on outlast the matrix. */
+    TABLE_MEMO,
+    TABLE_ROSTER,
+    TABLE_JOURNAL,
     TABLE_COUNT,
 };
 
 extern const struct table schema_tables[TABLE_COUNT];
 
+/* Whether every place in the row is below `test_count`. */
+bool schema_row_holds(const struct row *row, size_t test_count);
 /* Whether every reference in a loaded matrix points at something. */
 bool schema_holds(const struct matrix *matrix);
 

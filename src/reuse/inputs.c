@@ -1,0 +1,178 @@
+#include "reuse/inputs.h"
+
+#include "analysis/verdict.h"
+#include "base/file.h"
+#include "reuse/needs.h"
+#include "syntax/language.h"
+
+static uint64_t hash_number(uint64_t number, uint64_t seed)
+{
+    return hash_bytes(&number, sizeof number, seed);
+}
+
+static bool is_below(const struct project *project, struct strings places, const char *path)
+{
+    for (size_t i = 0; i < places.count; i++) {
+        const char *place = path_below(project->root, places.items[i]);
+        if (place && *place && path_below(place, path))
+            return true;
+    }
+    return false;
+}
+
+/* What these say reaches a run through its settings or its mutants, which have hashes of their own.
+ */
+static bool is_ours(const struct suite *suite, const char *path)
+{
+    const struct project *project = suite->project;
+    return path_below(PROJECT_POLICY, path) ||
+           (project->bench && !path_below(BENCH_TREES "/clean", path) &&
+            path_matches(BENCH_TREES "|bench/freezes|bench/attic", path)) ||
+           is_below(project, settings_list(suite->settings, "mutations"), path);
+}
+
+uint64_t inputs_of_code(const struct suite *suite)
+{
+    uint64_t sum = 0;
+    for (size_t f = 0; f < suite->matrix->files.count; f++) {
+        const struct source_file *file = &suite->matrix->files.items[f];
+        if (file->hash && !is_ours(suite, file->path))
+            sum += hash_text(file->path, file->hash);
+    }
+    return sum;
+}
+
+static uint64_t hash_mutant(const struct matrix *matrix, const struct mutant *mutant, uint64_t hash)
+{
+    hash = hash_text(mutant->id, hash + mutant->origin);
+    for (size_t i = 0; i < mutant->edits.count; i++) {
+        const struct edit *edit = &mutant->edits.items[i];
+        const struct source_file *file = &matrix->files.items[edit->file];
+        uint64_t numbers[] = { file->hash, edit->kind, edit->start, edit->end };
+        hash = hash_text(file->path, hash_bytes(numbers, sizeof numbers, hash));
+        hash = hash_bytes(edit->text.data, edit->text.size, hash);
+    }
+    return hash;
+}
+
+uint64_t inputs_of_corpus(const struct matrix *matrix)
+{
+    uint64_t hash = matrix->run.generated;
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const struct mutant *mutant = &matrix->mutants.items[m];
+        hash = hash_mutant(matrix, mutant, hash + mutant->blunt);
+        hash = hash_text(mutant->class, hash + mutant->defect);
+    }
+    return hash;
+}
+
+uint64_t inputs_of_row(const struct matrix *matrix, const struct mutant *mutant)
+{
+    const struct run_inputs *inputs = &matrix->run.inputs;
+    return hash_mutant(matrix, mutant, hash_number(inputs->options, inputs->environment));
+}
+
+static const char *copy_root(struct arena *arena, const struct suite *suite)
+{
+    return path_join(arena, suite->scratch->pristine,
+                     path_below(suite->project->top, suite->project->root));
+}
+
+void inputs_follow_copy(const struct suite *suite)
+{
+    struct arena *arena = arena_new();
+    const char *root = copy_root(arena, suite);
+    for (size_t f = 0; f < suite->matrix->files.count; f++) {
+        struct source_file *file = &suite->matrix->files.items[f];
+        file->hash = file_hash(path_join(arena, root, file->path));
+    }
+    arena_free(arena);
+}
+
+/* Signs the tests of `measured` by the suite's files as they are now. */
+struct signer {
+    struct arena *arena;
+    const struct suite *suite;
+    const struct matrix *measured;
+    struct needs *needs;
+    uint32_t *places; /* of each of `measured`'s files, among the suite's */
+    uint64_t *lines;  /* a hash of each of its lines */
+};
+
+static struct signer signer_open(const struct suite *suite, const struct matrix *measured)
+{
+    const struct matrix *matrix = suite->matrix;
+    struct arena *arena = arena_new();
+    struct bitset unnamed = bitset_new(arena, matrix->files.count);
+    for (size_t f = 0; f < matrix->files.count; f++)
+        if (!matrix->files.items[f].hash || is_ours(suite, matrix->files.items[f].path))
+            bitset_add(unnamed, f);
+    for (size_t t = 0; t < measured->tests.count; t++) {
+        const char *path = measured->tests.items[t].file;
+        uint32_t f = path ? map_get(&matrix->file_paths, path) : NOT_FOUND;
+        const struct language *language = f == NOT_FOUND ? NULL : language_of(path, NULL);
+        if (language && path_matches(language->tests, path) && !needs_is_settings(path))
+            bitset_add(unnamed, f);
+    }
+    struct signer signer = { arena,
+                             suite,
+                             measured,
+                             needs_new(arena, matrix, copy_root(arena, suite), unnamed),
+                             ARENA_ARRAY(arena, uint32_t, measured->files.count),
+                             ARENA_ARRAY(arena, uint64_t, measured->lines.count) };
+    for (size_t f = 0; f < measured->files.count; f++)
+        signer.places[f] = map_get(&matrix->file_paths, measured->files.items[f].path);
+    for (size_t i = 0; i < measured->lines.count; i++) {
+        struct line line = measured->lines.items[i];
+        signer.lines[i] = hash_text(measured->files.items[line.file].path, line.number);
+    }
+    return signer;
+}
+
+static uint64_t hash_needs(const struct signer *signer, const struct test *test)
+{
+    const struct matrix *matrix = signer->suite->matrix;
+    if (!test->files_known || test->spawns || !signer->suite->can.isolate)
+        return matrix->run.inputs.code;
+    struct arena *scratch = arena_new();
+    struct ids used = { 0 };
+    bool lost = false;
+    for (size_t i = 0; i < test->files.count; i++) {
+        LIST_PUSH(scratch, &used, signer->places[test->files.items[i]]);
+        lost |= used.items[i] == NOT_FOUND;
+    }
+    uint32_t own = test->file ? map_get(&matrix->file_paths, test->file) : NOT_FOUND;
+    if (own != NOT_FOUND)
+        LIST_PUSH(scratch, &used, own);
+    uint64_t hash = lost || !used.count ? matrix->run.inputs.code : needs_hash(signer->needs, used);
+    arena_free(scratch);
+    return hash;
+}
+
+static uint64_t sign(const struct signer *signer, const struct test *test)
+{
+    uint64_t hash = hash_needs(signer, test) + test_conduct(test);
+    /* Another path through the same files means that something unseen has changed. Lines that come
+     * from sites would change with the corpus. */
+    for (size_t i = 0; signer->suite->can.trace_lines && i < test->lines.count; i++)
+        hash += signer->lines[test->lines.items[i]];
+    return hash_text(test->id, hash);
+}
+
+void inputs_sign_tests(const struct suite *suite)
+{
+    struct signer signer = signer_open(suite, suite->matrix);
+    for (size_t t = 0; t < suite->matrix->tests.count; t++)
+        suite->matrix->tests.items[t].inputs = sign(&signer, &suite->matrix->tests.items[t]);
+    arena_free(signer.arena);
+}
+
+bool inputs_still_hold(const struct suite *suite, const struct matrix *earlier)
+{
+    struct signer signer = signer_open(suite, earlier);
+    bool hold = earlier->tests.count > 0;
+    for (size_t t = 0; hold && t < earlier->tests.count; t++)
+        hold = sign(&signer, &earlier->tests.items[t]) == earlier->tests.items[t].inputs;
+    arena_free(signer.arena);
+    return hold;
+}
