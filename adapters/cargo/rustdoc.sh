@@ -1,0 +1,11 @@
+#!/bin/sh
+# RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
+export RUSTC_BOOTSTRAP=1
+if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
+    set -- "$@" --merge-doctests=no
+fi
+if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
+    set -- "$@" --extern "killrate_switch=$KILLRATE_SWITCH_CRATE/libkillrate_switch.rlib" \
+        -L "$KILLRATE_SWITCH_CRATE"
+fi
+exec rustdoc "$@" -Zunstable-options --no-run --persist-doctests "$KILLRATE_DOCTESTS"

@@ -1,0 +1,40 @@
+/* dialect.h: how a compiled language writes a choice between two pieces of code, and where such a
+ * choice may stand. Lists are divided by '|'; a slot is "parent_type.field". */
+#ifndef KILLRATE_SYNTAX_DIALECT_H
+#define KILLRATE_SYNTAX_DIALECT_H
+
+#include "syntax/language.h"
+
+enum form { FORM_CONDITION, FORM_VALUE, FORM_STATEMENTS, FORM_COUNT };
+
+struct dialect {
+    const char *language;
+    /* Declares the switch; "$A" is its import path. It follows the node of type `header_after`, or
+     * else starts the file. */
+    const char *header, *header_after;
+    const char *prefix; /* before the switch's functions, `at` and `below` */
+    /* "$A" if the test "$T" holds, else "$B". */
+    const char *choices[FORM_COUNT];
+    const char *functions;
+    const char *conditions, *values; /* slots */
+    const char *statements;          /* node types that declare nothing; NULL for any not refused */
+    const char *holders;             /* what a statement's parent must be; NULL for anything */
+    const char *blocks;              /* node types whose content can be copied as a whole */
+    /* A narrow copy compiles exactly if the patched code does. Otherwise only a body's copy tells.
+     */
+    bool exact;
+    /* Whether a choice there would change the meaning, or not compile. `node` may be a function. */
+    bool (*refuses)(struct bytes source, TSNode node, enum form form);
+};
+
+/* NULL for a language that is not switched at build time. */
+const struct dialect *dialect_of(const struct language *language);
+
+static inline bool node_is(TSNode node, const char *types)
+{
+    return types && !ts_node_is_null(node) && text_in_list(types, '|', ts_node_type(node));
+}
+
+TSNode node_field(TSNode node, const char *field);
+
+#endif

@@ -1,0 +1,52 @@
+
+; What C++ adds to c_family.scm.
+
+;; Names
+
+(function_definition declarator: (reference_declarator (function_declarator declarator: (_) @name))
+ body: (_) @body) @scope
+(class_specifier name: (_) @name body: (_)) @scope
+(struct_specifier name: (_) @name body: (_)) @scope
+
+;; What cannot matter
+
+[(static_assert_declaration) (template_argument_list) (template_parameter_list) (noexcept)
+ (decltype) (attribute_declaration) (requires_clause) (alias_declaration)] @skip
+(field_declaration declarator: (function_declarator) default_value: (_) @skip)
+((expression_statement) @skip (#match? @skip "^(std::)?(cerr|clog) *<<|^D?LOG\\("))
+
+;; Wrong defaults
+
+(optional_parameter_declaration default_value: (_) @region (#classify! "wrong-default"))
+(field_declaration default_value: (_) @region (#classify! "wrong-default"))
+
+;; Missing validation
+
+(if_statement condition: (_) @region
+ consequence: [(throw_statement) (compound_statement (throw_statement) .)]
+ (#classify! "missing-validation"))
+
+;; Logic
+
+(field_expression field: (field_identifier) @site
+ (#swap! "logic" "opposite" "front" "back" "back" "front"))
+
+;; Removed statements: a bare name is often a member.
+
+(expression_statement (assignment_expression left: (identifier) @target operator: "=") @site
+ (#match? @target "^m_|_$")
+ (#mutate! "removed-call" "remove-statement" "(void)(0 && (${site}, 0))"))
+
+;; Return values
+
+(function_definition type: (_) @type declarator: (function_declarator)
+ body: (compound_statement (return_statement (_) @site))
+ (#match? @type "^(std::)?string$") (#not-type? @site "string_literal" "initializer_list" "comment")
+ (#mutate! "return-value" "wrong-value" "std::string(${site}) + \"X\""))
+
+;; Emptied bodies
+
+(function_definition type: (_) @type declarator: (function_declarator)
+ body: (compound_statement "{" @site)
+ (#match? @type "^std::(string|vector|map|set|unordered_|optional|unique_ptr|shared_ptr|list)")
+ (#mutate! "emptied-body" "empty-body" "{ return {};") (#blunt!))

@@ -1,0 +1,128 @@
+; Go's operators. docs/architecture.md describes the captures and directives.
+;
+; A mutant keeps every name that it finds, since an unused variable or import does not compile. One
+; outside a function costs a build of its own, so tables and strings there are left alone.
+
+;; Names
+
+(function_declaration name: (_) @name body: (_) @body) @scope
+(method_declaration name: (_) @name body: (_) @body) @scope
+
+;; What cannot matter
+
+[(import_declaration) (type_declaration) (array_type) (struct_type)] @skip
+((const_spec) @skip (#match? @skip "iota"))
+((literal_value) @skip (#not-inside? @skip "block") (#not-match? @skip "func\\("))
+(expression_case value: (expression_list [(int_literal) (interpreted_string_literal)] @skip))
+(call_expression function: (identifier) @callee arguments: (argument_list (_) (_) (_) @skip)
+ (#eq? @callee "make"))
+((expression_statement (call_expression function: (selector_expression) @callee)) @skip
+ (#match? @callee "(^|\\.)(k?log|slog|[lL]ogger)\\.(Print|Debug|Info|Warn|Error|Trace)[A-Za-z]*$"))
+
+;; Missing validation
+
+(if_statement condition: (_) @site
+ consequence: (block (statement_list [(return_statement) (expression_statement)] @exit .))
+ (#match? @exit "^panic\\(|^return.*([ .(]Err[A-Za-z]*|err$|errors\\.New)")
+ (#mutate! "missing-validation" "skip-check" "false && (${site})"))
+
+;; Off by one
+
+(binary_expression operator: _ @site
+ (#swap! "off-by-one" "boundary" "<" "<=" "<=" "<" ">" ">=" ">=" ">"))
+((int_literal) @site (#parent? @site "binary_expression" "index_expression" "slice_expression")
+ (#mutate! "off-by-one" "number" "${site:+1}"))
+(slice_expression start: [(identifier) (call_expression)] @site
+ (#mutate! "off-by-one" "slice" "${site}+1"))
+(slice_expression end: [(identifier) (call_expression)] @site
+ (#mutate! "off-by-one" "slice" "${site}-1"))
+
+;; Negated conditions
+
+(binary_expression operator: _ @site
+ (#swap! "negated-condition" "comparison" "==" "!=" "!=" "==" "<" ">=" "<=" ">" ">" "<=" ">=" "<"))
+(unary_expression operator: "!" @site (#mutate! "negated-condition" "remove-not" "!!"))
+(if_statement condition: [(identifier) (call_expression) (selector_expression) (index_expression)] @site
+ (#mutate! "negated-condition" "negate" "!${site}"))
+
+;; Arithmetic
+
+((binary_expression operator: _ @site) @whole (#not-match? @whole "[\"`]")
+ (#swap! "arithmetic" "binary" "+" "-" "-" "+" "*" "+" "/" "*" "%" "/" "<<" ">>" ">>" "<<"
+         "&" "|" "|" "&" "^" "&" "&^" "&"))
+(assignment_statement operator: _ @site right: (_) @right (#not-match? @right "[\"`]")
+ (#swap! "arithmetic" "augmented" "+=" "-=" "-=" "+=" "*=" "+=" "/=" "*=" "%=" "/=" "<<=" ">>="
+         ">>=" "<<=" "&=" "|=" "|=" "&=" "^=" "&="))
+([(inc_statement "++" @site) (dec_statement "--" @site)] @step (#not-parent? @step "for_clause")
+ (#swap! "arithmetic" "step" "++" "--" "--" "++"))
+(unary_expression operator: _ @site (#swap! "arithmetic" "sign" "-" "+" "^" "+"))
+
+;; Logic
+
+(binary_expression operator: _ @site (#swap! "logic" "boolean" "&&" "||" "||" "&&"))
+(if_statement condition: (_) @site (#mutate! "logic" "skip-branch" "false && (${site})"))
+(continue_statement "continue" @site (#mutate! "logic" "loop-exit" "break"))
+(break_statement "break" @site
+ (#not-inside? @site "expression_switch_statement" "type_switch_statement" "select_statement")
+ (#mutate! "logic" "loop-exit" "continue"))
+(call_expression function: (_) @site
+ (#swap! "logic" "opposite" "strings.HasPrefix" "strings.HasSuffix" "strings.HasSuffix"
+         "strings.HasPrefix" "strings.ToLower" "strings.ToUpper" "strings.ToUpper" "strings.ToLower"
+         "strings.Index" "strings.LastIndex" "strings.LastIndex" "strings.Index"
+         "strings.TrimPrefix" "strings.TrimSuffix" "strings.TrimSuffix" "strings.TrimPrefix"
+         "strings.TrimSpace" "strings.Clone" "math.Min" "math.Max" "math.Max" "math.Min"
+         "math.Floor" "math.Ceil" "math.Ceil" "math.Floor" "min" "max" "max" "min"))
+
+;; Constants
+
+([(int_literal) (float_literal)] @site (#mutate! "constant" "number" "${site:+1}"))
+([(true) (false)] @site (#swap! "constant" "truth" "true" "false" "false" "true"))
+((interpreted_string_literal) @site (#inside? @site "block")
+ (#mutate! "constant" "string" "\"XX${site:inner}\""))
+
+;; Removed calls and statements
+
+(statement_list [(expression_statement (call_expression)) (defer_statement)] @site
+ (#not-match? @site "^panic\\(") (#mutate! "removed-call" "remove-call" "if false { ${site} }"))
+(statement_list (assignment_statement) @site (#not-match? @site "^_ =")
+ (#mutate! "removed-call" "remove-statement" "if false { ${site} }"))
+
+;; Return values. One that only passes through has no operator or literal, yet a test may check it.
+
+(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
+ body: (block (statement_list (return_statement (expression_list .
+                               [(identifier) (selector_expression) (index_expression)
+                                (call_expression)] @site))))
+ (#match? @type "^(u?int[0-9]*|float[0-9]+|byte|rune|time\\.Duration)$")
+ (#mutate! "return-value" "wrong-value" "${site} + 1"))
+(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
+ body: (block (statement_list (return_statement (expression_list .
+                               [(identifier) (selector_expression) (index_expression)
+                                (call_expression) (binary_expression) (slice_expression)] @site))))
+ (#eq? @type "string") (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
+(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
+ body: (block (statement_list (return_statement (expression_list .
+                               [(identifier) (selector_expression) (index_expression)
+                                (call_expression)] @site))))
+ (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
+(_ result: (slice_type)
+ body: (block (statement_list (return_statement (expression_list
+                               [(identifier) (selector_expression)] @site))))
+ (#mutate! "return-value" "wrong-value" "${site}[:len(${site})/2]"))
+(keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
+ (#inside? @site "return_statement")
+ (#mutate! "return-value" "wrong-field" "${site} + 1"))
+
+;; Emptied bodies
+
+([(function_declaration !result body: (block "{" @site (statement_list)))
+  (method_declaration !result body: (block "{" @site (statement_list)))]
+ (#mutate! "emptied-body" "empty-body" "{ return;") (#blunt!))
+(_ result: (parameter_list . (parameter_declaration name: (_))) body: (block "{" @site)
+ (#mutate! "emptied-body" "empty-body" "{ return;") (#blunt!))
+(_ result: (_) @type body: (block "{" @site) (#not-type? @type "parameter_list")
+ (#mutate! "emptied-body" "empty-body" "{ return *new(${type});") (#blunt!))
+(_ result: (parameter_list . (parameter_declaration !name type: (_) @first) .
+                           (parameter_declaration !name type: (_) @second) .)
+ body: (block "{" @site)
+ (#mutate! "emptied-body" "empty-body" "{ return *new(${first}), *new(${second});") (#blunt!))

@@ -1,0 +1,140 @@
+; Rust's operators. docs/architecture.md describes the captures and directives.
+;
+; No mutant adds or removes a line, since doctests are named by theirs. One outside a function costs
+; a build of its own, so tables and strings there are left alone. So are the arguments of macros.
+
+;; Names
+
+(function_item name: (_) @name body: (_) @body) @scope
+(impl_item type: [(type_identifier) @name (generic_type type: (_) @name)]) @scope
+(trait_item name: (_) @name) @scope
+
+;; Test code, and what cannot matter
+
+((attribute_item) @mark . [(attribute_item) (line_comment) (block_comment)]* .
+ [(mod_item) (function_item) (impl_item) (trait_item) (const_item) (static_item)
+  (expression_statement) (let_declaration)] @skip
+ (#match? @mark "^#\\[(cfg\\((all\\((.*, *)?)?test[,)]|([a-z_]+::)?(test|rstest|bench)[](])"))
+[(attribute_item) (inner_attribute_item) (token_tree) (macro_definition) (type_arguments)
+ (type_parameters) (array_type) (enum_item) (extern_modifier)] @skip
+(match_pattern . (_) @skip)
+(let_condition pattern: (_) @skip)
+(field_expression field: (integer_literal) @skip)
+(array_expression length: (_) @skip)
+((array_expression) @skip (#not-inside? @skip "block"))
+(call_expression function: (_) @callee arguments: (_) @skip
+ (#match? @callee "(\\.expect|with_capacity|\\.reserve)$"))
+
+;; Wrong defaults
+
+(impl_item trait: (_) @trait body: (_) @region (#eq? @trait "Default") (#classify! "wrong-default"))
+(call_expression function: (field_expression field: (_) @method) arguments: (_) @region
+ (#any-of? @method "unwrap_or" "or_insert") (#classify! "wrong-default"))
+
+;; Missing validation
+
+(if_expression condition: (_) @site consequence: (block (_) @exit .)
+ (#not-type? @site "let_condition" "let_chain") (#match? @exit "^(return +)?(Err\\(|None|panic!|bail!)")
+ (#mutate! "missing-validation" "skip-check" "false && (${site})"))
+(expression_statement (macro_invocation macro: (_) @macro) @site
+ (#match? @macro "^(assert|assert_eq|assert_ne|ensure)$")
+ (#mutate! "missing-validation" "remove-assert" "if false { ${site}; }"))
+
+;; Off by one. `<` after a cast would open its type's arguments.
+
+(binary_expression left: (_) @left operator: _ @site (#not-type? @left "type_cast_expression")
+ (#swap! "off-by-one" "boundary" "<" "<=" "<=" "<" ">" ">=" ">=" ">"))
+(binary_expression left: (type_cast_expression) operator: _ @site
+ (#swap! "off-by-one" "boundary" ">" ">=" ">=" ">"))
+((integer_literal) @site (#parent? @site "binary_expression" "index_expression" "range_expression")
+ (#mutate! "off-by-one" "number" "${site:+1}"))
+(range_expression (_) [".." "..="] @site (_) (#swap! "off-by-one" "range" ".." "..=" "..=" ".."))
+
+;; Negated conditions
+
+(binary_expression operator: _ @site
+ (#swap! "negated-condition" "comparison" "==" "!=" "!=" "==" "<" ">=" "<=" ">" ">" "<="))
+(binary_expression left: (_) @left operator: ">=" @site (#not-match? @left " as [a-z0-9]+$")
+ (#mutate! "negated-condition" "comparison" "<"))
+(unary_expression "!" @site (#mutate! "negated-condition" "remove-not" "!!"))
+(if_expression condition: [(identifier) (call_expression) (field_expression) (macro_invocation)] @site
+ (#mutate! "negated-condition" "negate" "!${site}"))
+
+;; Arithmetic
+
+(binary_expression operator: _ @site right: (_) @right (#not-match? @right "^[&\"]")
+ (#swap! "arithmetic" "binary" "+" "-" "-" "+" "*" "+" "/" "*" "%" "/" "<<" ">>" "&" "|" "|" "&"
+         "^" "&"))
+(compound_assignment_expr operator: _ @site right: (_) @right (#not-match? @right "^[&\"]")
+ (#swap! "arithmetic" "augmented" "+=" "-=" "-=" "+=" "*=" "+=" "/=" "*=" "%=" "/=" "<<=" ">>="
+         ">>=" "<<=" "&=" "|=" "|=" "&=" "^=" "&="))
+((unary_expression "-" (_) @operand) @site (#mutate! "arithmetic" "sign" "${operand}"))
+
+;; Logic
+
+(binary_expression operator: _ @site (#swap! "logic" "boolean" "&&" "||" "||" "&&"))
+(if_expression condition: (_) @site (#not-type? @site "let_condition" "let_chain")
+ (#mutate! "logic" "skip-branch" "false && (${site})"))
+(continue_expression "continue" @site (#mutate! "logic" "loop-exit" "break"))
+((break_expression) @site (#swap! "logic" "loop-exit" "break" "continue"))
+(call_expression function: [(identifier) @site (field_expression field: (_) @site)]
+ (#swap! "logic" "opposite" "min" "max" "max" "min" "any" "all" "all" "any" "floor" "ceil"
+         "ceil" "floor" "first" "last" "starts_with" "ends_with" "ends_with" "starts_with"
+         "to_lowercase" "to_uppercase" "to_uppercase" "to_lowercase" "trim" "trim_start"
+         "is_some" "is_none" "is_none" "is_some" "is_ok" "is_err" "is_err" "is_ok" "sum" "product"
+         "saturating_sub" "saturating_add" "saturating_add" "saturating_sub"
+         "checked_sub" "checked_add" "checked_add" "checked_sub"))
+
+;; Constants
+
+([(integer_literal) (float_literal)] @site (#mutate! "constant" "number" "${site:+1}"))
+((boolean_literal) @site (#swap! "constant" "truth" "true" "false" "false" "true"))
+((string_literal) @site (#match? @site "^\"") (#inside? @site "block")
+ (#mutate! "constant" "string" "\"XX${site:inner}\""))
+
+;; Removed calls and statements
+
+(expression_statement [(call_expression) (try_expression) (await_expression)] @site ";"
+ (#mutate! "removed-call" "remove-call" "if false { ${site}; }"))
+(expression_statement
+ [(compound_assignment_expr)
+  (assignment_expression left: [(field_expression) (index_expression) (unary_expression)])] @site ";"
+ (#mutate! "removed-call" "remove-statement" "if false { ${site}; }"))
+
+;; Return values. One that only passes through has no operator or literal, yet a test may check it.
+
+(function_item return_type: (_) @type
+ body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
+ (#match? @type "^[iu](size|[0-9]+)$") (#mutate! "return-value" "wrong-value" "${site} ^ 1"))
+(function_item return_type: (_) @type
+ body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
+ (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "${site} + 1.0"))
+(function_item return_type: (_) @type
+ body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)] @site .)
+ (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
+(function_item return_type: (_) @type
+ body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)] @site .)
+ (#eq? @type "String") (#mutate! "return-value" "wrong-value" "String::from(\"X\") + &${site}"))
+(function_item return_type: (_) @type
+ body: (block [(identifier) (field_expression) (call_expression) (reference_expression)] @site .)
+ (#match? @type "^&('[a-z]+ )?str$")
+ (#mutate! "return-value" "wrong-value" "if false { ${site} } else { \"XX\" }"))
+(function_item return_type: (_) @type
+ body: (block [(identifier) (call_expression) (macro_invocation)] @site .)
+ (#match? @type "^Vec<")
+ (#mutate! "return-value" "wrong-value" "{ let mut all: ${type} = ${site}; all.pop(); all }"))
+(function_item return_type: (_) @type
+ body: (block (call_expression function: (identifier) @wrapper arguments: (arguments (_) @site)) .)
+ (#any-of? @wrapper "Ok" "Some") (#match? @type "^(Option|Result)<[iu](size|[0-9]+)[,>]")
+ (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+
+;; Emptied bodies
+
+(function_item !return_type body: (block "{" @site (_))
+ (#mutate! "emptied-body" "empty-body" "{ return;") (#blunt!))
+(function_item return_type: (_) @type body: (block "{" @site)
+ (#match? @type "^([iuf](size|[0-9]+)$|bool$|char$|String$|&str$|(Option|Vec|HashMap|BTreeMap)<)")
+ (#mutate! "emptied-body" "empty-body" "{ return Default::default();") (#blunt!))
+(function_item return_type: (_) @type body: (block "{" @site)
+ (#match? @type "^([a-z]+::)?Result(<(\\(\\)|[iuf](size|[0-9]+)|bool|String)[,>]|$)")
+ (#mutate! "emptied-body" "empty-body" "{ return Ok(Default::default());") (#blunt!))

@@ -1,0 +1,203 @@
+/* Finds where each mutant's copy stands, and moves it when the compiler objects. */
+#include "syntax/switchboard.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void find_functions(struct switchboard *board, TSNode node, uint32_t *next_counter)
+{
+    TSNode body =
+        node_is(node, board->dialect->functions) ? node_field(node, "body") : (TSNode){ 0 };
+    if (!ts_node_is_null(body) && board->source.data[ts_node_start_byte(body)] == '{') {
+        bool refused = board->dialect->refuses(board->source, node, FORM_STATEMENTS);
+        LIST_PUSH(board->arena, &board->functions,
+                  (struct switched_function){ .node = node,
+                                              .body = body,
+                                              .first_line = ts_node_start_point(node).row + 1,
+                                              .last_line = ts_node_end_point(node).row + 1,
+                                              .counter = (*next_counter)++,
+                                              .width = refused ? WIDTH_NONE : WIDTH_NARROW });
+    }
+    TSTreeCursor cursor = ts_tree_cursor_new(node);
+    for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
+         more = ts_tree_cursor_goto_next_sibling(&cursor))
+        find_functions(board, ts_tree_cursor_current_node(&cursor), next_counter);
+    ts_tree_cursor_delete(&cursor);
+}
+
+struct switchboard *switchboard_open(struct arena *arena, const struct language *language,
+                                     struct bytes source, uint32_t *next_counter)
+{
+    struct switchboard *board = ARENA_NEW(arena, struct switchboard);
+    *board =
+        (struct switchboard){ .arena = arena, .dialect = dialect_of(language), .source = source };
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, language->grammar());
+    board->tree = ts_parser_parse_string(parser, NULL, source.data, (uint32_t)source.size);
+    ts_parser_delete(parser);
+    find_functions(board, ts_tree_root_node(board->tree), next_counter);
+    return board;
+}
+
+void switchboard_close(struct switchboard *board)
+{
+    ts_tree_delete(board->tree);
+}
+
+const struct switched_function *switchboard_function(const struct switchboard *board,
+                                                     uint32_t start, uint32_t end)
+{
+    const struct switched_function *innermost = NULL;
+    for (size_t i = 0; i < board->functions.count; i++) {
+        const struct switched_function *function = &board->functions.items[i];
+        if (ts_node_start_byte(function->node) <= start && end <= ts_node_end_byte(function->node))
+            innermost = function;
+    }
+    return innermost;
+}
+
+static bool fills_slot(TSNode node, TSNode parent, const char *slots)
+{
+    const char *field = NULL;
+    for (uint32_t i = 0; slots && i < ts_node_child_count(parent) && !field; i++)
+        if (ts_node_eq(ts_node_child(parent, i), node))
+            field = ts_node_field_name_for_child(parent, i);
+    char slot[128];
+    snprintf(slot, sizeof slot, "%s.%s", ts_node_type(parent), field ? field : "");
+    return slots && text_in_list(slots, '|', slot);
+}
+
+/* Puts the mutant's copy at `node`, if a choice may stand there. */
+static bool place_at(const struct switchboard *board, struct switched_mutant *mutant, TSNode node,
+                     bool is_body)
+{
+    const struct dialect *dialect = board->dialect;
+    TSNode parent = ts_node_parent(node);
+    uint32_t start = ts_node_start_byte(node), end = ts_node_end_byte(node);
+    enum form form = FORM_STATEMENTS;
+    if (!ts_node_is_named(node) || ts_node_has_error(node) ||
+        (mutant->width == WIDTH_BODY && !is_body))
+        return false;
+    if (node_is(node, dialect->blocks)) {
+        bool braced = board->source.data[start] == '{' && !ts_node_is_named(ts_node_child(node, 0));
+        if (!braced && !ts_node_is_named(ts_node_child(node, ts_node_child_count(node) - 1)) &&
+            board->source.data[end - 1] == '}')
+            return false; /* a block with a label */
+        start += braced;
+        end -= braced;
+    } else if (fills_slot(node, parent, dialect->conditions)) {
+        form = FORM_CONDITION;
+    } else if (fills_slot(node, parent, dialect->values)) {
+        form = FORM_VALUE;
+    } else if ((dialect->statements && !node_is(node, dialect->statements)) ||
+               (dialect->holders && !node_is(parent, dialect->holders))) {
+        return false;
+    }
+    if (mutant->edit.start < start || end < mutant->edit.end ||
+        dialect->refuses(board->source, node, form))
+        return false;
+    mutant->start = start;
+    mutant->end = end;
+    mutant->form = form;
+    mutant->exact = dialect->exact || is_body;
+    return true;
+}
+
+static bool place(const struct switchboard *board, struct switched_mutant *mutant)
+{
+    const struct switched_function *function = &board->functions.items[mutant->function];
+    struct edit *edit = &mutant->edit;
+    uint32_t opening = ts_node_start_byte(function->body) + 1;
+    if (function->width > mutant->width)
+        mutant->width = function->width;
+    if (mutant->width == WIDTH_NONE)
+        return false;
+    /* What is only put at the start of a body needs no copy. */
+    if (edit->start + 1 == opening && edit->end == opening && *edit->text.data == '{') {
+        edit->start = opening;
+        edit->text = (struct bytes){ edit->text.data + 1, edit->text.size - 1 };
+    }
+    if (edit->start == opening && edit->end == opening) {
+        mutant->start = mutant->end = opening;
+        mutant->form = FORM_STATEMENTS;
+        mutant->exact = true;
+        return true;
+    }
+    if (edit->start < opening)
+        return false;
+    bool body_is_block = node_is(function->body, board->dialect->blocks);
+    for (TSNode node = ts_node_descendant_for_byte_range(function->body, edit->start, edit->end);;
+         node = ts_node_parent(node)) {
+        bool is_body = ts_node_eq(body_is_block ? node : ts_node_parent(node), function->body);
+        if (place_at(board, mutant, node, is_body))
+            return true;
+        if (ts_node_eq(node, function->body))
+            return false;
+    }
+}
+
+void switchboard_add(struct switchboard *board, uint32_t number, struct edit edit)
+{
+    const struct switched_function *function = switchboard_function(board, edit.start, edit.end);
+    if (!function)
+        return;
+    struct switched_mutant mutant = { .number = number,
+                                      .edit = edit,
+                                      .function = (uint32_t)(function - board->functions.items) };
+    if (place(board, &mutant))
+        LIST_PUSH(board->arena, &board->mutants, mutant);
+}
+
+void switchboard_blame(struct switchboard *board, uint32_t line, const char *message,
+                       bool copies_only)
+{
+    if (!line || line > board->lines.count)
+        return;
+    struct rendered_line where = board->lines.items[line - 1];
+    if (where.mutant != NOT_FOUND && !board->mutants.items[where.mutant].blamed)
+        board->mutants.items[where.mutant].blamed = arena_strdup(board->arena, message);
+    if (where.mutant != NOT_FOUND || copies_only)
+        return;
+    bool inside = false;
+    for (size_t i = 0; i < board->functions.count; i++) {
+        struct switched_function *function = &board->functions.items[i];
+        if (function->width != WIDTH_NONE && function->first_line <= where.source_line &&
+            where.source_line <= function->last_line)
+            inside = function->blamed = true;
+    }
+    board->blamed |= !inside;
+}
+
+bool switchboard_settle(struct switchboard *board)
+{
+    /* An error outside the functions may only echo one inside. */
+    bool changed = false, located = false;
+    for (size_t i = 0; i < board->mutants.count; i++)
+        located |= board->mutants.items[i].blamed != NULL;
+    for (size_t i = 0; i < board->functions.count; i++)
+        located |= board->functions.items[i].blamed;
+    for (size_t i = 0; i < board->functions.count; i++) {
+        struct switched_function *function = &board->functions.items[i];
+        enum width width =
+            board->blamed && !located ? WIDTH_NONE : function->width + function->blamed;
+        changed |= width != function->width;
+        function->width = width;
+    }
+    for (size_t i = 0; i < board->mutants.count; i++) {
+        struct switched_mutant *mutant = &board->mutants.items[i];
+        /* Where the switch itself broke the code, an error in a copy proves nothing. */
+        bool sound = !board->functions.items[mutant->function].blamed;
+        if (mutant->blamed && sound) {
+            mutant->problem = mutant->exact ? mutant->blamed : NULL;
+            mutant->width = mutant->exact ? WIDTH_NONE : WIDTH_BODY;
+            changed = true;
+        }
+        mutant->blamed = NULL;
+        if (mutant->width != WIDTH_NONE && !place(board, mutant))
+            mutant->width = WIDTH_NONE;
+    }
+    for (size_t i = 0; i < board->functions.count; i++)
+        board->functions.items[i].blamed = false;
+    board->blamed = false;
+    return changed;
+}

@@ -1,0 +1,75 @@
+/* switchboard.h: one source file with its mutants behind a switch. No I/O.
+ *
+ * Each mutant is a copy of the smallest piece of code around it that can be chosen at run time: a
+ * condition, a value, a statement or a block. The code calls two functions of the switch:
+ *
+ *   at(counter)     counts a visit, and tells whether the active mutant is at this counter
+ *   below(mutant)   whether the active mutant's number is lower
+ *
+ * Every function's body starts with a counter too. Each copy has lines of its own, so that a
+ * compiler's error names the mutant: render, compile, blame, settle, and render again. */
+#ifndef KILLRATE_SYNTAX_SWITCHBOARD_H
+#define KILLRATE_SYNTAX_SWITCHBOARD_H
+
+#include "analysis/matrix.h"
+#include "syntax/dialect.h"
+
+/* How much a copy holds. Trouble only ever widens it. */
+enum width { WIDTH_NARROW, WIDTH_BODY, WIDTH_NONE };
+
+struct switched_function {
+    TSNode node, body;
+    uint32_t first_line, last_line;
+    uint32_t counter;
+    enum width width; /* with WIDTH_NONE it is left as it is */
+    bool blamed;
+};
+
+struct switched_mutant {
+    uint32_t number;
+    struct edit edit;
+    enum width width;    /* with WIDTH_NONE it is not in the text */
+    const char *problem; /* set if it does not compile */
+    uint32_t counter;    /* from the last rendering */
+    /* Where its copy stands. */
+    uint32_t function, start, end;
+    enum form form;
+    bool exact;
+    const char *blamed;
+};
+
+/* What a line of the rendering holds. */
+struct rendered_line {
+    uint32_t source_line, mutant; /* a place in `mutants`, or NOT_FOUND */
+};
+
+struct switchboard {
+    struct arena *arena;
+    const struct dialect *dialect;
+    struct bytes source;
+    TSTree *tree;
+    LIST_OF(struct switched_function) functions; /* by start */
+    LIST_OF(struct switched_mutant) mutants;
+    LIST_OF(struct rendered_line) lines;
+    bool blamed; /* for an error outside every function */
+};
+
+/* The language must have a dialect. Its functions take counters from `*next_counter` on; those
+ * below the first are for mutants' numbers. Borrows `source`. */
+struct switchboard *switchboard_open(struct arena *arena, const struct language *language,
+                                     struct bytes source, uint32_t *next_counter);
+void switchboard_close(struct switchboard *board);
+/* Add mutants in the order of their numbers. */
+void switchboard_add(struct switchboard *board, uint32_t number, struct edit edit);
+/* The innermost function that holds the bytes, or NULL. */
+const struct switched_function *switchboard_function(const struct switchboard *board,
+                                                     uint32_t start, uint32_t end);
+/* `import` is the path by which the language imports the switch, if it needs one. */
+struct bytes switchboard_render(struct arena *arena, struct switchboard *board, const char *import);
+/* Notes an error on a line of the last rendering. With `copies_only`, other lines are ignored. */
+void switchboard_blame(struct switchboard *board, uint32_t line, const char *message,
+                       bool copies_only);
+/* Drops or widens what was blamed. False if that changes nothing. */
+bool switchboard_settle(struct switchboard *board);
+
+#endif

@@ -1,0 +1,182 @@
+/* Writes a switchboard's text. */
+#include <string.h>
+
+#include "base/buffer.h"
+#include "syntax/switchboard.h"
+
+/* A piece of code and the mutants that have a copy of it. A function's opening is an empty one. */
+struct unit {
+    uint32_t start, end, counter;
+    enum form form;
+    struct ids mutants; /* places in the board */
+};
+
+struct rendering {
+    struct switchboard *board;
+    struct arena *scratch;
+    struct buffer text;
+    LIST_OF(struct unit) units;
+    size_t next;
+    uint32_t done, source_line; /* how far the source has been written */
+};
+
+static void start_line(struct rendering *out, uint32_t mutant)
+{
+    LIST_PUSH(out->board->arena, &out->board->lines,
+              (struct rendered_line){ out->source_line, mutant });
+}
+
+static void put(struct rendering *out, const char *text, size_t size, uint32_t mutant)
+{
+    buffer_add(&out->text, text, size);
+    for (size_t i = 0; i < size; i++)
+        if (text[i] == '\n')
+            start_line(out, mutant);
+}
+
+static void put_source(struct rendering *out, uint32_t end)
+{
+    const char *source = out->board->source.data;
+    buffer_add(&out->text, source + out->done, end - out->done);
+    for (; out->done < end; out->done++)
+        if (source[out->done] == '\n') {
+            out->source_line++;
+            start_line(out, NOT_FOUND);
+        }
+}
+
+static void put_copy(struct rendering *out, const struct unit *unit, uint32_t place)
+{
+    const struct edit *edit = &out->board->mutants.items[place].edit;
+    const char *source = out->board->source.data;
+    put(out, "\n", 1, place);
+    put(out, source + unit->start, edit->start - unit->start, place);
+    put(out, edit->text.data, edit->text.size, place);
+    put(out, source + edit->end, unit->end - edit->end, place);
+}
+
+static void put_range(struct rendering *out, uint32_t end, bool nested);
+static void put_copies(struct rendering *out, const struct unit *unit, struct ids mutants);
+
+/* Chooses between the mutants `first` and `second`, or the original if those are none. */
+static void put_choice(struct rendering *out, const struct unit *unit, struct ids first,
+                       struct ids second)
+{
+    const struct switchboard *board = out->board;
+    for (const char *at = board->dialect->choices[unit->form]; *at; at++) {
+        if (*at != '$') {
+            buffer_add_char(&out->text, *at);
+        } else if (*++at == 'T') {
+            buffer_printf(
+                &out->text, "%s%s(%u)", board->dialect->prefix, second.count ? "below" : "at",
+                second.count ? board->mutants.items[*second.items].number : unit->counter);
+        } else if (*at == 'A' || second.count) {
+            put_copies(out, unit, *at == 'A' ? first : second);
+        } else {
+            put(out, "\n", 1, NOT_FOUND);
+            put_range(out, unit->end, unit->start < unit->end);
+        }
+    }
+}
+
+/* A balanced tree of choices, since compilers limit nesting. */
+static void put_copies(struct rendering *out, const struct unit *unit, struct ids mutants)
+{
+    size_t half = mutants.count / 2;
+    if (mutants.count == 1)
+        put_copy(out, unit, *mutants.items);
+    else
+        put_choice(out, unit, (struct ids){ mutants.items, half, 0 },
+                   (struct ids){ mutants.items + half, mutants.count - half, 0 });
+}
+
+/* The source up to `end`, with the units in it if `nested`. */
+static void put_range(struct rendering *out, uint32_t end, bool nested)
+{
+    while (nested && out->next < out->units.count && out->units.items[out->next].start < end) {
+        const struct unit *unit = &out->units.items[out->next++];
+        put_source(out, unit->start);
+        if (unit->mutants.count)
+            put_choice(out, unit, unit->mutants, (struct ids){ 0 });
+        else
+            buffer_printf(&out->text, " %sat(%u);", out->board->dialect->prefix, unit->counter);
+    }
+    put_source(out, end);
+}
+
+/* Outer before inner, but an opening before the body's copy. */
+static int compare_units(const void *left, const void *right)
+{
+    const struct unit *a = left, *b = right;
+    uint32_t a_end = a->start == a->end ? UINT32_MAX : a->end,
+             b_end = b->start == b->end ? UINT32_MAX : b->end;
+    if (a->start != b->start || a_end != b_end)
+        return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(b_end, a_end);
+    return COMPARE(b->form, a->form);
+}
+
+static struct unit *unit_for(struct rendering *out, struct map *places, struct unit unit)
+{
+    const char *key = arena_printf(out->scratch, "%u %u %d", unit.start, unit.end, unit.form);
+    if (map_get(places, key) == NOT_FOUND) {
+        map_put(out->scratch, places, key, (uint32_t)out->units.count);
+        LIST_PUSH(out->scratch, &out->units, unit);
+    }
+    return &out->units.items[map_get(places, key)];
+}
+
+static void gather_units(struct rendering *out)
+{
+    struct switchboard *board = out->board;
+    struct map places = { 0 };
+    for (size_t i = 0; i < board->functions.count; i++) {
+        const struct switched_function *function = &board->functions.items[i];
+        uint32_t opening = ts_node_start_byte(function->body) + 1;
+        if (function->width != WIDTH_NONE)
+            unit_for(out, &places,
+                     (struct unit){ opening, opening, function->counter, FORM_STATEMENTS, { 0 } });
+    }
+    for (uint32_t i = 0; i < board->mutants.count; i++) {
+        struct switched_mutant *mutant = &board->mutants.items[i];
+        if (mutant->width == WIDTH_NONE)
+            continue;
+        struct unit *unit = unit_for(
+            out, &places,
+            (struct unit){ mutant->start, mutant->end, mutant->number, mutant->form, { 0 } });
+        LIST_PUSH(out->scratch, &unit->mutants, i);
+        mutant->counter = unit->counter;
+    }
+    sort_items(out->units.items, out->units.count, sizeof(struct unit), compare_units);
+}
+
+static void put_header(struct rendering *out, const char *import)
+{
+    const struct switchboard *board = out->board;
+    TSNode root = ts_tree_root_node(board->tree);
+    uint32_t at = text_starts_with(board->source.data, "\xEF\xBB\xBF") ? 3 : 0;
+    for (uint32_t i = 0; board->dialect->header_after && i < ts_node_child_count(root); i++)
+        if (node_is(ts_node_child(root, i), board->dialect->header_after))
+            at = ts_node_end_byte(ts_node_child(root, i));
+    if (at > out->units.items->start)
+        return;
+    put_source(out, at);
+    const char *header = board->dialect->header, *field = strstr(header, "$A");
+    if (field)
+        header = arena_printf(out->scratch, "%.*s%s%s", (int)(field - header), header, import,
+                              field + 2);
+    put(out, header, strlen(header), NOT_FOUND);
+}
+
+struct bytes switchboard_render(struct arena *arena, struct switchboard *board, const char *import)
+{
+    struct rendering out = { .board = board, .scratch = arena_new(), .source_line = 1 };
+    board->lines.count = 0;
+    start_line(&out, NOT_FOUND);
+    gather_units(&out);
+    if (out.units.count)
+        put_header(&out, import);
+    put_range(&out, (uint32_t)board->source.size, true);
+    arena_free(out.scratch);
+    size_t size = out.text.size;
+    return (struct bytes){ buffer_finish(&out.text, arena), size };
+}

@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.16)
+project(calc CXX)
+find_package(GTest REQUIRED)
+add_library(calc src/calc.cpp)
+target_compile_options(calc PRIVATE -Wall -Wextra -Werror)
+enable_testing()
+
+add_executable(google tests/google.cpp)
+target_link_libraries(google calc GTest::gtest_main)
+add_test(NAME google COMMAND google)
+
+option(WITH_CATCH "Build the Catch2 tests, which take long to compile" OFF)
+if(WITH_CATCH)
+  find_package(Catch2 REQUIRED)
+  add_executable(catch tests/catch.cpp)
+  target_link_libraries(catch calc Catch2::Catch2WithMain)
+  add_test(NAME catch COMMAND catch)
+endif()

@@ -1,0 +1,3 @@
+int add(int a, int b);
+int first(const int *values);
+unsigned halvings(unsigned n);
