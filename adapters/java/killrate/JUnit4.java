@@ -1,0 +1,148 @@
+package killrate;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.Test;
+import org.junit.experimental.categories.Category;
+import org.junit.internal.runners.ErrorReportingRunner;
+import org.junit.runner.Description;
+import org.junit.runner.Request;
+import org.junit.runner.RunWith;
+import org.junit.runner.Runner;
+import org.junit.runner.manipulation.Filter;
+import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runner.notification.Failure;
+import org.junit.runner.notification.RunListener;
+import org.junit.runner.notification.RunNotifier;
+
+/** Launches JUnit 4, which also runs JUnit 3's test cases. */
+public final class JUnit4 extends Relay {
+    private final Map<Description, String> ids = new HashMap<>();
+
+    public static void main(String[] classes) throws IOException {
+        new JUnit4().runAll(classes);
+    }
+
+    private static boolean holdsTests(Class<?> type) {
+        boolean found =
+                type.isAnnotationPresent(RunWith.class)
+                        || junit.framework.Test.class.isAssignableFrom(type);
+        for (Method method : type.getMethods()) {
+            found |= method.isAnnotationPresent(Test.class) || method.getName().equals("suite");
+        }
+        return found && !Modifier.isAbstract(type.getModifiers());
+    }
+
+    @Override
+    void runClass(Class<?> testClass) {
+        if (!holdsTests(testClass)) return;
+        ids.clear();
+        Runner runner = Request.aClass(testClass).getRunner();
+        if (!(runner instanceof ErrorReportingRunner)) {
+            choose(runner.getDescription());
+            if (listsOnly() || ids.isEmpty()) return;
+            try {
+                new Chosen().apply(runner);
+            } catch (NoTestsRemainException none) {
+                return;
+            }
+        }
+        RunNotifier notifier = new RunNotifier();
+        notifier.addListener(new Listener());
+        runner.run(notifier);
+    }
+
+    private void choose(Description node) {
+        for (Description child : node.getChildren()) choose(child);
+        if (!node.isTest() || node.getMethodName() == null || ids.containsKey(node)) return;
+        boolean wanted = inCategory(node, "killrate.groups", true);
+        if (!wanted || inCategory(node, "killrate.excludedGroups", false)) return;
+        String id = enrol(node.getClassName(), node.getMethodName());
+        if (id != null) ids.put(node, id);
+    }
+
+    /** Whether the test is in one of the property's categories; `otherwise` if it names none. */
+    private static boolean inCategory(Description test, String property, boolean otherwise) {
+        String names = System.getProperty(property, "").replace(" ", "");
+        if (names.isEmpty()) return otherwise;
+        Class<?> type = test.getTestClass();
+        Category[] marks = {
+            test.getAnnotation(Category.class),
+            type == null ? null : type.getAnnotation(Category.class)
+        };
+        for (Category mark : marks) {
+            for (Class<?> category : mark == null ? new Class<?>[0] : mark.value()) {
+                if (("," + names + ",").contains("," + category.getName() + ",")) return true;
+            }
+        }
+        return false;
+    }
+
+    private List<String> testsAt(Description node) {
+        List<String> tests = new ArrayList<>();
+        if (ids.containsKey(node)) tests.add(ids.get(node));
+        for (Description child : node.getChildren()) tests.addAll(testsAt(child));
+        return tests;
+    }
+
+    private final class Chosen extends Filter {
+        @Override
+        public boolean shouldRun(Description node) {
+            return !testsAt(node).isEmpty();
+        }
+
+        @Override
+        public String describe() {
+            return "the tests of the plan";
+        }
+    }
+
+    private final class Listener extends RunListener {
+        private Description running;
+        private String kind;
+        private Throwable error;
+
+        @Override
+        public void testStarted(Description test) {
+            running = test;
+            kind = "pass";
+            error = null;
+            if (ids.containsKey(test)) start(ids.get(test));
+        }
+
+        @Override
+        public void testFailure(Failure failure) {
+            Description node = failure.getDescription();
+            if ("initializationError".equals(node.getMethodName())) {
+                broken(failure.getException());
+            } else if (!node.equals(running)) {
+                finishGroup(testsAt(node), failure.getException());
+            } else if (error == null) {
+                kind = "fail";
+                error = failure.getException();
+            }
+        }
+
+        @Override
+        public void testAssumptionFailure(Failure failure) {
+            if (!failure.getDescription().equals(running)) testIgnored(failure.getDescription());
+            else if (error == null) kind = "skip";
+        }
+
+        @Override
+        public void testIgnored(Description node) {
+            finishGroup(testsAt(node), null);
+        }
+
+        @Override
+        public void testFinished(Description test) {
+            running = null;
+            if (ids.containsKey(test)) finish(kind, ids.get(test), error);
+        }
+    }
+}

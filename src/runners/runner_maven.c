@@ -1,0 +1,235 @@
+/* Maven with JUnit 4, 5 or 6. Maven builds the clean code once; after that javac compiles each
+ * mutant, and adapters/java launches JUnit. */
+#include <string.h>
+
+#include "base/file.h"
+#include "runners/java/overlay.h"
+#include "runners/relay/relay.h"
+
+/* One tree in which tests run: a worker's copy, or for the gate the user's. */
+struct site {
+    const struct maven_build *build;
+    const char *top;
+    const char *overlay, *temp; /* NULL for the gate */
+    size_t memory_mb;
+    LIST_OF(const struct module *) modules; /* the relay's parts: those that have tests */
+    struct relay relay;
+};
+
+struct hand {
+    struct site site;
+    struct overlay overlay;
+};
+
+static void add_jvm_options(const struct site *site, struct arena *arena,
+                            const struct module *module, struct strings *argv)
+{
+    bool chooses_collector = false;
+    LIST_PUSH(arena, argv, "-ea");
+    if (site->temp)
+        strings_add(arena, argv, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
+                    arena_printf(arena, "-Djava.io.tmpdir=%s", site->temp), NULL);
+    for (size_t i = 0; i < module->jvm_options.count; i++) {
+        const char *option = module->jvm_options.items[i];
+        chooses_collector |= text_starts_with(option, "-XX:+Use") && text_ends_with(option, "GC");
+        LIST_PUSH(arena, argv, maven_rebase(arena, site->build, site->top, option));
+    }
+    if (site->temp && !chooses_collector)
+        LIST_PUSH(arena, argv, "-XX:+UseSerialGC");
+    if (site->memory_mb)
+        LIST_PUSH(arena, argv, arena_printf(arena, "-Xmx%zum", site->memory_mb));
+}
+
+static void command(const struct relay *relay, struct arena *arena, size_t part,
+                    const struct plan *plan, struct launch *launch)
+{
+    const struct site *site = relay->context;
+    const struct module *module = site->modules.items[part];
+    const char *class_path = maven_class_path(arena, site->build, module, site->top, site->overlay);
+    for (size_t i = 0; i < module->env.count; i++)
+        LIST_PUSH(arena, &launch->env,
+                  maven_rebase(arena, site->build, site->top, module->env.items[i]));
+    LIST_PUSH(arena, &launch->argv, jdk_program(arena, "java"));
+    add_jvm_options(site, arena, module, &launch->argv);
+    strings_add(arena, &launch->argv, "-cp",
+                arena_printf(arena, "%s:%s", class_path, site->build->adapters),
+                arena_printf(arena, "killrate.%s", module->launcher), NULL);
+    for (size_t i = 0; i < module->test_classes.count; i++) {
+        const char *file = module->test_files.items[i];
+        if (!plan->files.count || strings_contain(plan->files, file))
+            LIST_PUSH(arena, &launch->argv,
+                      arena_printf(arena, "%s=%s", module->test_classes.items[i], file));
+    }
+}
+
+/* A class stands for its source, and a copied resource for its original. */
+static const char *source_of(const struct relay *relay, struct arena *arena, const char *opened)
+{
+    const struct maven_build *build = ((const struct site *)relay->context)->build;
+    const char *path = path_join(arena, build->root, opened);
+    for (size_t at = 0; at < build->modules.count * SET_COUNT; at++) {
+        const struct source_set *set = &build->modules.items[at / SET_COUNT].sets[at % SET_COUNT];
+        const char *name = path_below(set->classes, path);
+        if (!name)
+            continue;
+        const char *source =
+            text_ends_with(name, ".class")
+                ? arena_printf(arena, "%s/%.*s.java", set->sources, (int)strcspn(name, "$."), name)
+                : path_join(arena, set->resources, name);
+        return file_exists(source) ? path_relative(arena, build->root, source) : NULL;
+    }
+    return opened;
+}
+
+static void site_open(struct arena *arena, struct site *site)
+{
+    const struct maven_build *build = site->build;
+    site->relay = (struct relay){
+        .name = "JUnit", .command = command, .source_of = source_of, .context = site
+    };
+    for (size_t i = 0; i < build->modules.count; i++) {
+        const struct module *module = &build->modules.items[i];
+        if (!module->launcher)
+            continue;
+        LIST_PUSH(arena, &site->modules, module);
+        LIST_PUSH(arena, &site->relay.parts, path_relative(arena, build->root, module->folder));
+    }
+}
+
+static bool detect(const struct project *project, const struct settings *settings)
+{
+    (void)settings;
+    return project_has(project, "pom.xml");
+}
+
+static bool start(struct suite *suite, struct error *err)
+{
+    (void)err;
+    suite->state = ARENA_NEW(suite->arena, struct maven_build);
+    suite->can = (struct abilities){ RELAY_ABILITIES, .check_build = true };
+    return true;
+}
+
+/* Classes from the user's last build may be of sources that are gone. */
+static void remove_old_classes(struct arena *arena, const char *root)
+{
+    struct strings files;
+    struct error ignored;
+    project_list_files(arena, root, &files, &ignored);
+    for (size_t i = 0; i < files.count; i++) {
+        if (!text_equal(path_name(files.items[i]), "pom.xml"))
+            continue;
+        const char *folder = path_join(arena, root, path_folder(arena, files.items[i]));
+        const char *target = path_join(arena, folder, "target");
+        /* A link could lead out of the copy. */
+        if (!text_equal(path_real(arena, target), target))
+            folder_remove(target);
+        folder_remove(path_join(arena, target, "classes"));
+        folder_remove(path_join(arena, target, "test-classes"));
+    }
+}
+
+static bool prepare(struct suite *suite, struct worker *first, struct error *err)
+{
+    struct maven_build *build = suite->state;
+    build->top = first->workspace->top;
+    build->root = first->workspace->root;
+    remove_old_classes(first->scratch, build->root);
+    return maven_build(suite, build, err) && workspace_keep(first->workspace, err);
+}
+
+static bool copy_build(struct worker *worker, const struct maven_build *build, struct error *err)
+{
+    struct arena *arena = worker->scratch;
+    for (size_t i = 0; i < build->modules.count; i++) {
+        const char *from = build->modules.items[i].target;
+        const char *to = maven_rebase(arena, build, worker->workspace->top, from);
+        if (text_equal(from, to))
+            continue;
+        folder_remove(to);
+        if (!folder_make(path_folder(arena, to), err) || !copy_verbatim(from, to, err))
+            return false;
+    }
+    return workspace_keep(worker->workspace, err);
+}
+
+static bool open_worker(struct worker *worker, struct error *err)
+{
+    const struct maven_build *build = worker->suite->state;
+    const struct workspace *workspace = worker->workspace;
+    struct hand *hand = worker->state = ARENA_NEW(worker->arena, struct hand);
+    const char *overlay = path_join(worker->arena, workspace->folder, "overlay");
+    hand->overlay = (struct overlay){ .build = build, .worker = worker, .folder = overlay };
+    hand->site = (struct site){ .build = build,
+                                .top = workspace->top,
+                                .overlay = overlay,
+                                .temp = workspace->temp,
+                                .memory_mb = worker->suite->memory_mb };
+    site_open(worker->arena, &hand->site);
+    if (worker->index)
+        return copy_build(worker, build, err);
+    return !hand->site.modules.count || overlay_check(&hand->overlay, err);
+}
+
+static void report_constants(const struct worker *worker, const struct job *job)
+{
+    const struct matrix *matrix = worker->suite->matrix;
+    for (size_t f = 0; f < matrix->files.count; f++) {
+        const struct source_file *file = &matrix->files.items[f];
+        struct bytes content = file->content;
+        struct error ignored;
+        if (text_ends_with(file->path, ".java") &&
+            (content.data ||
+             file_read(worker->scratch,
+                       path_join(worker->scratch, worker->workspace->root, file->path), &content,
+                       &ignored)) &&
+            java_shares_constants(content))
+            job_report(job, (struct event){ .kind = EVENT_USES, .file = file->path });
+    }
+}
+
+static bool run(struct worker *worker, const struct job *job, struct error *err)
+{
+    struct hand *hand = worker->state;
+    if (!overlay_update(&hand->overlay, job->mutant, err))
+        return false;
+    if (hand->overlay.refusal) {
+        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = hand->overlay.refusal });
+        return true;
+    }
+    /* Once is enough: it is about every test. */
+    if (job->trace && ids_contain(job->tests, 0))
+        report_constants(worker, job);
+    return relay_run(&hand->site.relay, worker, job, err);
+}
+
+static void close_worker(struct worker *worker)
+{
+    struct hand *hand = worker->state;
+    if (hand)
+        javac_close(&hand->overlay.javac);
+}
+
+static bool gate(struct suite *suite, const struct selection *selection, struct gate_result *result,
+                 struct error *err)
+{
+    struct maven_build build = { .top = suite->project->top, .root = suite->project->root };
+    struct site site = { .build = &build, .top = build.top };
+    if (!maven_build(suite, &build, err))
+        return false;
+    site_open(suite->arena, &site);
+    return relay_gate(&site.relay, suite, selection, result, err);
+}
+
+const struct runner runner_maven = {
+    .name = "maven",
+    .languages = "java",
+    .precedence = 16,
+    .detect = detect,
+    .start = start,
+    .prepare = prepare,
+    .open = open_worker,
+    .run = run,
+    .close = close_worker,
+    .gate = gate,
+};

@@ -1,0 +1,83 @@
+"""The maven runner, on real Maven and JUnit."""
+
+import fcntl
+import re
+
+import pytest
+from harness import KILLRATE, need
+
+# Two Mavens that fetch the same artifact at once can spoil it, so these tests take turns.
+pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("maven")]
+
+CART = "src/main/java/shop/Cart.java"
+QUICK = "--repeats", "2"
+JUNIT_4 = "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>"
+
+
+@pytest.fixture
+def maven():
+    need("mvn", "javac")
+    with open(KILLRATE, "rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def edit(path, *changes):
+    text = path.read_text()
+    for old, new in changes:
+        text = re.sub(old, new, text, flags=re.S)
+    path.write_text(text)
+
+
+def move_to_junit_4(project):
+    """JUnit 4 has no overloaded tests, so the second twin moves to the other class."""
+    edit(project.root / "pom.xml", ("<groupId>org.junit.*?</version>", JUNIT_4))
+    twin = "@Test public void twin() { assertEquals(4, Cart.total(4) - Cart.total()); }"
+    tests = project.root / "src/test/java/shop"
+    edit(tests / "CartTest.java", (r"@ParameterizedTest.*", "}"))
+    project.write(
+        {
+            "src/test/java/shop/OtherTest.java": "package shop; import org.junit.Test; "
+            f"import static org.junit.Assert.*; public class OtherTest {{ {twin} }}"
+        }
+    )
+    for path in tests.iterdir():
+        edit(
+            path,
+            (r"[^\n]*(DisplayName|jupiter\.params)[^\n]*\n", ""),
+            (r"jupiter\.api\.", ""),
+            ("Assertions", "Assert"),
+            ("BeforeAll", "BeforeClass"),
+        )
+
+
+def short(by_test):
+    return {name.removeprefix("shop."): value for name, value in by_test.items()}
+
+
+@pytest.mark.parametrize("junit", [4, 5])
+def test_cells_and_verdicts(project, junit):
+    project.copy("tests/projects/cart_java")
+    if junit == 4:
+        move_to_junit_4(project)
+    twin = "OtherTest#twin" if junit == 4 else "CartTest#twin(int)"
+    mutants = project.mutations(
+        CART,
+        minus=("sum += price", "sum -= price"),
+        start=("sum = 0", "sum = 1"),
+        hook=("new int[] {9, 17}", "null"),
+        late=("{9,", "{10,"),
+        hang=("from -= 1", "from -= 2"),
+    )
+    matrix = project.measure(*mutants, *QUICK)
+    assert {name: short(cells) for name, cells in matrix.cells().items()} == {
+        "minus": {"CartTest#strong": "fail", twin: "fail"},
+        "start": {"CartTest#strong": "fail", "CartTest#twin": "fail"},
+        "hook": {"ShopTest#opensAtNine": "error"},
+        "late": {"ShopTest#opensAtNine": "fail"},
+        "hang": {"CartTest#hangs": "timeout"},
+    }
+    verdicts = short(matrix.verdicts())
+    assert verdicts.pop("CartTest#tautology") == "TAUTOLOGY"
+    assert list(verdicts.values()) == ["KEEP"] * 5
+    assert not (project.root / "target").exists()
