@@ -74,7 +74,12 @@ function costOptions(readout) {
   return {
     scales: { x: { time: false, distr: 3, range }, y: { range: [-most * 0.04, most * 1.06] } },
     axes: [
-      { ...axis("Cost of the test (log scale)", duration), splits, filter: (_plot, all) => all },
+      {
+        ...axis("Cost of the test (log scale)", duration),
+        size: 28,
+        splits,
+        filter: (_plot, all) => all,
+      },
       { ...axis("Kills", number), incrs: decades.slice(2).flatMap((n) => [n, 2 * n, 5 * n]) },
     ],
     series: [{}, { paths: () => null, points: { show: false } }],

@@ -1,7 +1,7 @@
 // What `killrate why` shows. The address names the test or mutant, so Back and links work.
 
 import { button, byId, el, fill, lead, number, pager, table } from "./dom.js";
-import { badge, detailHash, diffOf, link, placeOf, remarks, report } from "./report.js";
+import { badge, breakable, detailHash, diffOf, link, placeOf, remarks, report } from "./report.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
 
@@ -105,7 +105,7 @@ function mutantDetail(mutant) {
  */
 function openDetail(id, content) {
   const close = button({}, () => dialog.close(), "Close");
-  const title = el("h2", { id: "detail-title", class: "id" }, id);
+  const title = el("h2", { id: "detail-title", class: "id" }, ...breakable(id));
   fill(dialog, el("div", {}, el("div", { class: "title" }, title, close), ...content));
   if (!dialog.open) dialog.showModal();
   dialog.scrollTop = 0;

@@ -38,7 +38,11 @@ function curveOptions(point) {
   return {
     scales: { x: { time: false }, y: { range: [0, 101] } },
     axes: [
-      { ...axis(report.timed ? "Time spent on tests" : "Tests run", costText), space: 80 },
+      {
+        ...axis(report.timed ? "Time spent on tests" : "Tests run", costText),
+        space: 80,
+        size: 28,
+      },
       axis("Share of the suite's catches", shareText),
     ],
     series: [
@@ -53,7 +57,7 @@ function curveOptions(point) {
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     hooks: {
       draw: [(plot) => drawLimit(plot, report.gate_budget, budget)],
-      setCursor: [(plot) => point(plot.cursor.idx ?? budgetPlace)],
+      setCursor: [(plot) => typeof plot.cursor.idx === "number" && point(plot.cursor.idx)],
     },
   };
 }
@@ -63,7 +67,7 @@ export function showDetection() {
     byId("detection").append(lead("No test is known to catch a mutant, so there is no curve."));
     return;
   }
-  const readout = el("p", { class: "readout" });
+  const readout = el("p", { class: "readout" }, "Point at the chart to read it.");
   const point = (/** @type {number} */ at) => {
     const [cost, heldOut, random, inSight] = curveRow(curve[at]);
     fill(readout, `At ${cost}: held out ${heldOut}, random ${random}, flattering ${inSight}.`);
@@ -94,5 +98,4 @@ export function showDetection() {
     readout,
     el("details", { class: "scrolls" }, el("summary", {}, "As a table"), figures),
   );
-  point(budgetPlace);
 }

@@ -39,7 +39,10 @@ const COLUMNS = [
     key: (test) => [...SHAPES.keys()].indexOf(test.verdict),
     cell: (test) => badge(test.verdict),
   },
-  figure("Kills/s", (test) => test.rate, 1, "number"),
+  {
+    ...figure("Kills/s", (test) => test.rate, 0, "number"),
+    cell: ({ rate }) => number(rate, rate && rate < 10 ? 2 : 0),
+  },
   figure("Kills", (test) => test.kills, 0, "number"),
   figure("Catches", (test) => test.catches),
   figure("Unique", (test) => test.unique),
@@ -79,7 +82,7 @@ const headings = COLUMNS.map((column) => {
   return el("th", { class: column.look, scope: "col" }, button({}, sort, column.title));
 });
 const rankingRows = el("tbody");
-const rankingPages = pager(25, (/** @type {Test[]} */ tests) => {
+const rankingPages = pager(20, (/** @type {Test[]} */ tests) => {
   const cellsOf = (/** @type {Test} */ test) =>
     COLUMNS.map(({ look, cell }) => el("td", { class: look }, cell(test)));
   fill(rankingRows, ...tests.map((test) => el("tr", {}, ...cellsOf(test))));

@@ -32,11 +32,22 @@ export function detailHash(kind, id) {
 }
 
 /**
+ * Lets a long id wrap between its words.
+ * @param {string} id
+ */
+export function breakable(id) {
+  return id.split(/(?<=::|[/_.[])(?=[^_])/).flatMap((part) => [part, el("wbr")]);
+}
+
+/**
  * @param {"test" | "mutant"} kind
  * @param {{id: string}} item
  */
 export function link(kind, { id }) {
-  return el("a", { class: "id", href: detailHash(kind, id) }, id);
+  const start = id.indexOf("::") + 2;
+  const file = start > 1 && el("span", {}, ...breakable(id.slice(0, start)));
+  const name = breakable(file ? id.slice(start) : id);
+  return el("a", { class: "id", href: detailHash(kind, id) }, file, ...name);
 }
 
 /** @param {Test} test */

@@ -12,13 +12,22 @@ const facets = [
   { title: "By status", key: (mutant) => mutant.status, chosen: null },
 ];
 
-const survivors = report.mutants
+/**
+ * The mutants under each value of `key`, the largest group first.
+ * @param {Mutant[]} mutants
+ * @param {(mutant: Mutant) => string} key
+ */
+function grouped(mutants, key) {
+  /** @type {Map<string, Mutant[]>} */
+  const groups = new Map(mutants.map((mutant) => [key(mutant), []]));
+  for (const mutant of mutants) groups.get(key(mutant))?.push(mutant);
+  return [...groups].sort((a, b) => b[1].length - a[1].length);
+}
+
+const uncaught = report.mutants
   .filter(({ status }) => status === "survived" || status === "unreached")
-  .sort(
-    (a, b) =>
-      Number(fileOf(a) > fileOf(b)) - Number(fileOf(a) < fileOf(b)) ||
-      (a.diff[0]?.line ?? 0) - (b.diff[0]?.line ?? 0),
-  );
+  .sort((a, b) => (a.diff[0]?.line ?? 0) - (b.diff[0]?.line ?? 0));
+const survivors = grouped(uncaught, fileOf).flatMap(([, mutants]) => mutants);
 
 /** @param {Mutant} mutant */
 function survivorCard(mutant) {
@@ -32,12 +41,9 @@ function survivorCard(mutant) {
  * @param {() => void} refresh
  */
 function facetBars(facet, refresh) {
-  /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const value of survivors.map(facet.key)) counts.set(value, (counts.get(value) ?? 0) + 1);
-  const values = [...counts].sort((a, b) => b[1] - a[1]);
+  const values = grouped(survivors, facet.key);
   const list = el("div", { class: "bars" });
-  for (const [value, count] of values) {
+  for (const [value, { length: count }] of values) {
     const choose = () => {
       facet.chosen = facet.chosen === value ? null : value;
       for (const other of list.children) other.ariaPressed = "false";
@@ -50,7 +56,7 @@ function facetBars(facet, refresh) {
       el("span", {}, value),
       el("b", {}, number(count)),
     );
-    bar.style.setProperty("--share", `${(count / values[0][1]) * 100}%`);
+    bar.style.setProperty("--share", `${(count / values[0][1].length) * 100}%`);
     list.append(bar);
   }
   return el("div", { class: "panel" }, el("h3", {}, facet.title), list);
@@ -66,7 +72,7 @@ export function showSurvivors() {
     return;
   }
   const list = el("ul", { class: "panel survivors" });
-  const pages = pager(10, (/** @type {Mutant[]} */ mutants) =>
+  const pages = pager(8, (/** @type {Mutant[]} */ mutants) =>
     fill(list, ...mutants.map(survivorCard)),
   );
   const fits = (/** @type {Mutant} */ mutant) =>

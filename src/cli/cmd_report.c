@@ -15,8 +15,9 @@ static const struct option options[] = {
       .help = "write the page there; Markdown if FILE ends in .md" },
     { .name = "budget",
       .kind = OPTION_TEXT,
-      .value = "30s|20%",
-      .help = "what the gate in the answer may cost (default: 20%)" },
+      .value = "TIME|PERCENT",
+      .fallback = SHOW_GATE_BUDGET,
+      .help = "what the gate in the answer may cost: 30s, or a share of the suite" },
     { 0 },
 };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "cli/budget.h"
 #include "report/annotations.h"
 #include "report/matrix_json.h"
 #include "report/overview_text.h"
@@ -34,8 +35,10 @@ bool show_overview(struct context *context, const struct ranking *ranking,
     struct arena *arena = context->arena;
     struct ledger *ledger = ARENA_NEW(arena, struct ledger);
     struct selector *selector = selector_new(arena, ranking->matrix, &ranking->catches);
-    struct goal goal = { .aim = AIM_TIME, .limit = selector_suite_cost(selector) / 5 };
-    if (!ledger_load(arena, &context->project, ledger, err))
+    const char *budget = settings_text(&context->settings, "budget");
+    struct goal goal = { 0 };
+    if (!budget_parse(budget ? budget : SHOW_GATE_BUDGET, selector, &goal, err) ||
+        !ledger_load(arena, &context->project, ledger, err))
         return false;
     *overview = overview_new(arena, ranking, selector, &goal, ledger);
     return true;
