@@ -11,7 +11,7 @@
 
 #define SERVER_START_MS 600e3
 
-enum { LEAST_BATCH = 32 };
+enum { LEAST_BATCH = 32, HEAVY_SETUP_MS = 5 };
 
 struct servers {
     struct server warm, cold;
@@ -31,6 +31,7 @@ struct task {
     const struct python *python;
     struct servers *servers;
     struct strings edited; /* the mutant's Python files */
+    bool heavy;            /* some test has shared set-up that is worth keeping for the next */
     bool swaps;            /* the warm server is to swap the mutant in */
     bool over;             /* the mutant does not compile, or cannot be swapped in */
     bool load_hangs;       /* confirmed at a longer limit */
@@ -110,6 +111,8 @@ static bool ask_run(struct task *task, struct server *server, struct batch batch
         json_put_integer(&out, NULL, (long long)batch.limits.items[i].cpu_ms + 1);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
+    json_put_bool(&out, "direct", task->job->isolation < ISOLATION_COLD && !task->job->whole_suite);
+    json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
     if (task->swaps)
@@ -429,6 +432,7 @@ bool python_run(struct worker *worker, const struct job *job, struct error *err)
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
         batch_add(task.arena, &batch, test->id, test->file, job->limits[i]);
+        task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
     if (job->whole_suite)
         return run_suite(&task, batch, err);

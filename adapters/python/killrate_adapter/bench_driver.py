@@ -38,6 +38,9 @@ class Properties:
     def release(self, result: Result) -> None:
         """Properties share no set-up."""
 
+    def prepare(self, request: dict[str, Any]) -> None:
+        """Properties need nothing around them."""
+
     def roots(self) -> list[Any]:
         return []
 

@@ -16,6 +16,12 @@ from .seeding import steady_hypothesis
 from .server import Server
 
 
+def _drop_tracebacks() -> None:
+    """Writing them out is most of what a failure costs."""
+    nodes.Node._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign]
+    DoctestItem.repr_failure = lambda *_, **__: "failed"  # type: ignore[method-assign]
+
+
 class Plugin:
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -54,9 +60,7 @@ class Plugin:
             session.config.args = [os.path.join(self._server.spec["root"], name) for name in files]
             session.config.option.pyargs = False
         if not self._server.describe:
-            # Tracebacks are most of what a failure costs.
-            nodes.Node._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign]
-            DoctestItem.repr_failure = lambda *_, **__: "failed"  # type: ignore[method-assign]
+            _drop_tracebacks()
         yield
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -100,6 +104,7 @@ class Plugin:
                 for test in (getattr(item, "function", None), getattr(item, "cls", None))
             }
             steady_hypothesis(self._server.spec["seed"], list(tests.values()))
+        _drop_tracebacks()
         items = Items(self._server, session, self._skipped)
         session.config.pluginmanager.register(items, "killrate-items")
         self._server.late_point(items)

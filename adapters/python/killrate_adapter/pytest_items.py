@@ -10,6 +10,7 @@ from _pytest.fixtures import FixtureDef
 from _pytest.runner import call_and_report
 
 from .outcomes import Result, outcome_of
+from .pytest_direct import Direct, note
 from .server import Server
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
@@ -23,6 +24,7 @@ class Items:
         self._server, self._session, self._skipped = server, session, skipped
         self._items = {item.nodeid: item for item in reversed(session.items)}
         self._result = Result()
+        self._item: Any = None
         self._following: Any = None
         self._keeps = server.mode == "suite"
         self._shared_seconds = 0.0
@@ -30,8 +32,13 @@ class Items:
         self._names: dict[Any, str] = {}
         self._fresh: dict[Any, float] = {}
         self._lines: dict[Any, dict[str, set[int]]] = {}
+        self._direct = Direct(session)
         if server.mode == "suite":
             self._time_shared_teardown()
+        if server.mode == "warm":  # once, rather than in every fork
+            self._direct.enter()
+            for item in session.items:
+                self._direct.plan(item)
 
     def _time_shared_teardown(self) -> None:
         finish: Any = FixtureDef.finish
@@ -109,6 +116,14 @@ class Items:
             item._request, item.funcargs = False, None
         return True
 
+    def _finish(self) -> None:
+        self._note_fixtures(self._item)
+        try:
+            self._session._setupstate.teardown_exact(self._following if self._keeps else None)
+        except BaseException as error:
+            note(self._result, error)
+            self._result.shared_failure |= self._keeps
+
     def run(self, test: str, following: str | None) -> Result | None:
         item = self._items.get(test)
         result = self._result = Result()
@@ -118,6 +133,13 @@ class Items:
             result.add("skip")
             skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
             return result if skipped else None
+        if self._server.request["direct"]:
+            plan = self._direct.plan(item)
+            if plan:
+                self._item = item
+                own_fixtures = not self._server.request["heavy"] and not self._keeps
+                self._direct.run(item, plan, own_fixtures, result, self._finish)
+                return result
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=self._following)
         except BaseException as error:  # a hook failed, or the test called pytest.exit
@@ -131,6 +153,10 @@ class Items:
         except BaseException as error:
             result.add(outcome_of(error), error, self._server.describe)
             result.shared_failure = True
+
+    def prepare(self, request: dict[str, Any]) -> None:
+        if request["direct"]:
+            self._direct.enter()
 
     def roots(self) -> list[Any]:
         return [

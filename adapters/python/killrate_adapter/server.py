@@ -30,6 +30,9 @@ from .trace import Tracer, opened_files
 
 
 class Driver(Protocol):
+    def prepare(self, request: dict[str, Any]) -> None:
+        """Called before the fork that will serve the request."""
+
     def run(self, test: str, following: str | None) -> Result | None:
         """None if there is no such test. Set-up may be kept for `following`."""
 
@@ -72,6 +75,7 @@ class Server:
         self._swapper: Swapper | None = None
         self._planned: tuple[Any, list[tuple[FunctionType, CodeType]] | None] = (None, None)
         self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
+        self.request: dict[str, Any] = {}  # the run at hand
         self.spoiled = False  # a driver sets it when no further test may run in this process
         self.position = 0  # of the running test, in its request
         self._offsets: dict[int, int] = {}
@@ -218,6 +222,7 @@ class Server:
         if plan is None or not (request["tests"] or request["here"]):
             self.link.reply("end 0 0")
             return
+        driver.prepare(request)
         if self.forks and len(request["tests"]) > 1 and not self._snapshot:
             self.take_snapshot(driver.roots())
         if request["here"]:
@@ -242,7 +247,7 @@ class Server:
         """Stops early after a test that leaves the process or the files changed."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
-        self.describe = request["describe"]
+        self.describe, self.request = request["describe"], request
         if self._snapshot and len(tests) > 1:
             drain(self.link.changes)
             self._snapshot.arm()

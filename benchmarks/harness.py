@@ -1,0 +1,128 @@
+"""What the benchmarks share: pinned subjects, environments and timing."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+KILLRATE = os.environ.get("KILLRATE", str(REPOSITORY / "build" / "killrate"))
+CACHE = Path(os.environ.get("KILLRATE_BENCH_DIR", Path.home() / ".cache" / "killrate-bench"))
+PYTEST = ("pytest==9.2.0", "pytest-cov==7.1.0")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A Python project whose source distribution ships its tests."""
+
+    name: str
+    version: str
+    source: str  # the code that every tool mutates
+    needs: tuple[str, ...] = ()
+
+
+SUBJECTS = {
+    subject.name: subject
+    for subject in (
+        Subject("semver", "3.0.4", "src/semver"),
+        Subject("cachetools", "7.0.6", "src/cachetools"),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a command and all of its descendants took."""
+
+    cpu_s: float
+    wall_s: float
+    peak_mb: float  # of the largest process
+    code: int
+    out: str
+    err: str
+
+
+def timed(
+    command: Sequence[str | Path],
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    codes: Sequence[int] | None = (0,),
+) -> Usage:
+    """Runs the command with `env` added to ours. An exit code not in `codes` ends everything."""
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        began = time.monotonic()
+        process = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err,
+        )
+        _, status, used = os.wait4(process.pid, 0)
+        wall_s = time.monotonic() - began
+        code = process.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        printed, warned = (file.read().decode(errors="replace") for file in (out, err))
+    if codes is not None and code not in codes:
+        sys.exit(f"{command} exited with {code}:\n{printed[-2000:]}{warned[-2000:]}")
+    return Usage(
+        used.ru_utime + used.ru_stime, wall_s, used.ru_maxrss / 1024, code, printed, warned
+    )
+
+
+def environment(folder: Path, *requirements: str) -> Path:
+    """A virtual environment with those pip arguments installed. Returns its bin folder."""
+    done = folder / "installed"
+    if not (done.exists() and done.read_text() == repr(requirements)):
+        timed([sys.executable, "-m", "venv", folder])
+        timed([folder / "bin" / "pip", "install", "--quiet", *requirements])
+        done.write_text(repr(requirements))
+    return folder / "bin"
+
+
+def python_subject(name: str, copy: str = "killrate", also: Sequence[str] = ()) -> Path:
+    """The subject's source, installed editable in its own .venv with pytest and `also`.
+
+    Each `copy` is a folder of its own, for benchmarks and tools that edit the project.
+    """
+    subject = SUBJECTS[name]
+    folder = CACHE / copy / f"{name}-{subject.version}"
+    if not folder.exists():
+        downloads = CACHE / "downloads" / f"{name}-{subject.version}"
+        if not any(downloads.glob("*.tar.gz")):
+            pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", name]
+            timed([*pip, "--dest", str(downloads), f"{name}=={subject.version}"])
+        with tempfile.TemporaryDirectory() as unpacked:
+            with tarfile.open(next(downloads.glob("*.tar.gz"))) as archive:
+                archive.extractall(unpacked)
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(next(Path(unpacked).iterdir()), folder)
+    environment(folder / ".venv", "-e", str(folder), *PYTEST, *subject.needs, *also)
+    return folder
+
+
+def killrate(folder: Path, *arguments: str | Path, codes: Sequence[int] | None = (0,)) -> Usage:
+    """Runs killrate in the folder, so that it finds the project's own environment."""
+    return timed([KILLRATE, *arguments], folder, {"VIRTUAL_ENV": ""}, codes)
+
+
+def export(folder: Path, *arguments: str | Path) -> Any:
+    return json.loads(killrate(folder, "export", "--format", "json", *arguments).out)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """As Markdown, to go into the docs as it is."""
+    for row in (headings, ["---"] * len(headings), *rows):
+        print("|", " | ".join(map(str, row)), "|", flush=True)
