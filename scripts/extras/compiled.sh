@@ -1,0 +1,6 @@
+# shellcheck shell=bash
+# The toolchains and test frameworks of tests/e2e/test_compiled.py.
+
+need_packages g++ libgtest-dev catch2
+need_program go golang-go
+need_program cargo cargo
