@@ -157,13 +157,16 @@ bool audit_run(struct engine *engine, long long cells, double budget_ms, struct 
 {
     if (!cells || engine->suite.reference)
         return true;
-    struct audit audit = { .engine = engine, .arena = arena_new(), .rng = { engine->seed } };
+    /* Each run on a store draws other cells, so that reused ones get more and more checked. */
+    uint64_t seed = engine->seed + ((uint64_t)engine->matrix->run.serial << 32);
+    struct audit audit = { .engine = engine, .arena = arena_new(), .rng = { seed } };
     audit.sound = engine_sound_tests(audit.arena, engine);
     count_cells(&audit);
     double deadline_ms = clock_ms() + budget_ms;
     size_t owed = cells > 0 ? (size_t)cells : KIND_COUNT;
-    size_t rows = engine->matrix->mutants.count,
-           least = rows < LEAST_MUTANTS ? rows : LEAST_MUTANTS;
+    size_t least = 0;
+    for (size_t m = 0; m < engine->matrix->mutants.count && least < LEAST_MUTANTS; m++)
+        least += engine->matrix->mutants.items[m].row.complete;
     progress_begin(engine->progress, "audit", cells > 0 ? owed : 0);
     bool ok = true, any_left = true;
     while (ok && any_left) {

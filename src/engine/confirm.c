@@ -19,6 +19,17 @@ static bool confirm_doubt(struct engine *engine, struct worker *worker, size_t n
            engine_commit(engine, doubt->mutant, err);
 }
 
+/* A sole catch was confirmed with its row, and a settled row in its run, unless the cell became
+ * decisive only when other tests or mutants went away. */
+static bool is_in_doubt(const struct mutant *mutant, struct cell cell, struct ids catchers,
+                        uint32_t kills)
+{
+    if (catchers.count == 1)
+        return catchers.items[0] == cell.test && !cell.alone;
+    return kills <= RARE_KILLS && outcome_kills(cell.outcome, mutant) &&
+           !(mutant->row.settled && cell.alone);
+}
+
 bool confirm_rare_kills(struct engine *engine, struct error *err)
 {
     const struct matrix *matrix = engine->matrix;
@@ -37,13 +48,12 @@ bool confirm_rare_kills(struct engine *engine, struct error *err)
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         struct doubt doubt = { .mutant = m };
-        /* A sole catch was confirmed with its row. */
-        for (size_t i = 0; catches.by_mutant[m].count > 1 && i < mutant->row.cells.count; i++) {
+        for (size_t i = 0; mutant->row.complete && i < mutant->row.cells.count; i++) {
             struct cell cell = mutant->row.cells.items[i];
-            if (kills[cell.test] <= RARE_KILLS && outcome_kills(cell.outcome, mutant))
+            if (is_in_doubt(mutant, cell, catches.by_mutant[m], kills[cell.test]))
                 LIST_PUSH(arena, &doubt.tests, cell.test);
         }
-        if (doubt.tests.count && !mutant->row.reused)
+        if (doubt.tests.count)
             LIST_PUSH(arena, &doubts, doubt);
     }
     bool ok = engine_each(engine, doubts.count, confirm_doubt, doubts.items, err);
@@ -138,7 +148,7 @@ static bool mark_unseen(struct engine *engine, const enum sight *sights, struct 
         if (!engine_commit(engine, m, err))
             return false;
     }
-    if (any_seen || any_invalid || !unseen_path || matrix->run.narrowed)
+    if (any_seen || any_invalid || !unseen_path || matrix->run.narrowed || matrix->run.shards > 1)
         return true;
     error_set(err, ERROR_UNTRUSTED, "the tests see none of the mutated files, such as '%s'",
               unseen_path);

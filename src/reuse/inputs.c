@@ -1,5 +1,7 @@
 #include "reuse/inputs.h"
 
+#include <string.h>
+
 #include "analysis/verdict.h"
 #include "base/file.h"
 #include "reuse/needs.h"
@@ -95,9 +97,25 @@ struct signer {
     const struct suite *suite;
     const struct matrix *measured;
     struct needs *needs;
-    uint32_t *places; /* of each of `measured`'s files, among the suite's */
-    uint64_t *lines;  /* a hash of each of its lines */
+    uint32_t *places;  /* of each of `measured`'s files, among the suite's */
+    uint64_t *lines;   /* a hash of each of its lines */
+    struct ids common; /* files that the runner's arguments name, as in "-c ci.ini" */
 };
+
+static struct ids named_files(struct arena *arena, const struct suite *suite, struct bitset unnamed)
+{
+    struct ids files = { 0 };
+    for (size_t i = 0; i < suite->settings->passed.count; i++) {
+        const char *word = suite->settings->passed.items[i], *equals = strchr(word, '=');
+        const char *real =
+            path_real(arena, path_join(arena, suite->project->start, equals ? equals + 1 : word));
+        const char *path = real ? path_below(suite->project->root, real) : NULL;
+        uint32_t f = path ? map_get(&suite->matrix->file_paths, path) : NOT_FOUND;
+        if (f != NOT_FOUND && !bitset_has(unnamed, f))
+            LIST_PUSH(arena, &files, f);
+    }
+    return files;
+}
 
 static struct signer signer_open(const struct suite *suite, const struct matrix *measured)
 {
@@ -119,7 +137,8 @@ static struct signer signer_open(const struct suite *suite, const struct matrix 
                              measured,
                              needs_new(arena, matrix, copy_root(arena, suite), unnamed),
                              ARENA_ARRAY(arena, uint32_t, measured->files.count),
-                             ARENA_ARRAY(arena, uint64_t, measured->lines.count) };
+                             ARENA_ARRAY(arena, uint64_t, measured->lines.count),
+                             named_files(arena, suite, unnamed) };
     for (size_t f = 0; f < measured->files.count; f++)
         signer.places[f] = map_get(&matrix->file_paths, measured->files.items[f].path);
     for (size_t i = 0; i < measured->lines.count; i++) {
@@ -144,7 +163,10 @@ static uint64_t hash_needs(const struct signer *signer, const struct test *test)
     uint32_t own = test->file ? map_get(&matrix->file_paths, test->file) : NOT_FOUND;
     if (own != NOT_FOUND)
         LIST_PUSH(scratch, &used, own);
-    uint64_t hash = lost || !used.count ? matrix->run.inputs.code : needs_hash(signer->needs, used);
+    lost |= !used.count;
+    for (size_t i = 0; i < signer->common.count; i++)
+        LIST_PUSH(scratch, &used, signer->common.items[i]);
+    uint64_t hash = lost ? matrix->run.inputs.code : needs_hash(signer->needs, used);
     arena_free(scratch);
     return hash;
 }

@@ -1,0 +1,265 @@
+"""Resuming, reusing and --since."""
+
+import os
+import random
+import signal
+import sqlite3
+import time
+
+import pytest
+from harness import Matrix, Project
+from shop import FILES, QUICK, edit, findings, rows_done, wait_for
+
+# Set it for more edits, or other ones.
+EDIT_ROUNDS = int(os.environ.get("KILLRATE_TEST_ROUNDS", "1"))
+
+
+@pytest.fixture(scope="module")
+def measured(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("measured") / "project").write(FILES)
+    project.commit()
+    return project, project.measure(*QUICK)
+
+
+@pytest.fixture
+def shop(measured, project):
+    """The project, measured already. A store holds wherever the checkout is."""
+    project.copy(measured[0].root)
+    store = project.root / ".killrate-cache"
+    store.mkdir()
+    for path in (measured[0].root / ".killrate-cache").iterdir():
+        (store / path.name).write_bytes(path.read_bytes())
+    project.env["KILLRATE_TEST_LOG"] = str(project.temp / "log")
+    return project
+
+
+def take_log(project):
+    log = project.temp / "log"
+    names = log.read_text().split() if log.exists() else []
+    log.unlink(missing_ok=True)
+    return names
+
+
+def files_of(matrix):
+    return {mutant["edits"][0]["file"] for mutant in matrix.mutants.values()}
+
+
+def count_in(matrix, file):
+    return sum(mutant["edits"][0]["file"] == file for mutant in matrix.mutants.values())
+
+
+def test_rerun_runs_no_test_and_fresh_runs_all(shop, measured):
+    again = shop.measure(*QUICK)
+    assert take_log(shop) == []
+    assert (again.run["measured"], again.run["reused"]) == (0, len(again.mutants))
+    assert again.tests == measured[1].tests
+    assert findings(again) == findings(measured[1])
+
+    fresh = shop.measure(*QUICK, "--fresh")
+    assert (fresh.run["measured"], fresh.run["reused"]) == (len(fresh.mutants), 0)
+
+
+def test_unrelated_file_costs_one_pass_and_reused_cells_are_audited(shop):
+    shop.write({"NOTES.md": "words"})
+    run = shop.json("run", "--repeats", "2", "--audit", "2")["run"]
+    assert (run["measured"], run["audited"], run["audit_disagreed"]) == (0, 2, 0)
+    assert len(take_log(shop)) == 4 + 2
+
+
+def test_edit_costs_only_the_cells_that_depend_on_it(shop):
+    edit(shop, "test_names.py", "def test_greeting", "# more\ndef test_greeting")
+    matrix = shop.measure(*QUICK)
+    assert 0 < matrix.run["measured"] <= count_in(matrix, "names.py")
+
+
+def test_narrow_run_forgets_nothing(shop, measured):
+    shop.measure(*QUICK, "--only", next(iter(measured[1].mutants)))
+    assert shop.measure(*QUICK).run["measured"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "named"),
+    [
+        (("--engine", "reference"), {}, "--engine"),
+        (("--seed", "7", "--timeout", "9"), {}, "--seed, --timeout"),
+        (("--", "-k", "free"), {}, "the runner's arguments"),
+        ((), {"SHOP_MODE": "strict"}, "$SHOP_MODE"),
+    ],
+)
+def test_other_conditions_void_reuse(shop, measured, arguments, variables, named):
+    shop.env.update(variables)
+    only = next(name for name in measured[1].mutants if name.startswith("is_free"))
+    result = shop.killrate("run", *QUICK, "--only", only, *arguments)
+    assert f"this changed: {named}" in result.stderr
+    assert shop.export().run["reused"] == 0
+
+
+def test_new_terminal_voids_nothing(shop):
+    shop.env.update(TERM="other", SSH_TTY="/dev/pts/9", SHOP_MODE="strict")
+    assert shop.measure(*QUICK, "--ignore-env", "SHOP_*").run["measured"] == 0
+
+
+def swap(project, name, a, b):
+    edit(project, name, *((a, b) if a in (project.root / name).read_text() else (b, a)))
+
+
+def test_reused_matrix_equals_a_fresh_one_after_random_edits(shop):
+    kinds = [
+        [("prices.py", "> 50", ">= 49"), ("prices.py", "count + 2", "count + 1 + 1")],
+        [("test_prices.py", "    is_free(1)", "    assert not is_free(50)")],
+        [("conftest.py", "OFFSET = 1", "OFFSET = 9")],
+        [("cases.txt", "3 4 14", "0 0 2"), ("cases.txt", "\n", "\n1 1 3\n")],
+        [("fallback.txt", "hello", "howdy")],  # only a mutant makes a test read this
+    ]
+    rng = random.Random(EDIT_ROUNDS)
+    before, differed, reused = findings(shop.export()), 0, 0
+    for choices in rng.sample(kinds * EDIT_ROUNDS, len(kinds) * EDIT_ROUNDS):
+        swap(shop, *rng.choice(choices))
+        matrix = shop.measure(*QUICK)
+        other = ("--store", shop.temp / "fresh.db")
+        shop.killrate("run", *QUICK, "--fresh", *other)
+        assert findings(matrix) == findings(Matrix(shop.json("export", *other))), choices
+        differed += findings(matrix) != before
+        reused += matrix.run["reused"]
+        before = findings(matrix)
+    assert differed >= 4
+    assert reused
+
+
+def test_killed_twenty_times_ends_with_the_same_matrix(project, measured):
+    project.write(FILES)
+    log = project.temp / "log"
+    project.env.update(KILLRATE_TEST_PAUSE="0.01", KILLRATE_TEST_LOG=str(log))
+    rng = random.Random(20)
+    kept = []
+    for _ in range(20):
+        log.write_text("")
+        # Moments count in test runs, so that they cover every phase on any machine.
+        runs = rng.choice([0, rng.randrange(4, 9)])
+        with project.start("run", *QUICK, "--jobs", "1") as process:
+            wait_for(lambda: process.poll() is not None or len(log.read_text().split()) >= runs)  # noqa: B023
+            time.sleep(rng.uniform(0, 0.02 if runs else 0.2))
+            process.kill()
+        kept.append(rows_done(project))
+    assert kept == sorted(kept)
+    assert any(0 < count < len(measured[1].mutants) for count in kept)
+    resumed = project.measure(*QUICK, "--jobs", "1")
+    assert resumed.run["reused"] == kept[-1]
+    assert findings(resumed) == findings(measured[1])
+
+
+def test_second_run_is_refused_and_ctrl_c_keeps_the_rows(project):
+    project.write(FILES).env["KILLRATE_TEST_PAUSE"] = "0.15"
+    with project.start("run", *QUICK, "--jobs", "1") as process:
+        wait_for(lambda: rows_done(project))
+        process.send_signal(signal.SIGSTOP)
+        refused = project.killrate("run", code=2)
+        process.send_signal(signal.SIGINT)
+        process.send_signal(signal.SIGCONT)
+        assert "the same command goes on" in process.communicate()[1]
+    assert "another killrate is writing" in refused.stderr
+    assert process.returncode == 130
+    assert project.export().run["partial"]
+    assert rows_done(project)
+
+
+def test_max_time_stops_cleanly_and_condemns_nothing(shop):
+    shop.env["KILLRATE_TEST_PAUSE"] = "30"
+    stored = shop.export()
+    began = time.monotonic()
+    result = shop.killrate("run", "--fresh", "--max-time", "1s")
+    assert time.monotonic() - began < 25
+    assert "during the clean repeats" in result.stderr
+    assert "partial" in result.stdout
+    assert "0 TAUTOLOGY" in result.stdout
+    assert findings(shop.export()) == findings(stored)
+    assert (
+        "--max-time cannot be 'soon'" in shop.killrate("run", "--max-time", "soon", code=2).stderr
+    )
+
+
+def test_max_time_among_mutants_is_partial_and_goes_on(project):
+    slow = "import os, time\ndef value():\n    return 1\n"
+    test = "import os, time, slow\ndef test_value():\n    assert slow.value() == 1\n"
+    project.write({"slow.py": slow, "test_slow.py": test})
+    waits = "while os.environ.get('KILLRATE_TEST_HOLD'): time.sleep(0.1)\n    return 3"
+    corpus = project.mutations("slow.py", quick=("return 1", "return 2"), held=("return 1", waits))
+    options = (*QUICK, *corpus, "--timeout", "600", "--jobs", "2")
+    project.measure(*options, "--only", "quick")
+    project.env["KILLRATE_TEST_HOLD"] = "1"
+    limit = 2
+    while len((partial := project.measure(*options, "--max-time", limit)).mutants) == 1:
+        limit *= 2  # a busy machine did not get through the first pass
+    assert partial.run["partial"]
+    assert partial.statuses() == {"quick": "caught", "held": "unknown"}
+    del project.env["KILLRATE_TEST_HOLD"]
+    whole = project.measure(*options)
+    assert (whole.run["partial"], whole.run["measured"], whole.run["reused"]) == (False, 1, 1)
+
+
+def test_failed_run_leaves_the_stored_matrix(shop, measured):
+    shop.killrate("run", "--", "-k", "no_such_test", code=2)
+    assert findings(shop.export()) == findings(measured[1])
+
+
+def make_newer(path):
+    database = sqlite3.connect(path)
+    database.execute("PRAGMA user_version = 99")
+    database.close()
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (make_newer, "from a newer killrate"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9000]), "is damaged"),
+        (
+            lambda path: path.write_bytes(path.read_bytes().replace(b"_free", b"_frEE")),
+            "is damaged",
+        ),
+        (lambda path: path.write_text("notes"), "is damaged"),
+    ],
+)
+def test_spoiled_store_is_named_and_left(shop, spoil, message):
+    store = shop.root / ".killrate-cache" / "matrix.db"
+    spoil(store)
+    before = store.read_bytes()
+    for command in (("run",), ("run", "--fresh"), ("rank",)):
+        assert f"'{store}' " in (error := shop.killrate(*command, code=2).stderr)
+        assert message in error
+    assert store.read_bytes() == before
+
+
+def test_since_takes_changed_lines_and_condemns_no_other_test(shop):
+    edit(shop, "prices.py", "> 50", "> 49")
+    matrix = shop.measure(*QUICK, "--since", "HEAD")
+    assert {mutant["function"] for mutant in matrix.mutants.values()} == {"is_free"}
+    assert matrix.verdicts() == {
+        "test_prices.py::test_free": "KEEP",
+        "test_prices.py::test_nothing": "UNMEASURED/incomplete",
+        "test_prices.py::test_total": "UNMEASURED/unreached",
+        "test_names.py::test_greeting": "UNMEASURED/unreached",
+    }
+
+
+def test_since_judges_new_tests_on_all_that_they_reach(shop):
+    new = (
+        "\n\ndef test_twin():\n    assert total(3, 4) == 14\n\n\ndef test_idle():\n    is_free(2)\n"
+    )
+    edit(shop, "test_prices.py", "    is_free(1)\n", "    is_free(1)\n" + new)
+    matrix = shop.measure(*QUICK, "--since", "HEAD")
+    assert files_of(matrix) == {"prices.py"}
+    verdicts = matrix.verdicts()
+    assert verdicts["test_prices.py::test_twin"] == "KEEP"
+    assert verdicts["test_prices.py::test_idle"] == "TAUTOLOGY"
+    assert verdicts["test_prices.py::test_nothing"] == "UNMEASURED/incomplete"
+    assert matrix.tests["test_prices.py::test_twin"]["unique"] == 0
+
+    whole = shop.measure(*QUICK)
+    assert "unknown" not in {cell for cells in whole.cells().values() for cell in cells.values()}
+    assert whole.verdicts()["test_prices.py::test_nothing"] == "TAUTOLOGY"
+
+
+def test_since_with_no_change_is_fine_and_a_bad_ref_is_not(shop):
+    assert shop.measure(*QUICK, "--since", "HEAD").mutants == {}
+    assert "no commit 'nowhere'" in shop.killrate("run", "--since", "nowhere", code=2).stderr

@@ -1,0 +1,169 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "reuse/salvage.h"
+#include "store/memo.h"
+#include "support.h"
+
+static char folder[] = "/tmp/killrate-store-XXXXXX";
+static struct error err;
+
+static const char *new_path(struct arena *arena)
+{
+    static int count;
+    return arena_printf(arena, "%s/%d.db", folder, count++);
+}
+
+static struct matrix *signed_matrix(struct arena *arena, const char *rows)
+{
+    struct matrix *matrix = matrix_from(arena, rows);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        matrix->tests.items[t].inputs = 100 + t;
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        matrix->mutants.items[m].row.inputs = UINT64_MAX - m;
+    return matrix;
+}
+
+static struct store *saved(const char *path, const struct matrix *matrix)
+{
+    struct store *store;
+    uint64_t roster;
+    assert_true(store_open(path, &store, &err) && store_save(store, matrix, &err));
+    assert_true(memo_save_roster(store, matrix, &roster, &err));
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        assert_true(memo_save(store, roster, &matrix->mutants.items[m], &err));
+    return store;
+}
+
+static void test_matrix_comes_back_while_its_writer_works(void **state)
+{
+    const char *path = new_path(*state);
+    struct matrix *matrix = signed_matrix(*state, "F.- TS?"), *loaded;
+    matrix->tests.items[1].cost_ms = NAN;
+    uint32_t file = matrix_add_file(matrix, "a.py");
+    matrix->files.items[file].content = (struct bytes){ "a\0b", 3 };
+    LIST_PUSH(*state, &matrix->mutants.items[1].edits,
+              (struct edit){ .end = 3, .text = { "\0\xff", 2 } });
+    struct store *store = saved(path, matrix), *second;
+    row_set(*state, &matrix->mutants.items[0].row, 2, OUTCOME_CRASH, true);
+    assert_true(store_save_mutant(store, 0, matrix->mutants.items, &err));
+
+    assert_true(store_load(*state, path, &loaded, &err));
+    assert_string_equal(row_letters(*state, loaded, 0), "F.C");
+    assert_string_equal(row_letters(*state, loaded, 1), "TS?");
+    assert_true(isnan(loaded->tests.items[1].cost_ms));
+    assert_memory_equal(loaded->mutants.items[1].edits.items->text.data, "\0\xff", 2);
+    assert_int_equal(loaded->mutants.items[0].row.inputs, UINT64_MAX);
+    assert_false(store_open(path, &second, &err));
+    assert_non_null(strstr(err.message, "another killrate"));
+    store_close(store);
+    assert_true(store_is_at(path));
+}
+
+static void test_failed_transaction_changes_nothing(void **state)
+{
+    const char *path = new_path(*state);
+    struct store *store = saved(path, signed_matrix(*state, "F."));
+    struct matrix *loaded;
+    assert_true(store_begin(store, &err) && store_save(store, signed_matrix(*state, "TTT"), &err));
+    assert_false(store_end(store, false, &err));
+    assert_true(store_read(*state, store, &loaded, &err));
+    assert_string_equal(row_letters(*state, loaded, 0), "F.");
+    store_close(store);
+}
+
+/* A flipped byte may fall on unused space, but it must never change an answer. */
+static void test_damage_is_refused_or_harmless(void **state)
+{
+    const char *path = new_path(*state);
+    store_close(saved(path, signed_matrix(*state, "F.-E TS?. ..FF")));
+    struct bytes whole, after;
+    assert_true(file_read(*state, path, &whole, &err));
+    char *bytes = arena_copy(*state, whole.data, whole.size);
+    size_t refused = 0;
+    for (size_t at = 4096; at < whole.size; at += 3) {
+        if (!bytes[at])
+            continue;
+        bytes[at] ^= 2;
+        assert_true(file_write(path, bytes, whole.size, &err));
+        struct store *store;
+        struct matrix *loaded;
+        bool read = store_open(path, &store, &err) && store_read(*state, store, &loaded, &err);
+        store_close(store);
+        if (read) {
+            assert_int_equal(loaded->mutants.count, 3);
+            assert_string_equal(row_letters(*state, loaded, 1), "TS?.");
+        } else {
+            refused++;
+            assert_non_null(strstr(err.message, "is damaged"));
+            assert_true(file_read(*state, path, &after, &err));
+            assert_memory_equal(after.data, bytes, whole.size);
+        }
+        bytes[at] ^= 2;
+    }
+    assert_true(refused > 50);
+}
+
+static const char *salvaged(struct arena *arena, struct store *store, struct matrix *matrix,
+                            uint32_t m)
+{
+    uint64_t roster;
+    assert_true(memo_save_roster(store, matrix, &roster, &err));
+    struct mutant *mutant = &matrix->mutants.items[m];
+    mutant->row = (struct row){ .inputs = mutant->row.inputs };
+    assert_true(salvage_row(salvage_new(arena, store, matrix, roster), mutant, &err));
+    return row_letters(arena, matrix, m);
+}
+
+static void test_cells_follow_their_tests_inputs(void **state)
+{
+    const char *path = new_path(*state);
+    store_close(saved(path, signed_matrix(*state, "F.T EEE")));
+    struct store *store;
+    assert_true(store_open(new_path(*state), &store, &err) && memo_adopt(store, path, &err));
+    struct matrix *now = signed_matrix(*state, "--- ---");
+    now->tests.items[0].inputs = 102;
+    now->tests.items[2].inputs = 7;
+    now->mutants.items[1].row.inputs = 7;
+    assert_string_equal(salvaged(*state, store, now, 0), "T.?");
+    assert_string_equal(salvaged(*state, store, now, 1), "???");
+    assert_true(memo_forget(store, UINT64_MAX, &err));
+    assert_string_equal(salvaged(*state, store, now, 0), "???");
+    store_close(store);
+}
+
+static void test_pruning_bounds_the_versions_of_a_row(void **state)
+{
+    struct matrix *matrix = signed_matrix(*state, "F");
+    struct store *store = saved(new_path(*state), matrix);
+    struct mutant *mutant = matrix->mutants.items;
+    for (mutant->row.inputs = 0; mutant->row.inputs < 20; mutant->row.inputs++)
+        assert_true(memo_save(store, 1, mutant, &err));
+    assert_true(memo_prune(store, &err));
+    size_t left = 0;
+    for (uint64_t inputs = 0; inputs < 20; inputs++) {
+        struct memo memo;
+        assert_true(memo_find(*state, store, inputs, &memo, &err));
+        left += memo.id != NULL;
+    }
+    assert_in_range(left, 3, 4);
+    store_close(store);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(test_matrix_comes_back_while_its_writer_works),
+        ARENA_TEST(test_failed_transaction_changes_nothing),
+        ARENA_TEST(test_damage_is_refused_or_harmless),
+        ARENA_TEST(test_cells_follow_their_tests_inputs),
+        ARENA_TEST(test_pruning_bounds_the_versions_of_a_row),
+    };
+    if (!mkdtemp(folder))
+        return 1;
+    int failed = cmocka_run_group_tests(tests, NULL, NULL);
+    folder_remove(folder);
+    return failed;
+}
