@@ -179,6 +179,21 @@ static bool read_candidates(struct draft *draft, struct chat_reply reply,
                                         : "try again, or try another --model");
 }
 
+/* In the calibration each candidate had its own helpers. In one file the later definition wins. */
+static void warn_of_clashes(struct draft *draft, const struct candidates *candidates)
+{
+    struct ids kept = candidates_kept_statements(draft->context->arena, candidates);
+    for (size_t i = 0; candidates->bench && i < kept.count; i++) {
+        const struct python_statement *statement = &candidates->module.items[kept.items[i]];
+        for (size_t k = 0; statement->kind != PYTHON_IMPORT && k < statement->binds.count; k++)
+            if (map_get(&draft->subject.vocabulary.bench, statement->binds.items[k]) != NOT_FOUND &&
+                !strstr(draft->subject.sample, statement->text))
+                progress_warn(draft->context->progress,
+                              "the bench has another '%s': rename the draft's before you add it",
+                              statement->binds.items[k]);
+    }
+}
+
 static bool write_output(struct draft *draft, const struct candidates *candidates,
                          struct error *err)
 {
@@ -246,6 +261,7 @@ static bool run(struct context *context, struct error *err)
         ranking = ranking_new(arena, matrix, settings_number(settings, "budget-ms"), RANK_BY_RATE);
         candidates_judge(arena, ranking, &candidates);
         warn_of_failing_suite(&draft, ranking, &candidates);
+        warn_of_clashes(&draft, &candidates);
     }
     (context_format(context, "json") ? draft_report_json
                                      : draft_report_print)(arena, stdout, &candidates, ranking);

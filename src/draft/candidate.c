@@ -201,11 +201,16 @@ char *candidates_source(struct arena *arena, const struct candidates *candidates
     return buffer_finish(&source, arena);
 }
 
-char *candidates_kept_source(struct arena *arena, const struct candidates *candidates)
+struct ids candidates_kept_statements(struct arena *arena, const struct candidates *candidates)
 {
     struct bitset kept = bitset_new(arena, candidates->module.count);
     for (size_t i = 0; i < candidates->all.count; i++)
         if (!candidates->all.items[i].drop)
             bitset_add_all(kept, candidates->all.items[i].needs);
-    return candidates_source(arena, candidates, bitset_ids(arena, kept));
+    return bitset_ids(arena, kept);
+}
+
+char *candidates_kept_source(struct arena *arena, const struct candidates *candidates)
+{
+    return candidates_source(arena, candidates, candidates_kept_statements(arena, candidates));
 }

@@ -50,7 +50,8 @@ size_t candidates_left(const struct candidates *candidates);
 /* A module of those statements. */
 char *candidates_source(struct arena *arena, const struct candidates *candidates,
                         struct ids statements);
-/* A module of the candidates that were not dropped. */
+/* What the candidates that were not dropped need, as places and as a module. */
+struct ids candidates_kept_statements(struct arena *arena, const struct candidates *candidates);
 char *candidates_kept_source(struct arena *arena, const struct candidates *candidates);
 
 /* The first reason stays. */

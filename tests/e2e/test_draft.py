@@ -172,6 +172,23 @@ def test_a_bench_gets_properties(project):
     assert report["candidates"][0]["outranks"] == ["p_even"]
 
 
+def test_a_drafted_helper_does_not_replace_that_of_the_bench(project):
+    project.copy("examples/pagination")
+    reply = """
+        def load(tree):
+            import runpy
+            return runpy.run_path(f"{tree}/pages.py")
+
+        def p_second_page(tree):
+            assert load(tree)["page"]([1, 2, 3], 2, 2) == [3]
+    """
+    project.write({"reply.py": reply})
+    result = project.killrate("draft", "--from", "reply.py", *QUICK, *confinement())
+    assert "1 kept" in result.stdout
+    assert "did not pass reliably" not in result.stderr
+    assert "the bench has another 'load'" in result.stderr
+
+
 def test_the_prompt_holds_the_patch_and_its_survivors_and_nothing_else(paging):
     paging.write({".env": "PASSWORD=hunter2\n"})
     prompt = paging.killrate("draft", "--since", "HEAD", "--print-prompt", *QUICK).stdout
