@@ -80,12 +80,8 @@ void transcript_overhear(struct transcript *transcript, const char *output)
     struct strings lines = text_split(transcript->arena, output, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         overhear_line(transcript, lines.items[i]);
-        if (transcript->framework == &framework_go && text_starts_with(lines.items[i], "panic: ")) {
-            transcript->raised = true;
-            transcript_explain(transcript, lines.items[i]);
-        }
-        if (transcript->framework == &framework_doctest)
-            transcript->framework->read_line(transcript, lines.items[i]);
+        if (transcript->framework->read_stderr_line)
+            transcript->framework->read_stderr_line(transcript, lines.items[i]);
     }
 }
 

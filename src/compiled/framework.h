@@ -38,10 +38,11 @@ struct framework {
     /* Adds the arguments that run just these tests, which may be none. */
     void (*select)(struct arena *arena, struct strings names, struct strings *argv);
     void (*read_line)(struct transcript *transcript, const char *line);
+    void (*read_stderr_line)(struct transcript *transcript, const char *line); /* may be NULL */
 };
 
 extern const struct framework framework_gtest, framework_catch2_v2, framework_catch2_v3,
-    framework_go, framework_libtest;
+    framework_go, framework_old_go /* before 1.20 */, framework_libtest;
 /* For programs that are one test each: any command, a Rust doctest, and `ctest` for one test. */
 extern const struct framework framework_plain, framework_doctest, framework_ctest;
 

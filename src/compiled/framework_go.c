@@ -5,9 +5,6 @@
 
 #include "compiled/framework.h"
 
-/* With -test.v=test2json, this byte starts each line of the report. */
-#define FRAME '\x16'
-
 static void read_listing(struct arena *arena, struct strings lines, struct strings *names)
 {
     for (size_t i = 0; i < lines.count; i++) {
@@ -25,19 +22,27 @@ static void select_tests(struct arena *arena, struct strings names, struct strin
               arena_printf(arena, "-test.run=^(%s)$", strings_join(arena, names, "|")));
 }
 
+/* Where the report starts in the line, which may follow what a test printed. */
+static const char *find_report(const struct transcript *transcript, const char *line)
+{
+    const char *frame = strrchr(line, '\x16'); /* what -test.v=test2json puts before it */
+    if (transcript->framework == &framework_go)
+        return frame ? frame + 1 : NULL;
+    return strstr(line, "=== ") ? strstr(line, "=== ") : strstr(line, "--- ");
+}
+
 /* "=== RUN   TestA/part", "--- FAIL: TestA (0.01s)" */
 static void read_line(struct transcript *transcript, const char *line)
 {
-    const char *frame = strrchr(line, FRAME);
+    const char *frame = find_report(transcript, line);
     if (!frame && strstr(line, "_test.go:"))
         transcript->pending = arena_printf(transcript->arena, "%.200s", line);
-    if (!frame || strlen(frame) < strlen("\x16=== RUN   T"))
+    if (!frame || strlen(frame) < strlen("=== RUN   T"))
         return;
-    const char *name = frame + strlen("\x16=== RUN   "), *time = strrchr(frame, '(');
+    const char *name = frame + strlen("=== RUN   "), *time = strrchr(frame, '(');
     size_t size = strcspn(name, " /");
     bool is_part = name[size] == '/';
     name = arena_copy(transcript->arena, name, size);
-    frame++;
     struct transcript_entry *entry = transcript_find(transcript, name);
     /* A test's reported time leaves out its parallel parts. */
     if (entry && is_part && text_starts_with(frame, "=== CONT"))
@@ -56,11 +61,17 @@ static void read_line(struct transcript *transcript, const char *line)
                        fmax(0, 1e3 * strtod(time + 1, NULL) - 5), isinf(entry->ms) ? INFINITY : 10);
 }
 
-const struct framework framework_go = {
-    .listing = "-test.list=.",
-    .reporting = "-test.v=test2json",
-    .loads = true,
-    .read_listing = read_listing,
-    .select = select_tests,
-    .read_line = read_line,
-};
+static void read_stderr_line(struct transcript *transcript, const char *line)
+{
+    if (!text_starts_with(line, "panic: "))
+        return;
+    transcript->raised = true;
+    transcript_explain(transcript, line);
+}
+
+#define GO                                                                                         \
+    .listing = "-test.list=.", .loads = true, .read_listing = read_listing,                        \
+    .select = select_tests, .read_line = read_line, .read_stderr_line = read_stderr_line
+
+const struct framework framework_go = { .mark = "test2json", .reporting = "-test.v=test2json", GO };
+const struct framework framework_old_go = { .reporting = "-test.v", GO };

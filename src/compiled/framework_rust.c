@@ -116,4 +116,4 @@ const struct framework framework_libtest = {
 };
 
 const struct framework framework_doctest = { .env = "RUST_BACKTRACE=0",
-                                             .read_line = read_panic_line };
+                                             .read_stderr_line = read_panic_line };

@@ -4,6 +4,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "compiled/compiled.h"
+#include "compiled/execution.h"
 
 #define SWITCH_PACKAGE "killrateswitch"
 #define PACKAGE_FORMAT                                                                             \
@@ -164,7 +165,8 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
     for (size_t i = 0; i < packages->count; i++) {
         struct strings fields = text_split(arena, packages->items[i], '\t');
         const char *package = fields.items[FIELD_IMPORT];
-        struct program program = { .framework = &framework_go,
+        bool framed = program_file_holds(program_path(build, package), framework_go.mark);
+        struct program program = { .framework = framed ? &framework_go : &framework_old_go,
                                    .folder = fields.items[FIELD_FOLDER],
                                    .target = package,
                                    .uncapped = strings_contain(arguments.build, "-race") };

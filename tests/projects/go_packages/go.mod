@@ -1,3 +1,3 @@
 module example.test/calc
 
-go 1.20
+go 1.19

@@ -1,0 +1,218 @@
+"""The runners of compiled languages on real projects.
+
+agree  the rows of sampled mutants, from the switched build and from patched builds
+speed  CPU for each viable mutant, beside gremlins, cargo-mutants and a rebuild for each mutant
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import random
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from harness import CACHE, KILLRATE, export, killrate, print_table, timed
+
+TOOLS = CACHE / "tools"
+GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
+CARGO_MUTANTS = "cargo-mutants@25.3.1"
+CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
+# A compiler cache would answer for the builds that are being timed.
+NO_CACHE = {"CCACHE_DISABLE": "1"}
+
+
+def debian_source(name: str, work: Path) -> Path:
+    """Uses lists of its own, since most machines have no deb-src line."""
+    archive = timed(
+        ["apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)", "Component: main"]
+    ).out.splitlines()
+    release = min((line for line in archive if "-" not in line.split()[1]), key=len)
+    apt = CACHE / "apt"
+    for folder in ("lists/partial", "none"):
+        (apt / folder).mkdir(parents=True, exist_ok=True)
+    (apt / "sources.list").write_text(f"deb-src {release} main universe\n")
+    places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "none"}
+    places |= {"State::Lists": "lists", "Cache": "."}
+    command = ["apt-get", "-qq", *(f"-oDir::{key}={apt / path}" for key, path in places.items())]
+    timed([*command, "update"])
+    timed([*command, "source", name], work)
+    return next(path for path in work.iterdir() if path.is_dir())
+
+
+def go_module(name: str, work: Path) -> Path:
+    return Path(json.loads(timed(["go", "mod", "download", "-json", name], work).out)["Dir"])
+
+
+def crate(name: str, work: Path) -> Path:
+    timed(["cargo", "init", "--vcs", "none", "--name", "fetch"], work)
+    timed(["cargo", "add", name], work)
+    timed(["cargo", "vendor"], work)
+    return work / "vendor" / name.split("@")[0]
+
+
+@dataclass(frozen=True)
+class Project:
+    fetch: Callable[[str, Path], Path]
+    package: str
+    options: tuple[str, ...] = ()
+
+
+PROJECTS = {
+    "cjson": Project(debian_source, "cjson"),
+    "yaml-cpp": Project(
+        debian_source, "yaml-cpp", ("--source", "src", "--build-arg=-DYAML_CPP_BUILD_TOOLS=OFF")
+    ),
+    "semver": Project(go_module, "github.com/Masterminds/semver/v3@v3.3.1"),
+    "strsim": Project(crate, "strsim@=0.11.1"),
+}
+
+
+@contextmanager
+def copy_of(name: str) -> Iterator[Path]:
+    kept = CACHE / "compiled" / name
+    with tempfile.TemporaryDirectory() as work:
+        if not kept.exists():
+            project = PROJECTS[name]
+            shutil.copytree(project.fetch(project.package, Path(work)), kept, symlinks=True)
+            timed(["chmod", "-R", "u+w", kept])
+        yield Path(shutil.copytree(kept, Path(work) / "copy" / name, symlinks=True))
+
+
+def viable(matrix: Any) -> list[Any]:
+    return [mutant for mutant in matrix["mutants"] if mutant["status"] != "unviable"]
+
+
+def catchers(mutant: Any) -> set[str]:
+    return {test for test, outcome in mutant["cells"].items() if outcome in CATCHES}
+
+
+def agree(name: str, options: argparse.Namespace) -> list[object]:
+    matrices = []
+    for engine in ("fast", "reference"):
+        with copy_of(name) as folder:
+            sample = ("--sample", str(options.sample), "--repeats", "2", "--jobs", "1")
+            killrate(
+                folder, "run", "--audit", "0", "--engine", engine, *sample, *PROJECTS[name].options
+            )
+            matrices.append(export(folder))
+    pairs = list(zip(*(matrix["mutants"] for matrix in matrices)))
+    same = 0
+    for fast, patched in pairs:
+        dropped = [mutant["status"] == "unviable" for mutant in (fast, patched)]
+        same += catchers(fast) == catchers(patched) and dropped[0] == dropped[1]
+        if fast["cells"] != patched["cells"] or dropped[0] != dropped[1]:
+            differing = set(fast["cells"].items()) ^ set(patched["cells"].items())
+            print(name, fast["id"], dropped, sorted(differing)[:6], file=sys.stderr)
+    return [
+        name,
+        len(matrices[0]["tests"]),
+        f"{len(pairs)} ({len(viable(matrices[0]))})",
+        sum(len(catchers(fast)) for fast, _ in pairs),
+        same,
+        sum(fast["cells"] == patched["cells"] for fast, patched in pairs),
+    ]
+
+
+def gremlins(folder: Path, _matrix: Any, full: bool) -> tuple[float, int]:
+    if not (TOOLS / "bin" / "gremlins").exists():
+        timed(["go", "install", GREMLINS], env={"GOBIN": str(TOOLS / "bin")})
+    command = [str(TOOLS / "bin" / "gremlins"), "unleash", "--workers=1", "--output=report.json"]
+    command += ["--timeout-coefficient=30"] + ([] if full else ["--conditionals-negation=false"])
+    timed([*command, "--dry-run"], folder)  # fills Go's cache with the coverage build
+    fixed_s = timed([*command, "--dry-run"], folder).cpu_s
+    used_s = timed(command, folder).cpu_s
+    files = json.loads((folder / "report.json").read_text())["files"]
+    ran = ("KILLED", "LIVED", "TIMED OUT")
+    return used_s - fixed_s, sum(m["status"] in ran for file in files for m in file["mutations"])
+
+
+def cargo_mutants(folder: Path, _matrix: Any, full: bool) -> tuple[float, int]:
+    if not (TOOLS / "bin" / "cargo-mutants").exists():
+        timed(["cargo", "install", "--locked", "--root", TOOLS, CARGO_MUTANTS])
+    timed(["cargo", "test"], folder)
+    command = [str(TOOLS / "bin" / "cargo-mutants"), "mutants", "--in-place", "--baseline=skip"]
+    command += ["--timeout=20"] + ([] if full else ["--shard=0/12"])
+    used_s = timed(command, folder, codes=(0, 2, 3)).cpu_s
+    report = json.loads((folder / "mutants.out" / "outcomes.json").read_text())
+    return used_s, report["total_mutants"] - report["unviable"]
+
+
+def rebuild(folder: Path, matrix: Any, full: bool) -> tuple[float, int]:
+    """Patches, builds what changed and runs ctest, for a sample of killrate's own mutants."""
+    timed(["cmake", "-S", ".", "-B", "out", "-GNinja", "-DCMAKE_C_FLAGS=-w"], folder, NO_CACHE)
+    timed(["cmake", "--build", "out"], folder, NO_CACHE)
+    mutants = random.Random(0).sample(viable(matrix), 40 if full else 5)
+    used_s = 0.0
+    for mutant in sorted(mutants, key=lambda mutant: str(mutant["edits"][0]["file"])):
+        (edit,) = mutant["edits"]
+        path = folder / edit["file"]
+        clean = path.read_bytes()
+        path.write_bytes(clean[: edit["start"]] + edit["text"].encode() + clean[edit["end"] :])
+        used_s += timed(["cmake", "--build", "out"], folder, NO_CACHE).cpu_s
+        used_s += timed(["ctest", "--timeout", "3"], folder / "out", codes=(0, 8)).cpu_s
+        path.write_bytes(clean)
+    return used_s, len(mutants)
+
+
+RIVALS = {
+    "cjson": ("a rebuild for each mutant", rebuild, 30),
+    "semver": ("gremlins", gremlins, 10),
+    "strsim": ("cargo-mutants", cargo_mutants, 10),
+}
+
+
+def speed(name: str, options: argparse.Namespace) -> list[object]:
+    rival, measure, target = RIVALS[name]
+    with copy_of(name) as folder:
+        ours_s = timed([KILLRATE, "run", "--audit", "0", "--jobs", "1"], folder, NO_CACHE).cpu_s
+        matrix = export(folder)
+    with copy_of(name) as folder:
+        theirs_s, their_count = measure(folder, matrix, options.full)
+    count = len(viable(matrix))
+    ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count
+    ratio = f"{theirs_ms / ours_ms:.1f}x"
+    return [name, count, f"{ours_ms:.0f}", rival, their_count, f"{theirs_ms:.0f}", ratio, target]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("what", choices=("agree", "speed"))
+    parser.add_argument("projects", nargs="*", help=f"default: all of {', '.join(PROJECTS)}")
+    parser.add_argument("--sample", type=int, default=20, help="mutants to compare")
+    parser.add_argument("--full", action="store_true", help="give the other tools more mutants")
+    options = parser.parse_args()
+    known = list(PROJECTS if options.what == "agree" else RIVALS)
+    if set(options.projects) - set(known):
+        parser.error(f"the projects are {', '.join(known)}")
+    if options.what == "agree":
+        print_table(
+            ["project", "tests", "mutants (viable)", "catches", "same catchers", "same outcomes"],
+            [agree(name, options) for name in options.projects or known],
+        )
+    else:
+        print_table(
+            [
+                "project",
+                "mutants",
+                "CPU ms each",
+                "beside",
+                "mutants",
+                "CPU ms each",
+                "ratio",
+                "aim",
+            ],
+            [speed(name, options) for name in options.projects or known],
+        )
+
+
+if __name__ == "__main__":
+    main()
