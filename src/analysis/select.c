@@ -11,6 +11,8 @@
 #define LINE_WORTH 0.5
 /* The plain methods take every first cover before any second. */
 #define PLAIN_DECAY 1e-6
+/* Rarity and reach may cost catches, but must leave this share of what plain greedy cover has. */
+#define LEAST_OF_PLAIN 0.75
 /* A list that keeps more of the current gate may be this much worse. */
 #define NEAR_TIE 0.01
 /* Cells that the search for a cheapest list may visit: a few seconds, or a twentieth of that. */
@@ -109,7 +111,7 @@ struct choosing {
     struct arena *arena;
     const struct goal *goal;
     const struct prices *prices;
-    struct greedy greedy;
+    struct greedy greedy, plain;
     double steps;
 };
 
@@ -181,6 +183,7 @@ enum loss { LOSS_NONE, LOSS_LINES, LOSS_CATCHES };
 struct draft {
     struct ids tests;
     double worth;
+    size_t caught; /* mutants in sight */
     enum loss loss;
 };
 
@@ -193,10 +196,12 @@ static struct draft draft_from(const struct choosing *choosing, struct greedy gr
     greedy.fill = choosing->goal->aim == AIM_COUNT;
     if (drop_idle(choosing, &basket) || greedy.fill)
         greedy_extend(&greedy, &basket, choosing->goal->limit);
-    struct draft draft = { basket.tests, greedy_worth(&greedy, basket.tests), LOSS_NONE };
+    struct draft draft = { basket.tests, greedy_worth(&choosing->greedy, basket.tests), 0, LOSS_NONE };
     const uint32_t *times = targets_covered(choosing->arena, targets, basket.tests);
+    for (size_t target = 0; target < targets->first_line; target++)
+        draft.caught += times[target] ? (size_t)choosing->plain.worth[target] : 0;
     for (size_t target = 0; target < targets->count && !draft.loss; target++)
-        if (!times[target] && greedy.worth[target] > 0)
+        if (!times[target] && choosing->greedy.worth[target] > 0)
             draft.loss = target < targets->first_line ? LOSS_CATCHES : LOSS_LINES;
     return draft;
 }
@@ -233,6 +238,15 @@ static struct ids choose_within(const struct choosing *choosing)
             greedy = other;
         }
     }
+    if (best.loss == LOSS_CATCHES) {
+        other = choosing->plain;
+        other.charge = greedy.charge;
+        struct draft plain = draft_from(choosing, other, start);
+        if ((double)best.caught < (double)plain.caught * LEAST_OF_PLAIN) {
+            best = plain;
+            greedy = other;
+        }
+    }
     if (best.loss && goal->limit > 0)
         start = safer_start(choosing, best.loss);
     if (start.count > goal->pins.count)
@@ -256,6 +270,7 @@ struct choice select_tests(struct arena *arena, const struct selector *selector,
                                  .prices = selector_prices(selector, goal->aim),
                                  .steps = hidden ? SHORT_STEPS : FULL_STEPS };
     choosing.greedy = select_method(choosing.arena, selector, METHOD_OURS, hidden);
+    choosing.plain = select_method(choosing.arena, selector, METHOD_GREEDY, hidden);
     struct cover cover = goal->aim == AIM_LOSSLESS
                              ? choose_lossless(&choosing)
                              : (struct cover){ .tests = choose_within(&choosing) };
