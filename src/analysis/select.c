@@ -196,7 +196,8 @@ static struct draft draft_from(const struct choosing *choosing, struct greedy gr
     greedy.fill = choosing->goal->aim == AIM_COUNT;
     if (drop_idle(choosing, &basket) || greedy.fill)
         greedy_extend(&greedy, &basket, choosing->goal->limit);
-    struct draft draft = { basket.tests, greedy_worth(&choosing->greedy, basket.tests), 0, LOSS_NONE };
+    struct draft draft = { basket.tests, greedy_worth(&choosing->greedy, basket.tests), 0,
+                           LOSS_NONE };
     const uint32_t *times = targets_covered(choosing->arena, targets, basket.tests);
     for (size_t target = 0; target < targets->first_line; target++)
         draft.caught += times[target] ? (size_t)choosing->plain.worth[target] : 0;

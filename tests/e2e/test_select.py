@@ -16,7 +16,9 @@ def load(project, catches, costs=None):
 @pytest.fixture
 def timed(project):
     catches = {"a.py::all": "12345", "b.py::low": "123", "b.py::high": "45", "c.py::one": "1"}
-    load(project, catches, {"a.py::all": 70000, "b.py::low": 900, "b.py::high": 90, "c.py::one": 10})
+    load(
+        project, catches, {"a.py::all": 70000, "b.py::low": 900, "b.py::high": 90, "c.py::one": 10}
+    )
     return project
 
 
@@ -77,5 +79,7 @@ def test_the_order_of_the_matrix_does_not_matter(project):
     lists = []
     for order in (catches, catches[::-1]):
         load(project, dict(order))
-        lists.append([project.json("select", goal)["tests"] for goal in ("--count=9", "--lossless")])
+        lists.append(
+            [project.json("select", goal)["tests"] for goal in ("--count=9", "--lossless")]
+        )
     assert lists[0] == lists[1]

@@ -34,9 +34,20 @@ static void test_slashes_are_read_only_where_one_order_is_possible(void **state)
 static void test_what_is_no_day_is_refused(void **state)
 {
     static const char *const forms[] = {
-        "",         "never",      "2026",       "2026-02",          "2026-02-30",    "2026-13-01",
-        "26-02-01", "01.31.2026", "2025-02-29", "2026-02-01 or so", "2026-02-01-03", "Feb Mar 2026",
-        "30 days",  "99999999999-1-1",
+        "",
+        "never",
+        "2026",
+        "2026-02",
+        "2026-02-30",
+        "2026-13-01",
+        "26-02-01",
+        "01.31.2026",
+        "2025-02-29",
+        "2026-02-01 or so",
+        "2026-02-01-03",
+        "Feb Mar 2026",
+        "30 days",
+        "99999999999-1-1",
     };
     (void)state;
     for (size_t i = 0; i < COUNT_OF(forms); i++)
