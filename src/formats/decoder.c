@@ -1,6 +1,7 @@
 #include "formats/decoder.h"
 
 #include <fcntl.h>
+#include <uchar.h>
 #include <unistd.h>
 
 enum { LONGEST_CHARACTER = 4, PIECE_BYTES = 1 << 16 };
@@ -12,6 +13,12 @@ static void add_character(struct buffer *text, uint32_t code)
     buffer_add_char(text, (char)(leads[more] | code >> 6 * more));
     while (more--)
         buffer_add_char(text, (char)(0x80 | (code >> 6 * more & 0x3f)));
+}
+
+static uint32_t windows_1252(unsigned char byte)
+{
+    static const char16_t from_0x80[] = u"€?‚ƒ„…†‡ˆ‰Š‹Œ?Ž??‘’“”•–—˜™š›œ?žŸ";
+    return byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
 }
 
 static enum encoding encoding_of(const unsigned char *b, size_t size)
@@ -59,7 +66,7 @@ static size_t take_utf8(struct decoder *decoder, bool last)
             break;
         if (!length) {
             buffer_add(&decoder->text, bytes + copied, at - copied);
-            add_character(&decoder->text, (unsigned char)bytes[at]);
+            add_character(&decoder->text, windows_1252((unsigned char)bytes[at]));
             copied = ++at;
         }
         at += length;

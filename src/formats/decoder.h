@@ -1,5 +1,6 @@
 /* decoder.h: turns a stream that comes in pieces into UTF-8 without a BOM. It takes UTF-16 too, and
- * reads a byte that is not UTF-8 as Latin-1. For a file that is read whole, see text_decode. */
+ * reads a byte that is not UTF-8 as Windows-1252. For a file that is read whole, see text_decode.
+ */
 #ifndef KILLRATE_FORMATS_DECODER_H
 #define KILLRATE_FORMATS_DECODER_H
 

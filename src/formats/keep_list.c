@@ -125,14 +125,20 @@ static void describe_unknown(struct arena *arena, const struct keep_list *list,
         buffer_printf(text, "; the closest: '%s'", strings_join(arena, near, "', '"));
 }
 
+bool keep_list_check_filled(const struct keep_list *list, struct error *err)
+{
+    if (list->entries.count)
+        return true;
+    error_set(err, ERROR_INPUT, "the keep list '%s' is empty", list->name);
+    return FAIL_HINT(err, "write one test id a line; 'killrate rank' lists the ids");
+}
+
 bool keep_list_resolve(struct arena *arena, const struct keep_list *list,
                        const struct matrix *matrix, struct ids *tests, struct error *err)
 {
     *tests = (struct ids){ 0 };
-    if (!list->entries.count) {
-        error_set(err, ERROR_INPUT, "the keep list '%s' is empty", list->name);
-        return FAIL_HINT(err, "write one test id a line; 'killrate rank' lists the ids");
-    }
+    if (!keep_list_check_filled(list, err))
+        return false;
     struct buffer text = { 0 };
     size_t unknown = 0;
     for (size_t i = 0; i < list->entries.count; i++) {

@@ -31,6 +31,8 @@ bool keep_list_read(struct arena *arena, const char *path, struct keep_list *lis
                     struct error *err);
 /* The entry's test in `tests`, a map from ids; or NOT_FOUND. */
 uint32_t keep_entry_find(const struct keep_entry *entry, const struct map *tests);
+/* Fails on a list without ids. */
+bool keep_list_check_filled(const struct keep_list *list, struct error *err);
 /* The sorted places of its tests. Fails on an empty list, and on unknown ids, with the closest. */
 bool keep_list_resolve(struct arena *arena, const struct keep_list *list,
                        const struct matrix *matrix, struct ids *tests, struct error *err);
