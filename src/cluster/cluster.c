@@ -84,12 +84,18 @@ static void add_arguments(const struct cluster_request *request, const struct ba
                           struct buffer *script)
 {
     const struct settings *settings = request->measurement->settings;
+    const struct project *project = request->measurement->project;
     struct settings ours = { 0 };
     cluster_declare(batch->arena, &ours);
     for (size_t i = 0; i < request->declared->all.count; i++) {
         const char *name = request->declared->all.items[i].option->name;
         struct strings values = settings_list(settings, name);
         if (settings_find(&ours, name) || text_in_list("since|fresh|max-time", '|', name))
+            continue;
+        /* Text in the config may be a path from the root, so there a shard must read it itself. */
+        const struct setting *setting = settings_find(settings, name);
+        if (values.count && !setting->on_command_line && setting->option->kind == OPTION_TEXT &&
+            !text_equal(project->start, project->root))
             continue;
         for (size_t k = 0; k < values.count; k++)
             buffer_printf(script, " --%s=%s", name, batch_word(batch, values.items[k]));
@@ -113,7 +119,8 @@ static bool write_script(const struct cluster_request *request, const struct bat
                   "store=$folder/shard-$shard.db log=$folder/shard-$shard.log\n"
                   "\"$killrate\" run -C %s --shard \"$shard/%u\" --store \"$store\" --no-fresh "
                   "${jobs:+--jobs \"$jobs\"}",
-                  first_lines, batch_word(batch, batch->measurement->project->root), batch->shards);
+                  first_lines, batch_word(batch, batch->measurement->project->start),
+                  batch->shards);
     add_arguments(request, batch, &script);
     buffer_add_text(&script, " >/dev/null 2>>\"$log\"\n"
                              "echo \"" EXIT_MARK "$?\" >>\"$log\"\n"

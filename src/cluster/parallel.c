@@ -101,6 +101,9 @@ static bool prepare(struct batch *batch, struct buffer *script, struct error *er
         "mv \"$work/pristine\" \"$top\" || exit\n"
         "\"$killrate\" --version >/dev/null 2>&1 || killrate=killrate\n",
         shell_quote(batch->arena, path_name(batch->measurement->project->top)));
+    /* An environment that the host shares with us may have the project installed from here. */
+    buffer_printf(script, "export KILLRATE_ORIGIN=%s\n",
+                  shell_quote(batch->arena, batch->measurement->project->top));
     carry_variables(batch, script);
     return write_bundle(batch, err);
 }

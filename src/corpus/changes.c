@@ -198,6 +198,24 @@ bool change_touches(const struct file_change *change, uint32_t first, uint32_t l
     return change && change->whole;
 }
 
+bool changes_touch_mutant(const struct changes *changes, const struct matrix *matrix,
+                          const struct mutant *mutant)
+{
+    for (size_t i = 0; i < mutant->edits.count; i++) {
+        const struct source_file *file = &matrix->files.items[mutant->edits.items[i].file];
+        const struct file_change *change = changes_find(changes, file->path);
+        if (!change)
+            continue;
+        const struct edit *edit = &mutant->edits.items[i];
+        uint32_t last = edit->line;
+        for (size_t at = edit->start; file->content.data && at + 1 < edit->end; at++)
+            last += file->content.data[at] == '\n';
+        if (change_touches(change, edit->line, last))
+            return true;
+    }
+    return false;
+}
+
 bool changes_old_content(struct arena *arena, const struct project *project,
                          const struct changes *changes, const struct file_change *change,
                          struct bytes *content, struct error *err)

@@ -4,7 +4,7 @@
 #ifndef KILLRATE_CORPUS_CHANGES_H
 #define KILLRATE_CORPUS_CHANGES_H
 
-#include "base/map.h"
+#include "analysis/matrix.h"
 #include "base/project.h"
 
 /* `old_count` lines from `old_first` became `count` lines from `first`. Lines count from 1. Where a
@@ -38,6 +38,9 @@ const struct file_change *changes_find(const struct changes *changes, const char
 /* Whether any of today's lines `first` to `last` is new or changed, or borders on removed lines.
  * `change` may be NULL. */
 bool change_touches(const struct file_change *change, uint32_t first, uint32_t last);
+/* Whether one of the mutant's edits is on such a line. */
+bool changes_touch_mutant(const struct changes *changes, const struct matrix *matrix,
+                          const struct mutant *mutant);
 /* The file as it was at the base. Empty for an added file. */
 bool changes_old_content(struct arena *arena, const struct project *project,
                          const struct changes *changes, const struct file_change *change,

@@ -123,22 +123,27 @@ static bool keep_named(struct matrix *matrix, struct strings ids, struct error *
 struct lot {
     uint64_t draw;
     uint32_t mutant;
+    bool later;
 };
 
 static int compare_lots(const void *a, const void *b)
 {
-    return COMPARE(((const struct lot *)a)->draw, ((const struct lot *)b)->draw);
+    const struct lot *first = a, *second = b;
+    return first->later != second->later ? COMPARE(first->later, second->later)
+                                         : COMPARE(first->draw, second->draw);
 }
 
 /* Draws by id, so that an edit to the code leaves most of the sample as it was. */
-static void keep_sample(struct matrix *matrix, size_t size, uint64_t seed)
+static void keep_sample(struct matrix *matrix, const struct changes *changes, size_t size,
+                        uint64_t seed)
 {
     LIST_OF(struct lot) lots = { 0 };
     struct ids kept = { 0 };
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
+        bool later = changes && !changes_touch_mutant(changes, matrix, mutant);
         if (mutant->origin == ORIGIN_GENERATED)
-            LIST_PUSH(matrix->arena, &lots, (struct lot){ hash_text(mutant->id, seed), m });
+            LIST_PUSH(matrix->arena, &lots, (struct lot){ hash_text(mutant->id, seed), m, later });
         else
             LIST_PUSH(matrix->arena, &kept, m);
     }
@@ -164,7 +169,7 @@ bool corpus_choose(struct corpus *corpus, struct error *err)
         !keep_named(corpus->matrix, settings_list(settings, "only"), err))
         return false;
     if (settings_given(settings, "sample"))
-        keep_sample(corpus->matrix, (size_t)settings_integer(settings, "sample"),
+        keep_sample(corpus->matrix, corpus->changes, (size_t)settings_integer(settings, "sample"),
                     (uint64_t)settings_integer(settings, "seed"));
     return true;
 }

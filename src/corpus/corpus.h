@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "base/project.h"
 #include "base/settings.h"
+#include "corpus/changes.h"
 #include "syntax/syntax.h"
 
 #define CORPUS_FOLDER PROJECT_POLICY "/mutants"
@@ -15,7 +16,8 @@ struct corpus {
     const struct project *project;
     const struct settings *settings;
     struct progress *progress;
-    const char *languages; /* those to generate mutants in, divided by '|'; NULL for all */
+    const char *languages;         /* those to generate mutants in, divided by '|'; NULL for all */
+    const struct changes *changes; /* a sample takes mutants on these lines first; may be NULL */
     /* The rest is set by corpus_gather. */
     bool defaults; /* no source is named, or --generate is given */
     struct syntax *syntax;

@@ -9,8 +9,9 @@
 
 static bool on_changed_line(const struct agenda *agenda, const struct mutant *mutant)
 {
-    return !agenda->changes ||
-           since_touches_mutant(agenda->changes, agenda->engine->matrix, mutant);
+    /* A mutant that no longer applies has no lines, and must still be reported. */
+    return !agenda->changes || mutant->defect == DEFECT_INVALID ||
+           changes_touch_mutant(agenda->changes, agenda->engine->matrix, mutant);
 }
 
 /* Those of `tests` that have no result in the row. */

@@ -99,12 +99,12 @@ static bool gather(struct course *course, struct error *err)
                              .progress = request->progress,
                              .languages = course->runner->languages };
     run->since = settings_text(request->settings, "since");
+    corpus.changes = course->agenda.changes = run->since ? &course->changes : NULL;
     if (!shard_read(request->settings, run, err) ||
         (run->since &&
          !changes_since(matrix->arena, request->project, run->since, &course->changes, err)) ||
         !corpus_gather(&corpus, err) || !corpus_choose(&corpus, err))
         return false;
-    course->agenda.changes = run->since ? &course->changes : NULL;
     run->narrowed |= run->since != NULL;
     run->inputs.corpus = hash_text(course->changes.base, inputs_of_corpus(matrix));
     shard_cut(matrix);

@@ -73,8 +73,8 @@ static const char *audit_line(struct arena *arena, const struct run_facts *run)
                         run->audit_disagreed
                             ? arena_printf(arena,
                                            "%u disagreed and were corrected; others may be "
-                                           "wrong, so check with --engine reference",
-                                           run->audit_disagreed)
+                                           "wrong, so check with %s--engine reference",
+                                           run->audit_disagreed, run->reused ? "--fresh or " : "")
                             : "all agreed");
 }
 

@@ -64,10 +64,12 @@ static uint64_t note_options(struct notes *notes, const struct runner *runner,
                              const struct settings *settings)
 {
     static const char *const numbers[] = { "seed", "repeats", "timeout", "memory" };
+    const char *base = settings->passed.count ? notes->project->start : NULL; /* of their paths */
     uint64_t sum = note(notes, "killrate's version", hash_text(KILLRATE_VERSION, 0)) +
                    note(notes, "--runner", hash_text(runner->name, 0)) +
                    note(notes, "--engine", hash_text(settings_text(settings, "engine"), 0)) +
-                   note(notes, "the runner's arguments", hash_values(notes, settings->passed));
+                   note(notes, "the runner's arguments",
+                        hash_values(notes, settings->passed) + hash_value(notes, base));
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         double value = settings_number(settings, numbers[i]);
         sum += note(notes, arena_printf(notes->arena, "--%s", numbers[i]),

@@ -6,25 +6,6 @@
 #include "base/file.h"
 #include "syntax/syntax.h"
 
-bool since_touches_mutant(const struct changes *changes, const struct matrix *matrix,
-                          const struct mutant *mutant)
-{
-    for (size_t i = 0; i < mutant->edits.count; i++) {
-        const struct source_file *file = &matrix->files.items[mutant->edits.items[i].file];
-        const struct file_change *change = changes_find(changes, file->path);
-        if (!change)
-            continue;
-        const struct edit *edit = &mutant->edits.items[i];
-        uint32_t last = edit->line;
-        for (size_t at = edit->start; file->content.data && at + 1 < edit->end; at++)
-            last += file->content.data[at] == '\n';
-        if (change_touches(change, edit->line, last))
-            return true;
-    }
-    /* A mutant that no longer applies has no lines, and must still be reported. */
-    return mutant->defect == DEFECT_INVALID;
-}
-
 struct span {
     uint32_t first, last;
 };

@@ -6,8 +6,6 @@
 #include "corpus/changes.h"
 #include "runners/runner.h"
 
-bool since_touches_mutant(const struct changes *changes, const struct matrix *matrix,
-                          const struct mutant *mutant);
 /* Sets `spared` on each test that is neither new nor changed. `preferred` is as for language_of. */
 bool since_spare_tests(const struct changes *changes, const struct suite *suite,
                        const char *preferred, struct error *err);

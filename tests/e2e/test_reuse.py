@@ -242,6 +242,11 @@ def test_since_takes_changed_lines_and_condemns_no_other_test(shop):
     }
 
 
+def test_since_samples_changed_lines_first(shop):
+    edit(shop, "prices.py", "> 50", "> 49")
+    assert len(shop.measure(*QUICK, "--since", "HEAD", "--sample", "2").mutants) == 2
+
+
 def test_since_judges_new_tests_on_all_that_they_reach(shop):
     new = (
         "\n\ndef test_twin():\n    assert total(3, 4) == 14\n\n\ndef test_idle():\n    is_free(2)\n"
