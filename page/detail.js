@@ -74,7 +74,7 @@ function testDetail(test) {
     return [el("div", {}, link("mutant", mutant), where), el("code", {}, mutant.change)];
   };
   return [
-    el("p", {}, badge(test.verdict), el("small", {}, remarks(test))),
+    el("p", {}, badge(test.verdict), " ", el("small", {}, remarks(test))),
     el("p", {}, report.advice[test.advice]),
     testFigures(test),
     ...test.lists.map((list, at) =>
@@ -87,7 +87,9 @@ function testDetail(test) {
 function mutantDetail(mutant) {
   const cellsOf = (/** @type {number} */ place) => {
     const test = report.tests[place];
-    return [el("div", {}, link("test", test), test.no_vote ? el("small", {}, "no vote") : null)];
+    return [
+      el("div", {}, link("test", test), " ", test.no_vote ? el("small", {}, "no vote") : null),
+    ];
   };
   return [
     el("p", {}, el("b", {}, mutant.status), mutant.reason ? `: ${mutant.reason}` : null),

@@ -30,7 +30,7 @@ const COLUMNS = [
     look: "wide",
     direction: 1,
     key: (test) => test.id,
-    cell: (test) => el("div", {}, link("test", test), el("small", {}, remarks(test))),
+    cell: (test) => el("div", {}, link("test", test), " ", el("small", {}, remarks(test))),
   },
   {
     title: "Verdict",

@@ -32,7 +32,7 @@ const survivors = grouped(uncaught, fileOf).flatMap(([, mutants]) => mutants);
 /** @param {Mutant} mutant */
 function survivorCard(mutant) {
   const about = el("small", {}, [mutant.status, mutant.class ?? []].flat().join(" · "));
-  return el("li", {}, link("mutant", mutant), about, diffOf(mutant));
+  return el("li", {}, link("mutant", mutant), " ", about, diffOf(mutant));
 }
 
 /**

@@ -58,9 +58,10 @@ static struct warning of_survivor(struct arena *arena, const struct matrix *matr
     if (mutant->edits.count) {
         warning.file = matrix->files.items[mutant->edits.items->file].path;
         warning.line = mutant->edits.items->line;
-        warning.message =
-            arena_printf(arena, "%s: %s", warning.message, mutant_change(arena, matrix, mutant));
     }
+    const char *change = mutant_change(arena, matrix, mutant);
+    if (*change)
+        warning.message = arena_printf(arena, "%s: %s", warning.message, change);
     return warning;
 }
 

@@ -17,7 +17,9 @@ static const char *corpus_text(struct arena *arena, const struct ranking *rankin
     buffer_add_text(&text, ": a test without a kill may guard a defect that none of them has.");
     if (matrix->run.generated > matrix->mutants.count)
         buffer_printf(&text, " They were taken from %u.", matrix->run.generated);
-    if (matrix->run.narrowed)
+    if (matrix->run.since)
+        buffer_printf(&text, " They lie only in lines changed since %s.", matrix->run.since);
+    else if (matrix->run.narrowed)
         buffer_add_text(&text, " They cover only a part of the code.");
     if (sound < SMALL_CORPUS)
         buffer_printf(&text, " With under %d, good tests often look like tautologies.",
@@ -112,5 +114,9 @@ const char *caveats_doubt(const struct ranking *ranking)
 {
     if (!ranking->matrix->run.finished)
         return "The run is partial.";
+    if (ranking->matrix->run.shards)
+        return "This is one shard of a run.";
+    if (ranking->matrix->run.since)
+        return "Only changed lines were measured.";
     return ranking->matrix->run.audit_disagreed ? "The audit found wrong cells." : NULL;
 }

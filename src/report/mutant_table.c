@@ -38,7 +38,8 @@ char *mutant_change(struct arena *arena, const struct matrix *matrix, const stru
     if (edit.kind != EDIT_REPLACE)
         return arena_strdup(arena, edit.kind == EDIT_CREATE_FILE ? "new file" : "file removed");
     if (!clean.data)
-        return snippet(arena, edit.text.data, edit.text.size);
+        return edit.text.size ? snippet(arena, edit.text.data, edit.text.size)
+                              : arena_strdup(arena, "");
     const char *before = snippet(arena, clean.data + edit.start, edit.end - edit.start);
     if (text_equal(before, snippet(arena, edit.text.data, edit.text.size)))
         edit = edit_trimmed(clean, edit);

@@ -50,10 +50,11 @@ static void print_survivors(struct arena *arena, FILE *out, const struct ranking
         const struct mutant *mutant = &matrix->mutants.items[m];
         if (ranking->catches.status[m] != STATUS_SURVIVED)
             continue;
-        const char *change = arena_printf(arena, " at %s: %s", mutant_place(arena, matrix, mutant),
-                                          mutant_change(arena, matrix, mutant));
-        fprintf(out, "- Mutant %s%s\n", markdown_escape(arena, mutant->id),
-                mutant->edits.count ? markdown_escape(arena, change) : "");
+        const char *place = mutant_place(arena, matrix, mutant);
+        const char *change = mutant_change(arena, matrix, mutant);
+        const char *line = arena_printf(arena, "Mutant %s%s%s%s%s", mutant->id,
+                                        *place ? " at " : "", place, *change ? ": " : "", change);
+        fprintf(out, "- %s\n", markdown_escape(arena, line));
         listed++;
     }
     if (listed < count)

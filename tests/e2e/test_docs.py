@@ -1,0 +1,102 @@
+"""The manual's commands run and print what it shows, and its links lead somewhere."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from harness import KILLRATE, REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def blocks_of(name):
+    return FENCE.findall((REPOSITORY / name).read_text())
+
+
+def shell(script, folder, env):
+    env = {**env, "PATH": f"{Path(KILLRATE).parent}{os.pathsep}{env['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-euc", script], cwd=folder, env=env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, f"{script}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def steady(output):
+    """The lines, without what depends on the clock: a row's rank, rate, cost and stability."""
+    row = r"^ *\d+ +([A-Z]+) +[\d.]+ +(\d+) +(\d+) +[\d.]+ +[\d.]+ +(\S+).*"
+    return {" ".join(re.sub(row, r"\1 \2 \3 \4", line).split()) for line in output.splitlines()}
+
+
+def follow(blocks, folder, env):
+    """Runs each `sh` block. A `text` block shows a part of what the one before it printed."""
+    printed = ""
+    for language, body in blocks:
+        if language == "sh":
+            printed = shell(body, folder, env)
+        else:
+            assert steady(body) - steady(printed) == set(), printed
+
+
+def test_the_five_minute_guide(project):
+    follow(blocks_of("docs/first-bench.md"), project.root, project.env)
+    assert (project.root / "report.html").is_file()
+
+
+@pytest.mark.heavy
+def test_the_readme_s_two_commands(project):
+    commands, output, *_ = blocks_of("README.md")
+    assert re.findall(r"^\./dev \w+", commands[1], re.MULTILINE) == ["./dev demo", "./dev test"]
+    # The inner test run takes one test, or it would start this one again.
+    project.env["PYTEST_ADDOPTS"] = "tests/e2e/test_completions.py::test_version"
+    follow([commands, output], REPOSITORY, project.env)
+
+
+def test_the_readme_s_commands_for_a_project(project):
+    tests = [f"def test_{n}():\n    assert double({n}) == {2 * n}\n" for n in range(1, 11)]
+    project.write(
+        {
+            "calc.py": "def double(n):\n    return n * 2\n",
+            "test_calc.py": "\n".join(["from calc import double\n", *tests]),
+        }
+    )
+    follow(blocks_of("README.md")[2:], project.root, project.env)
+    assert (project.root / "report.html").is_file()
+
+
+def test_the_example_config_is_valid(project):
+    [(_, config)] = blocks_of("docs/configuration.md")
+    files = {"src/cart/total.py": "def f(a):\n    return a + 1\n", "src/other.py": "B = 1 + 2\n"}
+    mutants = project.write({".killrate/config.yaml": config, **files}).json("mutants")["mutants"]
+    assert {mutant["edits"][0]["file"] for mutant in mutants} == {"src/cart/total.py"}
+
+
+def links_in(page):
+    """Each relative link's file and fragment."""
+    prose = re.sub(r"`[^`\n]*`", "", FENCE.sub("", page.read_text()))
+    for path, fragment in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        yield (page.parent / path).resolve() if path else page, fragment
+
+
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", FENCE.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_relative_link_resolves():
+    broken = [
+        f"{page.name}: {path.name}#{fragment}"
+        for page in PAGES
+        for path, fragment in links_in(page)
+        if not path.exists() or (fragment and fragment not in anchors_in(path))
+    ]
+    assert broken == []
+
+
+def test_an_index_links_every_page():
+    indexes = [PAGES[0], REPOSITORY / "docs/figures/README.md"]
+    linked = {path for index in indexes for path, _ in links_in(index)}
+    assert [page.name for page in PAGES[1:] if page not in linked] == []
