@@ -135,7 +135,7 @@ static bool run_for_real(struct context *context, struct selection_report *repor
                          struct error *err)
 {
     struct rerun rerun;
-    struct reruns reruns = { .tests = report->ids, .times = 1, .partial = true };
+    struct reruns reruns = { .tests = report->ids, .times = 1, .timing = true };
     if (report->ranking->matrix->run.imported && !settings_given(&context->settings, "runner"))
         report->not_run = "the matrix was imported, and no --runner is given";
     else if (settings_flag(&context->settings, "no-run"))

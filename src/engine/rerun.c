@@ -87,8 +87,7 @@ static bool repeat(struct engine *engine, struct reruns *reruns, struct error *e
     progress_begin(engine->progress, "clean runs", reruns->times);
     for (uint32_t time = 0; ok && hope && time < reruns->times; time++) {
         double began_ms = clock_ms();
-        /* One run is for timing, and keeps the seed of the run that it is compared with. */
-        trial.seed_step = reruns->times > 1 ? FIRST_SEED_STEP + time : 1;
+        trial.seed_step = reruns->timing ? 1 : FIRST_SEED_STEP + time;
         ok = trial_run(engine, engine->workers, &trial, err);
         reruns->wall_ms = clock_ms() - began_ms;
         hope = ok && tally_results(arena, &trial, asked_as, reruns);
@@ -121,7 +120,7 @@ bool rerun_tests(struct arena *arena, const struct rerun *rerun, struct reruns *
     reruns->results = ARENA_ARRAY(arena, struct rerun_result, reruns->tests.count);
     bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project, &settings,
                           rerun->progress, err) &&
-              (engine.suite.can.isolate || !reruns->partial ||
+              (engine.suite.can.isolate || !reruns->timing ||
                FAIL(err, ERROR_INPUT, "the %s runner can only run the whole suite here",
                     rerun->runner->name)) &&
               baseline_discover(&engine, err) && repeat(&engine, reruns, err);

@@ -31,8 +31,8 @@ struct rerun_result {
 struct reruns {
     struct strings tests;
     uint32_t times;
-    bool fresh;   /* each test in a process of its own; else together, as the project would */
-    bool partial; /* fail if the runner can only run the whole suite */
+    bool fresh;  /* each test in a process of its own; else together, as the project would */
+    bool timing; /* keep the first run's seed, and fail if only the whole suite can run */
 
     /* Filled in. */
     struct rerun_result *results; /* one for each of `tests` */

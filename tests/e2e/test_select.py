@@ -1,8 +1,10 @@
 """select on imported matrices. tests/unit/test_select.c has the rules of choosing."""
 
 import random
+import shutil
 
 import pytest
+from harness import public_data
 
 
 def load(project, catches, costs=None):
@@ -83,3 +85,17 @@ def test_the_order_of_the_matrix_does_not_matter(project):
             [project.json("select", goal)["tests"] for goal in ("--count=9", "--lossless")]
         )
     assert lists[0] == lists[1]
+
+
+def test_a_fifth_of_the_tests_exposes_most_real_bugs(project):
+    shutil.unpack_archive(public_data("defects4j") / "bugs.tar.xz", project.root)
+    exposed = []
+    for answer in sorted(project.root.glob("*/*/triggers.txt")):
+        triggers = set(answer.read_text().split())
+        answer.unlink()
+        project.killrate("import", answer.parent)
+        tests = len(answer.with_name("testMap.csv").read_text().strip().splitlines()) - 1
+        chosen = project.json("select", "--count", max(1, tests // 5))["tests"]
+        exposed.append(bool(triggers & set(chosen)))
+    print(f"{sum(exposed)} of {len(exposed)} bugs")
+    assert sum(exposed) >= 0.7 * len(exposed) > 0
