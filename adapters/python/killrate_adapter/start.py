@@ -17,6 +17,9 @@ def main(spec_file: str) -> None:
     del sys.path[0]
     link = Link()
     paths.redirect(spec["user_top"], spec["top"], spec["root"])
+    # On another host, the user's tree is itself a copy, and installs may lead to the original.
+    if "KILLRATE_ORIGIN" in os.environ:
+        paths.redirect(os.environ["KILLRATE_ORIGIN"], spec["top"], spec["root"])
     server = Server(spec, link)
     if spec["driver"] == "pytest":
         from .pytest_driver import main as drive
