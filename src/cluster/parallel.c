@@ -145,7 +145,11 @@ static bool run(struct batch *batch, struct ids shards, struct error *err)
                 "--transferfile", BUNDLE, "--transferfile", BATCH_SCRIPT, "--transferfile",
                 "shard-{}.db", "--return", "shard-{}.db", "--return", "shard-{}.log", NULL);
     add_hosts(batch, &launch.argv);
-    strings_add(arena, &launch.argv, "sh " BATCH_SCRIPT " {}; echo", ":::", NULL);
+    /* A job on this very machine gets no files carried to it, but it does get our variables. */
+    strings_add(arena, &launch.env, arena_printf(arena, "KILLRATE_BATCH=%s", batch->folder), NULL);
+    strings_add(arena, &launch.argv,
+                "sh -c 'cd \"${KILLRATE_BATCH:-.}\" && sh " BATCH_SCRIPT " $0; echo' {}",
+                ":::", NULL);
     for (size_t i = 0; i < shards.count; i++)
         LIST_PUSH(arena, &launch.argv, arena_printf(arena, "%u", shards.items[i]));
     struct process_result result;

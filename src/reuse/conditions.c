@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "reuse/toolchain.h"
 #include "store/store.h"
 
 enum { LISTED_PARTS = 5 };
@@ -169,11 +170,13 @@ void conditions_take(const struct runner *runner, const struct suite *suite,
 {
     struct notes notes = { .arena = arena_new(), .project = suite->project };
     inputs->options = note_options(&notes, runner, suite->settings);
-    inputs->environment = note(&notes, "killrate's build", file_hash("/proc/self/exe")) +
-                          note(&notes, "the tools or installed packages", suite->environment) +
-                          note(&notes, "links, modes or files around the project",
-                               hash_surroundings(&notes, suite->project->top)) +
-                          note_variables(&notes, suite->settings);
+    inputs->environment =
+        note(&notes, "killrate's build", file_hash("/proc/self/exe")) +
+        note(&notes, "the tools or installed packages",
+             suite->environment ? suite->environment : toolchain_hash(runner, suite)) +
+        note(&notes, "links, modes or files around the project",
+             hash_surroundings(&notes, suite->project->top)) +
+        note_variables(&notes, suite->settings);
     note_runner_options(&notes, runner, suite->settings, inputs);
     inputs->parts = strings_join(suite->arena, notes.parts, "\n");
     arena_free(notes.arena);

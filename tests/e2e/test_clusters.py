@@ -104,6 +104,13 @@ def test_parallel_equals_local_through_ctrl_c_and_a_killed_job(shop, local, tmp_
         assert [path for path in (tmp_path / "home").rglob("*") if "shard" in path.name] == []
 
 
+@pytest.mark.heavy
+def test_parallel_can_use_this_machine_too(shop, local):
+    need("parallel")
+    shop.env["HOME"] = str(shop.temp)
+    assert findings(shop.measure(*OPTIONS, "--on", "parallel", "--hosts", ":")) == local
+
+
 def test_missing_backend_is_named(shop):
     shop.env["PATH"] = str(shop.temp)
     for backend, program in (("slurm", "sbatch"), ("parallel", "parallel")):
