@@ -24,6 +24,8 @@ TOOLS = CACHE / "tools"
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
 CARGO_MUTANTS = "cargo-mutants@25.3.1"
 CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
+# A sample bears all of the fixed costs, so it understates a full run's advantage.
+SPEED_SAMPLE = 900
 # A compiler cache would answer for the builds that are being timed.
 NO_CACHE = {"CCACHE_DISABLE": "1"}
 
@@ -148,7 +150,7 @@ def rebuild(folder: Path, matrix: Any, full: bool) -> tuple[float, int]:
     """Patches, builds what changed and runs ctest, for a sample of killrate's own mutants."""
     timed(["cmake", "-S", ".", "-B", "out", "-GNinja", "-DCMAKE_C_FLAGS=-w"], folder, NO_CACHE)
     timed(["cmake", "--build", "out"], folder, NO_CACHE)
-    mutants = random.Random(0).sample(viable(matrix), 40 if full else 5)
+    mutants = random.Random(0).sample(viable(matrix), 40 if full else 4)
     used_s = 0.0
     for mutant in sorted(mutants, key=lambda mutant: str(mutant["edits"][0]["file"])):
         (edit,) = mutant["edits"]
@@ -171,12 +173,17 @@ RIVALS = {
 def speed(name: str, options: argparse.Namespace) -> list[object]:
     rival, measure, target = RIVALS[name]
     with copy_of(name) as folder:
-        ours_s = timed([KILLRATE, "run", "--audit", "0", "--jobs", "1"], folder, NO_CACHE).cpu_s
+        command = [KILLRATE, "run", "--audit", "0", "--jobs", "1"]
+        command += [] if options.full else ["--sample", str(SPEED_SAMPLE)]
+        ours_s = timed(command, folder, NO_CACHE).cpu_s
         matrix = export(folder)
     with copy_of(name) as folder:
         theirs_s, their_count = measure(folder, matrix, options.full)
     count = len(viable(matrix))
     ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count
+    print(
+        f"{name}: {ours_s:.0f} s of CPU for killrate, {theirs_s:.0f} s beside it", file=sys.stderr
+    )
     ratio = f"{theirs_ms / ours_ms:.1f}x"
     return [name, count, f"{ours_ms:.0f}", rival, their_count, f"{theirs_ms:.0f}", ratio, target]
 
@@ -188,7 +195,7 @@ def main() -> None:
     parser.add_argument("what", choices=("agree", "speed"))
     parser.add_argument("projects", nargs="*", help=f"default: all of {', '.join(PROJECTS)}")
     parser.add_argument("--sample", type=int, default=20, help="mutants to compare")
-    parser.add_argument("--full", action="store_true", help="give the other tools more mutants")
+    parser.add_argument("--full", action="store_true", help="take all mutants, not samples")
     options = parser.parse_args()
     known = list(PROJECTS if options.what == "agree" else RIVALS)
     if set(options.projects) - set(known):

@@ -1,7 +1,7 @@
 #!/bin/sh
 # RUSTC_WRAPPER. Lints are off, so that deny(warnings) rejects neither the switch nor a mutant.
 case " $* " in
-*" --cap-lints "*) ;;
+*" --cap-lints"*) ;;
 *) set -- "$@" --cap-lints allow ;;
 esac
 if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then

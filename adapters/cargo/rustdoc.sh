@@ -4,6 +4,10 @@ export RUSTC_BOOTSTRAP=1
 if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
     set -- "$@" --merge-doctests=no
 fi
+case " $* " in
+*" --cap-lints"*) ;;
+*) [ -z "${KILLRATE_QUIET:-}" ] || set -- "$@" --cap-lints allow ;;
+esac
 if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
     set -- "$@" --extern "killrate_switch=$KILLRATE_SWITCH_CRATE/libkillrate_switch.rlib" \
         -L "$KILLRATE_SWITCH_CRATE"

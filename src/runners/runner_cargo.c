@@ -47,7 +47,8 @@ static struct launch cargo_test(const struct build *build)
                     arena_printf(arena, "CARGO_TARGET_DIR=%s/target", build->tree.build),
                     arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s/target", build->tree.build),
                     arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter),
-                    "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", NULL);
+                    "KILLRATE_QUIET=1", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
+                    NULL);
     if (build->tree.kind == TREE_SWITCHED)
         strings_add(arena, &launch.env, "CARGO_INCREMENTAL=0",
                     arena_printf(arena, "KILLRATE_SWITCH_CRATE=%s", build->adapter), NULL);
