@@ -57,7 +57,7 @@ function listener(file, environment) {
   };
 }
 
-module.exports = function (globalConfig, config, environment, runtime, file, ...rest) {
+module.exports = (globalConfig, config, environment, runtime, file, ...rest) => {
   const theirs = environment.handleTestEvent?.bind(environment);
   const ours = listener(file, environment);
   environment.handleTestEvent = (event, state) => {

@@ -7,28 +7,43 @@ const { plan, send, enrol, start, finish, fromRoot } = require("./relay.cjs");
 
 const exported = createRequire(`${process.env.KILLRATE_TOOL}/`)("./index.js");
 const Mocha = exported.default ?? exported;
-const { loadFilesAsync, run } = Mocha.prototype;
+const { loadFiles, loadFilesAsync, run } = Mocha.prototype;
 
 /** @type {Map<object, string>} */
 const ids = new Map();
 /** @type {string | undefined} */
 let loading;
 
-// Files without tests stay, since they may set things up for all.
-Mocha.prototype.loadFilesAsync = async function (/** @type {unknown[]} */ ...options) {
+/** Files without tests stay, since they may set things up for all. @param {any} mocha */
+function beforeLoading(mocha) {
   const others = new Set(plan.others);
-  this.files = this.files.filter((file) => !others.has(fromRoot(resolve(file))));
-  this.suite.prependListener("pre-require", (_, file) => {
+  mocha.files = mocha.files.filter((file) => !others.has(fromRoot(resolve(file))));
+  mocha.suite.prependListener("pre-require", (_, file) => {
     loading = resolve(file);
     send("load", { file: loading });
   });
-  this.suite.on("post-require", () => send("end"));
+  mocha.suite.on("post-require", () => send("end"));
+}
+
+/** @type {(error: unknown) => never} */
+function failLoading(error) {
+  send("broken", { file: loading, error });
+  send("end");
+  throw error;
+}
+
+Mocha.prototype.loadFilesAsync = function (/** @type {unknown[]} */ ...options) {
+  beforeLoading(this);
+  return loadFilesAsync.apply(this, options).catch(failLoading);
+};
+
+// The way of Mocha before 7.1.
+Mocha.prototype.loadFiles = function (/** @type {unknown[]} */ ...options) {
+  beforeLoading(this);
   try {
-    return await loadFilesAsync.apply(this, options);
+    return loadFiles.apply(this, options);
   } catch (error) {
-    send("broken", { file: loading, error });
-    send("end");
-    throw error;
+    return failLoading(error);
   }
 };
 
@@ -44,6 +59,7 @@ function choose(suite, matches) {
     if (id) ids.set(test, id);
     return id;
   });
+  suite._onlyTests = suite._onlyTests?.filter((test) => ids.has(test));
   for (const child of suite.suites) choose(child, matches);
 }
 
@@ -63,7 +79,10 @@ function reportFailure(failed, error, running) {
 /** @param {any} runner */
 function listen(runner) {
   let running;
-  runner.on("test", (test) => start(String(ids.get((running = test)))));
+  runner.on("test", (test) => {
+    running = test;
+    start(String(ids.get(test)));
+  });
   runner.on("pass", (test) => finish("pass", String(ids.get(test))));
   runner.on("pending", (test) => finish("skip", String(ids.get(test))));
   runner.on("fail", (failed, error) => reportFailure(failed, error, running));
@@ -71,7 +90,7 @@ function listen(runner) {
 
 const runTests = Mocha.Runner.prototype.run;
 Mocha.Runner.prototype.run = function (/** @type {unknown[]} */ ...options) {
-  if (this.suite.hasOnly()) this.suite.filterOnly();
+  if (this.suite.hasOnly?.()) this.suite.filterOnly();
   this.suite.hasOnly = () => false;
   choose(this.suite, (test) => this._grep.test(test.fullTitle()) !== Boolean(this._invert));
   this.total = ids.size;

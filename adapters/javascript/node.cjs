@@ -38,7 +38,7 @@ function followFile({ plan, send, enrol, start, finish }) {
     const id = enrol(file, titles, test.loc?.file === file ? test.loc.line : undefined);
     if (id) {
       unfinished.set(test, id);
-      path.forEach((each) => needed.add(each));
+      for (const each of path) needed.add(each);
     } else {
       test.fn = () => {};
       test.skip();
@@ -108,9 +108,12 @@ function followFile({ plan, send, enrol, start, finish }) {
   send("load", { file });
   process.on("uncaughtExceptionMonitor", (error) => {
     if (started.size) strayError ??= error;
-    else send("broken", { file, error: (loadError = error) });
+    else loadError ??= error;
+    if (loadError) send("broken", { file, error: loadError });
   });
-  process.on("beforeExit", () => (drained = true));
+  process.on("beforeExit", () => {
+    drained = true;
+  });
   process.on("exit", (code) => {
     if (loadError) send("broken", { file, error: loadError });
     else if (!drained && (unfinished.size || (!plan.except && !started.size))) return;

@@ -2,8 +2,8 @@
 "use strict";
 
 // Taken now, since tests may mock or fake any of them.
-const { openSync, readFileSync, readSync, writeSync } = require("node:fs");
-const { relative } = require("node:path");
+const { openSync, readdirSync, readFileSync, readSync, writeSync } = require("node:fs");
+const { relative, resolve } = require("node:path");
 const { fileURLToPath } = require("node:url");
 const clock = process.hrtime.bigint;
 
@@ -107,12 +107,13 @@ function finish(kind, test, error) {
   send(kind, kind === "fail" || kind === "hook" ? { test, number, error } : { test, number });
 }
 
-/** Says that the files opened so far were only indexed, but for the modules that are loaded. */
+/** Says that the files opened so far were only indexed, but for modules and settings. */
 function forgetOpenedFiles() {
   if (!plan.reply) return;
   send("forget");
   readSync(openSync(plan.reply, "r"), Buffer.alloc(1));
-  for (const file of Object.keys(require.cache))
+  const settings = readdirSync(".").filter((name) => /^(package\.json|jest\.config\..*)$/.test(name));
+  for (const file of [...Object.keys(require.cache), ...settings.map((name) => resolve(name))])
     if (file.startsWith(plan.root)) send("uses", { file });
 }
 

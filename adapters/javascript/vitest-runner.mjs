@@ -71,7 +71,8 @@ export default class Runner extends Base {
   async onBeforeRunTask(test) {
     await super.onBeforeRunTask(test);
     if (this.last?.result?.state === "skip") report(this.last);
-    if (unfinished.has(test)) start(ids.get((this.last = test)));
+    this.last = test;
+    if (unfinished.has(test)) start(ids.get(test));
   }
 
   /** @param {any} test */

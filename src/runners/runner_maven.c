@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "runners/java/archive.h"
 #include "runners/java/overlay.h"
 #include "runners/relay/relay.h"
 
@@ -14,6 +15,11 @@ struct site {
     size_t memory_mb;
     LIST_OF(const struct module *) modules; /* the relay's parts: those that have tests */
     struct relay relay;
+};
+
+struct state {
+    struct maven_build build;
+    struct strings with_constants; /* sources that any test may use without loading their classes */
 };
 
 struct hand {
@@ -51,8 +57,11 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
                   maven_rebase(arena, site->build, site->top, module->env.items[i]));
     LIST_PUSH(arena, &launch->argv, jdk_program(arena, "java"));
     add_jvm_options(site, arena, module, &launch->argv);
+    if (site->temp)
+        archive_add_options(arena, site->build, !part && plan->except, &launch->argv);
     strings_add(arena, &launch->argv, "-cp",
-                arena_printf(arena, "%s:%s", class_path, site->build->adapters),
+                arena_printf(arena, "%s:%s:%s", archive_jars(arena, module), class_path,
+                             site->build->adapters),
                 arena_printf(arena, "killrate.%s", module->launcher), NULL);
     for (size_t i = 0; i < module->test_classes.count; i++) {
         const char *file = module->test_files.items[i];
@@ -102,25 +111,45 @@ static bool detect(const struct project *project, const struct settings *setting
     return project_has(project, "pom.xml");
 }
 
+/* The folders below `root` that hold a POM. */
+static struct strings find_modules(struct arena *arena, const char *root)
+{
+    struct strings files, folders = { 0 };
+    struct error ignored;
+    project_list_files(arena, root, &files, &ignored);
+    for (size_t i = 0; i < files.count; i++)
+        if (text_equal(path_name(files.items[i]), "pom.xml") &&
+            !path_matches("target", files.items[i]))
+            LIST_PUSH(arena, &folders, path_join(arena, root, path_folder(arena, files.items[i])));
+    return folders;
+}
+
 static bool start(struct suite *suite, struct error *err)
 {
     (void)err;
-    suite->state = ARENA_NEW(suite->arena, struct maven_build);
+    struct arena *arena = suite->arena;
+    suite->state = ARENA_NEW(arena, struct state);
     suite->can = (struct abilities){ RELAY_ABILITIES, .check_build = true };
+    /* The JDK, and the POMs, which name the dependencies. */
+    const char *java = jdk_program(arena, "java");
+    java = strchr(java, '/') ? java : path_find_program(arena, java);
+    const char *real = java ? path_real(arena, java) : NULL;
+    suite->environment =
+        real ? file_hash(path_join(arena, path_folder(arena, real), "../release")) : 0;
+    struct strings modules = find_modules(arena, suite->project->top);
+    for (size_t i = 0; i < modules.count; i++) {
+        uint64_t pom = file_hash(path_join(arena, modules.items[i], "pom.xml"));
+        suite->environment = hash_bytes(&pom, sizeof pom, suite->environment);
+    }
     return true;
 }
 
 /* Classes from the user's last build may be of sources that are gone. */
 static void remove_old_classes(struct arena *arena, const char *root)
 {
-    struct strings files;
-    struct error ignored;
-    project_list_files(arena, root, &files, &ignored);
-    for (size_t i = 0; i < files.count; i++) {
-        if (!text_equal(path_name(files.items[i]), "pom.xml"))
-            continue;
-        const char *folder = path_join(arena, root, path_folder(arena, files.items[i]));
-        const char *target = path_join(arena, folder, "target");
+    struct strings modules = find_modules(arena, root);
+    for (size_t i = 0; i < modules.count; i++) {
+        const char *target = path_join(arena, modules.items[i], "target");
         /* A link could lead out of the copy. */
         if (!text_equal(path_real(arena, target), target))
             folder_remove(target);
@@ -129,12 +158,27 @@ static void remove_old_classes(struct arena *arena, const char *root)
     }
 }
 
+static void find_constants(struct suite *suite, struct arena *scratch)
+{
+    struct state *state = suite->state;
+    for (size_t f = 0; f < suite->matrix->files.count; f++) {
+        const char *path = suite->matrix->files.items[f].path;
+        struct bytes content;
+        struct error ignored;
+        if (text_ends_with(path, ".java") &&
+            file_read(scratch, path_join(scratch, state->build.root, path), &content, &ignored) &&
+            java_shares_constants(content))
+            LIST_PUSH(suite->arena, &state->with_constants, path);
+    }
+}
+
 static bool prepare(struct suite *suite, struct worker *first, struct error *err)
 {
-    struct maven_build *build = suite->state;
+    struct maven_build *build = &((struct state *)suite->state)->build;
     build->top = first->workspace->top;
     build->root = first->workspace->root;
     remove_old_classes(first->scratch, build->root);
+    find_constants(suite, first->scratch);
     return maven_build(suite, build, err) && workspace_keep(first->workspace, err);
 }
 
@@ -155,7 +199,7 @@ static bool copy_build(struct worker *worker, const struct maven_build *build, s
 
 static bool open_worker(struct worker *worker, struct error *err)
 {
-    const struct maven_build *build = worker->suite->state;
+    const struct maven_build *build = &((const struct state *)worker->suite->state)->build;
     const struct workspace *workspace = worker->workspace;
     struct hand *hand = worker->state = ARENA_NEW(worker->arena, struct hand);
     const char *overlay = path_join(worker->arena, workspace->folder, "overlay");
@@ -171,23 +215,6 @@ static bool open_worker(struct worker *worker, struct error *err)
     return !hand->site.modules.count || overlay_check(&hand->overlay, err);
 }
 
-static void report_constants(const struct worker *worker, const struct job *job)
-{
-    const struct matrix *matrix = worker->suite->matrix;
-    for (size_t f = 0; f < matrix->files.count; f++) {
-        const struct source_file *file = &matrix->files.items[f];
-        struct bytes content = file->content;
-        struct error ignored;
-        if (text_ends_with(file->path, ".java") &&
-            (content.data ||
-             file_read(worker->scratch,
-                       path_join(worker->scratch, worker->workspace->root, file->path), &content,
-                       &ignored)) &&
-            java_shares_constants(content))
-            job_report(job, (struct event){ .kind = EVENT_USES, .file = file->path });
-    }
-}
-
 static bool run(struct worker *worker, const struct job *job, struct error *err)
 {
     struct hand *hand = worker->state;
@@ -197,10 +224,15 @@ static bool run(struct worker *worker, const struct job *job, struct error *err)
         job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = hand->overlay.refusal });
         return true;
     }
-    /* Once is enough: it is about every test. */
-    if (job->trace && ids_contain(job->tests, 0))
-        report_constants(worker, job);
-    return relay_run(&hand->site.relay, worker, job, err);
+    const struct state *state = worker->suite->state;
+    for (size_t i = 0; job->trace && i < state->with_constants.count; i++)
+        job_report(job,
+                   (struct event){ .kind = EVENT_USES, .file = state->with_constants.items[i] });
+    if (!relay_run(&hand->site.relay, worker, job, err))
+        return false;
+    /* The job that lists the tests runs before any other. */
+    return !job->whole_suite || job->tests.count || !hand->site.modules.count ||
+           archive_make(worker->scratch, &state->build, hand->site.modules.items[0], err);
 }
 
 static void close_worker(struct worker *worker)

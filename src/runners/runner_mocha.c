@@ -1,11 +1,14 @@
-/* Mocha 9 or later, with adapters/javascript/mocha.cjs loaded into it. */
+/* Mocha 5 or later, with adapters/javascript/mocha.cjs loaded into it. */
 #include "base/file.h"
 #include "runners/javascript/javascript.h"
 
 static void command(struct arena *arena, const struct javascript_call *call, struct strings *argv)
 {
-    strings_add(arena, argv, call->program, "--no-parallel", "--no-watch", "--require",
+    strings_add(arena, argv, call->program, "--require",
                 path_join(arena, call->adapters, "mocha.cjs"), NULL);
+    /* These overrule a configuration file. They came with Mocha 8, as did that folder. */
+    if (file_exists(path_join(arena, path_folder(arena, call->program), "../lib/nodejs")))
+        strings_add(arena, argv, "--no-parallel", "--no-watch", NULL);
     strings_extend(arena, argv, call->arguments);
 }
 

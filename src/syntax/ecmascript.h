@@ -15,8 +15,7 @@ bool ecmascript_is_not_source(struct bytes content);
              "jest.setup.*|vitest.setup.*",                                                        \
     .outside = "dist|/build|/out|/packages/*/build|/coverage|/public|/docs|/doc|examples|"         \
                "/example|/demo|/benchmarks|/benchmark|/bench|/scripts|/tools|bower_components|"    \
-               "*.min.js|*.bundle.js|/*.config.*|/*/*/*.config.[cm][jt]s|vite.config.*|"           \
-               "vitest.*|jest.config.*|babel.config.*|*.conf.js|*.stories.*|*.bench.*|"            \
+               "*.min.js|*.bundle.js|*.config.*|vitest.*|*.conf.js|*.stories.*|*.bench.*|"         \
                "[Gg]runtfile.*|[Gg]ulpfile.*",                                                     \
     .holds_tests = ecmascript_is_not_source
 

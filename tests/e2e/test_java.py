@@ -4,7 +4,7 @@ import fcntl
 import re
 
 import pytest
-from harness import KILLRATE, need
+from harness import KILLRATE, REPOSITORY, need
 
 # Two Mavens that fetch the same artifact at once can spoil it, so these tests take turns.
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("maven")]
@@ -81,3 +81,49 @@ def test_cells_and_verdicts(project, junit):
     assert verdicts.pop("CartTest#tautology") == "TAUTOLOGY"
     assert list(verdicts.values()) == ["KEEP"] * 5
     assert not (project.root / "target").exists()
+
+    project.killrate("select", "--lossless", "-o", "keep.txt")
+    project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
+    edit(project.root / "src/test/java/shop/CartTest.java", (r"\(1, 1\)", "(1, 2)"))
+    if junit == 4:
+        assert (
+            "FAILED shop.CartTest#tautology" in project.killrate("gate", "--nightly", code=1).stdout
+        )
+    else:
+        kept = (project.root / "keep.txt").read_text().splitlines()
+        assert f"Tests run: {len(kept)}, Failures: 0" in project.killrate("gate").stdout
+
+
+def test_modules_and_constants_that_javac_copies(project):
+    pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
+    pom = re.sub("<groupId>org.junit.*?</version>", JUNIT_4, pom, flags=re.S)
+    modules = (
+        "<packaging>pom</packaging><modules><module>lib</module><module>app</module></modules>"
+    )
+    name = "<groupId>example</groupId><artifactId>%s</artifactId><version>1</version>"
+    module = (
+        f"<project><modelVersion>4.0.0</modelVersion><parent>{name % 'cart'}</parent>"
+        "<artifactId>%s</artifactId><dependencies>%s</dependencies></project>"
+    )
+    project.write(
+        {
+            "pom.xml": pom.replace("<properties>", modules + "<properties>"),
+            "lib/pom.xml": module % ("lib", ""),
+            "lib/src/main/java/Limits.java": "public class Limits { public static final int MOST = 3; }",
+            "app/pom.xml": module % ("app", f"<dependency>{name % 'lib'}</dependency>"),
+            "app/src/main/java/App.java": """
+                public class App {
+                    static int most() { return Limits.MOST; }
+                    static String join(String a, String b) { return a + b; }
+                }
+            """,
+            "app/src/test/java/AppTest.java": """
+                public class AppTest {
+                    @org.junit.Test public void most() { org.junit.Assert.assertEquals(3, App.most()); }
+                }
+            """,
+        }
+    )
+    matrix = project.measure("--operators", "constant,arithmetic", *QUICK)
+    statuses = {name.split(".")[0]: status for name, status in matrix.statuses().items()}
+    assert statuses == {"Limits": "caught", "App": "unviable"}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -59,9 +60,12 @@ def test_cells_and_verdicts(project, runner):
         hook=("{ hours: [9, 17] }", "null"),
         late=("[9,", "[10,"),
         hang=("from -= 1", "from -= 2"),
+        load=("module.exports =", "missing.exports ="),
     )
     matrix = project.measure(*mutants, *QUICK)
-    assert {name: short(cells) for name, cells in matrix.cells().items()} == {
+    cells = {name: short(row) for name, row in matrix.cells().items()}
+    assert cells.pop("load") == dict.fromkeys(short(matrix.tests), "load-error")
+    assert cells == {
         "minus": {"strong": "fail", "twin [2]": "fail"},
         "start": {"strong": "fail", "twin": "fail"},
         "hook": {"shop > opens at nine": "error"},
@@ -71,3 +75,143 @@ def test_cells_and_verdicts(project, runner):
     verdicts = short(matrix.verdicts())
     assert verdicts.pop("tautology") == "TAUTOLOGY"
     assert list(verdicts.values()) == ["KEEP"] * 5
+
+    project.killrate("select", "--lossless", "-o", "keep.txt")
+    project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
+    kept = (project.root / "keep.txt").read_text().splitlines()
+    assert FILE + "tautology" not in kept
+    assert sorted(project.killrate("gate", "--list").stdout.splitlines()) == sorted(kept)
+
+
+RETRIES = {
+    "vitest": 'it("second try", { retry: 2 }, second);',
+    "jest": 'jest.retryTimes(2); it("second try", second);',
+    "mocha": 'it("second try", function () { this.retries(2); second(); });',
+    "node": 'it("second try", async (t) => { await t.test("inner", second); });',
+}
+
+
+@pytest.mark.parametrize("runner", SCRIPTS)
+def test_gate_never_retries_and_parts_equal_titles(project, runner):
+    tests = f"""
+        let tries = 0;
+        const second = () => equal(++tries, 2);
+        it("twin", () => equal(1, 1));
+        it("twin", () => equal(1, 2));
+        {RETRIES[runner]}
+    """
+    install(project, runner, tests)
+    project.write({".killrate/attic.txt": f"{FILE}twin [2]\n"})
+    project.killrate("gate", code=1)
+    project.write({".killrate/attic.txt": f"{FILE}twin [2]\n{FILE}second try\n"})
+    project.killrate("gate")
+
+
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_snapshot_is_a_check_and_is_never_written(project, runner):
+    install(project, runner, 'it("total", () => { expect(cart.total([2])).toMatchSnapshot(); });')
+    project.killrate("gate", "--", "-u", code=1)
+    assert not list(project.root.glob("test/**/*.snap"))
+    header = {
+        "vitest": "Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html",
+        "jest": "Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing",
+    }[runner]
+    if runner == "jest" and "29." in (MODULES / "jest/package.json").read_text()[:200]:
+        header = "Jest Snapshot v1, https://goo.gl/fbAQLP"
+    project.write(
+        {"test/__snapshots__/cart.test.js.snap": f"// {header}\n\nexports[`total 1`] = `2`;\n"}
+    )
+    mutants = project.mutations("src/cart.js", minus=("sum += price", "sum -= price"))
+    assert project.measure(*mutants, *QUICK).cells() == {"minus": {FILE + "total": "fail"}}
+
+
+@pytest.mark.parametrize("runner", os.environ.get("KILLRATE_RUNNERS", "node").split())
+def test_crashes_leaks_and_code_that_does_not_parse(project, runner):
+    tests = """
+        it("first", () => equal(cart.total([1]), 1));
+        it("second", async () => {
+          cart.openShop();
+          await new Promise((resolve) => setTimeout(resolve, 20));
+        });
+        it("third", () => equal(cart.countDown(1), 1));
+    """
+    install(project, runner, tests)
+    mutants = project.mutations(
+        "src/cart.js",
+        killed=("return sum;", 'process.kill(process.pid, "SIGKILL");'),
+        rejects=("return { hours", 'Promise.reject(new Error("stray")); return { hours'),
+        hoards=("return steps;", "for (const all = []; ; ) all.push(new Array(1e6).fill(0));"),
+    )
+    matrix = project.measure(*mutants, *QUICK, "--memory", "128", "--timeout", "20")
+    assert {name: short(row) for name, row in matrix.cells().items()} == {
+        "killed": {"first": "crash"},
+        "rejects": {"second": "error"},
+        "hoards": {"third": "memory"},
+    }
+    mutants = project.mutations("src/cart.js", typo=("let sum = 0", "let sum = = 0"))
+    assert "typo" in project.killrate("run", *mutants, *QUICK, code=2).stderr
+    assert project.export().statuses() == {"typo": "invalid"}
+
+
+def test_workspace_tests_load_our_copy_of_a_sibling(project):
+    need("node", "npm")
+    test = """
+        import { equal } from "node:assert/strict";
+        import test from "node:test";
+        import { %s as f } from "%s";
+        test("checks", () => equal(f(3), %d));
+    """
+
+    def package(name):
+        manifest = {"name": name, "version": "1.0.0", "type": "module", "main": "index.js"}
+        return json.dumps({**manifest, "scripts": {"test": "node --test"}})
+
+    project.write(
+        {
+            "package.json": json.dumps(
+                {"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}
+            ),
+            "packages/math/package.json": package("@shop/math"),
+            "packages/math/index.js": "export function double(n) { return n * 2; }",
+            "packages/math/math.test.js": test % ("double", "./index.js", 6),
+            "packages/app/package.json": package("app"),
+            "packages/app/index.js": 'import { double } from "@shop/math";\n'
+            "export function price(n) { return double(n) + 1; }",
+            "packages/app/app.test.js": test % ("price", "./index.js", 7),
+        }
+    )
+    subprocess.run(["npm", "install", "--offline", "--silent"], cwd=project.root, check=True)
+    matrix = project.measure("--operators", "arithmetic", *QUICK)
+    app, math = "packages/app/app.test.js > checks", "packages/math/math.test.js > checks"
+    by_function = {name.split(".")[0]: tests for name, tests in matrix.catches().items()}
+    assert by_function == {"double": [app, math], "price": [app]}
+
+
+def test_value_that_passes_through_rewards_only_a_test_of_the_value(project):
+    tests = """
+        const values = [true, 1, "a", [1], { n: 1 }];
+        it("value", () => values.forEach((v) => require("assert").deepStrictEqual(cart.same(v), v)));
+        it("type", () => values.forEach((v) => equal(typeof cart.same(v), typeof v)));
+    """
+    install(project, "node", tests)
+    project.write({"src/cart.js": "exports.same = (value) => value;"})
+    assert short(project.measure(*QUICK).verdicts()) == {"value": "KEEP", "type": "TAUTOLOGY"}
+
+
+def test_admit_judges_the_tests_that_a_change_adds(project):
+    install(project, "node", 'it("old", () => equal(cart.total([]), 0));').commit()
+    path = project.root / "test/cart.test.js"
+    path.write_text(path.read_text() + '\nit("new", () => equal(cart.total([2, 3]), 5));')
+    mutants = project.mutations("src/cart.js", minus=("sum += price", "sum -= price"))
+    options = "--since", "HEAD", "--runs", "2", *mutants, *QUICK
+    assert FILE + "new" in project.killrate("admit", *options).stdout
+
+
+def test_missing_runner_and_broken_file_are_named(project):
+    need("node")
+    project.write({"package.json": '{"scripts": {"test": "jest"}}', "a.js": "exports.a = 1;"})
+    assert "jest is not installed" in project.killrate("run", code=2).stderr
+    project.write({"package.json": '{"scripts": {"test": "jest",}}'})
+    assert "package.json', line 1" in project.killrate("run", code=2).stderr
+    install(project, "node", 'require("./gone.js");')
+    assert "cannot load 'test/cart.test.js'" in project.killrate("run", code=2).stderr

@@ -137,6 +137,28 @@ static const char *file_of(const struct relay *relay, struct arena *arena, const
     return end ? arena_copy(arena, test, (size_t)(end - test)) : test;
 }
 
+/* Node, and what the package managers record of the packages that they installed. */
+static uint64_t environment_of(struct suite *suite)
+{
+    static const char *const records[] = { "package.json", "node_modules/.package-lock.json",
+                                           "node_modules/.pnpm/lock.yaml",
+                                           "node_modules/.yarn-integrity",
+                                           "node_modules/.yarn-state.yml" };
+    const struct state *state = suite->state;
+    const char *node = path_find_program(suite->arena, "node"), *options = getenv("NODE_OPTIONS");
+    uint64_t hash = hash_text(options ? options : "", node ? file_hash(node) : 0);
+    for (size_t p = 0; p < state->relay.parts.count; p++) {
+        const char *folder =
+            project_path(suite->arena, suite->project, state->relay.parts.items[p]);
+        for (; !text_equal(folder, "/"); folder = path_folder(suite->arena, folder))
+            for (size_t i = 0; i < COUNT_OF(records); i++) {
+                uint64_t record = file_hash(path_join(suite->arena, folder, records[i]));
+                hash = record ? hash_bytes(&record, sizeof record, hash) : hash;
+            }
+    }
+    return hash;
+}
+
 bool javascript_start(const struct javascript_tool *tool, struct suite *suite, struct error *err)
 {
     struct state *state = suite->state = ARENA_NEW(suite->arena, struct state);
@@ -148,8 +170,10 @@ bool javascript_start(const struct javascript_tool *tool, struct suite *suite, s
         .relay = { .name = tool->name, .command = command, .file_of = file_of, .context = state },
     };
     suite->can = (struct abilities){ RELAY_ABILITIES };
-    return npm_check_manifest(suite->project, err) && add_packages(suite, err) &&
-           embedded_unpack("adapters/javascript", state->adapters, err);
+    if (!npm_check_manifest(suite->project, err) || !add_packages(suite, err))
+        return false;
+    suite->environment = suite->matrix ? environment_of(suite) : 0;
+    return embedded_unpack("adapters/javascript", state->adapters, err);
 }
 
 bool javascript_open(struct worker *worker, struct error *err)

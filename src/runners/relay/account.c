@@ -87,7 +87,10 @@ void account_take(struct account *account, const struct message *message)
                      ((ends_file || message->kind == MESSAGE_END) && account->running);
     if (account->died)
         return;
-    if (!account->unbuilt && failure_is_unbuilt(&message->failure))
+    /* A test may load code too, but it may also be testing a compiler. */
+    bool of_loading =
+        message->kind == MESSAGE_BROKEN || text_starts_with(message->failure.types, "SyntaxError");
+    if (!account->unbuilt && of_loading && failure_is_unbuilt(&message->failure))
         account->unbuilt = failure_detail(account->arena, &message->failure);
     switch (message->kind) {
     case MESSAGE_LOAD:

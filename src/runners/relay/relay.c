@@ -33,15 +33,13 @@ bool relay_launch(const struct relay *relay, struct arena *arena, size_t part,
 static struct session session_for(const struct relay *relay, struct worker *worker,
                                   const struct job *job, size_t part)
 {
-    double timeout_ms = settings_number(worker->suite->settings, "timeout") * 1e3;
     return (struct session){ .relay = relay,
                              .worker = worker,
                              .job = job,
                              .part = part,
                              .account = { .arena = arena_new(),
                                           .whole_suite = job->whole_suite,
-                                          .limit_ms =
-                                              timeout_ms ? timeout_ms : job->startup.wall_ms } };
+                                          .limit_ms = job->unlisted.wall_ms } };
 }
 
 static void report_uses(const struct session *session, const char *test)
