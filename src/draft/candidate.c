@@ -43,8 +43,26 @@ static size_t count_of(const char *text, const char *part)
     return count;
 }
 
+/* Text that is copied from a web page has no-break spaces, which Python takes only in strings. */
+static char *with_plain_spaces(struct arena *arena, const char *text)
+{
+    struct buffer plain = { 0 };
+    char quote = 0;
+    for (const char *at = text; *at; at++) {
+        if (*at == '\n' || (*at == quote && at[-1] != '\\'))
+            quote = 0;
+        else if (!quote && (*at == '"' || *at == '\''))
+            quote = *at;
+        bool no_break = !quote && text_starts_with(at, "\xc2\xa0");
+        buffer_add(&plain, no_break ? " " : at, 1);
+        at += no_break;
+    }
+    return buffer_finish(&plain, arena);
+}
+
 char *reply_code(struct arena *arena, const char *reply)
 {
+    reply = with_plain_spaces(arena, reply);
     const char *thought_end = strstr(reply, "</think>");
     if (thought_end && text_starts_with(reply + strspn(reply, " \n"), "<think>"))
         reply = thought_end + strlen("</think>");

@@ -124,8 +124,13 @@ static bool read_patch(struct loader *loader, const char *since, const char *dif
     struct strings added = { 0 };
     struct diff diff;
     if ((since && !since_read(arena, loader->subject->project, since, &text, &added, err)) ||
-        (diff_path && !file_read(arena, diff_path, &text, err)) ||
-        !diff_parse(arena, diff_path ? diff_path : "git diff", text, &diff, err))
+        (diff_path && !file_read(arena, diff_path, &text, err)))
+        return false;
+    if (!memchr(text.data, '\n', text.size)) { /* its lines end in CR alone */
+        text.data = text_decode(arena, text);
+        text.size = strlen(text.data);
+    }
+    if (!diff_parse(arena, diff_path ? diff_path : "git diff", text, &diff, err))
         return false;
     for (size_t i = 0; i < diff.files.count; i++)
         if (!add_changed_file(loader, diff.files.items[i], err))

@@ -180,7 +180,7 @@ def test_a_drafted_helper_does_not_replace_that_of_the_bench(project):
             return runpy.run_path(f"{tree}/pages.py")
 
         def p_second_page(tree):
-            assert load(tree)["page"]([1, 2, 3], 2, 2) == [3]
+            assert load(tree)["page"]([1, 2, 3, 4, 5], 2, 2) == [3, 4]
     """
     project.write({"reply.py": reply})
     result = project.killrate("draft", "--from", "reply.py", *QUICK, *confinement())

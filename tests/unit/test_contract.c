@@ -133,6 +133,11 @@ static void test_code_is_found_in_any_reply(void **state)
         assert_string_equal(rules_of(*state, replies[i], false), "ok");
 }
 
+static void test_no_break_spaces_stay_only_in_strings(void **state)
+{
+    assert_string_equal(reply_code(*state, "\u00a0 x =\u00a0'1\u00a0km'"), "  x = '1\u00a0km'\n");
+}
+
 static void test_damage_to_one_candidate_spares_its_neighbours(void **state)
 {
     static const char middle[] = "(x, y=[1]):\n    assert total({'a': (x, y)}) == \"b\"\n";
@@ -160,6 +165,7 @@ int main(void)
         ARENA_TEST(test_each_rule_binds_properties),
         ARENA_TEST(test_a_candidate_takes_only_what_it_uses),
         ARENA_TEST(test_code_is_found_in_any_reply),
+        ARENA_TEST(test_no_break_spaces_stay_only_in_strings),
         ARENA_TEST(test_damage_to_one_candidate_spares_its_neighbours),
     };
     syntax = syntax_open();
