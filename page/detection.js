@@ -81,7 +81,7 @@ export function showDetection() {
   );
   const panel = el("figure", { class: "panel" }, legend);
   const caption = hasHeldOut
-    ? "Tests join in the order in which “killrate select” values them. The solid line is the one to trust: each mutant is tried on an order made without it."
+    ? "Tests join in the order in which “killrate select” values them. Go by the solid line: each mutant is tried on an order made without it."
     : "There are too few mutants to hold any out, so this curve predicts nothing.";
   byId("detection").append(lead(caption), panel);
 

@@ -2,6 +2,9 @@
 
 #include "report/caveats.h"
 
+/* A share of fewer mutants is mostly luck. */
+enum { FEWEST_HELD_OUT = 20 };
+
 /* Only all reads 100%, and only none 0%. */
 static const char *percent(struct arena *arena, double share)
 {
@@ -51,9 +54,9 @@ static void add_gate_yield(struct arena *arena, struct overview *overview, const
 {
     struct holdout sites = holdout_measure(overview->selector, goal, SPLIT_SITE);
     struct statement yield = { "A gate would catch", "not known",
-                               "There are too few caught mutants to hold any out." };
+                               "Too few mutants are caught to test a choice on held-out ones." };
     overview->headline = arena_printf(arena, "%s cannot be judged on so few mutants.", gate);
-    if (sites.folds) {
+    if (sites.folds && sites.all.mutants >= FEWEST_HELD_OUT) {
         struct holdout functions = holdout_measure(overview->selector, goal, SPLIT_FUNCTION);
         const char *random = percent(arena, sites.all.random.mean);
         const char *harsher =
@@ -66,8 +69,10 @@ static void add_gate_yield(struct arena *arena, struct overview *overview, const
         yield.text = arena_printf(
             arena, "Of the suite's catches, on held-out mutants (random: %s).%s", random, harsher);
         overview->headline = arena_printf(
-            arena, "%s would catch about %s of what the suite does; random tests would catch %s.",
-            gate, yield.title, random);
+            arena, "%s would catch about %s of what the suite does; random tests would catch %s.%s",
+            gate, yield.title, random,
+            sites.all.caught[METHOD_OURS] > sites.all.random.high ? ""
+                                                                  : " It does not beat chance.");
     }
     LIST_PUSH(arena, &overview->figures, yield);
 }

@@ -179,7 +179,8 @@ def test_hostile_names_stay_text(view, project):
         ([("t", "m", "pass", 1)], "No test is known to catch"),
         ([("t", "m", "unknown", "")], "No test is known to catch"),
         ([("t", "m", "fail", 0)], "gate"),
-        ([(f"t{n}", f"m{n}", "fail", "") for n in range(10)], "would catch about 0%"),
+        ([(f"t{n}", f"m{n}", "fail", "") for n in range(40)], "does not beat chance"),
+        ([(f"t{n}", f"m{m}", "fail", 1) for n in range(9) for m in range(3)], "so few mutants"),
     ],
 )
 def test_a_poor_matrix_gets_a_page_and_no_praise(view, project, cells, headline):
@@ -190,11 +191,14 @@ def test_a_poor_matrix_gets_a_page_and_no_praise(view, project, cells, headline)
 
 
 def test_ten_thousand_tests_and_mutants_make_a_small_page(view, project):
-    import_cells(project, large_cells(size=10_000, catchers=30))
+    cells = list(large_cells(size=10_000, catchers=30))
+    caught = sorted({mutant for _, mutant, outcome, _ in cells if outcome != "pass"})
+    import_cells(project, cells + [("catch_all", mutant, "fail", 1) for mutant in caught])
     page = view(project)
     assert (project.root / "report.html").stat().st_size < 15_000_000
     assert page.locator("*").count() < 5000
-    page.fill("#ranking input", "behaviour_9999")
-    [name] = listed(page)
+    page.fill("#ranking input", "catch_all")
     page.click("#ranking tbody a")
-    assert "of 10000" in detail_of(page, name).inner_text()
+    detail = detail_of(page, "catch_all").inner_text()
+    assert "It kills, as others catch (9,000)" in detail
+    assert "This page holds the first" in detail

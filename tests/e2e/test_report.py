@@ -11,7 +11,14 @@ import subprocess
 
 import pytest
 from harness import KILLRATE
-from reports import HOSTILE_NAMES, import_cells, import_hostile, measure_shop, printable
+from reports import (
+    HOSTILE_NAMES,
+    import_cells,
+    import_hostile,
+    large_cells,
+    measure_shop,
+    printable,
+)
 
 
 def warnings_in(text):
@@ -134,6 +141,19 @@ def test_only_a_terminal_gets_colour(project):
     assert "\x1b[32mKEEP\x1b[0m" in on_terminal(project, "rank")
     assert "\x1b" not in on_terminal(project, "rank", NO_COLOR="1")
     assert "\x1b" not in project.killrate("rank").stdout
+
+
+def test_the_answer_gives_the_gate_of_select_and_its_held_out_share(project):
+    import_cells(project, large_cells(size=200, catchers=3))
+    chosen = project.json("select", "--budget", "10%")
+    figures = {it["topic"]: it for it in project.json("report", "--budget", "10%")["figures"]}
+    held_out = chosen["held_out"]["site"]["selection"]
+    assert figures["A gate would cost"]["text"].startswith(f"{chosen['kept_tests']} tests")
+    assert int(figures["A gate would catch"]["title"][:-1]) == pytest.approx(
+        held_out * 100, abs=0.51
+    )
+    assert held_out < chosen["caught"] / chosen["suite_caught"] - 0.05
+    assert "not a budget" in project.killrate("report", "--budget", "soon", code=2).stderr
 
 
 def test_the_output_takes_its_form_from_its_name(project):
