@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "corpus/patch.h"
+#include "corpus/saved.h"
 #include "corpus/source.h"
 
 #define PATCH_FILES "*.patch|*.diff"
@@ -27,7 +28,7 @@ static bool add_patch(struct corpus *corpus, const char *path, struct error *err
     struct diff diff;
     bool ok = file_read(scratch, path, &text, err);
     if (ok && diff_parse(scratch, path_name(path), text, &diff, err)) {
-        mutant.class = arena_strdup(arena, diff.title);
+        saved_adopt(corpus->matrix, diff.title, &mutant);
         patch_land(corpus, &diff, 0, &mutant);
     } else if (ok) {
         mutant_reject(&mutant, arena_strdup(arena, err->message));

@@ -63,6 +63,7 @@ struct results {
     struct decoder decoder;
     struct buffer line;
     size_t line_number;
+    size_t announced; /* tests that TAP plans have promised so far */
 };
 
 /* Takes a `struct results`. False once there is no point in reading on. */

@@ -29,7 +29,7 @@ struct tap {
     bool in_yaml, in_scalar; /* the scalar is a block under the newest key */
     struct buffer scalar;
     struct buffer announced[TAP_DEPTH_LIMIT]; /* by "# Subtest:", for each depth */
-    size_t count, planned;                    /* top-level points, in all streams */
+    size_t count;                             /* top-level points, in all streams */
     size_t stream_count;                      /* in this stream */
     bool has_plan;
     const char *bail_out;
@@ -248,7 +248,7 @@ static void take_plan(struct tap *tap, const char *text)
     if (*text && *text != '#')
         return;
     tap->has_plan = true;
-    tap->planned += planned;
+    tap->reader.announced += planned;
     tap->stream_count = 0;
 }
 
@@ -301,7 +301,7 @@ static bool finish(struct results *reader, struct error *err)
     struct tap *tap = (struct tap *)reader;
     if (tap->in_yaml)
         end_scalar(tap);
-    if (!tap->has_plan || tap->count != tap->planned)
+    if (!tap->has_plan || tap->count != tap->reader.announced)
         close_orphans(tap);
     if (tap->top)
         emit_tree(tap, tap->top);
@@ -314,9 +314,10 @@ static bool finish(struct results *reader, struct error *err)
         return FAIL(err, ERROR_INPUT, "%s:%zu: %s", reader->name, line,
                     tap->count ? "the TAP has no plan line '1..N', so it may be cut off"
                                : "there is no TAP in it");
-    if (tap->count != tap->planned)
+    if (tap->count != tap->reader.announced)
         return FAIL(err, ERROR_INPUT, "%s:%zu: the TAP plan is for %zu test%s, but %zu came",
-                    reader->name, line, tap->planned, text_plural(tap->planned), tap->count);
+                    reader->name, line, tap->reader.announced, text_plural(tap->reader.announced),
+                    tap->count);
     return true;
 }
 
