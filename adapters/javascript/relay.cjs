@@ -112,7 +112,9 @@ function forgetOpenedFiles() {
   if (!plan.reply) return;
   send("forget");
   readSync(openSync(plan.reply, "r"), Buffer.alloc(1));
-  const settings = readdirSync(".").filter((name) => /^(package\.json|jest\.config\..*)$/.test(name));
+  const settings = readdirSync(".").filter((name) =>
+    /^(package\.json|jest\.config\..*)$/.test(name),
+  );
   for (const file of [...Object.keys(require.cache), ...settings.map((name) => resolve(name))])
     if (file.startsWith(plan.root)) send("uses", { file });
 }
