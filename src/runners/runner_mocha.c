@@ -6,9 +6,9 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 {
     strings_add(arena, argv, call->program, "--require",
                 path_join(arena, call->adapters, "mocha.cjs"), NULL);
-    /* These overrule a configuration file. They came with Mocha 8, as did that folder. */
+    /* This overrules a configuration file. It came with Mocha 8, as did that folder. */
     if (file_exists(path_join(arena, path_folder(arena, call->program), "../lib/nodejs")))
-        strings_add(arena, argv, "--no-parallel", "--no-watch", NULL);
+        LIST_PUSH(arena, argv, "--no-parallel");
     strings_extend(arena, argv, call->arguments);
 }
 

@@ -155,7 +155,7 @@
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and throws TypeError for a type that it cannot
-; change. `Object()` has the type `any`, which lets the same text pass TypeScript's checks.
+; change. `arguments` and `Object()` give the type `any`, so the text passes TypeScript's checks.
 ([(return_statement (_) @site) (arrow_function body: (_) @site) (yield_expression (_) @site)
   (assignment_expression left: (member_expression object: (this)) right: (identifier) @site)]
  (#type? @site "identifier" "member_expression" "subscript_expression" "call_expression"
@@ -163,7 +163,7 @@
                "as_expression" "non_null_expression")
  (#not-match? @site "^\\([[:space:]]*<|^[^\"'`]* ([-*/%]|[<>]=?|[=!]==?) ")
  (#mutate! "return-value" "wrong-value"
-  "(function w(v = Object()) { var t = arguments[0] == null ? '' : typeof v, o = Object(); if (t === 'boolean') return !v; if (t === 'number' || t === 'bigint') return ++v; if (t === 'string') return v + 'X'; if (Array.isArray(v)) return v.length ? v.slice(1) : [0]; if (v && v.then) return v.then(w); if (!t || v.constructor.name !== 'Object') throw new TypeError('no other value'); for (var k in v) o[k] = v[k] == null || Object(v[k]) === v[k] ? v[k] : w(v[k]); return o; })(${site})"))
+  "(function w(_) { var v = arguments[0], t = v == null ? '' : typeof v, o = Object(); if (t === 'boolean') return !v; if (t === 'number' || t === 'bigint') return ++v; if (t === 'string') return v + 'X'; if (Array.isArray(v)) return v.length ? v.slice(1) : [0]; if (v && v.then) return v.then(w); if (!t || v.constructor.name !== 'Object') throw new TypeError('no other value'); for (var k in v) o[k] = v[k] == null || Object(v[k]) === v[k] ? v[k] : w(v[k]); return o; })(${site})"))
 
 ;; Emptied bodies
 
