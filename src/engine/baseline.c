@@ -286,9 +286,9 @@ static bool provoke(struct engine *engine, struct worker *worker, size_t number,
 
 /* Tests that failed only beside another worker are repeated with one job. If they pass then, and
  * fail again with several, the workers are to blame. Otherwise the failures stand. */
-static bool check_crowding(struct engine *engine, struct ids all, struct error *err)
+static bool check_crowding(struct engine *engine, struct ids tests, struct error *err)
 {
-    struct ids suspects = tests_with(engine, all, is_crowded_red, is_quiet_red);
+    struct ids suspects = tests_with(engine, tests, is_crowded_red, is_quiet_red);
     if (!suspects.count)
         return true;
     struct passes passes = { 0 };
@@ -312,7 +312,7 @@ static bool check_crowding(struct engine *engine, struct ids all, struct error *
                       engine->matrix->tests.items[provocation.suspects.items[0]].id);
         engine->jobs = 1;
     }
-    for (uint32_t t = 0; t < all.count; t++) {
+    for (uint32_t t = 0; t < engine->matrix->tests.count; t++) {
         bool suspect = ids_contain(suspects, t);
         if (ids_contain(provocation.suspects, t) && !provocation.failed)
             continue;
@@ -373,6 +373,24 @@ static bool explain_lone_failure(struct engine *engine, struct worker *worker, s
     return true;
 }
 
+/* Most tests that fail only alone need what other tests do. One process with no shortcut, no other
+ * worker and the seed that they passed with shows that for all of them at once. */
+static bool find_dependent(struct engine *engine, struct ids all, struct bitset dependent,
+                           struct error *err)
+{
+    struct trial trial = { .tests = tests_with(engine, all, is_lone_red, is_suite_red),
+                           .whole_suite = true,
+                           .seed_step = 1 };
+    if (trial.tests.count < 2)
+        return true;
+    if (!trial_run(engine, engine->workers, &trial, err))
+        return false;
+    for (size_t i = 0; i < trial.tests.count; i++)
+        if (outcome_catches(trial.results[i].outcome))
+            bitset_add(dependent, trial.tests.items[i]);
+    return true;
+}
+
 static bool check_some_pass(const struct engine *engine, struct error *err)
 {
     const struct matrix *matrix = engine->matrix;
@@ -402,9 +420,17 @@ bool baseline_repeat(struct engine *engine, struct error *err)
     struct passes passes = { 0 };
     add_suite_passes(engine, &passes);
     add_lone_passes(engine, all, &passes);
-    if (!run_passes(engine, "clean repeats", passes, err) || !check_crowding(engine, all, err))
+    struct bitset dependent = bitset_new(engine->arena, all.count);
+    if (!run_passes(engine, "clean repeats", passes, err) ||
+        !find_dependent(engine, all, dependent, err))
         return false;
-    struct ids unexplained = tests_with(engine, all, is_lone_red, is_suite_red);
+    struct ids others = { 0 };
+    for (uint32_t t = 0; t < all.count; t++)
+        if (!bitset_has(dependent, t))
+            LIST_PUSH(engine->arena, &others, t);
+    if (!check_crowding(engine, others, err))
+        return false;
+    struct ids unexplained = tests_with(engine, others, is_lone_red, is_suite_red);
     if (!engine_each(engine, unexplained.count, explain_lone_failure, &unexplained, err))
         return false;
     samples_sum_up(engine->samples, engine->matrix);

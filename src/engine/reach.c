@@ -208,31 +208,33 @@ static bool add_affected(const struct reach *reach, uint32_t m, struct bitset ac
     return bounded;
 }
 
-struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
-                       struct ids tests)
+static struct ids affected_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
+                                 struct ids tests, bool only_loading)
 {
     struct bitset actors = bitset_new(arena, reach->actors.count);
     if (!add_affected(reach, mutant, actors))
         return tests;
+    struct bitset hit = only_loading ? bitset_new(arena, reach->actors.count) : actors;
     for (size_t a = reach->matrix->tests.count; a < reach->actors.count; a++)
         if (bitset_has(actors, a))
-            bitset_add_all(actors, reach->actors.items[a].tests);
+            bitset_add_all(hit, reach->actors.items[a].tests);
     struct ids affected = { 0 };
     for (size_t i = 0; i < tests.count; i++)
-        if (bitset_has(actors, tests.items[i]))
+        if (bitset_has(hit, tests.items[i]))
             LIST_PUSH(arena, &affected, tests.items[i]);
     return affected;
 }
 
-bool reach_at_load(const struct reach *reach, uint32_t mutant)
+struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
+                       struct ids tests)
 {
-    struct arena *arena = arena_new();
-    struct bitset actors = bitset_new(arena, reach->actors.count);
-    bool at_load = !add_affected(reach, mutant, actors);
-    for (size_t a = reach->matrix->tests.count; !at_load && a < reach->actors.count; a++)
-        at_load = bitset_has(actors, a);
-    arena_free(arena);
-    return at_load;
+    return affected_tests(arena, reach, mutant, tests, false);
+}
+
+struct ids reach_loading(struct arena *arena, const struct reach *reach, uint32_t mutant,
+                         struct ids tests)
+{
+    return affected_tests(arena, reach, mutant, tests, true);
 }
 
 bool reach_sees_file(const struct reach *reach, uint32_t file)

@@ -106,6 +106,10 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     }
     job.tests = attempt->asked = tests;
     job.limits = limits;
+    if (job.mutant)
+        job.loading = job.mutant_place == NOT_FOUND
+                          ? tests
+                          : reach_loading(arena, engine->reach, job.mutant_place, tests);
     attempt->answered = 0;
     if (contends)
         pthread_mutex_lock(&engine->contended);
@@ -127,7 +131,6 @@ static struct job job_for(struct attempt *attempt)
         .mutant_place = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&
                     bitset_has(engine->suite.switched, place),
-        .at_load = mutant && (place == NOT_FOUND || reach_at_load(engine->reach, place)),
         .whole_suite = trial->whole_suite,
         .isolation = trial->isolation,
         .trace = trial->trace,

@@ -131,6 +131,7 @@ static void take_unswappable(const struct message *message)
 static void take_unloaded(const struct message *message)
 {
     message->exchange->unloaded = text_of(message, "detail");
+    message->exchange->loading = strings_of(message->scratch, message, "loading");
 }
 
 static void take_foreign(const struct message *message)
@@ -143,17 +144,6 @@ static void take_startup(const struct message *message)
     message->server->startup_files = strings_of(message->server->worker->arena, message, "files");
 }
 
-/* Only the first clean pass, which runs by itself, may write to what the workers share. */
-static void take_modules(const struct message *message)
-{
-    struct worker *worker = message->server->worker;
-    struct python *python = worker->suite->state;
-    if (message->exchange->job->tests.count)
-        return;
-    python->own = strings_of(worker->arena, message, "own");
-    python->libraries = strings_of(worker->arena, message, "libraries");
-}
-
 void python_take_event(struct server *server, struct exchange *exchange, const char *line)
 {
     static const struct {
@@ -164,7 +154,6 @@ void python_take_event(struct server *server, struct exchange *exchange, const c
         { "fixture", take_fixture },   { "unbuilt", take_unbuilt },
         { "unloaded", take_unloaded }, { "unswappable", take_unswappable },
         { "foreign", take_foreign },   { "startup", take_startup },
-        { "modules", take_modules },
     };
     struct message message = { server, exchange, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

@@ -33,7 +33,7 @@ struct task {
     struct strings edited; /* the mutant's Python files */
     bool heavy;            /* some test has shared set-up that is worth keeping for the next */
     bool swaps;            /* the warm server is to swap the mutant in */
-    bool over;             /* the mutant does not compile, or cannot be swapped in */
+    bool over;             /* the mutant does not compile */
     bool load_hangs;       /* confirmed at a longer limit */
 };
 
@@ -82,6 +82,14 @@ static struct batch batch_slice(struct batch batch, size_t first, size_t count)
                            { batch.limits.items + first, count, 0 } };
 }
 
+static struct strings distinct(struct arena *arena, struct strings list)
+{
+    struct strings copy = { 0 };
+    strings_extend(arena, &copy, list);
+    strings_sort(&copy);
+    return copy;
+}
+
 static void put_swap(struct json_writer *out, const struct task *task)
 {
     const struct edit *edit = task->job->mutant->edits.items;
@@ -111,7 +119,9 @@ static bool ask_run(struct task *task, struct server *server, struct batch batch
         json_put_integer(&out, NULL, (long long)batch.limits.items[i].cpu_ms + 1);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
-    json_put_bool(&out, "direct", task->job->isolation < ISOLATION_COLD && !task->job->whole_suite);
+    json_put_bool(&out, "direct",
+                  (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
+                      !task->job->whole_suite);
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
@@ -126,7 +136,7 @@ static bool ask_run(struct task *task, struct server *server, struct batch batch
                                    .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     if (!server_ask(server, &out, exchange, err))
         return false;
-    task->over |= exchange->unbuilt || exchange->unswappable;
+    task->over |= exchange->unbuilt;
     return workspace_clean(task->worker->workspace, err);
 }
 
@@ -207,11 +217,13 @@ static bool ask_early(struct task *task, const char *op, struct load load,
 
 /* Loads the files in a fork of the cold server, or with `fresh` in a new process. A load that runs
  * out of time is tried once more with a longer limit. */
-static bool load_files(struct task *task, struct server *fresh, struct strings files,
+static bool load_files(struct task *task, struct server *fresh, struct batch batch,
                        struct exchange *exchange, struct error *err)
 {
     const struct job *job = task->job;
-    struct load load = { files, task->edited, job->trace && job->isolation == ISOLATION_COLD };
+    struct strings files = distinct(task->arena, batch.files);
+    struct load load = { files, batch.ids, task->edited,
+                         job->trace && job->isolation == ISOLATION_COLD };
     struct limit limit = job->startup;
     for (bool last = task->load_hangs;; last = true) {
         *exchange = (struct exchange){ .job = job, .group = files.items[0], .load_limit = limit };
@@ -244,14 +256,6 @@ static void report_load_error(const struct task *task, struct batch batch,
                                               .detail = detail });
 }
 
-static struct strings distinct(struct arena *arena, struct strings list)
-{
-    struct strings copy = { 0 };
-    strings_extend(arena, &copy, list);
-    strings_sort(&copy);
-    return copy;
-}
-
 static bool run_cold(struct task *task, struct batch batch, struct error *err);
 
 /* Runs apart the tests of each key. */
@@ -270,20 +274,32 @@ static bool run_split(struct task *task, struct batch batch, struct strings keys
     return true;
 }
 
-/* Which file is to blame shows only when each is loaded by itself. A conftest is to blame for all
- * of its folder. */
+/* A file is to blame only if it fails as the first to be loaded. A conftest is to blame for all of
+ * its folder. */
 static bool explain_load_error(struct task *task, struct batch batch,
                                const struct exchange *exchange, struct error *err)
 {
-    struct strings keys = { 0 };
-    for (size_t i = 0; i < batch.files.count; i++)
+    struct strings begun = exchange->loading, keys = { 0 };
+    const char *failed = begun.count ? begun.items[begun.count - 1] : NULL;
+    struct batch parts[2] = { 0 };
+    for (size_t i = 0; i < batch.files.count; i++) {
+        const char *file = batch.files.items[i];
         LIST_PUSH(task->arena, &keys,
-                  exchange->past_conftests ? batch.files.items[i]
-                                           : path_folder(task->arena, batch.files.items[i]));
-    if (distinct(task->arena, keys).count > 1)
+                  exchange->past_conftests ? file : path_folder(task->arena, file));
+        batch_add(task->arena, &parts[!text_equal(file, failed)], batch.ids.items[i], file,
+                  batch.limits.items[i]);
+    }
+    if (distinct(task->arena, keys).count == 1) {
+        report_load_error(task, batch, exchange);
+        return true;
+    }
+    if (!parts[0].ids.count)
         return run_split(task, batch, keys, err);
-    report_load_error(task, batch, exchange);
-    return true;
+    if (distinct(task->arena, begun).count == 1)
+        report_load_error(task, parts[0], exchange);
+    else if (!run_cold(task, parts[0], err))
+        return false;
+    return run_cold(task, parts[1], err);
 }
 
 static bool run_cold(struct task *task, struct batch batch, struct error *err)
@@ -294,7 +310,7 @@ static bool run_cold(struct task *task, struct batch batch, struct error *err)
         return run_split(task, batch, batch.files, err);
     struct exchange loaded, exchange = { .job = task->job };
     while (batch.ids.count && !task->over) {
-        if (!load_files(task, NULL, files, &loaded, err))
+        if (!load_files(task, NULL, batch, &loaded, err))
             return false;
         if (!loaded.ready)
             return task->over || explain_load_error(task, batch, &loaded, err);
@@ -326,7 +342,7 @@ static bool run_fresh(struct task *task, struct batch batch, struct error *err)
         /* A library that a test imports as it runs was loaded already when the test was timed. */
         one.limits.items->cpu_ms += task->python->preload_ms;
         one.limits.items->wall_ms += task->python->preload_ms;
-        ok = load_files(task, &server, one.files, &exchange, err);
+        ok = load_files(task, &server, one, &exchange, err);
         if (ok && exchange.ready)
             ok = ask_run(task, &server, one, true, &exchange, err);
         else if (ok && !task->over)
@@ -366,13 +382,6 @@ static bool run_suite(struct task *task, struct batch batch, struct error *err)
                      "remove the absolute path to the project from the tests or their settings");
 }
 
-/* Whether the mutant is one function's body, which has not run when the tests are loaded. */
-static bool can_swap(const struct job *job)
-{
-    return job->mutant->origin == ORIGIN_GENERATED && job->mutant->edits.items->unit_end &&
-           !job->at_load;
-}
-
 static bool edits_any(const struct task *task, struct strings files)
 {
     const struct mutant *mutant = task->job->mutant;
@@ -385,22 +394,44 @@ static bool edits_any(const struct task *task, struct strings files)
     return found;
 }
 
+/* Runs on the warm server the tests that can be, and leaves the others in the batch. A swap will do
+ * where the mutant lies in a function's body that does not run while the test is loaded. */
+static bool run_warm(struct task *task, struct batch *batch, bool *all_done, struct error *err)
+{
+    const struct job *job = task->job;
+    struct servers *servers = task->servers;
+    const struct mutant *mutant = job->mutant;
+    if (job->isolation >= ISOLATION_COLD ||
+        (mutant && (mutant->origin != ORIGIN_GENERATED || !mutant->edits.items->unit_end)))
+        return true;
+    struct batch parts[2] = { 0 };
+    for (size_t i = 0; i < batch->ids.count; i++)
+        batch_add(task->arena, &parts[ids_contain(job->loading, job->tests.items[i])],
+                  batch->ids.items[i], batch->files.items[i], batch->limits.items[i]);
+    if (!parts[0].ids.count && parts[1].ids.count)
+        return true;
+    struct exchange last = { 0 };
+    task->swaps = mutant != NULL;
+    if (!need_warm(task, err) ||
+        (servers->warm.process && !run_forks(task, &servers->warm, parts[0], &last, err)))
+        return false;
+    task->swaps = false;
+    if (servers->no_warm || last.unswappable)
+        return true;
+    *batch = parts[1];
+    *all_done = task->over || !batch->ids.count;
+    return true;
+}
+
 static bool run_forked(struct task *task, struct batch batch, struct error *err)
 {
     const struct job *job = task->job;
     struct servers *servers = task->servers;
-    if (job->isolation < ISOLATION_COLD && (!job->mutant || can_swap(job))) {
-        if (!need_warm(task, err))
-            return false;
-        task->swaps = job->mutant != NULL;
-        struct exchange probe = { 0 };
-        /* Whether it can be swapped in shows at the first request, before any test runs. */
-        if (servers->warm.process && !run_forks(task, &servers->warm, batch, &probe, err))
-            return false;
-        if (!servers->no_warm && !probe.unswappable)
-            return true;
-        task->swaps = task->over = false;
-    }
+    bool all_done = false;
+    if (!run_warm(task, &batch, &all_done, err))
+        return false;
+    if (all_done)
+        return true;
     if (!need_cold(task, err))
         return false;
     struct strings early = servers->cold.startup_files;

@@ -168,6 +168,7 @@ bool server_ask(struct server *server, struct json_writer *request, struct excha
 void server_put_load(struct json_writer *out, struct load load, const struct exchange *exchange)
 {
     json_put_strings(out, "files", load.files);
+    json_put_strings(out, "tests", load.tests);
     json_put_strings(out, "edited", load.edited);
     json_put_bool(out, "trace", load.trace);
     json_put_bool(out, "describe", !exchange->job->mutant);
@@ -192,8 +193,10 @@ static bool write_spec(const struct server *server, const char *path, const char
         json_put_text(&out, texts[i][0], texts[i][1]);
     json_put_integer(&out, "seed", exchange->job->seed);
     json_put_strings(&out, "args", python->args);
-    json_put_strings(&out, "own", python->own);
-    json_put_strings(&out, "preload", python->libraries);
+    /* The first clean pass notes there what the suite loads, for the later processes. */
+    json_put_text(&out, "learnt_file",
+                  path_join(server->worker->scratch, python->adapter, "learnt.json"));
+    json_put_bool(&out, "learns", exchange->job->whole_suite && !exchange->job->tests.count);
     json_put_bool(&out, "watched", !workspace->changes.blind);
     if (server->opens.blind)
         json_put_null(&out, "folders");

@@ -24,9 +24,7 @@ struct python {
     const char *program, *adapter;
     struct strings args;
     bool always_alone;
-    /* What the first clean pass loaded: project files (from the top), and other modules. */
-    struct strings own, libraries;
-    _Atomic double preload_ms; /* how long loading those modules takes */
+    _Atomic double preload_ms; /* how long it takes to load the libraries that tests use */
 };
 
 struct server {
@@ -52,12 +50,14 @@ struct exchange {
     size_t finished;  /* tests with a result; one that ended its process has one too */
     bool past_conftests, timed_out, unbuilt, unswappable;
     const char *unloaded, *foreign, *output;
+    struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
     struct strings listed;
 };
 
 /* What to load. */
 struct load {
     struct strings files; /* empty for the whole suite */
+    struct strings tests; /* those that will be asked for */
     struct strings edited;
     bool trace;
 };

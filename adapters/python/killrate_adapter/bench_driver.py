@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any
 
 from . import bench
-from .outcomes import Result, is_skip, outcome_of
+from .outcomes import Result
 from .seeding import steady_hypothesis
 from .server import Server
 
@@ -25,13 +25,11 @@ class Properties:
     def run(self, test: str, following: str | None) -> Result | None:
         if test not in self.found:
             return None
-        result, began = Result(), perf_counter()
+        result, began = Result(self._server.describe), perf_counter()
         try:
             bench.call(self.found[test], self._tree)
         except BaseException as error:
-            result.add(
-                "skip" if is_skip(error) else outcome_of(error), error, self._server.describe
-            )
+            result.note(error)
         result.ms = (perf_counter() - began) * 1e3
         return result
 

@@ -15,20 +15,24 @@ _WEIGHTS = {"pass": 0, "skip": 1, "error": 2, "memory": 3, "fail": 4}
 
 
 class Result:
-    __slots__ = ("detail", "ms", "outcome", "shared_failure")
+    __slots__ = ("_describe", "detail", "ms", "outcome", "shared_failure")
 
-    def __init__(self) -> None:
+    def __init__(self, describe: bool) -> None:
+        self._describe = describe
         self.outcome = "pass"
         self.detail = ""
         self.ms = 0.0
         self.shared_failure = False
 
-    def add(self, outcome: str, error: BaseException | None = None, describe: bool = False) -> None:
+    def add(self, outcome: str, error: BaseException | None = None) -> None:
         """Of the parts of a test, the one that says most stands."""
         if _WEIGHTS[outcome] > _WEIGHTS[self.outcome]:
             self.outcome = outcome
-            if describe and error is not None:
+            if self._describe and error is not None:
                 self.detail = description(error)
+
+    def note(self, error: BaseException) -> None:
+        self.add("skip" if is_skip(error) else outcome_of(error), error)
 
 
 def _kinds(error: BaseException) -> set[str]:

@@ -1,7 +1,7 @@
 """Calls ordinary tests without pytest's hooks and reports, which cost ten times what most tests do.
 
-Anything out of the ordinary goes through pytest. killrate's control run compares the two ways for
-every test before it relies on this one.
+Anything out of the ordinary goes through pytest. The clean runs of the whole suite do
+too, and a test that ends differently here is not run this way again.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from _pytest.logging import LogCaptureHandler
 from _pytest.unittest import TestCaseFunction
 from _pytest.warnings import catch_warnings_for_item
 
-from .outcomes import Result, is_skip, outcome_of
+from .outcomes import Result
 
 _HOOKS = ("protocol", "setup", "call", "teardown", "makereport")
 # These act only on tests that are async, marked or decorated.
@@ -175,7 +175,7 @@ class Direct:
         if type(item) is not pytest.Function:
             item.runtest()
             for info in getattr(item, "_excinfo", None) or ():
-                note(result, info.value)
+                result.note(info.value)
             return
         returned = item.obj(**{name: values[name] for name in item._fixtureinfo.argnames})
         if returned is not None:
@@ -193,13 +193,13 @@ class Direct:
                     suspended.append(generator)
             self._call(item, values, result)
         except BaseException as error:
-            note(result, error)
+            result.note(error)
         for generator in reversed(suspended):
             try:
                 for _ in generator:
                     pytest.fail("a fixture yielded twice")
             except BaseException as error:
-                note(result, error)
+                result.note(error)
 
     def run(
         self, item: Any, plan: Plan, own_fixtures: bool, result: Result, finish: Callable[[], None]
@@ -214,17 +214,13 @@ class Direct:
                 self._session._setupstate.setup(item)
                 self._call(item, item.funcargs, result)
             except BaseException as error:
-                note(result, error)
+                result.note(error)
             finish()
         for collect in filter(None, self._collectors):
             try:
                 collect(self._session.config)
             except Exception as error:
-                note(result, error)
+                result.note(error)
         environ.pop("PYTEST_CURRENT_TEST", None)
         warnings.filters[:] = self._filters  # type: ignore[index]
         warnings._filters_mutated()  # type: ignore[attr-defined]
-
-
-def note(result: Result, error: BaseException) -> None:
-    result.add("skip" if is_skip(error) else outcome_of(error))

@@ -12,8 +12,18 @@ from _pytest.doctest import DoctestItem
 
 from . import pytest_options
 from .pytest_items import Items
+from .pytest_narrow import Narrow
 from .seeding import steady_hypothesis
 from .server import Server
+
+_LATE_HOOKS = (
+    "pytest_runtest_",
+    "pytest_generate_tests",
+    "pytest_collection_modifyitems",
+    "pytest_report_",
+    "pytest_terminal_",
+    "pytest_assertrepr_",
+)
 
 
 def _drop_tracebacks() -> None:
@@ -27,6 +37,8 @@ class Plugin:
         self._server = server
         self._problems: list[str] = []
         self._skipped: list[str] = []
+        self._loading: list[str] = []
+        self._put_off_conftests = False
 
     def _files(self) -> list[str] | None:
         self._server.early_point()
@@ -40,9 +52,11 @@ class Plugin:
         if options.capture != "no":
             sys.stdin = capture.DontReadFromInput()
         pytest_options.neutralize(options)
-        # Without a conftest, the early point can wait until pytest is fully set up.
-        spec = self._server.spec
-        if self._server.mode != "cold" or any(name.endswith("conftest.py") for name in spec["own"]):
+        # Unless a conftest has a say in pytest's start, the early point can wait until after it.
+        if self._server.mode == "cold" and not self._server.spec["learnt"].get("early_hooks"):
+            self._put_off_conftests = not options.noconftest
+            options.noconftest = True
+        else:
             options.file_or_dir = self._files() or options.file_or_dir
         yield
 
@@ -55,31 +69,62 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection(self, session: Any) -> Generator[None, Any, None]:
         files = self._files()
-        self._server.link.put("C\n")
+        config, spec = session.config, self._server.spec
+        if self._put_off_conftests:
+            config.pluginmanager._noconftest = False
+        if files and self._server.forks and self._server.load:
+            doctest_files = spec["learnt"].get("doctest_files", files)
+            narrow = Narrow(spec["root"], files, self._server.load["tests"], doctest_files)
+            config.pluginmanager.register(narrow, "killrate-narrow")
+            config.args = narrow.arguments(config.args)
+        elif files:
+            config.args = [os.path.join(spec["root"], name) for name in files]
         if files:
-            session.config.args = [os.path.join(self._server.spec["root"], name) for name in files]
-            session.config.option.pyargs = False
+            config.option.pyargs = False
         if not self._server.describe:
             _drop_tracebacks()
         yield
 
+    def pytest_collectstart(self, collector: Any) -> None:
+        if isinstance(collector, pytest.File):
+            self._loading.append(os.path.relpath(collector.path, self._server.spec["root"]))
+            self._server.link.put("C\n")
+
     def pytest_collectreport(self, report: Any) -> None:
         if report.failed:
             self._problems.append(f"{report.nodeid}:\n{report.longrepr}")
+            if not self._loading or not report.nodeid.split("::")[0].endswith(
+                os.path.basename(self._loading[-1])
+            ):
+                self._loading = []  # it was no file that failed, but a folder's conftest
             if self._server.load and self._server.load["files"]:
                 self._give_up()
         elif report.skipped:
             self._skipped.append(report.nodeid)
 
     def _give_up(self) -> None:
-        self._server.link.event("unloaded", detail=self._problems[0])
+        self._server.link.event("unloaded", detail=self._problems[0], loading=self._loading)
         os._exit(1)
+
+    def _learn(self, session: Any) -> None:
+        """Notes what later processes can use to load faster."""
+        conftests = session.config.pluginmanager._conftest_plugins
+        names = {
+            name for conftest in conftests for name in vars(conftest) if name.startswith("pytest_")
+        }
+        doctests = {item.path for item in session.items if isinstance(item, DoctestItem)}
+        self._server.learnt = {
+            "early_hooks": not all(name.startswith(_LATE_HOOKS) for name in names),
+            "doctest_files": [
+                os.path.relpath(path, self._server.spec["root"]) for path in doctests
+            ],
+        }
 
     def _list(self, items: list[Any]) -> None:
         link, root, lines = self._server.link, self._server.spec["root"], []
         for item in items:
             code = getattr(getattr(item, "function", None), "__code__", None)
-            path = str(item.path if hasattr(item, "path") else item.fspath)
+            path = str(item.path)
             lines.append(
                 link.format(
                     "test",
@@ -97,6 +142,7 @@ class Plugin:
             self._give_up()
         if self._server.mode == "suite":
             self._list(session.items)
+            self._learn(session)
         if "hypothesis" in sys.modules:
             tests = {
                 id(test): test

@@ -10,7 +10,7 @@ from _pytest.fixtures import FixtureDef
 from _pytest.runner import call_and_report
 
 from .outcomes import Result, outcome_of
-from .pytest_direct import Direct, note
+from .pytest_direct import Direct
 from .server import Server
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
@@ -23,7 +23,7 @@ class Items:
     def __init__(self, server: Server, session: Any, skipped: list[str]) -> None:
         self._server, self._session, self._skipped = server, session, skipped
         self._items = {item.nodeid: item for item in reversed(session.items)}
-        self._result = Result()
+        self._result = Result(describe=False)
         self._item: Any = None
         self._following: Any = None
         self._keeps = server.mode == "suite"
@@ -82,9 +82,7 @@ class Items:
         report = (yield).get_result()
         error = call.excinfo.value if call.excinfo else None
         if report.failed:
-            self._result.add(
-                outcome_of(error) if error is not None else "fail", error, self._server.describe
-            )
+            self._result.add(outcome_of(error) if error is not None else "fail", error)
         elif report.skipped:
             self._result.add("skip")
 
@@ -121,12 +119,12 @@ class Items:
         try:
             self._session._setupstate.teardown_exact(self._following if self._keeps else None)
         except BaseException as error:
-            note(self._result, error)
+            self._result.note(error)
             self._result.shared_failure |= self._keeps
 
     def run(self, test: str, following: str | None) -> Result | None:
         item = self._items.get(test)
-        result = self._result = Result()
+        result = self._result = Result(self._server.describe)
         self._following = self._items.get(following or "")
         self._shared_seconds = 0.0
         if item is None:
@@ -138,12 +136,14 @@ class Items:
             if plan:
                 self._item = item
                 own_fixtures = not self._server.request["heavy"] and not self._keeps
+                began = perf_counter()
                 self._direct.run(item, plan, own_fixtures, result, self._finish)
+                result.ms = (perf_counter() - began) * 1e3
                 return result
         try:
             item.ihook.pytest_runtest_protocol(item=item, nextitem=self._following)
         except BaseException as error:  # a hook failed, or the test called pytest.exit
-            result.add("error", error, self._server.describe)
+            result.add("error", error)
             self._server.spoiled = True
         return result
 
@@ -151,14 +151,23 @@ class Items:
         try:
             self._session._setupstate.teardown_exact(None)
         except BaseException as error:
-            result.add(outcome_of(error), error, self._server.describe)
+            result.add(outcome_of(error), error)
             result.shared_failure = True
 
     def prepare(self, request: dict[str, Any]) -> None:
         if request["direct"]:
             self._direct.enter()
+        if request["direct"] and self._server.mode != "warm":
+            for test in request["tests"]:
+                if test in self._items:
+                    self._direct.plan(self._items[test])
 
     def roots(self) -> list[Any]:
-        return [
-            getattr(getattr(item, "callspec", None), "params", None) for item in self._session.items
-        ]
+        """The parameters that more than one test gets."""
+        seen, shared = set(), []
+        for item in self._session.items:
+            for value in item.callspec.params.values() if hasattr(item, "callspec") else ():
+                if id(value) in seen:
+                    shared.append(value)
+                seen.add(id(value))
+        return shared

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _thread
 import gc
+import json
 import os
 import random
 import signal
@@ -76,6 +77,7 @@ class Server:
         self._planned: tuple[Any, list[tuple[FunctionType, CodeType]] | None] = (None, None)
         self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
         self.request: dict[str, Any] = {}  # the run at hand
+        self.learnt: dict[str, Any] = {}  # what a driver adds to the first pass's notes
         self.spoiled = False  # a driver sets it when no further test may run in this process
         self.position = 0  # of the running test, in its request
         self._offsets: dict[int, int] = {}
@@ -85,7 +87,7 @@ class Server:
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         if self.loader:
-            self.loader.preload(spec["preload"])
+            self.loader.preload(spec["learnt"].get("libraries", []))
             self.loader.before_first = self.early_point
 
     def _fork(self) -> bool:
@@ -115,7 +117,9 @@ class Server:
         assert self.loader
         started = opened_files(self.link, self.spec["folders"])
         self.link.event("startup", files=sorted(started or ()))
-        self.loader.precompile([os.path.join(self.spec["top"], name) for name in self.spec["own"]])
+        self.loader.precompile(
+            [os.path.join(self.spec["top"], name) for name in self.spec["learnt"].get("own", [])]
+        )
         _silence()
         gc.collect()
         gc.freeze()
@@ -150,7 +154,7 @@ class Server:
             self._before = (known, random.getstate())
             drain(self.link.changes)
         if self.load["trace"]:
-            self._trace().begin()
+            self._trace().begin(loading=True)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -177,6 +181,8 @@ class Server:
         modules = {
             name: sys.modules[name] for name, path in paths.module_files().items() if is_own(path)
         }
+        numpy = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
+        roots += [random._inst if self._random else None, getattr(numpy, "_bit_generator", None)]
         drain(self.link.changes)
         changes = self.link.changes if self.spec["watched"] else None
         self._snapshot = Snapshot(Graph(modules, roots), self.spec["temp"], changes)
@@ -290,4 +296,7 @@ class Server:
                 self.link.event("foreign", file=path)
             elif not name.startswith(("__", "killrate_")) and not name.endswith("__main__"):
                 libraries.append(name)
-        self.link.event("modules", own=own, libraries=libraries)
+        learnt = {**self.learnt, "own": own, "libraries": libraries}
+        if self.spec["learns"]:
+            with open(self.spec["learnt_file"], "w", encoding="utf-8") as file:
+                json.dump(learnt, file)

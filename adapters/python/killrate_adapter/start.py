@@ -14,6 +14,10 @@ from .server import Server
 def main(spec_file: str) -> None:
     with open(spec_file, encoding="utf-8") as file:
         spec = json.load(file)
+    spec["learnt"] = {}
+    if not spec["learns"] and os.path.exists(spec["learnt_file"]):
+        with open(spec["learnt_file"], encoding="utf-8") as file:
+            spec["learnt"] = json.load(file)
     del sys.path[0]
     link = Link()
     paths.redirect(spec["user_top"], spec["top"], spec["root"])

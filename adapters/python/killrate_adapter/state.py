@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import ctypes
 import os
+import random
 import sys
 import types
 from gc import get_referents
@@ -29,7 +30,14 @@ _LEAVES = frozenset(
 # Their objects are constants, or caches that change no result.
 _INERT_MODULES = frozenset(
     ["typing", "_abc", "re", "datetime", "decimal", "pathlib", "_frozen_importlib", "__future__"]
-    + ["_frozen_importlib_external", "_pytest.assertion.rewrite", "hypothesis", "weakref"]
+    + [
+        "_frozen_importlib_external",
+        "_pytest.assertion.rewrite",
+        "_pytest.mark.structures",
+        "_pytest.fixtures",
+        "hypothesis",
+        "weakref",
+    ]
 )
 _CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
 _TRANSPARENT = (dict, list, set, types.CellType)
@@ -57,6 +65,9 @@ class Graph:
             if type(module) is types.ModuleType
         }
         self._pending = list(roots)
+        # Each fork seeds this anew, unless the project did; then it is among the roots.
+        if not any(root is random._inst for root in self._pending):
+            self._seen.add(id(random._inst))
         for module in modules.values():
             # Warnings would add this to the module, and pytest voids it for each test.
             self._seen.add(id(vars(module).setdefault("__warningregistry__", {})))
@@ -136,10 +147,10 @@ class Snapshot:
             if hasattr(type(item), "tobytes") or type(item) is bytearray
         ]
         self._contents = get_referents(*graph.holders)
-        self._sizes = self._lengths()
+        self._bytes: Any = None
         self._process: tuple[Any, ...] = ()
 
-    def _lengths(self) -> Any:
+    def _raw_bytes(self) -> Any:
         return [view.raw for view in self._views], [
             bytes(item) if type(item) is bytearray else item.tobytes() for item in self._buffers
         ]
@@ -160,7 +171,7 @@ class Snapshot:
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
-        self._process = self._process_state()
+        self._process, self._bytes = self._process_state(), self._raw_bytes()
 
     def changed(self) -> bool:
         try:
@@ -168,7 +179,7 @@ class Snapshot:
                 not self._graph.whole
                 or self._changes is None
                 or get_referents(*self._graph.holders) != self._contents
-                or self._lengths() != self._sizes
+                or self._raw_bytes() != self._bytes
                 or self._process_state() != self._process
                 or drain(self._changes)
             )

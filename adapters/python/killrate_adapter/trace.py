@@ -44,6 +44,9 @@ class Tracer:
         self._lines: dict[str, set[int]] = {}
         self._tracers: dict[str, Callable[..., Any] | None] = {}
         self._loaded: set[str] = set()
+        self._imported: dict[str, set[int]] = {}
+        self._in_test = False
+        self._names: dict[str, str | None] = {}
         self._used: set[str] | None = set()
         self._forked = self._contends = False
         self._children = has_had_children()
@@ -56,24 +59,53 @@ class Tracer:
         sys.settrace(self._on_call)
 
     def _relative(self, path: str) -> str | None:
-        return below(self._spec["root"], os.path.realpath(path))
+        if path not in self._names:
+            self._names[path] = below(self._spec["root"], os.path.realpath(path))
+        return self._names[path]
+
+    def _by_name(self, recorded: dict[str, set[int]]) -> dict[str, list[int]]:
+        lines: dict[str, set[int]] = {}
+        for path, numbers in recorded.items():
+            lines.setdefault(self._relative(path) or "", set()).update(filter(None, numbers))
+        return {name: list(numbers) for name, numbers in lines.items()}
 
     def _trace_call(self, frame: FrameType, event: str, argument: Any) -> Any:
         path = frame.f_code.co_filename
         try:
-            return self._tracers[path]
+            tracer = self._tracers[path]
         except KeyError:
-            pass
-        tracer = None
-        if not path.startswith("<") and self._loader.is_own(path):
-            add = self._lines.setdefault(path, set()).add
-
-            def tracer(frame: FrameType, event: str, argument: Any) -> Any:
-                add(frame.f_lineno)
-                return tracer
-
-        self._tracers[path] = tracer
+            tracer = self._tracers[path] = self._tracer_for(path)
+        if tracer and self._in_test and frame.f_code.co_name == "<module>":
+            caller = frame.f_back
+            if caller and caller.f_code.co_name == "_call_with_frames_removed":
+                return self._trace_import(tracer)
         return tracer
+
+    def _trace_import(self, tracer: Callable[..., Any]) -> Callable[..., Any]:
+        """What a test's own import executes is loading: in a warm process it may be over."""
+        self._in_test, before = False, self._take()
+
+        def trace_module(frame: FrameType, event: str, argument: Any) -> Any:
+            tracer(frame, event, argument)
+            if event == "return":
+                for path, lines in self._take().items():
+                    self._imported.setdefault(path, set()).update(lines)
+                self.replay(before)
+                self._in_test = True
+            return trace_module
+
+        return trace_module
+
+    def _tracer_for(self, path: str) -> Callable[..., Any] | None:
+        if path.startswith("<") or not self._loader.is_own(path):
+            return None
+        add = self._lines.setdefault(path, set()).add
+
+        def trace_line(frame: FrameType, event: str, argument: Any) -> Any:
+            add(frame.f_lineno)
+            return trace_line
+
+        return trace_line
 
     def _note_opens(self) -> None:
         opened = opened_files(self._link, self._spec["folders"])
@@ -122,10 +154,17 @@ class Tracer:
             has_port = isinstance(address, tuple) and len(address) > 1 and bool(address[1])
             self._contends |= has_port or self._is_shared_path(address)
 
-    def begin(self) -> None:
+    def _take(self) -> dict[str, set[int]]:
+        taken = self.recorded()
+        for path in taken:
+            self._lines[path].clear()
+        return taken
+
+    def begin(self, loading: bool = False) -> None:
         drain(self._link.opens)
-        for lines in self._lines.values():
-            lines.clear()
+        self._take()
+        self._in_test = not loading
+        self._imported = {}
         self._loaded.clear()
         self._used = set()
         self._forked = self._contends = False
@@ -146,16 +185,16 @@ class Tracer:
         used = self._used
         if used is not None and self._forked:  # what a fork executes is lost with it
             used |= {self._relative(path) or "" for path in self._loader.loaded}
-        lines: dict[str, set[int]] = {self._relative(path) or "": set() for path in self._loaded}
-        for path, numbers in self.recorded().items():
-            lines.setdefault(self._relative(path) or "", set()).update(filter(None, numbers))
+        loaded: dict[str, set[int]] = {path: set() for path in self._loaded}
         event = self._link.format(
             "trace",
             test=test,
-            lines={path: sorted(numbers) for path, numbers in lines.items()},
+            lines=self._by_name({**loaded, **self.recorded()}),
             uses=sorted(used) if intact and used is not None else None,
             spawns=self._forked or has_had_children() != self._children,
             contends=self._contends,
         )
+        if self._imported:
+            event += self._link.format("trace", lines=self._by_name(self._imported), uses=[])
         sys.settrace(self._on_call)
         return event
