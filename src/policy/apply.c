@@ -152,6 +152,11 @@ static bool place_test(struct planner *planner, uint32_t t, struct error *err)
     const char *why;
     enum tier tier = tier_for(planner, t, &why);
     bool frozen = judgement.verdict == VERDICT_QUARANTINE, gone = false;
+    if (!frozen && ledger_find(&planner->ledger, test->id))
+        remark(planner,
+               arena_printf(planner->arena,
+                            "the freeze of '%s' has expired; end it with 'killrate freeze lift'",
+                            test->id));
     if (frozen ? !freeze_test(planner, test, judgement.reason, err)
                : planner->properties.data && !move_property(planner, test->id, tier, &gone, err))
         return false;

@@ -10,7 +10,9 @@
 struct unit {
     const char *name; /* as reach_name gives it */
     uint32_t first_line, body_line, last_line;
-    bool is_test, reached;
+    bool is_test;
+    bool reached;  /* by a demoted test */
+    bool executed; /* by any test, which shows that it is traced */
 };
 
 struct file_units {
@@ -26,6 +28,7 @@ struct writer {
     struct syntax *syntax;
     struct file_units *files;
     struct strings names; /* of the test at hand */
+    bool lines_only;      /* the runner traces lines, but not which files a test uses */
 };
 
 const char *reach_name(struct arena *arena, const char *path, const char *function)
@@ -135,21 +138,38 @@ static void add_line(struct writer *writer, uint32_t f, uint32_t line, bool in_b
         add_unit(writer, unit);
 }
 
-static void gather_names(struct writer *writer, const struct test *test, struct ids caught)
+/* False if they are not known. */
+static bool add_files(struct writer *writer, const struct test *test)
 {
-    const struct matrix *matrix = writer->matrix;
-    uint32_t own = file_of_test(matrix, test);
-    writer->names.count = 0;
-    if (!test->traced || !test->files_known || own == NOT_FOUND) {
-        LIST_PUSH(writer->arena, &writer->names, REACH_ANYTHING);
-        return;
+    uint32_t own = file_of_test(writer->matrix, test);
+    if (!test->traced || own == NOT_FOUND)
+        return false;
+    if (writer->lines_only && !test->spawns) {
+        struct unit *unit = unit_of_test(units_of(writer, own), test);
+        if (unit)
+            add_unit(writer, unit);
+        LIST_PUSH(writer->arena, &writer->names, REACH_UNLISTED);
+        return true;
     }
+    if (!test->files_known)
+        return false;
     add_own_file(writer, test, own);
     for (size_t i = 0; i < test->files.count; i++) {
         uint32_t f = test->files.items[i];
         if (f != own || test->spawns)
             add_file(writer, f,
                      writer->files[f].traced && !test->spawns && units_of(writer, f)->parsed);
+    }
+    return true;
+}
+
+static void gather_names(struct writer *writer, const struct test *test, struct ids caught)
+{
+    const struct matrix *matrix = writer->matrix;
+    writer->names.count = 0;
+    if (!add_files(writer, test)) {
+        LIST_PUSH(writer->arena, &writer->names, REACH_ANYTHING);
+        return;
     }
     for (size_t i = 0; i < test->lines.count; i++) {
         struct line line = matrix->lines.items[test->lines.items[i]];
@@ -169,8 +189,17 @@ static void survey(struct writer *writer, struct ids demoted)
     const struct matrix *matrix = writer->matrix;
     for (size_t f = 0; f < matrix->files.count; f++)
         writer->files[f].traced = matrix->lines.count && matrix->files.items[f].mutable;
-    for (size_t i = 0; i < matrix->lines.count; i++)
-        writer->files[matrix->lines.items[i].file].traced = true;
+    writer->lines_only = matrix->lines.count && demoted.count;
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        writer->lines_only &= !matrix->tests.items[t].files_known;
+    for (size_t i = 0; i < matrix->lines.count; i++) {
+        struct line line = matrix->lines.items[i];
+        struct unit *unit =
+            writer->lines_only ? unit_at(units_of(writer, line.file), line.number) : NULL;
+        writer->files[line.file].traced = true;
+        if (unit)
+            unit->executed = true;
+    }
     for (size_t i = 0; i < demoted.count; i++) {
         uint32_t f = file_of_test(matrix, &matrix->tests.items[demoted.items[i]]);
         if (f != NOT_FOUND)
@@ -200,12 +229,11 @@ bool reach_file_write(struct batch *batch, const struct project *project,
     if (!demoted.count && project->bench && !project_has(project, REACH_FILE))
         return true;
     struct arena *arena = arena_new();
-    struct writer writer = { arena,
-                             project,
-                             matrix,
-                             syntax_open(),
-                             ARENA_ARRAY(arena, struct file_units, matrix->files.count),
-                             { 0 } };
+    struct writer writer = { .arena = arena,
+                             .project = project,
+                             .matrix = matrix,
+                             .syntax = syntax_open(),
+                             .files = ARENA_ARRAY(arena, struct file_units, matrix->files.count) };
     survey(&writer, demoted);
     struct strings ids = { 0 }, others = { 0 };
     for (size_t i = 0; i < demoted.count; i++)
@@ -222,7 +250,7 @@ bool reach_file_write(struct batch *batch, const struct project *project,
     for (size_t f = 0; f < matrix->files.count; f++)
         for (size_t i = 0; i < writer.files[f].units.count; i++) {
             const struct unit *unit = &writer.files[f].units.items[i];
-            if (!unit->reached && !unit->is_test)
+            if (!unit->reached && (unit->executed || unit->is_test || !writer.lines_only))
                 LIST_PUSH(arena, &others, unit->name);
         }
     strings_sort(&others);

@@ -4,6 +4,7 @@
  *   src/cart.py::Cart.total    that function
  *   src/cart.py                the file's code outside functions
  *   tests/data.json::*         all of the file
+ *   ?                          anything but the functions that this file lists
  *   *                          anything: its reach is not known
  *
  * The indented lines before the first id are the functions of those files that no demoted test
@@ -17,6 +18,7 @@
 
 #define REACH_FILE PROJECT_POLICY "/reach.txt"
 #define REACH_ANYTHING "*"
+#define REACH_UNLISTED "?"
 
 /* The line for a function of a file, or with REACH_ANYTHING, for all of it. */
 const char *reach_name(struct arena *arena, const char *path, const char *function);

@@ -95,8 +95,8 @@ static void mark_functions(struct recall *recall, const char *path, const struct
         if (hash == map_get(&one->hashes, function))
             continue;
         mark(recall, name);
-        if (!is_test_name(function) &&
-            (hash == NOT_FOUND || map_get(&recall->reach.names, name) == NOT_FOUND))
+        if (hash == NOT_FOUND ? !is_test_name(function)
+                              : map_get(&recall->reach.names, name) == NOT_FOUND)
             mark(recall, path);
     }
 }
@@ -108,11 +108,12 @@ static bool mark_file(struct recall *recall, const struct project *project, stru
     struct arena *arena = recall->arena;
     const char *path = change->old_path ? change->old_path : change->path;
     mark(recall, reach_name(arena, path, REACH_ANYTHING));
-    if (map_get(&recall->reach.names, path) == NOT_FOUND)
+    if (map_get(&recall->reach.names, path) == NOT_FOUND &&
+        map_get(&recall->reach.names, REACH_UNLISTED) == NOT_FOUND)
         return true;
     struct bytes old, now;
     struct version before = { 0 }, after = { 0 };
-    if (change->kind == CHANGE_EDITED) {
+    if (change->kind == CHANGE_EDITED && language_of(path, NULL)) {
         if (!changes_old_content(arena, project, changes, change, &old, err) ||
             !file_read(arena, project_path(arena, project, path), &now, err))
             return false;
@@ -123,6 +124,8 @@ static bool mark_file(struct recall *recall, const struct project *project, stru
         mark(recall, path);
     mark_functions(recall, path, &before, &after);
     mark_functions(recall, path, &after, &before);
+    if (map_get(&recall->changed, path) != NOT_FOUND && !path_matches(PROSE_FILES, path))
+        recall->unlisted = path;
     return true;
 }
 
@@ -133,7 +136,8 @@ static bool kind_is_traced(const struct recall *recall, const char *path)
     const char *extension = strrchr(path, '.');
     for (size_t t = 0; extension && t < recall->reach.reaches.count; t++)
         for (size_t i = 0; i < recall->reach.reaches.items[t].count; i++)
-            if (text_ends_with(recall->reach.reaches.items[t].items[i], extension))
+            if (text_ends_with(recall->reach.reaches.items[t].items[i], extension) ||
+                text_equal(recall->reach.reaches.items[t].items[i], REACH_UNLISTED))
                 return true;
     return false;
 }
@@ -177,6 +181,8 @@ const char *recall_reason(const struct recall *recall, const struct keep_entry *
         place == NOT_FOUND ? (struct strings){ 0 } : recall->reach.reaches.items[place];
     if (!names.count || strings_contain(names, REACH_ANYTHING))
         return "its reach is not known";
+    if (recall->unlisted && strings_contain(names, REACH_UNLISTED))
+        return arena_printf(recall->arena, "%s changed", recall->unlisted);
     for (size_t i = 0; i < names.count; i++)
         if (map_get(&recall->changed, names.items[i]) != NOT_FOUND)
             return arena_printf(recall->arena, "%.*s changed",

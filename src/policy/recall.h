@@ -9,6 +9,7 @@ struct recall {
     struct arena *arena;
     struct reach_file reach;
     struct map changed;     /* lines of reach.txt that the change touches */
+    const char *unlisted;   /* a file that changed outside the functions of reach.txt, or NULL */
     const char *everything; /* a changed file that may affect any test, or NULL */
 };
 

@@ -3,6 +3,7 @@
 import runpy
 import shutil
 
+import pytest
 from gating import (
     SHIPPING,
     SHOP,
@@ -17,6 +18,7 @@ from gating import (
     listed,
     snapshot,
 )
+from harness import need
 
 QUICK = ("--audit", "0", "--repeats", "2")
 
@@ -166,3 +168,31 @@ def test_admit_sees_new_parameters_and_rare_flakes_but_not_edits_or_moves(projec
         "test_cases.py::test_n[7]": "KEEP",
         "test_cases.py::test_flaky": "QUARANTINE",
     }
+
+
+@pytest.mark.heavy
+def test_since_goes_by_functions_where_only_lines_are_traced(project):
+    need("go")
+    functions = "func Add(a, b int) int { return a + b }\n\nfunc Neg(a int) bool { return a < 0 }\n"
+    tests = "func TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 || Neg(1) {\n\t\tt.Fail()\n\t}\n}\n"
+    tests += "\nfunc TestWeak(t *testing.T) { Add(1, 1) }\n"
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.19\n",
+            "x.go": f"package x\n\nconst Unit = 1\n\n{functions}",
+            "x_test.go": f'package x\n\nimport "testing"\n\n{tests}',
+        }
+    ).killrate("run", *QUICK)
+    project.killrate("apply")
+    project.commit()
+    changes = [
+        ("x.go", "a + b", "b + a", True),
+        ("x.go", "a < 0", "0 > a", False),
+        ("x.go", "Unit = 1", "Unit = 2", True),
+        ("x_test.go", "Add(1, 1)", "Add(2, 1)", True),
+        ("x_test.go", "Add(2, 3)", "Add(3, 2)", False),
+    ]
+    for name, old, new, recalled in changes:
+        edit(project, name, old, new)
+        assert ("x::TestWeak" in gated(project, "--since", "HEAD")) == recalled, old
+        project.git("checkout", "-q", ".")
