@@ -105,8 +105,11 @@ static void announce(const struct suite *suite)
 bool compiled_prepare(struct suite *suite, struct worker *first, struct error *err)
 {
     struct compiled *compiled = suite->state;
-    if (!build_clean(suite, first, err) ||
-        !workspace_open(suite->scratch, "s0", 0, &compiled->switched_copy, err))
+    if (!build_clean(suite, first, err))
+        return false;
+    if (!suite->matrix->mutants.count)
+        return true;
+    if (!workspace_open(suite->scratch, "s0", 0, &compiled->switched_copy, err))
         return false;
     struct build build = compiled->model;
     compiled->switched = tree_in(suite->arena, compiled->switched_copy);

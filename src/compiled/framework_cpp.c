@@ -57,8 +57,9 @@ static void read_gtest_line(struct transcript *transcript, const char *line)
 const struct framework framework_gtest = {
     .mark = "N7testing4TestE",
     .listing = "--gtest_list_tests",
-    .reporting = "--gtest_color=no --gtest_print_time=1 --gtest_repeat=1 --gtest_shuffle=0",
-    .env = "GTEST_FILTER GTEST_REPEAT GTEST_SHUFFLE GTEST_FAIL_FAST GTEST_BRIEF GTEST_OUTPUT "
+    .reporting =
+        "--gtest_color=no --gtest_print_time=1 --gtest_repeat=1 --gtest_shuffle=0 --gtest_output=",
+    .env = "GTEST_FILTER GTEST_REPEAT GTEST_SHUFFLE GTEST_FAIL_FAST GTEST_BRIEF "
            "GTEST_TOTAL_SHARDS GTEST_SHARD_INDEX GTEST_BREAK_ON_FAILURE "
            "GTEST_ALSO_RUN_DISABLED_TESTS",
     .disabled = "DISABLED_",

@@ -34,9 +34,9 @@ static bool run_program(struct gate *gate, const struct program *program,
         return false;
     bool green =
         ended.end == PROCESS_EXITED && program_exit_outcome(program, ended.code) != OUTCOME_FAIL;
-    /* Such a program does not say which test it is. */
-    if (program->whole)
-        progress_print(green ? "passed: " : "FAILED: ", id);
+    /* A program does not say which it is. Its tests' ids start with its name. */
+    size_t size = program->whole ? strlen(id) : (size_t)(strstr(id, "::") - id);
+    progress_print(green ? "passed: " : "FAILED: ", arena_copy(arena, id, size));
     gate->result->green &= green;
     return true;
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "compiled/toolchain.h"
 #include "engine/scratch.h"
 
 #define BUILD_ONLY "CMakeFiles|Testing|.ninja_*|*.ninja|*.o"
@@ -14,6 +15,8 @@ static bool mirror(struct view *view, const char *from, const char *to, struct e
     struct stat info;
     if (lstat(from, &info) != 0)
         return true;
+    if (text_equal(path_name(from), "_deps")) /* what FetchContent brought */
+        return build_link(from, to, err);
     if (!S_ISDIR(info.st_mode)) {
         bool shared = S_ISREG(info.st_mode) &&
                       (info.st_mode & S_IXUSR || path_matches("*.a|*.so|*.so.*", path_name(from)));

@@ -157,6 +157,17 @@ static bool is_whole(struct program *program)
            (program->framework != &framework_gtest && program->argv.count > 1);
 }
 
+/* These would hide results. */
+static void drop_gtest_flags(struct strings *argv)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < argv->count; i++)
+        if (!text_starts_with(argv->items[i], "--gtest_brief") &&
+            !text_starts_with(argv->items[i], "--gtest_fail_fast"))
+            argv->items[kept++] = argv->items[i];
+    argv->count = kept;
+}
+
 /* Returns whether only ctest can run it. */
 static bool read_properties(struct arena *arena, const json_t *properties, struct program *program,
                             struct test_case *test)
@@ -188,6 +199,7 @@ static bool add_test(struct listing *listing, const json_t *entry, struct error 
     struct test_case test = { .id = name, .name = name };
     struct program program = { .folder = listing->build->tree.build };
     add_texts(arena, &program.argv, json_object_get(entry, "command"));
+    drop_gtest_flags(&program.argv);
     probe(listing, program.argv.count ? *program.argv.items : "");
     program.framework = listing->framework;
     program.uncapped = listing->sanitized;

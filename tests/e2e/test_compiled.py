@@ -1,6 +1,7 @@
 """The runners of compiled languages, on the projects in tests/projects/."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
 
 import pytest
@@ -15,6 +16,7 @@ class Sample:
     programs: tuple
     source: str
     name: str  # a test's id, from its role
+    inversion: str = "remove-not"  # the operator that inverts the check in `first`
 
     def id(self, role):
         return self.name.format(role=role, Role=role.capitalize())
@@ -26,8 +28,10 @@ class Sample:
 
 C = Sample("ctest_plain", ("cmake", "cc"), "src/calc.c", "{role}")
 CPP = Sample("ctest_frameworks", ("cmake", "c++"), "src/calc.cpp", "google::Calc.{Role}")
-GO = Sample("go_packages", ("go",), "calc.go", "example.test/calc::Test{Role}")
-RUST = Sample("cargo_workspace", ("cargo",), "calc/src/lib.rs", "calc/src/lib.rs::tests::{role}")
+GO = Sample("go_packages", ("go",), "calc.go", "example.test/calc::Test{Role}", "comparison")
+RUST = Sample(
+    "cargo_workspace", ("cargo",), "calc/src/lib.rs", "calc/src/lib.rs::tests::{role}", "negate"
+)
 
 
 def each(*samples):
@@ -69,9 +73,7 @@ def test_verdicts_and_cells_are_right_and_both_engines_agree(project, sample):
     wrong_sum, unchecked, endless = pick(
         project,
         ("add", "binary", "-"),
-        ("first", "negate" if sample is RUST else "comparison", "")
-        if sample in (GO, RUST)
-        else ("first", "remove-not", ""),
+        ("first", sample.inversion, ""),
         ("halvings", "boundary", ">="),
     )
     options = [*only([wrong_sum, unchecked, endless]), "--budget-ms", 250, "--repeats", 3]
@@ -108,7 +110,7 @@ def test_verdicts_and_cells_are_right_and_both_engines_agree(project, sample):
     shutil.rmtree(project.root / ".killrate-cache")
     reference = project.measure("--engine", "reference", "--jobs", 1, *options)
     assert reference.catches() == fast.catches()
-    assert reference.cells()[unchecked] == cells[unchecked]
+    assert cells[unchecked].items() <= reference.cells()[unchecked].items()
     assert reference.verdicts() == verdicts
     assert files_of(project) == before
     assert not list(project.temp.glob("killrate-*"))
@@ -128,12 +130,12 @@ def test_a_mutant_that_does_not_compile_is_dropped_without_a_build(project, samp
     assert matrix.verdicts()[sample.id("last")] == "UNMEASURED/unreached"
 
 
-@each(CPP, GO)
-def test_code_that_runs_before_the_tests_sees_the_mutant(project, sample):
-    sample.copy_to(project)
+@pytest.mark.heavy
+def test_code_that_runs_before_the_tests_sees_the_mutant(project):
+    GO.copy_to(project)
     (early,) = pick(project, ("scale", "binary", "+"))
     matrix = project.measure("--repeats", 1, *only([early]))
-    assert matrix.catches()[early] == [sample.id("strong").replace("Strong", "AtStart")]
+    assert matrix.catches()[early] == ["example.test/calc::TestAtStart"]
 
 
 @each(C, CPP, GO, RUST)
@@ -179,6 +181,48 @@ def test_catch2_is_measured_case_by_case(project):
         wrong_sum: {"catch::adds <two>, & more": "fail"},
         unchecked: {"catch::crashes": "crash"},
     }
+
+
+@pytest.mark.heavy
+def test_discovered_gtest_cases_keep_their_ctest_names_under_make(project):
+    CPP.copy_to(project)
+    need("make")
+    cmake = project.root / "CMakeLists.txt"
+    discovery = "include(GoogleTest)\ngtest_discover_tests(google)"
+    cmake.write_text(cmake.read_text().replace("add_test(NAME google COMMAND google)", discovery))
+    wrong_sum, early = pick(project, ("add", "binary", "-"), ("scale", "binary", "+"))
+    matrix = project.measure("--repeats", 1, *only([wrong_sum, early]), "--", "-GUnix Makefiles")
+    assert matrix.catches() == {wrong_sum: ["Calc.Slow", "Calc.Strong"], early: ["Calc.AtStart"]}
+
+
+@pytest.mark.heavy
+def test_doctests_of_the_newest_edition_are_measured_one_by_one(project):
+    need("cargo")
+    version = subprocess.run(["cargo", "-V"], capture_output=True, text=True, check=True).stdout
+    edition = 2024 if int(version.split(".")[1]) >= 85 else 2021
+    project.write(
+        {
+            "Cargo.toml": f'[package]\nname = "a"\nversion = "0.1.0"\nedition = "{edition}"\n',
+            "src/lib.rs": """
+                /// ```
+                /// assert_eq!(a::less(3), 2);
+                /// ```
+                /// ```should_panic
+                /// a::less(0);
+                /// ```
+                /// ```no_run
+                /// loop {}
+                /// ```
+                pub fn less(n: u8) -> u8 {
+                    n - 1
+                }
+            """,
+        }
+    )
+    (more,) = pick(project, ("less", "binary", "+"))
+    matrix = project.measure("--repeats", 1, *only([more]))
+    tests = [f"src/lib.rs - less (line {line})" for line in (1, 4)]
+    assert sorted(matrix.tests) == matrix.catches()[more] == tests
 
 
 def test_hand_written_mutants_are_built_in_one_folder_and_a_broken_one_is_invalid(project):

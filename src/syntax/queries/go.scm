@@ -61,7 +61,11 @@
 
 (binary_expression operator: _ @site (#swap! "logic" "boolean" "&&" "||" "||" "&&"))
 (if_statement condition: (_) @site (#mutate! "logic" "skip-branch" "false && (${site})"))
-(continue_statement "continue" @site (#mutate! "logic" "loop-exit" "break"))
+; A loop without an end may be all that keeps a function from "missing return".
+(for_statement [(range_clause) (for_clause)]
+ body: (block (statement_list (if_statement consequence:
+               (block (statement_list (continue_statement "continue" @site))))))
+ (#mutate! "logic" "loop-exit" "break"))
 (break_statement "break" @site
  (#not-inside? @site "expression_switch_statement" "type_switch_statement" "select_statement")
  (#mutate! "logic" "loop-exit" "continue"))
