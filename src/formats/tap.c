@@ -301,7 +301,9 @@ static bool finish(struct results *reader, struct error *err)
     struct tap *tap = (struct tap *)reader;
     if (tap->in_yaml)
         end_scalar(tap);
-    if (!tap->has_plan || tap->count != tap->reader.announced)
+    bool whole = tap->has_plan && tap->count == tap->reader.announced;
+    bool inside = !whole && tap->orphans.count;
+    if (inside)
         close_orphans(tap);
     if (tap->top)
         emit_tree(tap, tap->top);
@@ -310,6 +312,8 @@ static bool finish(struct results *reader, struct error *err)
     size_t line = reader->line_number ? reader->line_number : 1;
     if (tap->bail_out)
         return FAIL(err, ERROR_INPUT, "%s", tap->bail_out);
+    if (inside)
+        return FAIL(err, ERROR_INPUT, "%s:%zu: the TAP ends inside a subtest", reader->name, line);
     if (!tap->has_plan)
         return FAIL(err, ERROR_INPUT, "%s:%zu: %s", reader->name, line,
                     tap->count ? "the TAP has no plan line '1..N', so it may be cut off"

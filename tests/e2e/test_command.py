@@ -174,7 +174,7 @@ def test_go_json_with_every_kind_of_mutant(project):
     command = "go test -json -count=1 -vet=off -run '^{test}$' ./..."
     rows = prove(
         project,
-        ["example.com/calc.TestAdd", "example.com/calc.TestSteps"],
+        ["example.com/calc::TestAdd", "example.com/calc::TestSteps"],
         *("--mutations", "mutations.json", "--patches", ".killrate/mutants"),
         *("--test-command", command, "--results", "go-json", "--repeats", "2", "--audit", "0"),
         code=2,
@@ -186,8 +186,8 @@ def test_go_json_with_every_kind_of_mutant(project):
         "gap": "gap",
     }
     cells = project.export().cells()
-    assert cells["panic"] == {"example.com/calc.TestAt": "error"}
-    assert cells["hang"] == {"example.com/calc.TestSteps": "timeout"}
+    assert cells["panic"] == {"example.com/calc::TestAt": "error"}
+    assert cells["hang"] == {"example.com/calc::TestSteps": "timeout"}
 
 
 GOOD = '<testsuite><testcase classname="S" name="a"/><testcase classname="S" name="b"/></testsuite>'

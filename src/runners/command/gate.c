@@ -87,10 +87,11 @@ static bool is_sound(const struct gate *gate, const struct outing *outing)
 static bool run_one(const struct gate *gate, const char *id, bool *green, struct error *err)
 {
     enum results_kind kind = gate->recipe->spec.kind;
-    const char *dot = kind == RESULTS_TAP ? NULL : strrchr(id, '.');
-    const char *group = dot ? arena_copy(gate->suite->arena, id, (size_t)(dot - id)) : "";
-    const char *spellings[] = { kind == RESULTS_GO_JSON && dot ? dot + 1 : id,
-                                kind == RESULTS_JUNIT && dot ? dot + 1 : NULL };
+    const char *go_name = kind == RESULTS_GO_JSON ? strstr(id, "::") : NULL;
+    const char *divider = kind == RESULTS_JUNIT ? strrchr(id, '.') : go_name;
+    const char *group = divider ? arena_copy(gate->suite->arena, id, (size_t)(divider - id)) : "";
+    const char *spellings[] = { go_name ? go_name + 2 : id,
+                                divider && !go_name ? divider + 1 : NULL };
     struct outing outing = { 0 };
     bool ran = false;
     for (size_t s = 0; s < COUNT_OF(spellings) && spellings[s] && !ran; s++) {

@@ -55,11 +55,12 @@ static const char *tap_id(struct gathering *gathering, const char *name)
     return seen > 1 ? arena_printf(arena, "%s (%u)", name, seen) : name;
 }
 
-static const char *joined_id(struct arena *arena, const char *group, const char *name)
+static const char *joined_id(const struct outing *outing, const char *group, const char *name)
 {
     if (!*group || !*name || text_equal(group, name))
         return *name ? name : *group ? group : "(unnamed)";
-    return arena_printf(arena, "%s.%s", group, name);
+    return arena_printf(outing->arena, "%s%s%s", group,
+                        outing->spec.kind == RESULTS_GO_JSON ? "::" : ".", name);
 }
 
 /* Go's parent says only "fail", whatever became of its subtest. */
@@ -69,7 +70,8 @@ static void note_subtest(struct gathering *gathering, const struct test_case *te
     if (test->outcome <= OUTCOME_FAIL || test->unfinished)
         return;
     const char *parent = arena_copy(arena, test->name, strcspn(test->name, "/"));
-    map_put(arena, &gathering->worst, joined_id(arena, test->group, parent), test->outcome);
+    map_put(arena, &gathering->worst, joined_id(gathering->outing, test->group, parent),
+            test->outcome);
 }
 
 static enum outcome outcome_of(const struct gathering *gathering, const struct test_case *test,
@@ -112,7 +114,7 @@ static void take_case(void *context, const struct test_case *test)
         .unfinished = test->unfinished,
     };
     seen.long_id = seen.id =
-        tap ? tap_id(gathering, seen.name) : joined_id(arena, seen.group, seen.name);
+        tap ? tap_id(gathering, seen.name) : joined_id(outing, seen.group, seen.name);
     if (test->parents.count)
         seen.long_id =
             arena_printf(arena, "%s::%s", strings_join(arena, test->parents, "::"), seen.id);

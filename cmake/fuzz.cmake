@@ -1,0 +1,23 @@
+# A libFuzzer program for each reader. scripts/fuzz.sh builds and runs them.
+option(KILLRATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
+
+if(KILLRATE_FUZZ)
+  file(GLOB fuzzed CONFIGURE_DEPENDS src/formats/*.c src/base/*.c src/analysis/matrix.c)
+  set(fuzz_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_library(fuzzed STATIC ${fuzzed})
+  target_include_directories(fuzzed PUBLIC src)
+  target_compile_definitions(fuzzed PUBLIC _GNU_SOURCE)
+  target_compile_options(fuzzed PUBLIC -O1 -UNDEBUG ${fuzz_flags} -fsanitize=fuzzer-no-link)
+  target_link_libraries(fuzzed PUBLIC PkgConfig::LIBRARIES Threads::Threads m)
+  add_library(fuzz_entry OBJECT fuzz/readers.c)
+  target_link_libraries(fuzz_entry PUBLIC fuzzed)
+  foreach(reader junit tap go_json diff keep_list csv stryker pit major)
+    add_executable(fuzz_${reader})
+    target_link_libraries(fuzz_${reader} PRIVATE fuzz_entry)
+    target_link_options(fuzz_${reader} PRIVATE ${fuzz_flags} -fsanitize=fuzzer)
+  endforeach()
+elseif(KILLRATE_TESTS)
+  # Compiled only, so that it keeps up with the readers and can be linted.
+  add_library(fuzz_entry OBJECT fuzz/readers.c)
+  target_link_libraries(fuzz_entry PRIVATE killrate_core)
+endif()
