@@ -97,7 +97,8 @@ static void stamp(const struct workspace *workspace, const struct entry *entry, 
 
 /* Makes the path what it should be: the mutant's, the runner's, the project's, or nothing. The old
  * file is unlinked first, so that no write ever goes through a link. */
-static bool put_back(struct workspace *workspace, struct entry *entry, struct error *err)
+static bool put_back(struct workspace *workspace, struct entry *entry, bool edited,
+                     struct error *err)
 {
     struct arena *arena = arena_new();
     const char *full = path_join(arena, workspace->top, entry->path);
@@ -114,7 +115,9 @@ static bool put_back(struct workspace *workspace, struct entry *entry, struct er
     } else if (in_project && !entry->deleted) {
         ok = S_ISDIR(model.st_mode) ? folder_make(full, err) : copy_verbatim(original, full, err);
     }
-    stamp(workspace, entry, full);
+    /* A build product that a test replaced keeps its old time, or make would trust it. */
+    if (edited || content.data)
+        stamp(workspace, entry, full);
     if (lstat(full, &entry->info) != 0)
         entry->info.st_mode = 0;
     if (S_ISDIR(entry->info.st_mode))
@@ -138,7 +141,7 @@ static bool reconcile(struct workspace *workspace, bool accept, struct error *er
         if (!entry->seen && accept)
             entry->info.st_mode = 0;
         else if (!entry->seen && entry->info.st_mode)
-            ok = put_back(workspace, entry, err);
+            ok = put_back(workspace, entry, false, err);
     }
     watch_take(&workspace->changes);
     return ok;
@@ -176,7 +179,7 @@ static bool write_entry(struct workspace *workspace, uint32_t place, struct erro
 {
     struct entry *entry = &workspace->inventory->entries.items[place];
     bool is_new = !entry->info.st_mode;
-    if (!put_back(workspace, entry, err))
+    if (!put_back(workspace, entry, true, err))
         return false;
     if (is_new)
         return workspace_keep(workspace, err);

@@ -12,8 +12,8 @@ CART = """
             raise ValueError("negative")
         return sum(prices) - discount
 
-    def names(cart):
-        return sorted(cart)
+    def first(names):
+        return names[0]
 """
 STRONG = "import cart\ndef test_total():\n    assert cart.total([2, 3], 1) == 4\n"
 
@@ -37,7 +37,7 @@ def test_every_verdict_and_reason(project):
                 def test_not_none(): assert cart.total([2, 3]) is not None
                 def test_type(): assert isinstance(cart.total([2, 3]), int)
                 def test_no_assertion(): cart.total([2, 3])
-                def test_only_catcher(): cart.names({"a"})
+                def test_only_catcher(): cart.first(["a"])
                 def test_slow():
                     time.sleep(0.3)
                     assert cart.total([]) == 0
@@ -143,13 +143,8 @@ def test_plugins_in_the_settings_change_nothing(project):
     options = ["--repeats", "3", "--operators", "arithmetic,return-none"]
     plain = project.measure(*options)
     del project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
-    project.write(
-        {
-            "pytest.ini": "[pytest]\naddopts = -x --cov=cart --cov-fail-under=100 -n 2 --reruns 3 -p randomly -p no:cacheprovider -p cacheprovider --lf\n".replace(
-                " -p no:cacheprovider -p cacheprovider", ""
-            ).replace("-p randomly", "--randomly-seed=4")
-        }
-    )
+    addopts = "-x --lf --cov=cart --cov-fail-under=100 -n 2 --reruns 3 --randomly-seed=4"
+    project.write({"pytest.ini": f"[pytest]\naddopts = {addopts}\n"})
     configured = project.measure(*options)
     assert configured.cells() == plain.cells()
     assert configured.verdicts() == plain.verdicts()

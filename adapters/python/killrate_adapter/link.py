@@ -6,7 +6,9 @@ import fcntl
 import json
 
 # Bound now, because tests patch modules.
+from fcntl import ioctl
 from os import close, read, write
+from termios import FIONREAD
 from typing import Any
 
 _HIGH = 200  # out of the way of tests that count on low numbers
@@ -21,9 +23,16 @@ def _move(fd: int) -> int:
 class Link:
     def __init__(self) -> None:
         self.descriptors = [_move(fd) for fd in (3, 4, 5, 6)]
-        self._channel, self._events, self.changes, self.opens = self.descriptors
+        self._channel, self._events, self._changes, self.opens = self.descriptors
         self._encode = json.JSONEncoder().encode
         self._decode = json.JSONDecoder().decode
+
+    def changes(self) -> bytes:
+        """Differs after any write to the copy. Reading the watch itself would hide it from killrate."""
+        try:
+            return ioctl(self._changes, FIONREAD, b"1234")
+        except OSError:
+            return b""
 
     def receive(self) -> dict[str, Any]:
         data = b""

@@ -22,7 +22,7 @@ from types import CodeType, FunctionType
 from typing import Any, NoReturn, Protocol
 
 from . import paths
-from .link import Link, drain
+from .link import Link
 from .loader import Loader, compile_file
 from .outcomes import Result, description
 from .state import Graph, Snapshot, has_had_children
@@ -82,7 +82,7 @@ class Server:
         self.position = 0  # of the running test, in its request
         self._offsets: dict[int, int] = {}
         self._random: Any = None
-        self._before: tuple[set[tuple[int, int]], Any] = (set(), None)
+        self._before: tuple[set[tuple[int, int]], Any, bytes] = (set(), None, b"")
         link.put(f"P{getpid()}\n")
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
@@ -151,8 +151,7 @@ class Server:
             _exit(0)
         if self.loader:
             known = {(info.st_dev, info.st_ino) for info in _descriptors().values()}
-            self._before = (known, random.getstate())
-            drain(self.link.changes)
+            self._before = (known, random.getstate(), self.link.changes())
         if self.load["trace"]:
             self._trace().begin(loading=True)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
@@ -165,7 +164,7 @@ class Server:
 
     def _prepare_to_fork(self) -> bool:
         """Notes what a fork would lose or share. False if no fork could be a true copy."""
-        known, random_state = self._before
+        known, random_state, changes = self._before
         self._random = random.getstate() if random.getstate() != random_state else None
         safe = not _thread._count() and not has_had_children()[1]
         for fd, info in _descriptors().items():
@@ -173,7 +172,7 @@ class Server:
                 self._offsets[fd] = os.lseek(fd, 0, os.SEEK_CUR)
             elif (info.st_dev, info.st_ino) not in known and not stat.S_ISCHR(info.st_mode):
                 safe = False
-        return safe and not drain(self.link.changes) and not os.listdir(self.spec["temp"])
+        return safe and self.link.changes() == changes and not os.listdir(self.spec["temp"])
 
     def take_snapshot(self, roots: list[Any]) -> None:
         assert self.loader
@@ -183,7 +182,6 @@ class Server:
         }
         numpy = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
         roots += [random._inst if self._random else None, getattr(numpy, "_bit_generator", None)]
-        drain(self.link.changes)
         changes = self.link.changes if self.spec["watched"] else None
         self._snapshot = Snapshot(Graph(modules, roots), self.spec["temp"], changes)
         self._snapshot.arm()
@@ -255,7 +253,6 @@ class Server:
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
         if self._snapshot and len(tests) > 1:
-            drain(self.link.changes)
             self._snapshot.arm()
         lines = ""
         for at, test in enumerate(tests):

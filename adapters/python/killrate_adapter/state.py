@@ -11,9 +11,7 @@ import types
 from gc import get_referents
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
-from typing import Any, Iterable
-
-from .link import drain
+from typing import Any, Callable, Iterable
 
 # A larger graph costs more to compare than a fork does.
 _MOST_OBJECTS = 200_000
@@ -132,7 +130,7 @@ class Graph:
 class Snapshot:
     """Compare it in a fork of the process that took it, or in that process."""
 
-    def __init__(self, graph: Graph, temp: str, changes: int | None) -> None:
+    def __init__(self, graph: Graph, temp: str, changes: Callable[[], bytes] | None) -> None:
         self._graph = graph
         self._temp = temp
         self._changes = changes
@@ -159,6 +157,7 @@ class Snapshot:
         logging: Any = sys.modules.get("logging")
         return (
             getcwd(),
+            self._changes and self._changes(),
             listdir(self._temp),
             has_had_children(),
             _thread._count(),
@@ -181,7 +180,6 @@ class Snapshot:
                 or get_referents(*self._graph.holders) != self._contents
                 or self._raw_bytes() != self._bytes
                 or self._process_state() != self._process
-                or drain(self._changes)
             )
         except Exception:  # values that refuse to be compared, a folder that is gone
             return True

@@ -1,0 +1,167 @@
+/* The engine against a fake runner, whose tests answer from a script. */
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "engine/audit.h"
+#include "engine/baseline.h"
+#include "engine/row.h"
+#include "support.h"
+
+/* What the tests do to the one mutant, in the letters of matrix_from. On clean code all pass. */
+struct script {
+    const char *shared, *alone, *again, *fresh; /* NULL: as the one before */
+    const char *patient;                        /* at a limit of a second or more */
+    bool unbuilt;
+};
+
+struct fake {
+    struct matrix *answers; /* a row for each of the script's lines */
+    bool unbuilt;
+    unsigned lone_runs[8];
+};
+
+enum { SHARED, ALONE, AGAIN, FRESH, PATIENT };
+
+static struct fake *the_fake;
+
+static bool fake_start(struct suite *suite, struct error *err)
+{
+    suite->can = (struct abilities){ .isolate = true, .time = true };
+    return true;
+}
+
+static enum outcome answer(const struct job *job, size_t at)
+{
+    uint32_t t = job->tests.items[at];
+    const struct mutant *rows = the_fake->answers->mutants.items;
+    int line = job->isolation == ISOLATION_SHARED  ? SHARED
+               : job->isolation == ISOLATION_FRESH ? FRESH
+               : the_fake->lone_runs[t]++          ? AGAIN
+                                                   : ALONE;
+    enum outcome outcome = row_outcome(&rows[line].row, t);
+    bool waits = outcome == OUTCOME_TIMEOUT && job->limits[at].cpu_ms >= 1000;
+    return waits ? row_outcome(&rows[PATIENT].row, t) : outcome;
+}
+
+static bool fake_run(struct worker *worker, const struct job *job, struct error *err)
+{
+    const struct matrix *answers = the_fake->answers;
+    for (size_t t = 0; !job->mutant && t < answers->tests.count; t++)
+        job_report(job, (struct event){ .kind = EVENT_RESULT,
+                                        .test = answers->tests.items[t].id,
+                                        .outcome = OUTCOME_PASS,
+                                        .ms = 1 });
+    if (job->mutant && the_fake->unbuilt)
+        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = "no" });
+    for (size_t i = 0; job->mutant && !the_fake->unbuilt && i < job->tests.count; i++) {
+        enum outcome outcome = answer(job, i);
+        if (outcome != OUTCOME_UNKNOWN)
+            job_report(job, (struct event){ .kind = EVENT_RESULT,
+                                            .outcome = outcome,
+                                            .test = answers->tests.items[job->tests.items[i]].id });
+        if (outcome == OUTCOME_CRASH)
+            break;
+    }
+    return true;
+}
+
+static const struct runner fake_runner = { .name = "fake", .start = fake_start, .run = fake_run };
+
+static struct matrix *measured(struct arena *arena, struct script script, long long audit_cells)
+{
+    const char *lines[] = { script.shared, script.alone, script.again, script.fresh,
+                            script.patient };
+    for (size_t i = 1; i < COUNT_OF(lines); i++)
+        lines[i] = lines[i] ? lines[i] : lines[i - 1];
+    the_fake = ARENA_NEW(arena, struct fake);
+    the_fake->answers =
+        matrix_from(arena, strings_join(arena, (struct strings){ lines, COUNT_OF(lines), 0 }, " "));
+    the_fake->unbuilt = script.unbuilt;
+
+    char folder[] = "/tmp/engine-test-XXXXXX";
+    struct project project;
+    struct settings settings = { 0 };
+    struct engine engine;
+    struct error err = { 0 };
+    struct matrix *matrix = matrix_new(arena);
+    matrix_add_mutant(matrix, (struct mutant){ .id = "m", .origin = ORIGIN_HISTORY });
+    settings_declare(arena, &settings, engine_options);
+    assert_true(mkdtemp(folder) && project_find(arena, folder, &project, &err));
+    bool ok = engine_open(&engine, &fake_runner, matrix, &project, &settings, NULL, &err) &&
+              baseline_discover(&engine, &err) && baseline_repeat(&engine, &err) &&
+              row_measure(&engine, engine.workers, 0, engine_sound_tests(arena, &engine),
+                          ISOLATION_SHARED, &err);
+    engine.jobs = 1;
+    ok = ok && audit_run(&engine, audit_cells, 0, &err);
+    engine_close(&engine);
+    folder_remove(folder);
+    assert_string_equal(ok ? "" : err.message, "");
+    return matrix;
+}
+
+static void expect_row(struct arena *arena, struct script script, const char *row)
+{
+    assert_string_equal(row_letters(arena, measured(arena, script, 0), 0), row);
+}
+
+static void test_several_catches_stand_as_they_are(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "FE.", .alone = "..." }, "FE.");
+}
+
+static void test_a_lone_result_replaces_a_sole_catch_and_the_row_is_redone(void **state)
+{
+    expect_row(*state, (struct script){ .shared = ".F.", .alone = "..E" }, "..E");
+}
+
+static void test_two_lone_runs_that_disagree_are_unknown(void **state)
+{
+    expect_row(*state, (struct script){ .shared = ".F.", .alone = "F..", .again = "..." }, "?..");
+}
+
+static void test_after_a_crash_every_test_runs_alone(void **state)
+{
+    expect_row(*state, (struct script){ .shared = ".C.F", .alone = "FC.F" }, "FC.F");
+}
+
+static void test_a_timeout_stands_only_at_a_longer_limit(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "TTTT", .patient = "T..T" }, "T..T");
+}
+
+static void test_a_test_without_a_result_is_unknown_not_a_pass(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "??.", .alone = "?F." }, "?F.");
+}
+
+static void test_a_mutant_that_does_not_build_is_no_datum(void **state)
+{
+    const struct mutant *mutant =
+        measured(*state, (struct script){ .shared = "FF", .unbuilt = true }, 0)->mutants.items;
+    assert_int_equal(mutant->defect, DEFECT_UNVIABLE);
+    assert_int_equal(mutant->row.cells.count + mutant->row.passed.count, 0);
+}
+
+static void test_the_audit_corrects_a_cell_and_widens(void **state)
+{
+    struct matrix *matrix =
+        measured(*state, (struct script){ .shared = "FFF...", .fresh = "......" }, 1);
+    assert_string_equal(row_letters(*state, matrix, 0), "......");
+    assert_true(matrix->run.audited > 1);
+    assert_true(matrix->run.audit_disagreed >= 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(test_several_catches_stand_as_they_are),
+        ARENA_TEST(test_a_lone_result_replaces_a_sole_catch_and_the_row_is_redone),
+        ARENA_TEST(test_two_lone_runs_that_disagree_are_unknown),
+        ARENA_TEST(test_after_a_crash_every_test_runs_alone),
+        ARENA_TEST(test_a_timeout_stands_only_at_a_longer_limit),
+        ARENA_TEST(test_a_test_without_a_result_is_unknown_not_a_pass),
+        ARENA_TEST(test_a_mutant_that_does_not_build_is_no_datum),
+        ARENA_TEST(test_the_audit_corrects_a_cell_and_widens),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+}
