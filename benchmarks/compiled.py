@@ -99,7 +99,7 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
     matrices = []
     for engine in ("fast", "reference"):
         with copy_of(name) as folder:
-            sample = ("--sample", str(options.sample), "--repeats", "2", "--jobs", "1")
+            sample = ("--sample", str(options.sample or 20), "--repeats", "2", "--jobs", "1")
             killrate(
                 folder, "run", "--audit", "0", "--engine", engine, *sample, *PROJECTS[name].options
             )
@@ -174,7 +174,7 @@ def speed(name: str, options: argparse.Namespace) -> list[object]:
     rival, measure, target = RIVALS[name]
     with copy_of(name) as folder:
         command = [KILLRATE, "run", "--audit", "0", "--jobs", "1"]
-        command += [] if options.full else ["--sample", str(SPEED_SAMPLE)]
+        command += [] if options.full else ["--sample", str(options.sample or SPEED_SAMPLE)]
         ours_s = timed(command, folder, NO_CACHE).cpu_s
         matrix = export(folder)
     with copy_of(name) as folder:
@@ -194,7 +194,9 @@ def main() -> None:
     )
     parser.add_argument("what", choices=("agree", "speed"))
     parser.add_argument("projects", nargs="*", help=f"default: all of {', '.join(PROJECTS)}")
-    parser.add_argument("--sample", type=int, default=20, help="mutants to compare")
+    parser.add_argument(
+        "--sample", type=int, help="killrate's mutants (default: 20; for speed 900)"
+    )
     parser.add_argument("--full", action="store_true", help="take all mutants, not samples")
     options = parser.parse_args()
     known = list(PROJECTS if options.what == "agree" else RIVALS)

@@ -65,6 +65,7 @@ static void test_sorting_makes_a_row_searchable(void **state)
 
 static void test_outcomes_are_read_by_their_names(void **state)
 {
+    (void)state;
     enum outcome read;
     for (enum outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
         assert_true(outcome_from_name(outcome_name(outcome), &read));
