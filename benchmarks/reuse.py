@@ -16,7 +16,9 @@ TARGETS = {"rerun, nothing changed": 0.05, "--since, one function edited": 0.25}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.parse_args()
+    parser.add_argument("--sample", help="take this many mutants, only to try the benchmark out")
+    sample = parser.parse_args().sample
+    corpus = ["--source", SUBJECTS["semver"].source, *(("--sample", sample) if sample else ())]
     folder = python_subject("semver", "reuse")
     git = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
     if not (folder / ".git").exists():
@@ -29,7 +31,7 @@ def main() -> None:
     runs: dict[str, tuple[Usage, int, int]] = {}
 
     def measure(name: str, *more: str) -> None:
-        usage = killrate(folder, "run", "--audit", "0", "--source", SUBJECTS["semver"].source, *more)
+        usage = killrate(folder, "run", "--audit", "0", *corpus, *more)
         facts = export(folder)["run"]
         runs[name] = usage, facts["measured"], facts["reused"]
 

@@ -66,6 +66,19 @@ def test_unrelated_file_costs_one_pass_and_reused_cells_are_audited(shop):
     assert len(take_log(shop)) == 4 + 2
 
 
+def test_audit_corrects_a_reused_cell_that_went_stale(project):
+    test = "import one\ndef test_value():\n    assert one.value() == 1\n"
+    project.write({"one.py": "import os\ndef value():\n    return 1\n", "test_one.py": test})
+    unseen = "return len(os.environ['KILLRATE_TEST_WORD'])"
+    options = ("--repeats", "2", *project.mutations("one.py", stale=("return 1", unseen)))
+    project.env["KILLRATE_TEST_WORD"] = "long"
+    assert project.measure(*options).statuses() == {"stale": "caught"}
+    project.env["KILLRATE_TEST_WORD"] = "a"
+    assert "--fresh" in project.killrate("run", *options).stdout
+    matrix = project.export()
+    assert (matrix.statuses(), matrix.run["audit_disagreed"]) == ({"stale": "survived"}, 1)
+
+
 def test_edit_costs_only_the_cells_that_depend_on_it(shop):
     edit(shop, "test_names.py", "def test_greeting", "# more\ndef test_greeting")
     matrix = shop.measure(*QUICK)
@@ -135,7 +148,7 @@ def test_killed_twenty_times_ends_with_the_same_matrix(project, measured):
     for _ in range(20):
         log.write_text("")
         # Moments count in test runs, so that they cover every phase on any machine.
-        runs = rng.choice([0, rng.randrange(4, 9)])
+        runs = rng.choice([0, *range(4, 13)])
         with project.start("run", *QUICK, "--jobs", "1") as process:
             wait_for(lambda: process.poll() is not None or len(log.read_text().split()) >= runs)  # noqa: B023
             time.sleep(rng.uniform(0, 0.02 if runs else 0.2))
