@@ -208,33 +208,36 @@ static bool add_affected(const struct reach *reach, uint32_t m, struct bitset ac
     return bounded;
 }
 
-static struct ids affected_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
-                                 struct ids tests, bool only_loading)
+/* Adds to `tests` those of each group among the actors. */
+static void add_group_tests(const struct reach *reach, struct bitset actors, struct bitset tests)
 {
-    struct bitset actors = bitset_new(arena, reach->actors.count);
-    if (!add_affected(reach, mutant, actors))
-        return tests;
-    struct bitset hit = only_loading ? bitset_new(arena, reach->actors.count) : actors;
     for (size_t a = reach->matrix->tests.count; a < reach->actors.count; a++)
         if (bitset_has(actors, a))
-            bitset_add_all(hit, reach->actors.items[a].tests);
-    struct ids affected = { 0 };
-    for (size_t i = 0; i < tests.count; i++)
-        if (bitset_has(hit, tests.items[i]))
-            LIST_PUSH(arena, &affected, tests.items[i]);
-    return affected;
+            bitset_add_all(tests, reach->actors.items[a].tests);
 }
 
 struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
                        struct ids tests)
 {
-    return affected_tests(arena, reach, mutant, tests, false);
+    struct bitset actors = bitset_new(arena, reach->actors.count);
+    if (!add_affected(reach, mutant, actors))
+        return tests;
+    add_group_tests(reach, actors, actors);
+    struct ids affected = { 0 };
+    for (size_t i = 0; i < tests.count; i++)
+        if (bitset_has(actors, tests.items[i]))
+            LIST_PUSH(arena, &affected, tests.items[i]);
+    return affected;
 }
 
-struct ids reach_loading(struct arena *arena, const struct reach *reach, uint32_t mutant,
-                         struct ids tests)
+struct ids reach_loading(struct arena *arena, const struct reach *reach, uint32_t mutant)
 {
-    return affected_tests(arena, reach, mutant, tests, true);
+    struct bitset actors = bitset_new(arena, reach->actors.count);
+    struct bitset tests = bitset_new(arena, reach->matrix->tests.count);
+    if (!add_affected(reach, mutant, actors))
+        return ids_up_to(arena, reach->matrix->tests.count);
+    add_group_tests(reach, actors, tests);
+    return bitset_ids(arena, tests);
 }
 
 bool reach_sees_file(const struct reach *reach, uint32_t file)

@@ -23,9 +23,8 @@ void reach_finish(struct reach *reach);
 /* Those of `tests` that the mutant may affect. Errs towards all of them. */
 struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
                        struct ids tests);
-/* Those of `tests` whose loading it may affect. */
-struct ids reach_loading(struct arena *arena, const struct reach *reach, uint32_t mutant,
-                         struct ids tests);
+/* The tests whose loading it may affect. */
+struct ids reach_loading(struct arena *arena, const struct reach *reach, uint32_t mutant);
 /* Whether some test is known to load or open the file. */
 bool reach_sees_file(const struct reach *reach, uint32_t file);
 

@@ -106,10 +106,6 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     }
     job.tests = attempt->asked = tests;
     job.limits = limits;
-    if (job.mutant)
-        job.loading = job.mutant_place == NOT_FOUND
-                          ? tests
-                          : reach_loading(arena, engine->reach, job.mutant_place, tests);
     attempt->answered = 0;
     if (contends)
         pthread_mutex_lock(&engine->contended);
@@ -126,7 +122,12 @@ static struct job job_for(struct attempt *attempt)
     const struct trial *trial = attempt->trial;
     const struct mutant *mutant = trial->mutant;
     uint32_t place = mutant ? map_get(&engine->matrix->mutant_ids, mutant->id) : NOT_FOUND;
+    struct arena *arena = attempt->worker->scratch;
+    struct ids loading = place != NOT_FOUND
+                             ? reach_loading(arena, engine->reach, place)
+                             : ids_up_to(arena, mutant ? engine->matrix->tests.count : 0);
     return (struct job){
+        .loading = loading,
         .mutant = mutant,
         .mutant_place = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&

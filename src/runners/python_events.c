@@ -128,6 +128,11 @@ static void take_unswappable(const struct message *message)
     message->exchange->unswappable = true;
 }
 
+static void take_entangled(const struct message *message)
+{
+    message->server->entangled = true;
+}
+
 static void take_unloaded(const struct message *message)
 {
     message->exchange->unloaded = text_of(message, "detail");
@@ -153,7 +158,8 @@ void python_take_event(struct server *server, struct exchange *exchange, const c
         { "trace", take_trace },       { "test", take_test },
         { "fixture", take_fixture },   { "unbuilt", take_unbuilt },
         { "unloaded", take_unloaded }, { "unswappable", take_unswappable },
-        { "foreign", take_foreign },   { "startup", take_startup },
+        { "foreign", take_foreign },   { "entangled", take_entangled },
+        { "startup", take_startup },
     };
     struct message message = { server, exchange, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

@@ -306,7 +306,10 @@ static bool run_cold(struct task *task, struct batch batch, struct error *err)
 {
     struct server *cold = &task->servers->cold;
     struct strings files = distinct(task->arena, batch.files);
-    if (files.count > 1 && task->job->isolation == ISOLATION_COLD)
+    const struct mutant *mutant = task->job->mutant;
+    bool apart = task->job->isolation == ISOLATION_COLD || task->servers->warm.entangled ||
+                 (mutant && mutant->origin != ORIGIN_GENERATED);
+    if (files.count > 1 && apart)
         return run_split(task, batch, batch.files, err);
     struct exchange loaded, exchange = { .job = task->job };
     while (batch.ids.count && !task->over) {
@@ -401,8 +404,13 @@ static bool run_warm(struct task *task, struct batch *batch, bool *all_done, str
     const struct job *job = task->job;
     struct servers *servers = task->servers;
     const struct mutant *mutant = job->mutant;
-    if (job->isolation >= ISOLATION_COLD ||
-        (mutant && (mutant->origin != ORIGIN_GENERATED || !mutant->edits.items->unit_end)))
+    if (job->isolation >= ISOLATION_COLD || (mutant && mutant->origin != ORIGIN_GENERATED))
+        return true;
+    if (!need_warm(task, err))
+        return false;
+    /* The clean code's effects on other modules would still be there. */
+    if (servers->no_warm || (job->loading.count && servers->warm.entangled) ||
+        (mutant && !mutant->edits.items->unit_end))
         return true;
     struct batch parts[2] = { 0 };
     for (size_t i = 0; i < batch->ids.count; i++)
@@ -412,11 +420,10 @@ static bool run_warm(struct task *task, struct batch *batch, bool *all_done, str
         return true;
     struct exchange last = { 0 };
     task->swaps = mutant != NULL;
-    if (!need_warm(task, err) ||
-        (servers->warm.process && !run_forks(task, &servers->warm, parts[0], &last, err)))
+    if (!run_forks(task, &servers->warm, parts[0], &last, err))
         return false;
     task->swaps = false;
-    if (servers->no_warm || last.unswappable)
+    if (last.unswappable)
         return true;
     *batch = parts[1];
     *all_done = task->over || !batch->ids.count;

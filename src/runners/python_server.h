@@ -35,6 +35,7 @@ struct server {
     struct watch opens;
     pid_t at_work;
     size_t base_mb;
+    bool entangled; /* loading one module changed another, so it matters which files are loaded */
     struct strings startup_files; /* what pytest read before the early point */
 };
 

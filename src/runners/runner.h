@@ -90,7 +90,7 @@ struct job {
     const struct mutant *mutant; /* NULL for clean code */
     uint32_t mutant_place;       /* NOT_FOUND for one that is not in the matrix */
     bool switched; /* turn it on by its switch; otherwise it is on disk, and may need a build */
-    struct ids loading; /* those of `tests` whose loading may run its site, before they start */
+    struct ids loading; /* the suite's tests whose loading may run its site, before they start */
     /* Run the suite as the project would, in one go, and report each EVENT_TEST and EVENT_FIXTURE.
      * The mutant is NULL, and `tests` is empty on the first such job. */
     bool whole_suite;

@@ -25,7 +25,7 @@ from . import paths
 from .link import Link
 from .loader import Loader, compile_file
 from .outcomes import Result, description
-from .state import Graph, Snapshot, has_had_children
+from .state import Graph, LoadWatch, Snapshot, has_had_children
 from .swap import Swapper
 from .trace import Tracer, opened_files
 
@@ -82,6 +82,7 @@ class Server:
         self.position = 0  # of the running test, in its request
         self._offsets: dict[int, int] = {}
         self._random: Any = None
+        self._load_watch: LoadWatch | None = None
         self._before: tuple[set[tuple[int, int]], Any, bytes] = (set(), None, b"")
         link.put(f"P{getpid()}\n")
         for stream in (sys.stdout, sys.stderr):
@@ -152,6 +153,8 @@ class Server:
         if self.loader:
             known = {(info.st_dev, info.st_ino) for info in _descriptors().values()}
             self._before = (known, random.getstate(), self.link.changes())
+        if self.loader and self.mode == "warm":
+            self._load_watch = LoadWatch(self.loader.is_own)
         if self.load["trace"]:
             self._trace().begin(loading=True)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
@@ -183,7 +186,9 @@ class Server:
         numpy = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
         roots += [random._inst if self._random else None, getattr(numpy, "_bit_generator", None)]
         changes = self.link.changes if self.spec["watched"] else None
-        self._snapshot = Snapshot(Graph(modules, roots), self.spec["temp"], changes)
+        graph = Graph(modules, roots)
+        graph.widen(modules)
+        self._snapshot = Snapshot(graph, self.spec["temp"], changes)
         self._snapshot.arm()
 
     def _plan_swap(self, swap: dict[str, Any]) -> list[tuple[FunctionType, CodeType]] | None:
@@ -201,7 +206,9 @@ class Server:
             self.link.put(self.tracer.report(None))
         safe = self.forks and self._prepare_to_fork()
         _silence()
-        if self.mode == "warm" and self.loader:
+        if self._load_watch and self.loader:
+            if self._load_watch.finish():
+                self.link.event("entangled")
             self._swapper = Swapper(self.loader.loaded)
             for path in self.loader.loaded:
                 self._spellings.setdefault(os.path.realpath(path), []).append(path)

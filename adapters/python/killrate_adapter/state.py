@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import _thread
+import builtins
 import ctypes
 import os
 import random
 import sys
 import types
+from _locale import LC_ALL, setlocale
+from _signal import getsignal  # type: ignore[import-not-found]
+from contextvars import copy_context
 from gc import get_referents
+from importlib.machinery import SourceFileLoader
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
+from signal import SIGALRM, SIGINT, SIGTERM
 from typing import Any, Callable, Iterable
 
 # A larger graph costs more to compare than a fork does.
@@ -37,6 +43,8 @@ _INERT_MODULES = frozenset(
         "weakref",
     ]
 )
+# pytest itself changes these around each test.
+_BUSY_MODULES = ("sys", "warnings", "pytest", "tempfile", "builtins")
 _CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
 _TRANSPARENT = (dict, list, set, types.CellType)
 
@@ -50,11 +58,25 @@ def has_had_children() -> tuple[int, bool]:
     return getrusage(RUSAGE_CHILDREN).ru_minflt, True
 
 
+def _logging_state() -> int:
+    """A sum that a logger adds nothing to until it is configured."""
+    logging: Any = sys.modules.get("logging")
+    if not logging:
+        return 0
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+    settings = (
+        logger.level + len(logger.handlers) + logger.disabled + (not logger.propagate)
+        for logger in loggers
+        if type(logger) is not logging.PlaceHolder
+    )
+    return int(logging.root.manager.disable + sum(settings))
+
+
 class Graph:
     """The objects that can be reached from the project's modules and can change."""
 
     def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
-        self.holders: list[Any] = [os.environ._data, sys.path, sys.meta_path]  # type: ignore[attr-defined]
+        self.holders: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
         self.opaque: list[Any] = []
         self._names = set(modules)
         self._seen = {
@@ -76,6 +98,23 @@ class Graph:
                 self._seen.add(id(item))
                 self._visit(item)
         self.whole = not self._pending
+
+    def widen(self, modules: dict[str, types.ModuleType]) -> None:
+        """Adds the import machinery, and the names in the libraries that the project imports."""
+        used = {
+            id(value): value
+            for module in modules.values()
+            for value in vars(module).values()
+            if type(value) is types.ModuleType
+        }
+        libraries = [
+            value for value in used.values() if value.__name__ not in (*_BUSY_MODULES, *modules)
+        ]
+        self.holders += [sys.path, sys.meta_path, vars(builtins), *map(vars, libraries)]
+
+    def contents(self) -> list[Any]:
+        """What the holders refer to, apart from modules: importing one adds it to its package."""
+        return [item for item in get_referents(*self.holders) if type(item) is not types.ModuleType]
 
     def _hold(self, holder: Any) -> None:
         self.holders.append(holder)
@@ -154,18 +193,14 @@ class Snapshot:
         ]
 
     def _process_state(self) -> tuple[Any, ...]:
-        logging: Any = sys.modules.get("logging")
+        decimal: Any = sys.modules.get("decimal")
+        precision = decimal and (decimal.getcontext().prec, decimal.getcontext().rounding)
         return (
-            getcwd(),
-            self._changes and self._changes(),
-            listdir(self._temp),
-            has_had_children(),
-            _thread._count(),
-            len(sys.modules),
-            sys.getrecursionlimit(),
-            (sys.stdin, sys.stdout, sys.stderr, tuple(sys.argv)),
-            logging
-            and (logging.root.level, logging.root.manager.disable, len(logging.root.handlers)),
+            (getcwd(), listdir(self._temp), self._changes and self._changes()),
+            (has_had_children(), _thread._count(), len(sys.modules), sys.getrecursionlimit()),
+            (sys.stdin, sys.stdout, sys.stderr, tuple(sys.argv), sys.excepthook),
+            (getsignal(SIGINT), getsignal(SIGTERM), getsignal(SIGALRM), setlocale(LC_ALL)),
+            (precision, list(copy_context().values()), _logging_state()),
         )
 
     def arm(self) -> None:
@@ -182,4 +217,29 @@ class Snapshot:
                 or self._process_state() != self._process
             )
         except Exception:  # values that refuse to be compared, a folder that is gone
+            return True
+
+
+class LoadWatch:
+    """Tells whether loading one module changed another that was loaded already. Then a process that
+    has loaded many test files may differ from one that has loaded only a test's own."""
+
+    def __init__(self, is_own: Callable[[str], bool]) -> None:
+        self._after_import: list[tuple[Graph, list[Any]]] = []
+        execute: Any = SourceFileLoader.exec_module
+
+        def execute_and_note(loader: SourceFileLoader, module: types.ModuleType) -> None:
+            execute(loader, module)
+            if is_own(loader.path):
+                graph = Graph({module.__name__: module}, ())
+                self._after_import.append((graph, graph.contents()))
+
+        SourceFileLoader.exec_module = execute_and_note  # type: ignore[assignment,method-assign]
+
+    def finish(self) -> bool:
+        del SourceFileLoader.exec_module
+        noted, self._after_import = self._after_import, []
+        try:
+            return any(not graph.whole or graph.contents() != then for graph, then in noted)
+        except Exception:
             return True

@@ -1,0 +1,132 @@
+"""More ways for a shortcut to go wrong: each project must get the reference engine's catches."""
+
+import pytest
+
+LEAK = """
+    import contextlib, {module}
+    @contextlib.contextmanager
+    def changed():
+        old = {get}
+        {set_new}
+        yield
+        {set_old}
+"""
+LEAK_TESTS = """
+    import lib, {module}
+    BEFORE = {get}
+    def test_changes():
+        with lib.changed(): pass
+    def test_sees_no_change(): assert {get} == BEFORE
+    def test_nor_this():
+        assert {get} == BEFORE
+        with lib.changed(): pass
+    def test_nor_that():
+        assert {get} == BEFORE
+        with lib.changed(): pass
+"""
+
+
+def leak(module, get, setter, new):
+    words = {
+        "module": module,
+        "get": get,
+        "set_new": setter.format(new),
+        "set_old": setter.format("old"),
+    }
+    return {"lib.py": LEAK.format(**words), "test_lib.py": LEAK_TESTS.format(**words)}
+
+
+LEAKS = {
+    "decimal": leak("decimal", "decimal.getcontext().prec", "decimal.getcontext().prec = {}", 3),
+    "patch": leak("json", "json.dumps", "json.dumps = {}", "repr"),
+    "logger": leak(
+        "logging", "logging.getLogger('a').level", "logging.getLogger('a').setLevel({})", 10
+    ),
+    "folder": leak("os", "os.getcwd()", "os.chdir({})", "'/'"),
+}
+
+
+@pytest.mark.parametrize("kind", LEAKS)
+def test_state_that_one_test_leaks_fails_no_other(project, kind):
+    matrix = project.write(LEAKS[kind]).measure("--repeats", "2", "--operators", "removed-call")
+    assert list(matrix.statuses().values()) == ["survived", "survived"]
+
+
+CAUGHT = {
+    "another file's import did the same": (
+        {
+            "lib.py": "table = {}\ndef enter(name):\n    table[name] = 1\n",
+            "test_a.py": "import lib\nlib.enter('x')\ndef test_a(): pass\n",
+            "test_b.py": "import lib\ndef test_b():\n    lib.enter('x')\n    assert lib.table\n",
+        },
+        "remove-statement",
+        ["test_b.py::test_b"],
+    ),
+    "a cache credits the first caller": (
+        {
+            "lib.py": "import functools\n@functools.lru_cache\ndef add(a):\n    return a + 1\n",
+            "test_a.py": "import lib\ndef test_a(): lib.add(1)\ndef test_b(): assert lib.add(1) == 2\n",
+        },
+        "binary",
+        ["test_a.py::test_b"],
+    ),
+    "a closure was made at import": (
+        {
+            "lib.py": "def adder(n):\n    def add(a):\n        return a + n\n    return add\ninc = adder(1)\n",
+            "test_a.py": "from lib import inc\ndef test_a(): assert inc(1) == 2\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "a private name in a class": (
+        {
+            "lib.py": "class A:\n\tclass B:\n\t\t__n = 1\n\t\tdef f(self):\n\t\t\tsuper().__init__()\n\t\t\treturn self.__n + 1\n",
+            "test_a.py": "import lib\ndef test_a(): assert lib.A.B().f() == 2\ndef test_b(): lib.A.B().f()\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "a forked child runs it": (
+        {
+            "lib.py": "def add(a):\n    return a + 1\n",
+            "test_a.py": "import lib, multiprocessing as m\ndef test_a():\n"
+            "    with m.get_context('fork').Pool(1) as pool:\n        assert pool.map(lib.add, [1]) == [2]\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "a test reads the source": (
+        {
+            "lib.py": "def add(a):\n    return a + 1\n",
+            "test_a.py": "import inspect, lib\ndef test_a(): assert '+' in inspect.getsource(lib.add)\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "a test turns tracing off": (
+        {
+            "lib.py": "def add(a):\n    return a + 1\n",
+            "test_a.py": "import sys, lib\ndef test_a():\n    sys.settrace(None)\n    assert lib.add(1) == 2\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "only one folder's conftest breaks": (
+        {
+            "pytest.ini": "[pytest]\npythonpath = .\ntestpaths = tests/a tests/b\n",
+            "lib.py": "N = 1 + 1\n",
+            "tests/a/conftest.py": "import lib\n1 / lib.N\n",
+            "tests/a/test_a.py": "def test_a(): pass\n",
+            "tests/b/test_b.py": "import lib\ndef test_b(): pass\n",
+        },
+        "binary",
+        ["tests/a/test_a.py::test_a"],
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", CAUGHT)
+def test_the_catch_is_found(project, kind):
+    files, operator, catchers = CAUGHT[kind]
+    matrix = project.write(files).measure("--repeats", "2", "--operators", operator)
+    assert list(matrix.catches().values()) == [catchers]
