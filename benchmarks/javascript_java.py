@@ -204,7 +204,9 @@ def javascript(full: bool) -> None:
     fixed, rest, report = run_stryker(project, full)
     theirs = report["files"]["papaparse.js"]["mutants"]
     show("StrykerJS", fixed, rest, len(theirs), sum(m["status"] == "Timeout" for m in theirs))
-    by_text = {stryker_text(source.decode(), mutant): mutant for mutant in theirs}
+    # StrykerJS names no test for a hang, and killrate waits out each test's: minutes for one.
+    compared = [mutant for mutant in theirs if full or mutant["status"] != "Timeout"]
+    by_text = {stryker_text(source.decode(), mutant): mutant for mutant in compared}
     listed = json.loads(call(project, KILLRATE, "mutants", "--format", "json"))["mutants"]
     in_source = (mutant for mutant in listed if mutant["edits"][0]["file"] == "papaparse.js")
     texts = {mutant["id"]: our_text(source, mutant) for mutant in in_source}

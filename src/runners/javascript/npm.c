@@ -46,7 +46,7 @@ bool npm_check_manifest(const struct project *project, struct error *err)
     bool ok = manifest || !project_has(project, "package.json");
     json_decref(manifest);
     arena_free(arena);
-    return ok;
+    return ok || FAIL_HINT(err, "npm needs plain JSON there too: no comments, no trailing commas");
 }
 
 /* The paths below `folder` that match, relative to it. */
