@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import random
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from evidence import measured, select
@@ -67,9 +66,9 @@ def optimum(folder: Path, store: Path, work: Path) -> float:
     return float(timed([python, "-c", solve], work).out.split()[-1])
 
 
-def lossless(work: Path) -> bool:
+def lossless(work: Path, options: argparse.Namespace) -> bool:
     """--lossless must be within 2% of the optimum."""
-    stores = {name: measured(name, 0) for name in SUBJECTS}
+    stores = {name: measured(name, options.sample) for name in options.subjects}
     write_matrix(work / "generated.csv", 600, 7000)
     killrate(work, "import", "generated.csv", "--store", "generated.db")
     stores["generated, 600 x 600"] = work, work / "generated.db"
@@ -84,20 +83,20 @@ def lossless(work: Path) -> bool:
     return met
 
 
-def scale(work: Path) -> bool:
-    """With 5 million catches: CPU within the limit, under 1 GB, and at most 15 times a tenth's."""
+def scale(work: Path, options: argparse.Namespace) -> bool:
+    """With 100 catches a test: CPU within the limit, under 1 GB, and at most 15 times a tenth's."""
     commands = {
         "rank": 5,
         "prove --keep-list keep.txt": 5,
         "select --budget 20%": 30,
         "select --budget 1%": 30,
-        "select --count 10000": 30,
+        f"select --count {options.size // 5}": 30,
         "select --lossless": 30,
     }
-    (work / "keep.txt").write_text("\n".join(f"t{test}" for test in range(0, 50_000, 5)))
+    (work / "keep.txt").write_text("\n".join(f"t{test}" for test in range(0, options.size, 5)))
     used = []
-    for catches in (500_000, 5_000_000):
-        write_matrix(work / "large.csv", 50_000, catches)
+    for catches in (10 * options.size, 100 * options.size):
+        write_matrix(work / "large.csv", options.size, catches)
         store = ("--store", f"{catches}.db")
         killrate(work, "import", "large.csv", *store)
         used.append([killrate(work, *words.split(), *store, codes=(0, 1)) for words in commands])
@@ -107,21 +106,22 @@ def scale(work: Path) -> bool:
         seconds = (f"{figure:.1f}" for figure in (small.cpu_s, large.cpu_s, ratio))
         rows.append([f"`{words}`", *seconds, f"{large.peak_mb:.0f}"])
         met &= large.cpu_s < limit_s and large.peak_mb < 1024 and ratio <= 15
-    print_table(["command", "CPU s, 0.5 million", "CPU s, 5 million", "ratio", "peak MB"], rows)
+    print_table(["command", "CPU s, a tenth", "CPU s", "ratio", "peak MB"], rows)
     return met
 
 
 def main() -> None:
-    parts: dict[str, Callable[[Path], bool]] = {
-        "lossless": lossless,
-        "scale": scale,
-    }
+    parts = {"lossless": lossless, "scale": scale}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
+    parser.add_argument("--subjects", nargs="*", default=list(SUBJECTS))
+    parser.add_argument("--sample", type=int, default=0, help="mutants a subject (default: all)")
+    parser.add_argument("--size", type=int, default=50_000, help="tests, and mutants, for scale")
+    options = parser.parse_args()
     missed = []
-    for name in parser.parse_args().parts:
+    for name in options.parts:
         with tempfile.TemporaryDirectory() as work:
-            if not parts[name](Path(work)):
+            if not parts[name](Path(work), options):
                 missed.append(name)
     if missed:
         raise SystemExit(f"missed the target: {', '.join(missed)}")

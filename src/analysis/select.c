@@ -8,13 +8,14 @@
 #define MUTANT_DECAY 0.1
 /* Running a line does not mean checking it, so a second test on it is worth more than that. */
 #define LINE_DECAY 0.3
-#define LINE_WORTH 0.5
 /* The plain methods take every first cover before any second. */
 #define PLAIN_DECAY 1e-6
 /* Rarity and reach may cost catches, but must leave this share of what plain greedy cover has. */
 #define LEAST_OF_PLAIN 0.75
 /* A list that keeps more of the current gate may be this much worse. */
 #define NEAR_TIE 0.01
+/* A list of more tests than this is not beaten by one that ignores their costs. */
+#define MANY_TESTS 1000
 /* Cells that the search for a cheapest list may visit: a few seconds, or a twentieth of that. */
 #define FULL_STEPS 1.5e9
 #define SHORT_STEPS 7e7
@@ -71,14 +72,14 @@ static const bool *find_idle(struct arena *arena, const struct matrix *matrix, c
     return idle;
 }
 
-/* Mutants that the same tests catch mostly show one weakness, so each further one adds less. And
- * the fewer tests cover a target, the more it says about them. */
+/* Mutants that the same tests catch mostly show one weakness, so each further one adds less. Each
+ * line is one more place for a bug. The fewer tests cover a target, the more it says about them. */
 static double our_worth(const struct targets *targets, size_t target, double size)
 {
     double tests = (double)targets->tests[target].count;
     if (target < targets->first_line)
         return (1 + 0.3 * log(size)) / tests;
-    return LINE_WORTH * sqrt(size) / tests;
+    return size / sqrt(tests);
 }
 
 struct greedy select_method(struct arena *arena, const struct selector *selector,
@@ -183,7 +184,7 @@ enum loss { LOSS_NONE, LOSS_LINES, LOSS_CATCHES };
 struct draft {
     struct ids tests;
     double worth;
-    size_t caught; /* mutants in sight */
+    double caught, missed; /* mutants in sight */
     enum loss loss;
 };
 
@@ -196,11 +197,11 @@ static struct draft draft_from(const struct choosing *choosing, struct greedy gr
     greedy.fill = choosing->goal->aim == AIM_COUNT;
     if (drop_idle(choosing, &basket) || greedy.fill)
         greedy_extend(&greedy, &basket, choosing->goal->limit);
-    struct draft draft = { basket.tests, greedy_worth(&choosing->greedy, basket.tests), 0,
-                           LOSS_NONE };
+    struct draft draft = { .tests = basket.tests,
+                           .worth = greedy_worth(&choosing->greedy, basket.tests) };
     const uint32_t *times = targets_covered(choosing->arena, targets, basket.tests);
     for (size_t target = 0; target < targets->first_line; target++)
-        draft.caught += times[target] ? (size_t)choosing->plain.worth[target] : 0;
+        *(times[target] ? &draft.caught : &draft.missed) += choosing->plain.worth[target];
     for (size_t target = 0; target < targets->count && !draft.loss; target++)
         if (!times[target] && choosing->greedy.worth[target] > 0)
             draft.loss = target < targets->first_line ? LOSS_CATCHES : LOSS_LINES;
@@ -231,7 +232,8 @@ static struct ids choose_within(const struct choosing *choosing)
     struct draft best = draft_from(choosing, greedy, start);
     for (other.charge = CHARGE_SHARE; goal->aim == AIM_TIME && other.charge <= CHARGE_FLAT;
          other.charge++) {
-        if (other.charge == CHARGE_SHARE && !greedy.targets->matrix->fixtures.count)
+        if (other.charge == CHARGE_SHARE ? !greedy.targets->matrix->fixtures.count
+                                         : best.tests.count > MANY_TESTS)
             continue;
         struct draft draft = draft_from(choosing, other, start);
         if (draft.worth > best.worth) {
@@ -239,11 +241,11 @@ static struct ids choose_within(const struct choosing *choosing)
             greedy = other;
         }
     }
-    if (best.loss == LOSS_CATCHES) {
+    if (best.caught < (best.caught + best.missed) * LEAST_OF_PLAIN) {
         other = choosing->plain;
         other.charge = greedy.charge;
         struct draft plain = draft_from(choosing, other, start);
-        if ((double)best.caught < (double)plain.caught * LEAST_OF_PLAIN) {
+        if (best.caught < plain.caught * LEAST_OF_PLAIN) {
             best = plain;
             greedy = other;
         }

@@ -143,7 +143,7 @@ static bool run_for_real(struct context *context, struct selection_report *repor
     else if (!context_rerun(context, report->ranking->matrix->run.runner, &rerun, err) ||
              !rerun_tests(context->arena, &rerun, &reruns, err))
         report->not_run = arena_strdup(context->arena, err->message);
-    if (report->not_run)
+    if (report->not_run || !reruns.results)
         return err->kind != ERROR_INTERRUPTED;
     report->wall_ms = reruns.wall_ms;
     report->suite_wall_ms = reruns.suite_ms;

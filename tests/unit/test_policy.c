@@ -21,7 +21,7 @@ static void test_dates_are_read_as_people_write_them(void **state)
 static void test_slashes_are_read_only_where_one_order_is_possible(void **state)
 {
     struct error err;
-    long day, other;
+    long day = 0, other = 0;
     assert_true(date_parse("31/01/2026", &day, &err) && date_parse("01/31/2026", &other, &err));
     assert_string_equal(date_text(*state, day), "2026-01-31");
     assert_int_equal(day, other);
