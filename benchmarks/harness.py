@@ -28,14 +28,23 @@ class Subject:
     name: str
     version: str
     source: str  # the code that every tool mutates
+    tests: str = "tests"
     needs: tuple[str, ...] = ()
+    peers_skip: tuple[str, ...] = ()  # pytest options without which other tools do not run
 
 
 SUBJECTS = {
     subject.name: subject
     for subject in (
-        Subject("semver", "3.0.4", "src/semver"),
+        Subject(
+            "semver",
+            "3.0.4",
+            "src/semver",
+            peers_skip=("-k", "not test_should_process_parsed_cli_arguments"),
+        ),
         Subject("cachetools", "7.0.6", "src/cachetools"),
+        Subject("toolz", "1.2.0", "toolz/itertoolz.py", "toolz/tests"),
+        Subject("more_itertools", "11.2.1", "more_itertools/recipes.py"),
     )
 }
 
