@@ -52,6 +52,8 @@ def test_the_readme_s_two_commands(project):
     assert re.findall(r"^\./dev \w+", commands[1], re.MULTILINE) == ["./dev demo", "./dev test"]
     # The inner test run takes one test, or it would start this one again.
     project.env["PYTEST_ADDOPTS"] = "tests/e2e/test_completions.py::test_version"
+    del project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+    project.env.pop("KILLRATE_TEST_ALL", None)
     follow([commands, output], REPOSITORY, project.env)
 
 
