@@ -9,6 +9,7 @@ import argparse
 import shutil
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 from harness import REPOSITORY, killrate, print_table
@@ -45,13 +46,13 @@ def browser_ms(path: Path) -> list[float]:
             page.evaluate(f"async () => {{ {script}; {NEXT_FRAME} }}")
             metrics = session.send("Performance.getMetrics")["metrics"]
             totals += [it["value"] * 1000 for it in metrics if it["name"] == "ThreadTime"]
-    return [after - before for before, after in zip(totals, totals[1:], strict=False)]
+    return [after - before for before, after in pairwise(totals)]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=10_000, help="tests, and mutants")
-    parser.add_argument("--catchers", type=int, nargs="+", default=[30, 500], help="per mutant")
+    parser.add_argument("--catchers", type=int, nargs="+", default=[30, 200], help="per mutant")
     options = parser.parse_args()
     rows, missed = [], False
     for catchers in options.catchers:
