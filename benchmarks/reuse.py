@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shutil
 import sys
 
@@ -21,11 +22,14 @@ def main() -> None:
     corpus = ["--source", SUBJECTS["semver"].source, *(("--sample", sample) if sample else ())]
     folder = python_subject("semver", "reuse")
     git = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
-    if not (folder / ".git").exists():
-        (folder / ".venv" / ".gitignore").write_text("*\n")
-        for step in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "semver")):
-            timed([*git, *step], folder)
-    timed([*git, "checkout", "-q", "--", FILE], folder)
+    os.chown(folder, os.getuid(), -1)  # unpacked by root, it keeps the archive's owner
+    source = (folder / FILE).read_text().replace(AFTER, BEFORE)
+    if BEFORE not in source:
+        sys.exit(f"{FILE} lacks the line to edit")
+    (folder / FILE).write_text(source)
+    (folder / ".venv" / ".gitignore").write_text("*\n")
+    for step in (("init", "-q"), ("add", "-A"), ("commit", "-q", "--allow-empty", "-m", "clean")):
+        timed([*git, *step], folder)
     shutil.rmtree(folder / ".killrate-cache", ignore_errors=True)
 
     runs: dict[str, tuple[Usage, int, int]] = {}
@@ -37,9 +41,6 @@ def main() -> None:
 
     measure("first run")
     measure("rerun, nothing changed")
-    source = (folder / FILE).read_text()
-    if BEFORE not in source:
-        sys.exit(f"{FILE} lacks the line to edit")
     (folder / FILE).write_text(source.replace(BEFORE, AFTER))
     measure("--since, one function edited", "--since", "HEAD")
 

@@ -133,7 +133,7 @@ static bool count_line(void *context, const char *bytes, size_t size)
     return true;
 }
 
-/* Ending parallel ends its ssh connections, and its wrapper on each host then hangs up the job. */
+/* Ending parallel ends its ssh connections, and its wrapper on each host then ends the job. */
 static bool run(struct batch *batch, struct ids shards, struct error *err)
 {
     struct arena *arena = batch->arena;
@@ -144,6 +144,8 @@ static bool run(struct batch *batch, struct ids shards, struct error *err)
     strings_add(arena, &launch.argv, "parallel", "--jobs", "1", "--workdir", "...", "--cleanup",
                 "--transferfile", BUNDLE, "--transferfile", BATCH_SCRIPT, "--transferfile",
                 "shard-{}.db", "--return", "shard-{}.db", "--return", "shard-{}.log", NULL);
+    /* By default a cancelled job has a third of a second to tidy up. */
+    strings_add(arena, &launch.argv, "--termseq", "TERM,30000,KILL,25", NULL);
     add_hosts(batch, &launch.argv);
     /* A job on this very machine gets no files carried to it, but it does get our variables. */
     strings_add(arena, &launch.env, arena_printf(arena, "KILLRATE_BATCH=%s", batch->folder), NULL);

@@ -70,12 +70,14 @@ static bool read_limit(const char *text, double *ms, struct error *err)
         const char *names;
         double ms;
     } units[] = { { "s|sec", 1e3 }, { "ms", 1 }, { "m|min", 60e3 }, { "h", 3600e3 } };
-    char *unit = NULL;
-    double number = text ? strtod(text, &unit) : 0;
+    if (!text)
+        return true;
+    char *unit;
+    double number = strtod(text, &unit);
     for (size_t i = 0; number > 0 && number < 1e9 && i < COUNT_OF(units); i++)
         if (text_in_list(units[i].names, '|', *unit ? unit + (*unit == ' ') : "s"))
             *ms = number * units[i].ms;
-    if (!text || *ms > 0)
+    if (*ms > 0)
         return true;
     error_set(err, ERROR_INPUT, "--max-time cannot be '%s'", text);
     return FAIL_HINT(err, "give a time such as 90s, 20m or 2h");

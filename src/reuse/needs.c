@@ -61,7 +61,7 @@ static void add_name(struct needs *needs, enum name_kind kind, const char *word,
 {
     const char *key = arena_printf(needs->arena, "%c%.*s", kind, (int)size, word);
     uint32_t place = map_get(&needs->places, key);
-    if (place == NOT_FOUND) {
+    if (place >= needs->names.count) {
         place = (uint32_t)needs->names.count;
         map_put(needs->arena, &needs->places, key, place);
         LIST_PUSH(needs->arena, &needs->names, (struct name){ .files.count = 0 });
