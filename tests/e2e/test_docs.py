@@ -90,12 +90,12 @@ def anchors_in(page):
 
 def test_every_relative_link_resolves():
     broken = [
-        f"{page.name}: {path.name}#{fragment}"
+        f"{page.relative_to(REPOSITORY)}: {os.path.relpath(path, REPOSITORY)}#{fragment}"
         for page in PAGES
         for path, fragment in links_in(page)
         if not path.exists() or (fragment and fragment not in anchors_in(path))
     ]
-    assert broken == []
+    assert not broken, "\n".join(broken)
 
 
 def test_an_index_links_every_page():

@@ -158,6 +158,16 @@ def test_a_narrow_dark_page_fits_and_can_turn_light(view, shop):
     assert page.locator(".chart canvas").count() == 2
 
 
+def test_the_charts_answer_the_pointer(view, project):
+    import_cells(project, [("lone", "m", "fail", 3.16)])
+    page = view(project)
+    page.hover("#detection .u-over")
+    assert page.inner_text("#detection .readout").startswith("At 1.")
+    box = page.locator("#cost .u-over").bounding_box()
+    page.click("#cost .u-over", position={"x": box["width"] / 2, "y": box["height"] * 0.055})
+    assert "KEEP" in detail_of(page, "lone").inner_text()
+
+
 def test_without_scripts_the_answer_still_shows(view, shop):
     assert "1 test without a kill" in view(shop, java_script_enabled=False).inner_text("body")
 
