@@ -7,8 +7,9 @@
 #include "base/embedded.h"
 #include "base/file.h"
 
-#define DEPENDENCY_PLUGIN "org.apache.maven.plugins:maven-dependency-plugin:3.8.1"
-#define HELP_PLUGIN "org.apache.maven.plugins:maven-help-plugin:3.5.1"
+#define GET "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:get"
+#define BUILD_CLASSPATH "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+#define EFFECTIVE_POM "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
 
 const char *jdk_program(struct arena *arena, const char *name)
 {
@@ -76,7 +77,7 @@ static bool add_companion(const struct suite *suite, const struct maven_build *b
     const char *jar = path_normalize(arena, arena_printf(arena, "%s/../../%s/%s/%s-%s.jar", folder,
                                                          artifact, version, artifact, version));
     const char *const goals[] = {
-        "--non-recursive", DEPENDENCY_PLUGIN ":get", "-Dtransitive=false",
+        "--non-recursive", GET, "-Dtransitive=false",
         arena_printf(arena, "-Dartifact=%s:%s:%s", companion->group, artifact, version), NULL
     };
     LIST_PUSH(arena, &module->class_path, jar);
@@ -153,11 +154,11 @@ bool maven_build(const struct suite *suite, struct maven_build *build, struct er
     const char *scratch = suite->scratch->path, *pom = path_join(arena, scratch, "pom.xml");
     const char *const goals[] = {
         "test-compile",
-        DEPENDENCY_PLUGIN ":build-classpath",
+        BUILD_CLASSPATH,
         arena_printf(arena,
                      "-Dmdep.outputFile=%s/class-path.${project.groupId}.${project.artifactId}",
                      scratch),
-        HELP_PLUGIN ":effective-pom",
+        EFFECTIVE_POM,
         arena_printf(arena, "-Doutput=%s", pom),
         NULL,
     };
