@@ -114,7 +114,7 @@ def queue(env):
 
 @contextmanager
 def sshd(folder):
-    """Yields the variables that lead GNU parallel to the host "far", whose home is `folder`/home."""
+    """Yields the variables that lead GNU parallel to the host "far", at home in `folder`."""
     for key in ("host", "user"):
         assert succeeds("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key)
     (folder / "home").mkdir()

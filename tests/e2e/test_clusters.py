@@ -101,7 +101,7 @@ def test_parallel_equals_local_through_ctrl_c_and_a_killed_job(shop, local, tmp_
         shop.env.update(variables)
         options = ("--on", "parallel", "--hosts", "far", "--carry-env", "KILLRATE_TEST_*")
         check_backend(shop, local, options)
-        wait_for(lambda: not os.listdir(tmp_path / "home" / ".parallel" / "tmp"), 30)
+        wait_for(lambda: not any(files for _, _, files in os.walk(tmp_path / "home")), 30)
 
 
 @pytest.mark.heavy
