@@ -16,5 +16,5 @@ for reader in "${readers[@]}"; do
     cp "$root/fuzz/seeds/$reader" corpus/
     echo "== $reader"
     nice "../../fuzz_$reader" corpus -max_total_time="$seconds" -max_len=4096 -timeout=30 \
-        -verbosity=0 -print_final_stats=1
+        -verbosity=0 -print_funcs=0 -print_final_stats=1
 done
