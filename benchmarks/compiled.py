@@ -104,7 +104,7 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
                 folder, "run", "--audit", "0", "--engine", engine, *sample, *PROJECTS[name].options
             )
             matrices.append(export(folder))
-    pairs = list(zip(*(matrix["mutants"] for matrix in matrices)))
+    pairs = list(zip(*(matrix["mutants"] for matrix in matrices), strict=True))
     same = 0
     for fast, patched in pairs:
         dropped = [mutant["status"] == "unviable" for mutant in (fast, patched)]
