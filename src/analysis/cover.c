@@ -110,7 +110,7 @@ static double relax(struct search *search)
         search->reduced[t] = reduced;
         *(search->fixture[t] == NOT_FOUND ? &bound : &search->bundle[search->fixture[t]]) +=
             fmin(reduced, 0);
-        state->steps += (double)state->rows[t].count;
+        state->steps += (double)state->rows[t].count + LIST_STEPS;
     }
     for (size_t f = 0; f < prices->matrix->fixtures.count; f++)
         bound += fmin(search->bundle[f], 0);
@@ -232,8 +232,11 @@ static void improve(struct search *search, double steps)
         cover_state_complete(state, test);
         if (!cost_within(state->basket.cost, before))
             cover_state_undo(state);
-        note_cover(search);
+        search->best.cost = fmin(search->best.cost, state->basket.cost);
     }
+    /* No step made it dearer, so the last cover is the best, and only that one is copied. */
+    search->best.cost = INFINITY;
+    note_cover(search);
 }
 
 struct cover cover_find(struct arena *arena, const struct cover_request *request)

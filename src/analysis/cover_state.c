@@ -66,7 +66,7 @@ static void spread(struct cover_state *state, uint32_t row, double weight)
     struct ids tests = state->tests[row];
     for (size_t i = 0; i < tests.count; i++)
         state->gain[tests.items[i]] += weight;
-    state->steps += (double)tests.count;
+    state->steps += (double)tests.count + LIST_STEPS;
 }
 
 static void put_in(struct cover_state *state, uint32_t test)
@@ -107,7 +107,7 @@ void cover_state_flip(struct cover_state *state, uint32_t test)
 {
     (basket_has(&state->basket, test) ? take_out : put_in)(state, test);
     LIST_PUSH(state->arena, &state->log, test);
-    state->steps += (double)state->rows[test].count;
+    state->steps += (double)state->rows[test].count + LIST_STEPS;
 }
 
 void cover_state_reset(struct cover_state *state, struct ids tests)
@@ -141,7 +141,7 @@ static uint32_t best_for(struct cover_state *state, uint32_t row, uint32_t shunn
             best_score = score;
         }
     }
-    state->steps += (double)tests.count;
+    state->steps += (double)tests.count + LIST_STEPS;
     return best;
 }
 

@@ -5,6 +5,9 @@
 
 #include "analysis/cover.h"
 
+/* Getting to a list takes about as long as visiting this many of its cells. */
+enum { LIST_STEPS = 16 };
+
 /* The rows are the wanted targets that the fixed tests leave open, the rarest first. */
 struct cover_state {
     struct arena *arena;

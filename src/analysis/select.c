@@ -16,9 +16,9 @@
 #define NEAR_TIE 0.01
 /* A list of more tests than this is not beaten by one that ignores their costs. */
 #define MANY_TESTS 1000
-/* Cells that the search for a cheapest list may visit: a few seconds, or a twentieth of that. */
-#define FULL_STEPS 1.5e9
-#define SHORT_STEPS 7e7
+/* Cells that the search for a cheapest list may visit: a few seconds, or a fortieth of that. */
+#define FULL_STEPS 8e8
+#define SHORT_STEPS 2e7
 
 struct selector *selector_new(struct arena *arena, const struct matrix *matrix,
                               const struct catches *catches)
