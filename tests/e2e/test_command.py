@@ -10,7 +10,7 @@ CALC = """
     int add(int a, int b) { return a + b; }
     int clamp(int x) { return x > 9 ? 9 : x; }
     int first(const int *items) { return items ? items[0] : 0; }
-    int steps(int n) { int count = 0; for (volatile int i = 0; i < n; i++) count = i + 1; return count; }
+    int steps(int n) { int c = 0; for (volatile int i = 0; i < n; i++) c = i + 1; return c; }
     int spare(void) { return 41; }
 """
 C_PROJECT = {
@@ -148,7 +148,7 @@ def test_go_json_with_every_kind_of_mutant(project):
                 func Steps(n int) (i int) { for i < n { i++ }; return }
                 func Spare() int { return 41 }
             """,
-            "notes.txt": "one\n",
+            "notes": "one\n",
             "calc_test.go": """
                 package calc
                 import "testing"
@@ -156,7 +156,7 @@ def test_go_json_with_every_kind_of_mutant(project):
                 func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }
                 func TestSteps(t *testing.T) { if Steps(3) != 3 { t.Fail() } }
             """,
-            ".killrate/mutants/unseen.patch": "--- notes.txt\n+++ notes.txt\n@@ -1 +1 @@\n-one\n+two\n",
+            ".killrate/mutants/unseen.patch": "--- notes\n+++ notes\n@@ -1 +1 @@\n-one\n+two\n",
         }
     )
     project.mutations(
