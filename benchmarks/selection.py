@@ -36,7 +36,6 @@ def write_matrix(path: Path, size: int, catches: int) -> None:
 
 
 def optimum(folder: Path, store: Path, work: Path) -> float:
-    """The export has no fixtures' costs, so the solver leaves them out and errs low."""
     matrix = export(folder, "--store", store)
     voters = {
         test["id"]: test["cost_ms"]
@@ -68,7 +67,14 @@ def optimum(folder: Path, store: Path, work: Path) -> float:
 
 def lossless(work: Path, options: argparse.Namespace) -> bool:
     """--lossless must be within 2% of the optimum."""
-    stores = {name: measured(name, options.sample) for name in options.subjects}
+    stores = {}
+    for name in options.subjects:
+        # The exports have no shared fixtures, so both sides choose from the exported matrix.
+        folder, store = measured(name, options.sample)
+        cells = killrate(folder, "export", "--store", store, "--format", "csv").out
+        (work / "subject.csv").write_text(cells)
+        killrate(work, "import", "subject.csv", "--store", f"{name}.db")
+        stores[name] = work, work / f"{name}.db"
     write_matrix(work / "generated.csv", 600, 7000)
     killrate(work, "import", "generated.csv", "--store", "generated.db")
     stores["generated, 600 x 600"] = work, work / "generated.db"
