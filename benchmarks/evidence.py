@@ -27,7 +27,7 @@ def measured(name: str, sample: int) -> tuple[Path, Path]:
 
 
 def select(folder: Path, store: Path, *goal: str) -> Any:
-    arguments = ("select", "--store", store, "--no-run", "--format", "json", *goal)
+    arguments = ("select", "--store", str(store), "--no-run", "--format", "json", *goal)
     return json.loads(killrate(folder, *arguments).out)
 
 

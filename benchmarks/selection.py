@@ -83,7 +83,14 @@ def lossless(work: Path, options: argparse.Namespace) -> bool:
         result, best = select(folder, store, "--lossless"), optimum(folder, store, work)
         figures = (result["cost_ms"], result["lower_bound"], best)
         above = result["cost_ms"] / best - 1
-        rows.append([name, result["kept_tests"], *(f"{ms:.2f}" for ms in figures), f"{above:.2%}"])
+        rows.append(
+            [
+                name,
+                result["kept_tests"],
+                *(f"{ms:.2f}" for ms in figures),
+                f"{round(above, 4) + 0.0:.2%}",
+            ]
+        )
         met &= above <= 0.02
     print_table(["matrix", "tests", "cost ms", "our bound", "solver's optimum", "above it"], rows)
     return met
