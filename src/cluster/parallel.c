@@ -144,8 +144,8 @@ static bool run(struct batch *batch, struct ids shards, struct error *err)
     strings_add(arena, &launch.argv, "parallel", "--jobs", "1", "--workdir", "...", "--cleanup",
                 "--transferfile", BUNDLE, "--transferfile", BATCH_SCRIPT, "--transferfile",
                 "shard-{}.db", "--return", "shard-{}.db", "--return", "shard-{}.log", NULL);
-    /* By default a cancelled job has a third of a second to tidy up. */
-    strings_add(arena, &launch.argv, "--termseq", "TERM,10000,KILL,25", NULL);
+    /* By default SIGKILL follows at once, before a cancelled job has tidied up. */
+    strings_add(arena, &launch.argv, "--termseq", "TERM,100", NULL);
     add_hosts(batch, &launch.argv);
     /* A job on this very machine gets no files carried to it, but it does get our variables. */
     strings_add(arena, &launch.env, arena_printf(arena, "KILLRATE_BATCH=%s", batch->folder), NULL);
