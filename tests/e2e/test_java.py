@@ -109,7 +109,7 @@ def test_modules_and_constants_that_javac_copies(project):
         {
             "pom.xml": pom.replace("<properties>", modules + "<properties>"),
             "lib/pom.xml": module % ("lib", ""),
-            "lib/src/main/java/Limits.java": "public class Limits { public static final int MOST = 3; }",
+            "lib/src/main/java/Limits.java": "public interface Limits { int MOST = 3; }",
             "app/pom.xml": module % ("app", f"<dependency>{name % 'lib'}</dependency>"),
             "app/src/main/java/App.java": """
                 public class App {
@@ -119,7 +119,8 @@ def test_modules_and_constants_that_javac_copies(project):
             """,
             "app/src/test/java/AppTest.java": """
                 public class AppTest {
-                    @org.junit.Test public void most() { org.junit.Assert.assertEquals(3, App.most()); }
+                    @org.junit.Test
+                    public void most() { org.junit.Assert.assertEquals(3, App.most()); }
                 }
             """,
         }

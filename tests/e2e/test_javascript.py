@@ -191,7 +191,8 @@ def test_workspace_tests_load_our_copy_of_a_sibling(project):
 def test_value_that_passes_through_rewards_only_a_test_of_the_value(project):
     tests = """
         const values = [true, 1, "a", [1], { n: 1 }];
-        it("value", () => values.forEach((v) => require("assert").deepStrictEqual(cart.same(v), v)));
+        const { deepStrictEqual } = require("node:assert");
+        it("value", () => values.forEach((v) => deepStrictEqual(cart.same(v), v)));
         it("type", () => values.forEach((v) => equal(typeof cart.same(v), typeof v)));
     """
     install(project, "node", tests)
