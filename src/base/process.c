@@ -2,12 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -251,6 +253,19 @@ bool process_is_runnable(pid_t pid)
     read_task_file(pid, "stat", stat, sizeof stat);
     const char *name_end = strrchr(stat, ')');
     return name_end && (text_starts_with(name_end, ") R") || text_starts_with(name_end, ") D"));
+}
+
+bool process_is_deadlocked(pid_t pid)
+{
+    char text[4096], *at = text;
+    read_task_file(pid, "syscall", text, sizeof text);
+    unsigned long words[5]; /* the call, then its address, operation, value and time limit */
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        words[i] = strtoul(at, &at, 0);
+    if (words[0] != SYS_futex || !(words[2] & FUTEX_PRIVATE_FLAG) || words[4])
+        return false;
+    read_task_file(pid, "status", text, sizeof text);
+    return strstr(text, "\nThreads:\t1\n") != NULL;
 }
 
 void process_close(struct arena *arena, struct process *process, struct process_result *result)

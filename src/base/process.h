@@ -64,6 +64,8 @@ const char *process_output(struct process *process);
 void process_end_orphans(struct process *process);
 /* Whether the process is running or waiting for a core, rather than for something to happen. */
 bool process_is_runnable(pid_t pid);
+/* Whether its one thread waits, with no time limit, for a lock that only it could release. */
+bool process_is_deadlocked(pid_t pid);
 /* Ends whatever still runs and frees `process`, which may be NULL. So may `result`. */
 void process_close(struct arena *arena, struct process *process, struct process_result *result);
 

@@ -3,9 +3,6 @@
 #include "analysis/verdict.h"
 #include "engine/reach.h"
 
-/* After this many timeouts of a row stood at the longest limit, the others need less patience. */
-enum { LONG_CONFIRMATIONS = 2 };
-
 /* A row while it is being measured. */
 struct draft {
     struct engine *engine;
@@ -89,7 +86,8 @@ static bool confirm_timeouts(struct draft *draft, struct error *err)
                run_group(draft, draft->tests, ISOLATION_SHARED, PATIENCE_LONGEST, err);
     size_t stood = 0;
     for (size_t i = 0; i < pending.count; i++) {
-        bool established = stood >= LONG_CONFIRMATIONS && stood == i && !engine->suite.reference;
+        /* While every timeout has stood, the first at the longest limit, less patience will do. */
+        bool established = i && stood == i && !engine->suite.reference;
         struct result *result = &draft->results[pending.items[i]];
         if (!trial_alone(engine, draft->worker, draft->mutant, pending.items[i], lone_level(draft),
                          established ? PATIENCE_SECOND : PATIENCE_LONGEST, result, err))

@@ -13,7 +13,7 @@
 #include "base/file.h"
 #include "runners/python_events.h"
 
-enum { TICK_MS = 40 };
+enum { TICK_MS = 25 };
 
 /* Where a request has got to. */
 struct clock {
@@ -59,11 +59,11 @@ static bool is_overdue(const struct server *server, const struct exchange *excha
                        const struct clock *clock)
 {
     bool in_test = clock->in_test && exchange->finished < exchange->tests.count;
-    double limit_ms =
-        in_test ? exchange->limits[exchange->finished].wall_ms : exchange->load_limit.wall_ms;
+    struct limit limit = in_test ? exchange->limits[exchange->finished] : exchange->load_limit;
     double spent_ms = clock_ms() - clock->since_ms;
-    return spent_ms > limit_ms &&
-           (spent_ms > 20 * limit_ms || !process_is_runnable(server->at_work));
+    if (spent_ms <= limit.wall_ms)
+        return spent_ms > limit.cpu_ms && process_is_deadlocked(server->at_work);
+    return spent_ms > 20 * limit.wall_ms || !process_is_runnable(server->at_work);
 }
 
 static void report_ending(struct server *server, struct exchange *exchange, int status,

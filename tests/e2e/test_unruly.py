@@ -10,6 +10,7 @@ import pytest
 MODES = [
     "hang",
     "sleep",
+    "deadlock",
     "memory",
     "segfault",
     "exit",
@@ -29,6 +30,9 @@ SUITE = """
             while True: pass
         if mode == "sleep":
             time.sleep(1000)
+        if mode == "deadlock":
+            lock = __import__("threading").Lock()
+            lock.acquire(), lock.acquire()
         if mode == "memory":
             hoard = []
             while True: hoard.append(bytes(10**7))
@@ -115,6 +119,7 @@ def test_each_gets_its_outcome(project, corpus):
     assert {name.partition("[")[2][:-1]: outcome for name, outcome in cells.items()} == {
         "hang": "timeout",
         "sleep": "timeout",
+        "deadlock": "timeout",
         "memory": "memory",
         "segfault": "crash",
         "exit": "crash",

@@ -126,7 +126,7 @@ static void test_after_a_crash_every_test_runs_alone(void **state)
 
 static void test_a_timeout_stands_only_at_a_longer_limit(void **state)
 {
-    expect_row(*state, (struct script){ .shared = "TTTT", .patient = "T..T" }, "T..T");
+    expect_row(*state, (struct script){ .shared = "TTTT", .patient = ".T.T" }, ".T.T");
 }
 
 static void test_a_test_without_a_result_is_unknown_not_a_pass(void **state)

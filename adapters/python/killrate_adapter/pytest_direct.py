@@ -33,6 +33,11 @@ _PASSIVE_PLUGINS = (
 )
 _ACTIVE_MARKS = {"skip", "skipif", "xfail", "filterwarnings", "asyncio", "anyio"}
 _PLAIN_BUILTINS = {"doctest_namespace", "monkeypatch", "pytestconfig", "request"}
+# These run without their `setup`.
+_SELF_STANDING = (
+    pytest.Function,
+    TestCaseFunction if "_getinstance" in vars(TestCaseFunction) else None,
+)
 _CLASS_FIXTURE = "_unittest_setUpClass_fixture"
 
 
@@ -94,7 +99,9 @@ def _steps(item: Any, given: dict[str, Any]) -> list[Step] | None:
         )
         return found
 
-    return steps if all(add(name, 0) for name in item.fixturenames) else None
+    # Whoever needs `request` asks for it below, and then gets pytest's fixtures.
+    names = [name for name in item.fixturenames if name != "request"]
+    return steps if all(add(name, 0) for name in (*names, *item._fixtureinfo.argnames)) else None
 
 
 def _has_package_setup(node: Any) -> bool:
@@ -166,7 +173,7 @@ class Direct:
         for node in item.listchain()[:-1]:
             if node not in self._packages:
                 self._packages[node] = _has_package_setup(node)
-        is_simple = type(item) is not DoctestItem and not any(
+        is_simple = type(item) in _SELF_STANDING and not any(
             map(self._packages.get, item.listchain())
         )
         return Plan(given, _steps(item, given) if is_simple else None)

@@ -259,7 +259,9 @@ class Server:
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
-        if self._snapshot and len(tests) > 1:
+        if tracer and len(tests) > 1:  # tracing has patched some libraries
+            self.take_snapshot(driver.roots())
+        elif self._snapshot and len(tests) > 1:
             self._snapshot.arm()
         lines = ""
         for at, test in enumerate(tests):

@@ -12,8 +12,10 @@ import types
 from _locale import LC_ALL, setlocale
 from _signal import getsignal  # type: ignore[import-not-found]
 from contextvars import copy_context
+from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
 from importlib.machinery import SourceFileLoader
+from operator import attrgetter
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
 from signal import SIGALRM, SIGINT, SIGTERM
@@ -22,6 +24,7 @@ from typing import Any, Callable, Iterable
 # A larger graph costs more to compare than a fork does.
 _MOST_OBJECTS = 200_000
 _HEAP_TYPE = 1 << 9
+_VALUE = attrgetter("value")
 _HEADER = object.__basicsize__
 _LEAVES = frozenset(
     [
@@ -77,6 +80,7 @@ class Graph:
 
     def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
         self.holders: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
+        self.namespaces: list[dict[str, Any]] = []  # of modules and classes
         self.opaque: list[Any] = []
         self._names = set(modules)
         self._seen = {
@@ -91,7 +95,7 @@ class Graph:
         for module in modules.values():
             # Warnings would add this to the module, and pytest voids it for each test.
             self._seen.add(id(vars(module).setdefault("__warningregistry__", {})))
-            self._hold(vars(module))
+            self._hold_namespace(vars(module))
         while self._pending and len(self._seen) < _MOST_OBJECTS:
             item = self._pending.pop()
             if type(item) not in _LEAVES and id(item) not in self._seen:
@@ -110,15 +114,24 @@ class Graph:
         libraries = [
             value for value in used.values() if value.__name__ not in (*_BUSY_MODULES, *modules)
         ]
-        self.holders += [sys.path, sys.meta_path, vars(builtins), *map(vars, libraries)]
+        self.holders += [sys.path, sys.meta_path]
+        self.namespaces += [vars(builtins), *map(vars, libraries)]
 
     def contents(self) -> list[Any]:
         """What the holders refer to, apart from modules: importing one adds it to its package."""
-        return [item for item in get_referents(*self.holders) if type(item) is not types.ModuleType]
+        return [
+            item
+            for item in get_referents(*self.holders, *self.namespaces)
+            if type(item) is not types.ModuleType
+        ]
 
     def _hold(self, holder: Any) -> None:
         self.holders.append(holder)
         self._pending += get_referents(holder)
+
+    def _hold_namespace(self, namespace: dict[str, Any]) -> None:
+        self.namespaces.append(namespace)
+        self._pending += namespace.values()
 
     def _visit(self, item: Any) -> None:
         kind = type(item)
@@ -145,9 +158,10 @@ class Graph:
 
     def _visit_class(self, kind: type) -> None:
         if vars(kind).get("__module__") in self._names:
+            _slotnames(kind)  # pickle and copy would cache this in the class
             if hasattr(kind, "doClassCleanups"):  # unittest would set it after the first test
                 kind.tearDown_exceptions = []  # type: ignore[attr-defined]
-            self._hold(get_referents(vars(kind))[0])
+            self._hold_namespace(get_referents(vars(kind))[0])
 
     def _visit_instance(self, item: Any, kind: type) -> None:
         try:
@@ -164,6 +178,49 @@ class Graph:
         )
         if native.__basicsize__ > _HEADER and native not in (dict, list, set, tuple, int, str):
             self.opaque.append((item, native.__basicsize__))
+
+
+def _version_of(namespace: dict[str, Any]) -> Any:
+    return ctypes.c_uint64.from_address(id(namespace) + _HEADER + ctypes.sizeof(ctypes.c_ssize_t))
+
+
+def _dicts_have_versions() -> bool:
+    probe: dict[str, Any] = {"a": 1}
+    version = _version_of(probe)
+    before = version.value
+    probe["a"] = 2
+    return bool(version.value != before)
+
+
+class Namespaces:
+    """Reading the objects in a namespace copies their pages into the fork. Where Python counts a
+    dict's changes, only the namespaces whose count has moved are read."""
+
+    def __init__(self, namespaces: list[dict[str, Any]]) -> None:
+        self._namespaces = namespaces
+        self._copies = [dict(namespace) for namespace in namespaces]
+        self._versions = list(map(_version_of, namespaces)) if _dicts_have_versions() else None
+        self._counts = self._read_counts()
+
+    def _read_counts(self) -> list[int]:
+        return list(map(_VALUE, self._versions or ()))
+
+    def _moved(self) -> Iterable[int]:
+        if self._versions is None:
+            return range(len(self._namespaces))
+        before, self._counts = self._counts, self._read_counts()
+        return (
+            ()
+            if before == self._counts
+            else [at for at, count in enumerate(before) if count != self._counts[at]]
+        )
+
+    def accept(self) -> None:
+        for at in self._moved():
+            self._copies[at] = dict(self._namespaces[at])
+
+    def changed(self) -> bool:
+        return any(self._namespaces[at] != self._copies[at] for at in self._moved())
 
 
 class Snapshot:
@@ -184,6 +241,7 @@ class Snapshot:
             if hasattr(type(item), "tobytes") or type(item) is bytearray
         ]
         self._contents = get_referents(*graph.holders)
+        self._namespaces = Namespaces(graph.namespaces)
         self._bytes: Any = None
         self._process: tuple[Any, ...] = ()
 
@@ -205,6 +263,7 @@ class Snapshot:
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
+        self._namespaces.accept()  # libraries renew their locks in a fork
         self._process, self._bytes = self._process_state(), self._raw_bytes()
 
     def changed(self) -> bool:
@@ -213,6 +272,7 @@ class Snapshot:
                 not self._graph.whole
                 or self._changes is None
                 or get_referents(*self._graph.holders) != self._contents
+                or self._namespaces.changed()
                 or self._raw_bytes() != self._bytes
                 or self._process_state() != self._process
             )

@@ -16,7 +16,7 @@
 ((if_statement condition: (_) @test) @skip (#match? @test "^([a-z_]+\\.)?TYPE_CHECKING$"))
 (if_statement condition: (_) @skip (#match? @skip "^__name__ *== *.__main__.$"))
 ((decorated_definition (decorator) @mark) @skip (#match? @mark "^@([a-z_]+\\.)?overload"))
-((assignment left: (identifier) @target) @skip (#any-of? @target "__all__" "__slots__"))
+(assignment left: (identifier) @target right: (_) @skip (#any-of? @target "__all__" "__slots__"))
 ((assignment type: (_) @kind) @skip (#match? @kind "TypeAlias$"))
 ((call function: (_) @callee) @skip
  (#match? @callee "^([a-z_]+\\.)?(TypeVar|TypeVarTuple|ParamSpec|NewType|getLogger)$"))
@@ -54,6 +54,12 @@
  (#mutate! "missing-validation" "remove-raise" "if False: ${site}"))
 (function_definition body: (block (raise_statement) @site)
  (#own-lines? @site) (#mutate! "missing-validation" "remove-raise" "if False: ${site}"))
+; Where going on past the check only ends in another exception, this one returns quietly.
+(if_statement consequence: (block (raise_statement) @site .)
+ (#own-lines? @site) (#inside? @site "function_definition")
+ (#mutate! "missing-validation" "swallow" "return${site:break}${site}"))
+(assignment left: (identifier) @site (#eq? @site "__slots__")
+ (#mutate! "missing-validation" "remove-slots" "_no_slots"))
 ((assert_statement) @site (#own-lines? @site)
  (#mutate! "missing-validation" "remove-assert" "if False: ${site}"))
 (return_statement (identifier) @site (#eq? @site "NotImplemented")
