@@ -35,6 +35,20 @@ static void count_cells(struct ranking *ranking)
         ranking->standings[t].evidence.unknown += open_rows;
 }
 
+static void count_loaded(struct arena *arena, struct ranking *ranking)
+{
+    const struct matrix *matrix = ranking->matrix;
+    uint32_t *edits = ARENA_ARRAY(arena, uint32_t, matrix->files.count);
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const struct mutant *mutant = &matrix->mutants.items[m];
+        for (size_t i = 0; !mutant->defect && i < mutant->edits.count; i++)
+            edits[mutant->edits.items[i].file]++;
+    }
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        for (size_t i = 0; i < matrix->tests.items[t].files.count; i++)
+            ranking->standings[t].evidence.loaded += edits[matrix->tests.items[t].files.items[i]];
+}
+
 static void count_unbacked(struct ranking *ranking)
 {
     for (size_t m = 0; m < ranking->matrix->mutants.count; m++) {
@@ -99,7 +113,9 @@ static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size
 
     enum verdict verdict = standing->judgement.verdict;
     ranking->verdict_counts[verdict]++;
-    size_t tried = test->traced ? evidence.reached : sound_mutants;
+    size_t tried = test->traced        ? evidence.reached
+                   : test->files_known ? evidence.loaded
+                                       : sound_mutants;
     if (verdict == VERDICT_TAUTOLOGY && tried < THIN_EVIDENCE_MUTANTS)
         LIST_PUSH(arena, &standing->notes, "thin-evidence");
     if (evidence.kills && evidence.kills == evidence.timeout_kills)
@@ -205,6 +221,7 @@ struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, do
     ranking->catches = catches_index(arena, matrix);
     ranking->standings = ARENA_ARRAY(arena, struct standing, matrix->tests.count);
     count_cells(ranking);
+    count_loaded(arena, ranking);
     count_unbacked(ranking);
     const size_t *counts = ranking->catches.status_counts;
     size_t sound = matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];

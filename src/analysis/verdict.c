@@ -92,7 +92,7 @@ static bool corpus_misses(const struct test *test, struct evidence evidence,
     if (run->bench)
         return false;
     if (!test->traced)
-        return run->narrowed;
+        return test->files_known ? !evidence.loaded : run->narrowed;
     bool runs_code = test->lines.count > 0;
     return !evidence.reached && (runs_code || run->narrowed);
 }

@@ -29,6 +29,7 @@ struct evidence {
     uint32_t timeout_kills; /* among the kills */
     uint32_t unbacked;      /* catches that no test with a kill has */
     uint32_t unknown;       /* cells */
+    uint32_t loaded;        /* edits in the files that it loads, if those are known */
     uint32_t reached;       /* means nothing unless the test was traced */
 };
 

@@ -113,8 +113,11 @@ static bool correct(struct audit *audit, struct probe probe, enum outcome was, s
     struct worker *worker = engine->workers;
     struct mutant *mutant = &engine->matrix->mutants.items[probe.mutant];
     struct result again;
-    /* No shortcut of this row is trusted any more: neither its reach nor its warm process. */
-    if (!row_measure(engine, worker, probe.mutant, audit->sound, ISOLATION_COLD, err) ||
+    /* No shortcut of this row is trusted any more: neither its reach nor its warm process. Redoing
+     * it a second time would undo the cells that were corrected since. */
+    bool redone = mutant->row.isolation >= ISOLATION_COLD && !mutant->row.reused;
+    if ((!redone &&
+         !row_measure(engine, worker, probe.mutant, audit->sound, ISOLATION_COLD, err)) ||
         !trial_alone(engine, worker, mutant, probe.test, ISOLATION_FRESH, PATIENCE_LONGEST, &again,
                      err))
         return false;

@@ -72,11 +72,22 @@ static void test_no_kill_is_a_tautology_only_on_evidence(void **state)
            VERDICT_KEEP, "only-catcher");
 }
 
+static void test_a_test_that_loads_no_mutated_file_is_not_judged(void **state)
+{
+    struct test by_file = stable;
+    by_file.files_known = true;
+    expect(verdict_for(&by_file, (struct evidence){ 0 }, &project, 1), VERDICT_UNMEASURED,
+           "unreached");
+    expect(verdict_for(&by_file, (struct evidence){ .loaded = 1 }, &project, 1), VERDICT_TAUTOLOGY,
+           "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_cost_equal_to_budget_is_kept),
         cmocka_unit_test(test_clean_runs_decide_before_kills),
+        cmocka_unit_test(test_a_test_that_loads_no_mutated_file_is_not_judged),
         cmocka_unit_test(test_a_freeze_wins_and_takes_the_vote),
         cmocka_unit_test(test_no_kill_is_a_tautology_only_on_evidence),
     };
