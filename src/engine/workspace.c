@@ -15,6 +15,7 @@ struct entry {
     struct stat info;     /* st_mode is 0 if nothing should be there */
     struct bytes written; /* from workspace_write; data may be NULL */
     struct bytes mutated; /* from the mutant; data may be NULL */
+    struct bytes clean;   /* the project's, once a mutant has edited it */
     bool deleted;         /* by the mutant */
     bool seen;
 };
@@ -174,12 +175,33 @@ static uint32_t enter(struct inventory *inventory, const char *path)
     return map_get(&inventory->places, path);
 }
 
+/* For a regular file that is as we left it, and whose new content is at hand. It is done twice for
+ * each mutant, and costs a fraction of making the file anew. */
+static bool overwrite(struct workspace *workspace, struct entry *entry)
+{
+    struct bytes content = entry->mutated.data   ? entry->mutated
+                           : entry->written.data ? entry->written
+                                                 : entry->clean;
+    if (!content.data || entry->deleted || !S_ISREG(entry->info.st_mode) ||
+        entry->info.st_nlink != 1)
+        return false;
+    const char *full = path_join(workspace->inventory->mutant_arena, workspace->top, entry->path);
+    int fd = open(full, O_WRONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool ok =
+        file_write_all(fd, content.data, content.size) && ftruncate(fd, (off_t)content.size) == 0;
+    stamp(workspace, entry, full);
+    ok = ok && fstat(fd, &entry->info) == 0;
+    return close(fd) == 0 && ok;
+}
+
 /* Writes the entry, and keeps the folders that this makes. */
 static bool write_entry(struct workspace *workspace, uint32_t place, struct error *err)
 {
     struct entry *entry = &workspace->inventory->entries.items[place];
     bool is_new = !entry->info.st_mode;
-    if (!put_back(workspace, entry, true, err))
+    if (!overwrite(workspace, entry) && !put_back(workspace, entry, true, err))
         return false;
     if (is_new)
         return workspace_keep(workspace, err);
@@ -221,6 +243,7 @@ bool workspace_apply(struct workspace *workspace, const struct matrix *matrix,
         uint32_t place = enter(inventory, path_join(arena, inventory->root, path));
         inventory->entries.items[place].mutated =
             edits_apply(arena, matrix, mutant->edits, edit->file);
+        inventory->entries.items[place].clean = matrix->files.items[edit->file].content;
         inventory->entries.items[place].deleted = edit->kind == EDIT_DELETE_FILE;
         LIST_PUSH(arena, &inventory->mutated, place);
         LIST_PUSH(previous, &touched, place);

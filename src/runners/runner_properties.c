@@ -1,8 +1,8 @@
 /* A property bench: the functions in bench/properties.py, each given the path of a tree. Mutants
  * are edits to the clean tree, so a property cannot tell from its path which one it has. */
 #include "base/file.h"
-#include "runners/python_interpreter.h"
-#include "runners/python_jobs.h"
+#include "runners/python/interpreter.h"
+#include "runners/python/jobs.h"
 
 static bool detect(const struct project *project, const struct settings *settings)
 {

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "runners/python_interpreter.h"
-#include "runners/python_jobs.h"
+#include "runners/python/interpreter.h"
+#include "runners/python/jobs.h"
 
 #define PYTEST_FILES "test_*.py|*_test.py|conftest.py"
 #define SETTINGS_FILES                                                                             \

@@ -1,8 +1,8 @@
-/* python_events.h: turns the Python adapter's lines into the seam's events. */
+/* events.h: turns the Python adapter's lines into the seam's events. */
 #ifndef KILLRATE_RUNNERS_PYTHON_EVENTS_H
 #define KILLRATE_RUNNERS_PYTHON_EVENTS_H
 
-#include "runners/python_server.h"
+#include "runners/python/server.h"
 
 /* A line "R...". */
 void python_take_result(struct exchange *exchange, const char *line);

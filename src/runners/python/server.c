@@ -1,4 +1,4 @@
-#include "runners/python_server.h"
+#include "runners/python/server.h"
 
 #include <fcntl.h>
 #include <math.h>
@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "runners/python_events.h"
+#include "runners/python/events.h"
 
 enum { TICK_MS = 25 };
 

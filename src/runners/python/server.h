@@ -1,4 +1,4 @@
-/* python_server.h: one process of the Python adapter, and the forks that it makes.
+/* server.h: one process of the Python adapter, and the forks that it makes.
  *
  * Requests are lines of JSON on a socket. The deepest fork that is waiting reads them:
  *   load   at the early point: fork, load some test files, and wait at the late point

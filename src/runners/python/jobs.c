@@ -1,4 +1,4 @@
-#include "runners/python_jobs.h"
+#include "runners/python/jobs.h"
 
 #include <math.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "corpus/edits.h"
-#include "runners/python_interpreter.h"
+#include "runners/python/interpreter.h"
 
 #define SERVER_START_MS 600e3
 

@@ -1,4 +1,4 @@
-#include "runners/python_events.h"
+#include "runners/python/events.h"
 
 #include <jansson.h>
 #include <stdlib.h>

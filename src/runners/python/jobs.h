@@ -1,4 +1,4 @@
-/* python_jobs.h: the functions that the pytest and properties runners share. Each job takes the
+/* jobs.h: the functions that the pytest and properties runners share. Each job takes the
  * cheapest way that is safe for its mutant:
  *
  *   warm   all tests loaded once; a fork swaps in the mutated function
@@ -8,7 +8,7 @@
 #ifndef KILLRATE_RUNNERS_PYTHON_JOBS_H
 #define KILLRATE_RUNNERS_PYTHON_JOBS_H
 
-#include "runners/python_server.h"
+#include "runners/python/server.h"
 
 /* Fills in the rest of `python`, and makes it the suite's state. */
 bool python_start(struct suite *suite, struct python *python, struct error *err);

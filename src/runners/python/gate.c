@@ -2,7 +2,7 @@
 #include <jansson.h>
 
 #include "base/file.h"
-#include "runners/python_jobs.h"
+#include "runners/python/jobs.h"
 
 enum { PYTEST_NO_TESTS = 5 };
 

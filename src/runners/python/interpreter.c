@@ -1,4 +1,4 @@
-#include "runners/python_interpreter.h"
+#include "runners/python/interpreter.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* python_interpreter.h: finds the Python that the project's tests run in. */
+/* interpreter.h: finds the Python that the project's tests run in. */
 #ifndef KILLRATE_RUNNERS_PYTHON_INTERPRETER_H
 #define KILLRATE_RUNNERS_PYTHON_INTERPRETER_H
 
