@@ -67,9 +67,14 @@ enum conduct test_conduct(const struct test *test)
     return CONDUCT_FLAKY;
 }
 
+bool test_is_sound(const struct test *test)
+{
+    return test_conduct(test) <= CONDUCT_SKIPPED;
+}
+
 bool test_votes(const struct test *test)
 {
-    return !test->frozen && test_conduct(test) <= CONDUCT_SKIPPED;
+    return !test->frozen && test_is_sound(test);
 }
 
 double test_stability(const struct test *test)

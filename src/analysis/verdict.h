@@ -39,6 +39,8 @@ struct judgement {
 };
 
 enum conduct test_conduct(const struct test *test);
+/* Whether it runs on mutants: the clean repeats never found it red. */
+bool test_is_sound(const struct test *test);
 /* Whether its results on mutants count. */
 bool test_votes(const struct test *test);
 /* The share of clean repeats that were not red; NAN without repeats. */

@@ -26,14 +26,23 @@ size_t text_utf8_length(const char *text, size_t size)
     return code < smallest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+enum encoding text_encoding(const char *text, size_t size)
+{
+    const unsigned char *b = (const unsigned char *)text;
+    if (size >= 2 && ((b[0] == 0xff && b[1] == 0xfe) || (b[0] && !b[1])))
+        return ENCODING_UTF16_LE;
+    if (size >= 2 && ((b[0] == 0xfe && b[1] == 0xff) || (!b[0] && b[1])))
+        return ENCODING_UTF16_BE;
+    return ENCODING_UTF8;
+}
+
 /* NULL for UTF-8. Without a BOM, UTF-16 shows as a NUL beside the first ASCII character. */
 static const char *encoding_of(struct bytes raw)
 {
     const unsigned char *b = (const unsigned char *)raw.data;
-    if (raw.size >= 2 && ((b[0] == 0xff && b[1] == 0xfe) || (b[0] && !b[1])))
-        return "UTF-16LE";
-    if (raw.size >= 2 && ((b[0] == 0xfe && b[1] == 0xff) || (!b[0] && b[1])))
-        return "UTF-16BE";
+    enum encoding encoding = text_encoding(raw.data, raw.size);
+    if (encoding != ENCODING_UTF8)
+        return encoding == ENCODING_UTF16_LE ? "UTF-16LE" : "UTF-16BE";
     for (size_t at = 0, length; at < raw.size; at += length) {
         length = b[at] < 0x80 ? 1 : text_utf8_length(raw.data + at, raw.size - at);
         if (!length)

@@ -29,3 +29,24 @@ struct strings git_split(struct arena *arena, struct bytes answer)
         LIST_PUSH(arena, &parts, answer.data + at);
     return parts;
 }
+
+char *git_unquote(struct arena *arena, const char *text, size_t size)
+{
+    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
+    char *name = arena_copy(arena, text, size), *out = name;
+    if (*name != '"')
+        return name;
+    for (const char *at = name + 1; *at && *at != '"'; at++) {
+        if (*at != '\\' || !at[1]) {
+            *out++ = *at;
+        } else if (strspn(++at, "01234567") >= 3) {
+            *out++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
+            at += 2;
+        } else {
+            const char *letter = strchr(letters, *at);
+            *out++ = *(letter ? &meanings[letter - letters] : at);
+        }
+    }
+    *out = '\0';
+    return name;
+}

@@ -11,5 +11,7 @@ bool git_ask(struct arena *arena, const char *folder, struct bytes *answer, stru
     __attribute__((sentinel));
 /* The parts of an answer to a command with -z. */
 struct strings git_split(struct arena *arena, struct bytes answer);
+/* A path as git prints it, in the first `size` bytes: as it is, or in quotes with C escapes. */
+char *git_unquote(struct arena *arena, const char *text, size_t size);
 
 #endif

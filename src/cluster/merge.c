@@ -62,11 +62,6 @@ static void unite(struct arena *arena, struct ids *list, struct ids more, const 
         ids_sort(list);
 }
 
-static bool is_sound(const struct test *test)
-{
-    return test_conduct(test) <= CONDUCT_SKIPPED;
-}
-
 static void add_tally(struct tally *sum, struct tally more)
 {
     *sum = (struct tally){ sum->passed + more.passed, sum->failed + more.failed,
@@ -84,10 +79,10 @@ static struct ids add_tests(struct arena *scratch, const struct crossing *to)
         /* Where reach comes from the mutants' sites, each shard knows only a part of it. */
         unite(to->whole->arena, &test->lines, other->lines, to->lines);
         unite(to->whole->arena, &test->files, other->files, to->files);
-        if (is_sound(other))
+        if (test_is_sound(other))
             continue;
         LIST_PUSH(scratch, &unsound, to->tests[t]);
-        if (alike && is_sound(test)) {
+        if (alike && test_is_sound(test)) {
             add_tally(&test->alone, other->alone);
             add_tally(&test->suite, other->suite);
             test->clean_outcome = other->clean_outcome;
@@ -129,7 +124,7 @@ static void drop_unsound(struct arena *scratch, struct matrix *matrix)
 {
     struct ids unsound = { 0 };
     for (uint32_t t = 0; t < matrix->tests.count; t++)
-        if (!is_sound(&matrix->tests.items[t]))
+        if (!test_is_sound(&matrix->tests.items[t]))
             LIST_PUSH(scratch, &unsound, t);
     for (size_t m = 0; m < matrix->mutants.count; m++)
         for (size_t i = 0; i < unsound.count; i++)

@@ -52,28 +52,6 @@ static bool find_base(struct arena *arena, const struct project *project, const 
     return true;
 }
 
-/* git writes a name with odd characters as a C string. */
-static const char *unquote(struct arena *arena, const char *text, size_t size)
-{
-    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
-    char *name = arena_copy(arena, text, size), *out = name;
-    if (*name != '"')
-        return name;
-    for (const char *at = name + 1; *at && *at != '"'; at++) {
-        if (*at != '\\' || !at[1]) {
-            *out++ = *at;
-        } else if (strspn(++at, "01234567") >= 3) {
-            *out++ = (char)((at[0] - '0') << 6 | (at[1] - '0') << 3 | (at[2] - '0'));
-            at += 2;
-        } else {
-            const char *letter = strchr(letters, *at);
-            *out++ = *(letter ? &meanings[letter - letters] : at);
-        }
-    }
-    *out = '\0';
-    return name;
-}
-
 /* Reads "12" or "12,3", and returns what follows. */
 static const char *read_range(const char *text, uint32_t *first, uint32_t *count)
 {
@@ -94,9 +72,9 @@ static void read_header(struct arena *arena, const char *line, size_t size,
         LIST_PUSH(arena, &change->hunks, hunk);
     } else if (text_starts_with(line, from)) {
         change->kind = CHANGE_RENAMED;
-        change->old_path = unquote(arena, line + strlen(from), size - strlen(from));
+        change->old_path = git_unquote(arena, line + strlen(from), size - strlen(from));
     } else if (text_starts_with(line, to)) {
-        change->path = unquote(arena, line + strlen(to), size - strlen(to));
+        change->path = git_unquote(arena, line + strlen(to), size - strlen(to));
     } else if (text_starts_with(line, "new file") || text_starts_with(line, "deleted file")) {
         change->kind = *line == 'n' ? CHANGE_ADDED : CHANGE_DELETED;
         change->whole = true;
@@ -114,7 +92,7 @@ static void read_patch(struct arena *arena, struct bytes patch, struct changes *
         size_t size = end ? (size_t)(end - line) : patch.size - at;
         if (text_starts_with(line, mark)) {
             /* The name stands twice, unless "rename" lines follow. */
-            const char *path = unquote(arena, line + strlen(mark), (size - strlen(mark)) / 2);
+            const char *path = git_unquote(arena, line + strlen(mark), (size - strlen(mark)) / 2);
             LIST_PUSH(arena, &changes->files,
                       (struct file_change){ .path = path, .old_path = path });
         } else if (changes->files.count) {

@@ -201,7 +201,7 @@ struct ids engine_sound_tests(struct arena *arena, const struct engine *engine)
 {
     struct ids tests = { 0 };
     for (uint32_t t = 0; t < engine->matrix->tests.count; t++)
-        if (test_conduct(&engine->matrix->tests.items[t]) <= CONDUCT_SKIPPED)
+        if (test_is_sound(&engine->matrix->tests.items[t]))
             LIST_PUSH(arena, &tests, t);
     return tests;
 }

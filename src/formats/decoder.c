@@ -21,15 +21,6 @@ static uint32_t windows_1252(unsigned char byte)
     return byte >= 0x80 && byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
 }
 
-static enum encoding encoding_of(const unsigned char *b, size_t size)
-{
-    if (size >= 2 && ((b[0] == 0xff && b[1] == 0xfe) || (b[0] && !b[1])))
-        return ENCODING_UTF16_LE;
-    if (size >= 2 && ((b[0] == 0xfe && b[1] == 0xff) || (!b[0] && b[1])))
-        return ENCODING_UTF16_BE;
-    return ENCODING_UTF8;
-}
-
 static uint32_t unit_at(const struct decoder *decoder, size_t at)
 {
     const unsigned char *b = (const unsigned char *)decoder->held.bytes + at;
@@ -80,8 +71,7 @@ struct bytes decoder_take(struct decoder *decoder, const char *bytes, size_t siz
     buffer_clear(&decoder->text);
     buffer_add(&decoder->held, bytes, size);
     if (!decoder->encoding && (decoder->held.size >= 2 || last))
-        decoder->encoding =
-            encoding_of((const unsigned char *)decoder->held.bytes, decoder->held.size);
+        decoder->encoding = text_encoding(decoder->held.bytes, decoder->held.size);
     if (decoder->encoding)
         buffer_drop(&decoder->held, decoder->encoding == ENCODING_UTF8 ? take_utf8(decoder, last)
                                                                        : take_utf16(decoder, last));

@@ -8,8 +8,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-enum encoding { ENCODING_UNSEEN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
-
 /* Start with all zero. */
 struct decoder {
     enum encoding encoding;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/git.h"
 #include "formats/number.h"
 
 struct parser {
@@ -35,30 +36,11 @@ static bool refuse(const struct parser *parser, const char *cause, struct error 
     return FAIL_HINT(err, "make the patch again with 'git diff' or 'diff -u'");
 }
 
-/* Undoes the C-style quoting that git gives to unusual names. */
-static char *unquote(struct arena *arena, const char *text)
-{
-    static const char letters[] = "abfnrtv", meanings[] = "\a\b\f\n\r\t\v";
-    struct buffer path = { 0 };
-    for (text++; *text && *text != '"'; text++) {
-        char c = *text;
-        if (c == '\\' && strspn(text + 1, "01234567") >= 3) {
-            c = (char)((text[1] - '0') << 6 | (text[2] - '0') << 3 | (text[3] - '0'));
-            text += 3;
-        } else if (c == '\\' && text[1]) {
-            const char *letter = strchr(letters, *++text);
-            c = *(letter ? &meanings[letter - letters] : text);
-        }
-        buffer_add_char(&path, c);
-    }
-    return buffer_finish(&path, arena);
-}
-
 static const char *read_path(struct arena *arena, const char *text)
 {
     /* diff -N marks a missing file by the date that follows the tab. */
     bool epoch = strstr(text, "\t1970-01-01 00:00:00.000000000 +0000");
-    const char *path = *text == '"' ? unquote(arena, text)
+    const char *path = *text == '"' ? git_unquote(arena, text, strcspn(text, "\n"))
                                     : text_trim(arena_copy(arena, text, strcspn(text, "\t")));
     return epoch || text_equal(path, "/dev/null") ? NULL : path;
 }

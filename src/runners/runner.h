@@ -27,6 +27,11 @@ struct abilities {
     bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */
 };
 
+static inline bool abilities_trace(const struct abilities *can)
+{
+    return can->trace_files || can->trace_lines || can->trace_sites;
+}
+
 /* What all workers share. Workers only read it. */
 struct suite {
     struct arena *arena; /* main thread only */

@@ -42,6 +42,8 @@ static struct strings candidates(struct arena *arena, const struct project *proj
         if (text_equal(folder, project->top))
             break;
     }
+    if (programs.count) /* any other would lack the project's dependencies */
+        return programs;
     const char *pytest = path_find_program(arena, "pytest");
     add_environment(arena, pytest ? path_folder(arena, path_folder(arena, pytest)) : NULL,
                     &programs);
