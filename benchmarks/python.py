@@ -16,7 +16,7 @@ from harness import SUBJECTS, Subject, Usage, export, killrate, print_table, pyt
 class Peer(NamedTuple):
     requirement: str
     commands: Callable[[Subject, str], list[list[str]]]  # given the number of workers
-    count: str  # finds the number of mutants in its output
+    counter: str  # finds the number of mutants in its output
 
 
 def pytest_options(subject: Subject, flag: str) -> list[str]:
@@ -142,7 +142,7 @@ def run_peer(name: str, subject: Subject, jobs: int, limit_s: int) -> list[objec
     ]
     output = usages[-1].out + usages[-1].err
     (folder / "last-run.txt").write_text(output)
-    counts = re.findall(peer.count, output)
+    counts = re.findall(peer.counter, output)
     if usages[-1].code == 124 or not counts or not int(counts[-1]):
         return [
             name,

@@ -42,7 +42,8 @@ def test_unusual_properties_get_their_outcomes(bench):
     add(
         bench,
         "async def p_async(tree):\n    assert len(load(tree).page(list(range(50)), 1)) == 10\n"
-        "def p_prints(tree):\n    print('ok', end='')\n    assert load(tree).page([1], 1, 1) == [1]\n"
+        "def p_prints(tree):\n    print('ok', end='')\n"
+        "    assert load(tree).page([1], 1, 1) == [1]\n"
         "def p_exits(tree):\n    if not load(tree).page([1], 1, 1):\n        sys.exit(0)\n"
         "def p_path(tree):\n    assert 'raise' in (tree / 'pages.py').read_text()\n"
         "def p_slow(tree):\n    __import__('time').sleep(0.15)\n    p_prints(tree)\n"

@@ -65,14 +65,16 @@ CAUGHT = {
     "a cache credits the first caller": (
         {
             "lib.py": "import functools\n@functools.lru_cache\ndef add(a):\n    return a + 1\n",
-            "test_a.py": "import lib\ndef test_a(): lib.add(1)\ndef test_b(): assert lib.add(1) == 2\n",
+            "test_a.py": "import lib\ndef test_a(): lib.add(1)\n"
+            "def test_b(): assert lib.add(1) == 2\n",
         },
         "binary",
         ["test_a.py::test_b"],
     ),
     "a closure was made at import": (
         {
-            "lib.py": "def adder(n):\n    def add(a):\n        return a + n\n    return add\ninc = adder(1)\n",
+            "lib.py": "def adder(n):\n    def add(a):\n        return a + n\n    return add\n"
+            "inc = adder(1)\n",
             "test_a.py": "from lib import inc\ndef test_a(): assert inc(1) == 2\n",
         },
         "binary",
@@ -80,8 +82,10 @@ CAUGHT = {
     ),
     "a private name in a class": (
         {
-            "lib.py": "class A:\n\tclass B:\n\t\t__n = 1\n\t\tdef f(self):\n\t\t\tsuper().__init__()\n\t\t\treturn self.__n + 1\n",
-            "test_a.py": "import lib\ndef test_a(): assert lib.A.B().f() == 2\ndef test_b(): lib.A.B().f()\n",
+            "lib.py": "class A:\n\tclass B:\n\t\t__n = 1\n\t\tdef f(self):\n"
+            "\t\t\tsuper().__init__()\n\t\t\treturn self.__n + 1\n",
+            "test_a.py": "import lib\ndef test_a(): assert lib.A.B().f() == 2\n"
+            "def test_b(): lib.A.B().f()\n",
         },
         "binary",
         ["test_a.py::test_a"],
@@ -90,7 +94,8 @@ CAUGHT = {
         {
             "lib.py": "def add(a):\n    return a + 1\n",
             "test_a.py": "import lib, multiprocessing as m\ndef test_a():\n"
-            "    with m.get_context('fork').Pool(1) as pool:\n        assert pool.map(lib.add, [1]) == [2]\n",
+            "    with m.get_context('fork').Pool(1) as pool:\n"
+            "        assert pool.map(lib.add, [1]) == [2]\n",
         },
         "binary",
         ["test_a.py::test_a"],
@@ -98,7 +103,8 @@ CAUGHT = {
     "a test reads the source": (
         {
             "lib.py": "def add(a):\n    return a + 1\n",
-            "test_a.py": "import inspect, lib\ndef test_a(): assert '+' in inspect.getsource(lib.add)\n",
+            "test_a.py": "import inspect, lib\n"
+            "def test_a(): assert '+' in inspect.getsource(lib.add)\n",
         },
         "binary",
         ["test_a.py::test_a"],
@@ -106,7 +112,8 @@ CAUGHT = {
     "a test turns tracing off": (
         {
             "lib.py": "def add(a):\n    return a + 1\n",
-            "test_a.py": "import sys, lib\ndef test_a():\n    sys.settrace(None)\n    assert lib.add(1) == 2\n",
+            "test_a.py": "import sys, lib\ndef test_a():\n    sys.settrace(None)\n"
+            "    assert lib.add(1) == 2\n",
         },
         "binary",
         ["test_a.py::test_a"],

@@ -137,7 +137,8 @@ def test_nothing_outlives_a_stopped_run(project, stop):
     with (project.root / "test_unruly.py").open("a") as file:
         file.write(
             "def test_stuck():\n    if flag.is_set():\n        misbehave('orphan')\n"
-            "        open(os.environ['TMPDIR'] + '/stuck', 'w').close()\n        misbehave('sleep')\n"
+            "        open(os.environ['TMPDIR'] + '/stuck', 'w').close()\n"
+            "        misbehave('sleep')\n"
         )
     before = files_of(project)
     with project.start("run", "--operators", "truth", "--repeats", "2", "--timeout", "500") as run:

@@ -223,7 +223,7 @@ def test_the_mutant_is_what_loads_however_the_project_is_installed(project, tmp_
         "finder": "import sys, importlib.machinery as m\n"
         "class Finder:\n"
         "    def find_spec(name, path=None, target=None):\n"
-        f"        return m.PathFinder.find_spec(name, [{str(source)!r}]) if name == 'shop' else None\n"
+        f"        return m.PathFinder.find_spec(name, [{str(source)!r}] * (name == 'shop'))\n"
         "sys.meta_path.append(Finder)",
         "pythonpath": "",
     }

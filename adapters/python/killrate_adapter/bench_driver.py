@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import traceback
+from contextlib import suppress
 from time import perf_counter
 from typing import Any
 
@@ -46,10 +47,8 @@ class Properties:
 def main(server: Server) -> None:
     with open(os.path.join(server.spec["root"], FILE), "rb") as file:
         if b"hypothesis" in file.read():  # a property may import it only as it runs
-            try:
+            with suppress(ImportError):
                 import hypothesis  # noqa: F401
-            except ImportError:
-                pass
     server.early_point()
     server.link.put("C\n")
     try:

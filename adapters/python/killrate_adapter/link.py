@@ -28,7 +28,7 @@ class Link:
         self._decode = json.JSONDecoder().decode
 
     def changes(self) -> bytes:
-        """Differs after any write to the copy. Reading the watch itself would hide it from killrate."""
+        """Differs after any write to the copy. Reading the watch would hide it from killrate."""
         try:
             return ioctl(self._changes, FIONREAD, b"1234")
         except OSError:

@@ -59,7 +59,7 @@ def _keep_path_for_children(folders: str) -> None:
             options["env"] = {**env, "PYTHONPATH": f"{given}:{folders}" if given else folders}
         start(self, args, *more, **options)
 
-    subprocess.Popen.__init__ = start_with_path  # type: ignore[assignment,method-assign]
+    subprocess.Popen.__init__ = start_with_path  # type: ignore[method-assign]
 
 
 def redirect(user_top: str, top: str, root: str) -> None:

@@ -79,7 +79,8 @@ def _is_ordinary(item: Any) -> bool:
 
 def _steps(item: Any, given: dict[str, Any]) -> list[Step] | None:
     """The item's fixtures in pytest's order, if each is a plain function of the others."""
-    definitions, steps = item._fixtureinfo.name2fixturedefs, []
+    definitions = item._fixtureinfo.name2fixturedefs
+    steps: list[Step] = []
     params = getattr(getattr(item, "callspec", None), "params", {})
 
     def add(name: str, depth: int) -> bool:

@@ -28,8 +28,8 @@ _LATE_HOOKS = (
 
 def _drop_tracebacks() -> None:
     """Writing them out is most of what a failure costs."""
-    nodes.Node._repr_failure_py = lambda *_, **__: "failed"  # type: ignore[method-assign]
-    DoctestItem.repr_failure = lambda *_, **__: "failed"  # type: ignore[method-assign]
+    for kind, name in ((nodes.Node, "_repr_failure_py"), (DoctestItem, "repr_failure")):
+        setattr(kind, name, lambda *_, **__: "failed")
 
 
 class Plugin:

@@ -21,7 +21,7 @@ def _steady(hypothesis: Any, parent: Any) -> Any:
 
 
 def steady_hypothesis(seed: int, tests: list[Any]) -> None:
-    """`tests` are the test functions and classes, whose settings were bound as they were defined."""
+    """`tests` are functions and classes, whose settings were bound as they were defined."""
     hypothesis: Any = sys.modules.get("hypothesis")
     if not hasattr(hypothesis, "settings"):
         return

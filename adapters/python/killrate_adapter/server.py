@@ -286,7 +286,8 @@ class Server:
             if last:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
-            lines += f"R{at} {result.outcome} {result.ms:.4f} {result.shared_failure:d} {result.detail}\n"
+            lines += f"R{at} {result.outcome} {result.ms:.4f} "
+            lines += f"{result.shared_failure:d} {result.detail}\n"
             if last:
                 break
         setitimer(ITIMER_PROF, 0)

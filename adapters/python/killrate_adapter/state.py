@@ -11,6 +11,7 @@ import sys
 import types
 from _locale import LC_ALL, setlocale
 from _signal import getsignal  # type: ignore[import-not-found]
+from contextlib import suppress
 from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
@@ -35,17 +36,11 @@ _LEAVES = frozenset(
     ]
 )
 # Their objects are constants, or caches that change no result.
-_INERT_MODULES = frozenset(
-    ["typing", "_abc", "re", "datetime", "decimal", "pathlib", "_frozen_importlib", "__future__"]
-    + [
-        "_frozen_importlib_external",
-        "_pytest.assertion.rewrite",
-        "_pytest.mark.structures",
-        "_pytest.fixtures",
-        "hypothesis",
-        "weakref",
-    ]
-)
+_INERT_MODULES = {
+    *("typing", "_abc", "re", "datetime", "decimal", "pathlib", "weakref", "__future__"),
+    *("_frozen_importlib", "_frozen_importlib_external", "hypothesis"),
+    *("_pytest.assertion.rewrite", "_pytest.mark.structures", "_pytest.fixtures"),
+}
 # pytest itself changes these around each test.
 _BUSY_MODULES = ("sys", "warnings", "pytest", "tempfile", "builtins")
 _CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
@@ -164,10 +159,8 @@ class Graph:
             self._hold_namespace(get_referents(vars(kind))[0])
 
     def _visit_instance(self, item: Any, kind: type) -> None:
-        try:
+        with suppress(AttributeError):
             object.__getattribute__(item, "__dict__")  # it is made on first use
-        except AttributeError:
-            pass
         self._hold(item)
         native = next(
             base

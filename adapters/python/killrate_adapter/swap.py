@@ -59,7 +59,8 @@ def compile_unit(path: str, unit: dict[str, Any], classes: tuple[str, ...], flag
     head = "".join(text[:1] * depth + line for depth, line in enumerate(heads))
     try:
         stub = "\n" * (unit["line"] - 1 - len(heads)) + head + text + "\n"
-        return compile(stub, path, "exec", flags & _FUTURE_FLAGS, dont_inherit=True)
+        code: CodeType = compile(stub, path, "exec", flags & _FUTURE_FLAGS, dont_inherit=True)
+        return code
     except SyntaxError:
         return compile_file(path)
 
