@@ -219,7 +219,9 @@ const char *path_below(const char *folder, const char *path)
     size_t size = strlen(folder);
     if (!text_starts_with(path, folder))
         return NULL;
-    if (!size || folder[size - 1] == '/' || !path[size])
+    if (!size)
+        return path;
+    if (folder[size - 1] == '/' || !path[size])
         return path + size;
     return path[size] == '/' ? path + size + 1 : NULL;
 }

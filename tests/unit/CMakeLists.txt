@@ -6,7 +6,6 @@ file(GLOB helpers CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM helpers ${programs})
 add_library(unit_support STATIC ${helpers})
 target_link_libraries(unit_support PUBLIC killrate_core PkgConfig::CMOCKA)
-target_compile_options(unit_support PUBLIC -Wno-unused-parameter)
 
 foreach(path IN LISTS programs)
   get_filename_component(name ${path} NAME_WE)

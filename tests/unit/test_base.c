@@ -8,6 +8,7 @@
 
 static void test_patterns_match_names_anywhere_and_paths_from_the_start(void **state)
 {
+    (void)state;
     static const struct {
         const char *patterns, *path;
         bool matches;

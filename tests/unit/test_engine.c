@@ -26,6 +26,7 @@ static struct fake *the_fake;
 
 static bool fake_start(struct suite *suite, struct error *err)
 {
+    (void)err;
     suite->can = (struct abilities){ .isolate = true, .time = true };
     return true;
 }
@@ -45,6 +46,8 @@ static enum outcome answer(const struct job *job, size_t at)
 
 static bool fake_run(struct worker *worker, const struct job *job, struct error *err)
 {
+    (void)worker;
+    (void)err;
     const struct matrix *answers = the_fake->answers;
     for (size_t t = 0; !job->mutant && t < answers->tests.count; t++)
         job_report(job, (struct event){ .kind = EVENT_RESULT,

@@ -13,6 +13,7 @@ static void expect(struct judgement judgement, enum verdict verdict, const char 
 
 static void test_cost_equal_to_budget_is_kept(void **state)
 {
+    (void)state;
     struct evidence kills = { .kills = 1 };
     expect(verdict_for(&stable, kills, &project, 200), VERDICT_KEEP, "");
     expect(verdict_for(&stable, kills, &project, 199), VERDICT_DEFER, "");
@@ -20,6 +21,7 @@ static void test_cost_equal_to_budget_is_kept(void **state)
 
 static void test_clean_runs_decide_before_kills(void **state)
 {
+    (void)state;
     static const struct {
         struct tally alone, suite;
         enum verdict verdict;
@@ -44,6 +46,7 @@ static void test_clean_runs_decide_before_kills(void **state)
 
 static void test_a_freeze_wins_and_takes_the_vote(void **state)
 {
+    (void)state;
     struct test frozen = stable;
     frozen.frozen = true;
     expect(verdict_for(&frozen, (struct evidence){ .kills = 1 }, &project, 1e3), VERDICT_QUARANTINE,
@@ -54,6 +57,7 @@ static void test_a_freeze_wins_and_takes_the_vote(void **state)
 
 static void test_no_kill_is_a_tautology_only_on_evidence(void **state)
 {
+    (void)state;
     uint32_t line = 0;
     struct test traced = stable, idle = stable;
     traced.traced = idle.traced = true;
@@ -74,6 +78,7 @@ static void test_no_kill_is_a_tautology_only_on_evidence(void **state)
 
 static void test_a_test_that_loads_no_mutated_file_is_not_judged(void **state)
 {
+    (void)state;
     struct test by_file = stable;
     by_file.files_known = true;
     expect(verdict_for(&by_file, (struct evidence){ 0 }, &project, 1), VERDICT_UNMEASURED,
