@@ -17,6 +17,15 @@ static struct limit scale(double base_ms, enum patience patience)
     return (struct limit){ times * (20 + base_ms), times * (250 + base_ms) };
 }
 
+/* A hang is paid for by every test that meets it, so where CPU time is exact the limits are tight:
+ * the first is still several times what a quick test takes in a cold process. */
+static double metered_cpu_ms(double base_ms, enum patience patience)
+{
+    if (patience == PATIENCE_LONGEST)
+        return 300 + 3 * base_ms;
+    return (patience == PATIENCE_SECOND ? 2 : 1) * (3 + base_ms - fmin(base_ms / 2, 50));
+}
+
 static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum patience patience)
 {
     if (engine->timeout_ms) {
@@ -32,7 +41,10 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum 
     /* Ten times a quick test's time, falling to three times a slow one's. */
     double base_ms =
         7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, engine->profiles[t].alone_ms);
-    return scale(base_ms, patience);
+    struct limit limit = scale(base_ms, patience);
+    if (engine->suite.can.meter_cpu)
+        limit.cpu_ms = metered_cpu_ms(base_ms, patience);
+    return limit;
 }
 
 static struct limit limit_of_startup(const struct engine *engine, enum patience patience)

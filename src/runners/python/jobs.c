@@ -45,6 +45,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .trace_files = true,
                                      .trace_lines = true,
                                      .shortcuts = true,
+                                     .meter_cpu = true,
                                      .check_build = true };
     python->adapter = path_join(suite->arena, suite->scratch->path, "python");
     return python_find(suite, text_equal(python->driver, "pytest"), &python->program, err) &&

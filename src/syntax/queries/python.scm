@@ -115,6 +115,10 @@
 ([(if_statement condition: (_) @site) (elif_clause condition: (_) @site)]
  (#not-type? @site "true" "false")
  (#mutate! "logic" "skip-branch" "False and (${site})"))
+([(if_statement condition: (_) @site consequence: (_) @branch)
+  (elif_clause condition: (_) @site consequence: (_) @branch)]
+ (#not-type? @site "true" "false") (#not-match? @branch "^raise ")
+ (#mutate! "logic" "take-branch" "True or (${site})"))
 (if_clause (_) @site (#not-type? @site "comment") (#mutate! "logic" "skip-filter" "True or (${site})"))
 ((break_statement) @site (#mutate! "logic" "loop-exit" "continue"))
 ((continue_statement) @site (#mutate! "logic" "loop-exit" "break"))
