@@ -219,11 +219,10 @@ const char *path_below(const char *folder, const char *path)
     size_t size = strlen(folder);
     if (!text_starts_with(path, folder))
         return NULL;
-    if (!size)
-        return path;
-    if (folder[size - 1] == '/' || !path[size])
-        return path + size;
-    return path[size] == '/' ? path + size + 1 : NULL;
+    const char *rest = path + size;
+    if (*rest == '/' && size && folder[size - 1] != '/')
+        return rest + 1;
+    return !*rest || !size || folder[size - 1] == '/' ? rest : NULL;
 }
 
 char *path_relative(struct arena *arena, const char *folder, const char *path)
