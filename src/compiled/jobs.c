@@ -187,7 +187,8 @@ static bool run_alone(const struct run *run, uint32_t place, struct limit limit,
     }
     const char *name = program->whole ? NULL : test->name;
     struct strings names = { &name, 1, 1 };
-    struct execution execution = plan(run, program, name ? &names : NULL, limit);
+    struct execution execution =
+        plan(run, program, name ? &names : NULL, limit_times(limit, run->job->lone_factor));
     if (!tidy(run, err))
         return false;
     if (report_if_missing(run, &execution, (struct ids){ &place, 1, 1 }))
@@ -196,6 +197,7 @@ static bool run_alone(const struct run *run, uint32_t place, struct limit limit,
         return false;
     struct event event = execution_judge(&execution, name, true);
     event.test = test->id;
+    event.patient = true;
     /* Limits are derived from this run, and they hold for whole processes. */
     if (!run->job->mutant)
         event.ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);

@@ -89,7 +89,8 @@ static bool confirm_timeouts(struct draft *draft, struct error *err)
         /* While every timeout has stood, the first at the longest limit, less patience will do. */
         bool established = i && stood == i && !engine->suite.reference;
         struct result *result = &draft->results[pending.items[i]];
-        if (!trial_alone(engine, draft->worker, draft->mutant, pending.items[i], lone_level(draft),
+        if (!(established && result->patient) &&
+            !trial_alone(engine, draft->worker, draft->mutant, pending.items[i], lone_level(draft),
                          established ? PATIENCE_SECOND : PATIENCE_LONGEST, result, err))
             return false;
         stood += result->outcome == OUTCOME_TIMEOUT;

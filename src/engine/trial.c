@@ -7,14 +7,15 @@
 
 #define CLEAN_LIMIT_MS 600e3
 #define CLEAN_BENCH_LIMIT_MS 30e3
+#define SECOND_FACTOR 2
 
 /* The floors keep a 5 ms test on a busy machine from timing out; CPU time needs less of one. */
 static struct limit scale(double base_ms, enum patience patience)
 {
     if (patience == PATIENCE_LONGEST)
         return (struct limit){ 1000 + 3 * base_ms, 3000 + 3 * base_ms };
-    double times = patience == PATIENCE_SECOND ? 2 : 1;
-    return (struct limit){ times * (20 + base_ms), times * (250 + base_ms) };
+    return limit_times((struct limit){ 20 + base_ms, 250 + base_ms },
+                       patience == PATIENCE_SECOND ? SECOND_FACTOR : 1);
 }
 
 /* A hang is paid for by every test that meets it, so where CPU time is exact the limits are tight:
@@ -23,13 +24,14 @@ static double metered_cpu_ms(double base_ms, enum patience patience)
 {
     if (patience == PATIENCE_LONGEST)
         return 300 + 3 * base_ms;
-    return (patience == PATIENCE_SECOND ? 2 : 1) * (3 + base_ms - fmin(base_ms / 2, 50));
+    return (patience == PATIENCE_SECOND ? SECOND_FACTOR : 1) *
+           (3 + base_ms - fmin(base_ms / 2, 50));
 }
 
 static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum patience patience)
 {
     if (engine->timeout_ms) {
-        double ms = engine->timeout_ms * (patience > PATIENCE_FIRST ? 2 : 1);
+        double ms = engine->timeout_ms * (patience > PATIENCE_FIRST ? SECOND_FACTOR : 1);
         return (struct limit){ ms, ms };
     }
     if (patience == PATIENCE_CLEAN) {
@@ -60,6 +62,7 @@ struct attempt {
     struct trial *trial;
     struct ids asked; /* the tests of the job at hand */
     size_t answered;
+    double lone_factor;
 };
 
 static int compare_places(const void *a, const void *b)
@@ -97,12 +100,13 @@ static void take(void *context, const struct event *event)
     attempt->answered += !result->given;
     bool alone = event->alone ||
                  (trial->isolation != ISOLATION_SHARED && attempt->engine->suite.can.isolate);
-    *result = (struct result){ event->outcome,
-                               event->ms,
-                               alone,
-                               event->shared_failure,
-                               arena_strdup(arena, event->detail),
-                               true };
+    *result = (struct result){ .outcome = event->outcome,
+                               .ms = event->ms,
+                               .alone = alone,
+                               .shared_failure = event->shared_failure,
+                               .detail = arena_strdup(arena, event->detail),
+                               .given = true,
+                               .patient = event->patient && attempt->lone_factor > 1 };
 }
 
 static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
@@ -148,6 +152,7 @@ static struct job job_for(struct attempt *attempt)
         .isolation = trial->isolation,
         .trace = trial->trace,
         .seed = engine->seed + trial->seed_step,
+        .lone_factor = attempt->lone_factor,
         .startup = limit_of_startup(engine, trial->patience),
         .unlisted = limit_of_test(engine, NOT_FOUND, PATIENCE_CLEAN),
         .take = take,
@@ -159,7 +164,12 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
 {
     trial->results = ARENA_ARRAY(worker->scratch, struct result, trial->tests.count);
     trial->unbuilt = NULL;
-    struct attempt attempt = { .engine = engine, .worker = worker, .trial = trial };
+    /* The reference confirms every timeout at the longest limit, so it would gain nothing. */
+    bool saves_a_run = trial->patience == PATIENCE_FIRST && !engine->suite.reference;
+    struct attempt attempt = { .engine = engine,
+                               .worker = worker,
+                               .trial = trial,
+                               .lone_factor = saves_a_run ? SECOND_FACTOR : 1 };
     struct job job = job_for(&attempt);
     if (!workspace_apply(worker->workspace, engine->matrix, job.switched ? NULL : job.mutant, err))
         return false;

@@ -18,7 +18,8 @@ struct result {
     double ms;
     bool alone, shared_failure;
     const char *detail;
-    bool given; /* by the runner, even if unknown */
+    bool given;   /* by the runner, even if unknown */
+    bool patient; /* alone, and with the second limit though the trial had the first */
 };
 
 struct trial {

@@ -82,6 +82,7 @@ struct event {
     enum outcome outcome;
     double ms;           /* the test's own time, without shared set-up; NAN if not known */
     bool alone;          /* no other test had run in its process */
+    bool patient;        /* it had the job's `lone_factor` */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */
     struct ids numbers;
@@ -105,8 +106,11 @@ struct job {
     bool trace;
     uint32_t seed;              /* for hashing and random data in the tests */
     const struct limit *limits; /* one for each of `tests` */
-    struct limit startup;       /* for starting a process and loading tests; alone if no `tests` */
-    struct limit unlisted;      /* for each test of the first whole-suite job */
+    /* A runner may multiply by this the limits of a test that is the first in its process. A
+     * timeout of that test may then need no second run. */
+    double lone_factor;
+    struct limit startup;  /* for starting a process and loading tests; alone if no `tests` */
+    struct limit unlisted; /* for each test of the first whole-suite job */
     void (*take)(void *context, const struct event *event);
     void *context;
 };
@@ -114,6 +118,11 @@ struct job {
 static inline void job_report(const struct job *job, struct event event)
 {
     job->take(job->context, &event);
+}
+
+static inline struct limit limit_times(struct limit limit, double factor)
+{
+    return (struct limit){ factor * limit.cpu_ms, factor * limit.wall_ms };
 }
 
 /* The limit for one process that runs all of the job. */

@@ -15,13 +15,14 @@ import signal
 import stat
 import sys
 import warnings
-from os import _exit, fork, getpid
+from os import _exit, getpid
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
 from types import CodeType, FunctionType
 from typing import Any, NoReturn, Protocol
 
 from . import paths
+from .forking import Forker
 from .link import Link
 from .loader import Loader, compile_file
 from .outcomes import Result, description
@@ -70,6 +71,7 @@ class Server:
         self.forks = self.mode in ("warm", "cold")
         self.describe = False  # whether failures are put into words
         self.loader = Loader(spec["top"]) if self.forks else None
+        self._forker = Forker() if self.forks else None
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
@@ -93,7 +95,8 @@ class Server:
 
     def _fork(self) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
-        child = fork()
+        assert self._forker
+        child = self._forker.fork()
         if not child:
             os.setpgid(0, 0)
             self.link.put(f"P{getpid()}\n")
@@ -115,7 +118,7 @@ class Server:
         return True
 
     def _serve_loads(self) -> dict[str, Any]:
-        assert self.loader
+        assert self.loader and self._forker
         started = opened_files(self.link, self.spec["folders"])
         self.link.event("startup", files=sorted(started or ()))
         self.loader.precompile(
@@ -124,6 +127,7 @@ class Server:
         _silence()
         gc.collect()
         gc.freeze()
+        self._forker.settle(many=True)
         self.link.reply("ready 1 0")
         edited: list[str] = []
         while True:
@@ -214,6 +218,8 @@ class Server:
                 self._spellings.setdefault(os.path.realpath(path), []).append(path)
             gc.collect()
         gc.freeze()
+        if self._forker:
+            self._forker.settle(many=self.mode == "warm")
         self.link.reply(f"ready {safe:d} {getrusage(RUSAGE_SELF).ru_maxrss >> 10}")
         while True:
             request = self.link.receive()

@@ -16,7 +16,7 @@ from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
 from importlib.machinery import SourceFileLoader
-from operator import attrgetter
+from operator import attrgetter, is_
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
 from signal import SIGALRM, SIGINT, SIGTERM
@@ -44,7 +44,23 @@ _INERT_MODULES = {
 # pytest itself changes these around each test.
 _BUSY_MODULES = ("sys", "warnings", "pytest", "tempfile", "builtins")
 _CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
+_VALUES = (int, float, str, bytes)
 _TRANSPARENT = (dict, list, set, types.CellType)
+
+
+def _same(now: list[Any], then: list[Any]) -> bool:
+    """Never asks the objects: their `__eq__` may be lax, or be the mutant."""
+    return len(now) == len(then) and (
+        all(map(is_, now, then))
+        or all(
+            a is b or (type(a) is type(b) and type(a) in _VALUES and a == b)
+            for a, b in zip(now, then)
+        )
+    )
+
+
+def _same_names(now: dict[str, Any], then: dict[str, Any]) -> bool:
+    return now.keys() == then.keys() and _same(list(map(now.get, then)), list(then.values()))
 
 
 def has_had_children() -> tuple[int, bool]:
@@ -213,7 +229,7 @@ class Namespaces:
             self._copies[at] = dict(self._namespaces[at])
 
     def changed(self) -> bool:
-        return any(self._namespaces[at] != self._copies[at] for at in self._moved())
+        return not all(_same_names(self._namespaces[at], self._copies[at]) for at in self._moved())
 
 
 class Snapshot:
@@ -264,12 +280,12 @@ class Snapshot:
             return bool(
                 not self._graph.whole
                 or self._changes is None
-                or get_referents(*self._graph.holders) != self._contents
+                or not _same(get_referents(*self._graph.holders), self._contents)
                 or self._namespaces.changed()
                 or self._raw_bytes() != self._bytes
                 or self._process_state() != self._process
             )
-        except Exception:  # values that refuse to be compared, a folder that is gone
+        except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True
 
 
@@ -292,7 +308,4 @@ class LoadWatch:
     def finish(self) -> bool:
         del SourceFileLoader.exec_module
         noted, self._after_import = self._after_import, []
-        try:
-            return any(not graph.whole or graph.contents() != then for graph, then in noted)
-        except Exception:
-            return True
+        return not all(graph.whole and _same(graph.contents(), then) for graph, then in noted)

@@ -70,12 +70,13 @@ class Tracer:
         return {name: list(numbers) for name, numbers in lines.items()}
 
     def _trace_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        path = frame.f_code.co_filename
+        code = frame.f_code  # each read is an audit event
+        path = code.co_filename
         try:
             tracer = self._tracers[path]
         except KeyError:
             tracer = self._tracers[path] = self._tracer_for(path)
-        if tracer and self._in_test and frame.f_code.co_name == "<module>":
+        if tracer and self._in_test and code.co_name == "<module>":
             caller = frame.f_back
             if caller and caller.f_code.co_name == "_call_with_frames_removed":
                 return self._trace_import(tracer)

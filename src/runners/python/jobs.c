@@ -111,13 +111,17 @@ static void put_swap(struct json_writer *out, const struct task *task)
 static bool ask_run(struct task *task, struct server *server, struct batch batch, bool here,
                     struct exchange *exchange, struct error *err)
 {
+    struct limit *limits =
+        arena_copy(task->arena, batch.limits.items, batch.limits.count * sizeof *limits);
+    if (batch.limits.count)
+        *limits = limit_times(*limits, task->job->lone_factor);
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", "run");
     json_put_strings(&out, "tests", batch.ids);
     json_open(&out, "limits", '[');
     for (size_t i = 0; i < batch.limits.count; i++)
-        json_put_integer(&out, NULL, (long long)batch.limits.items[i].cpu_ms + 1);
+        json_put_integer(&out, NULL, (long long)limits[i].cpu_ms + 1);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
     json_put_bool(&out, "direct",
@@ -133,7 +137,7 @@ static bool ask_run(struct task *task, struct server *server, struct batch batch
     json_close(&out, '}');
     *exchange = (struct exchange){ .job = task->job,
                                    .tests = batch.ids,
-                                   .limits = batch.limits.items,
+                                   .limits = limits,
                                    .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     if (!server_ask(server, &out, exchange, err))
         return false;

@@ -75,7 +75,8 @@ static void report_ending(struct server *server, struct exchange *exchange, int 
                            .test = exchange->tests.items[exchange->finished],
                            .outcome = exchange->timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASH,
                            .ms = NAN,
-                           .alone = !exchange->finished };
+                           .alone = !exchange->finished,
+                           .patient = !exchange->finished };
     /* It was on its way to the cap when its time ran out, or the kernel ended it. */
     if ((exchange->timed_out || signal == SIGKILL) && cap_mb &&
         peak_mb > server->base_mb + cap_mb / 4)

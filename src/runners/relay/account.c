@@ -57,6 +57,8 @@ static void take_about_test(struct account *account, const struct message *messa
         account->running += !entry->running;
         entry->running = true;
         entry->alone = account->started++ == 0;
+        entry->patient = entry->alone && account->lone_factor;
+        entry->limit_ms *= entry->patient ? account->lone_factor : 1;
     } else {
         take_result(account, entry, message);
     }

@@ -11,14 +11,15 @@ struct entry {
     enum outcome outcome;
     double ms;
     const char *detail;
-    bool running, alone, shared_failure;
+    bool running, alone, patient, shared_failure;
 };
 
-/* Start from all zero but for `arena`, `whole_suite` and `limit_ms`. */
+/* Start from all zero but for `arena`, `whole_suite`, `limit_ms` and `lone_factor`. */
 struct account {
     struct arena *arena;
-    bool whole_suite; /* tests that the messages name are added, and no result is withdrawn */
-    double limit_ms;  /* for a test that is added so */
+    bool whole_suite;   /* tests that the messages name are added, and no result is withdrawn */
+    double limit_ms;    /* for a test that is added so */
+    double lone_factor; /* on the limit of the first test to start; 0 for none */
 
     LIST_OF(struct entry) entries;
     struct map places;

@@ -39,7 +39,8 @@ static struct session session_for(const struct relay *relay, struct worker *work
                              .part = part,
                              .account = { .arena = arena_new(),
                                           .whole_suite = job->whole_suite,
-                                          .limit_ms = job->unlisted.wall_ms } };
+                                          .limit_ms = job->unlisted.wall_ms,
+                                          .lone_factor = job->lone_factor } };
 }
 
 static void report_uses(const struct session *session, const char *test)
@@ -90,6 +91,7 @@ static void report(const struct session *session)
                                             .outcome = entry->outcome,
                                             .ms = entry->ms,
                                             .alone = entry->alone,
+                                            .patient = entry->patient,
                                             .shared_failure = entry->shared_failure,
                                             .detail = entry->detail });
     }
