@@ -10,18 +10,26 @@ LEAK = """
         {set_new}
         yield
         {set_old}
+    def three():
+        made = []
+        made.append(1)
+        made.append(2)
+        made.append(3)
+        return made
 """
+# Each test kills three mutants of `three`. With fewer, confirmation would mend a leak's false kill.
 LEAK_TESTS = """
     import lib, {module}
-    BEFORE = {get}
+    BEFORE = repr({get})
     def test_changes():
         with lib.changed(): pass
-    def test_sees_no_change(): assert {get} == BEFORE
+    def check(): assert (repr({get}), lib.three()) == (BEFORE, [1, 2, 3])
+    def test_sees_no_change(): check()
     def test_nor_this():
-        assert {get} == BEFORE
+        check()
         with lib.changed(): pass
     def test_nor_that():
-        assert {get} == BEFORE
+        check()
         with lib.changed(): pass
 """
 
@@ -36,12 +44,14 @@ def leak(module, get, setter, new):
     return {"lib.py": LEAK.format(**words), "test_lib.py": LEAK_TESTS.format(**words)}
 
 
+EQUAL_SETTER = "pickle.DEFAULT_PROTOCOL = {}"
 LEAKS = {
     "decimal": leak("decimal", "decimal.getcontext().prec", "decimal.getcontext().prec = {}", 3),
     "patch": leak("json", "json.dumps", "json.dumps = {}", "repr"),
     "logger": leak(
         "logging", "logging.getLogger('a').level", "logging.getLogger('a').setLevel({})", 10
     ),
+    "an equal value": leak("pickle", "pickle.DEFAULT_PROTOCOL", EQUAL_SETTER, "float(old)"),
     "folder": leak("os", "os.getcwd()", "os.chdir({})", "'/'"),
 }
 
@@ -49,7 +59,7 @@ LEAKS = {
 @pytest.mark.parametrize("kind", LEAKS)
 def test_state_that_one_test_leaks_fails_no_other(project, kind):
     matrix = project.write(LEAKS[kind]).measure("--repeats", "2", "--operators", "removed-call")
-    assert list(matrix.statuses().values()) == ["survived", "survived"]
+    assert list(matrix.statuses().values()) == ["survived"] * 2 + ["caught"] * 3
 
 
 CAUGHT = {
@@ -100,6 +110,26 @@ CAUGHT = {
         "binary",
         ["test_a.py::test_a"],
     ),
+    "only a forked child imports it": (
+        {
+            "lib.py": "def add(a):\n    return a + 1\n",
+            "test_a.py": "import multiprocessing as m\ndef work(a):\n    import lib\n"
+            "    return lib.add(a)\ndef test_a():\n"
+            "    with m.get_context('fork').Pool(1) as pool:\n"
+            "        assert pool.map(work, [1]) == [2]\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
+    "a child that was forked at import runs it": (
+        {
+            "lib.py": "def add(a):\n    return a + 1\n",
+            "test_a.py": "import lib, multiprocessing as m\npool = m.get_context('fork').Pool(1)\n"
+            "def test_a(): assert pool.map(lib.add, [1]) == [2]\n",
+        },
+        "binary",
+        ["test_a.py::test_a"],
+    ),
     "a test reads the source": (
         {
             "lib.py": "def add(a):\n    return a + 1\n",
@@ -137,3 +167,11 @@ def test_the_catch_is_found(project, kind):
     files, operator, catchers = CAUGHT[kind]
     matrix = project.write(files).measure("--repeats", "2", "--operators", operator)
     assert list(matrix.catches().values()) == [catchers]
+
+
+def test_a_test_that_forks_reaches_only_what_its_child_runs(project):
+    files, operator, catchers = CAUGHT["a forked child runs it"]
+    files = {**files, "lib.py": files["lib.py"] + "def unused(a):\n    return a - 1\n"}
+    matrix = project.write(files).measure("--repeats", "2", "--operators", operator)
+    assert sorted(matrix.statuses().values()) == ["caught", "unreached"]
+    assert matrix.tests[catchers[0]]["reached"] == 1

@@ -12,11 +12,12 @@ struct script {
     const char *shared, *alone, *again, *fresh; /* NULL: as the one before */
     const char *patient;                        /* at a limit of a second or more */
     bool unbuilt;
+    bool stretches; /* the runner uses the job's `lone_factor` */
 };
 
 struct fake {
     struct matrix *answers; /* a row for each of the script's lines */
-    bool unbuilt;
+    bool unbuilt, stretches;
     unsigned lone_runs[8];
 };
 
@@ -61,6 +62,7 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
         if (outcome != OUTCOME_UNKNOWN)
             job_report(job, (struct event){ .kind = EVENT_RESULT,
                                             .outcome = outcome,
+                                            .patient = the_fake->stretches,
                                             .test = answers->tests.items[job->tests.items[i]].id });
         if (outcome == OUTCOME_CRASH)
             break;
@@ -80,6 +82,7 @@ static struct matrix *measured(struct arena *arena, struct script script, long l
     the_fake->answers =
         matrix_from(arena, strings_join(arena, (struct strings){ lines, COUNT_OF(lines), 0 }, " "));
     the_fake->unbuilt = script.unbuilt;
+    the_fake->stretches = script.stretches;
 
     char folder[] = "/tmp/engine-test-XXXXXX";
     struct project project;
@@ -132,6 +135,15 @@ static void test_a_timeout_stands_only_at_a_longer_limit(void **state)
     expect_row(*state, (struct script){ .shared = "TTTT", .patient = ".T.T" }, ".T.T");
 }
 
+static void test_a_patient_timeout_is_run_again_only_until_a_hang_is_established(void **state)
+{
+    struct script script = { .shared = "TTT", .stretches = true };
+    expect_row(*state, script, "TTT");
+    assert_memory_equal(the_fake->lone_runs, ((unsigned[]){ 1, 0, 0 }), 3 * sizeof(unsigned));
+    script.patient = ".T.";
+    expect_row(*state, script, ".T.");
+}
+
 static void test_a_test_without_a_result_is_unknown_not_a_pass(void **state)
 {
     expect_row(*state, (struct script){ .shared = "??.", .alone = "?F." }, "?F.");
@@ -162,6 +174,7 @@ int main(void)
         ARENA_TEST(test_two_lone_runs_that_disagree_are_unknown),
         ARENA_TEST(test_after_a_crash_every_test_runs_alone),
         ARENA_TEST(test_a_timeout_stands_only_at_a_longer_limit),
+        ARENA_TEST(test_a_patient_timeout_is_run_again_only_until_a_hang_is_established),
         ARENA_TEST(test_a_test_without_a_result_is_unknown_not_a_pass),
         ARENA_TEST(test_a_mutant_that_does_not_build_is_no_datum),
         ARENA_TEST(test_the_audit_corrects_a_cell_and_widens),

@@ -15,6 +15,7 @@ from .link import Link, drain
 from .loader import Loader
 from .paths import below
 from .state import has_had_children
+from .trace_forks import ForkLines
 
 _EVENT = struct.Struct("iIII")
 _IS_FOLDER, _OVERFLOW = 0x40000000, 0x4000
@@ -48,12 +49,14 @@ class Tracer:
         self._in_test = False
         self._names: dict[str, str | None] = {}
         self._used: set[str] | None = set()
-        self._forked = self._contends = False
+        self._contends = self._in_fork = False
+        self._forks: ForkLines | None = None
+        self._recorders: dict[str, list[Callable[[Any], None]]] = {}  # a fork replaces them
         self._children = has_had_children()
         self._on_call = self._trace_call
         loader.on_load = self._loaded.add
         self._excuse_source_readers()
-        os.register_at_fork(before=lambda: setattr(self, "_forked", True))
+        os.register_at_fork(before=self._before_fork, after_in_child=lambda: self._redirect(True))
         sys.addaudithook(self._audit)
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
@@ -100,13 +103,25 @@ class Tracer:
     def _tracer_for(self, path: str) -> Callable[..., Any] | None:
         if path.startswith("<") or not self._loader.is_own(path):
             return None
-        add = self._lines.setdefault(path, set()).add
+        recorder = self._recorders[path] = [self._recorder_for(path)]
 
         def trace_line(frame: FrameType, event: str, argument: Any) -> Any:
-            add(frame.f_lineno)
+            recorder[0](frame.f_lineno)
             return trace_line
 
         return trace_line
+
+    def _recorder_for(self, path: str) -> Callable[[Any], None]:
+        lines = self._lines.setdefault(path, set())
+        return self._forks.recorder(path) if self._in_fork and self._forks else lines.add
+
+    def _before_fork(self) -> None:
+        self._forks = self._forks or ForkLines({*self._loader.loaded, *self._recorders})
+
+    def _redirect(self, in_fork: bool) -> None:
+        self._in_fork = in_fork
+        for path, recorder in self._recorders.items():
+            recorder[0] = self._recorder_for(path)
 
     def _note_opens(self) -> None:
         opened = opened_files(self._link, self._spec["folders"])
@@ -168,7 +183,9 @@ class Tracer:
         self._imported = {}
         self._loaded.clear()
         self._used = set()
-        self._forked = self._contends = False
+        self._contends, self._forks = False, None
+        if self._in_fork:  # the fork was killrate's own
+            self._redirect(False)
         self._children = has_had_children()
 
     def recorded(self) -> dict[str, set[int]]:
@@ -176,23 +193,24 @@ class Tracer:
 
     def replay(self, recorded: dict[str, set[int]]) -> None:
         for path, lines in recorded.items():
-            self._lines[path] |= lines
+            self._lines.setdefault(path, set()).update(lines)
 
     def report(self, test: int | None) -> str:
         """The event for all since `begin`. Without a test it is about the loading."""
         intact = sys.gettrace() is self._on_call
         sys.settrace(None)
         self._note_opens()
-        used = self._used
-        if used is not None and self._forked:  # what a fork executes is lost with it
-            used |= {self._relative(path) or "" for path in self._loader.loaded}
+        forked = self._forks.read() if self._forks else {}
+        self.replay(forked or {})
+        # A fork that the loading made may serve any test later.
+        used = None if forked is None or (self._forks and test is None) else self._used
         loaded: dict[str, set[int]] = {path: set() for path in self._loaded}
         event = self._link.format(
             "trace",
             test=test,
             lines=self._by_name({**loaded, **self.recorded()}),
             uses=sorted(used) if intact and used is not None else None,
-            spawns=self._forked or has_had_children() != self._children,
+            spawns=bool(self._forks) or has_had_children() != self._children,
             contends=self._contends,
         )
         if self._imported:
