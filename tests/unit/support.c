@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/buffer.h"
+
 /* In the order of enum outcome. */
 static const char letters[] = "?.S-FTECML";
 
@@ -49,4 +51,24 @@ const char *row_letters(struct arena *arena, const struct matrix *matrix, uint32
     for (uint32_t t = 0; t < matrix->tests.count; t++)
         text[t] = letters[row_outcome(&matrix->mutants.items[mutant].row, t)];
     return text;
+}
+
+struct matrix *matrix_at_random(struct arena *arena, struct rng *rng, size_t tests, size_t mutants,
+                                const char *choice)
+{
+    struct buffer rows = { 0 };
+    for (size_t m = 0; m < mutants; m++) {
+        buffer_add_text(&rows, m ? " " : "");
+        for (size_t t = 0; t < tests; t++)
+            buffer_add_char(&rows, choice[rng_below(rng, strlen(choice))]);
+    }
+    return matrix_from(arena, buffer_finish(&rows, arena));
+}
+
+void need_fixture(struct matrix *matrix, uint32_t test, const char *name, double cost_ms)
+{
+    uint32_t fixture = matrix_add_fixture(matrix, name);
+    matrix->fixtures.items[fixture].cost_ms = cost_ms;
+    LIST_PUSH(matrix->arena, &matrix->tests.items[test].fixtures, fixture);
+    ids_sort(&matrix->tests.items[test].fixtures);
 }

@@ -1,22 +1,7 @@
 #include <math.h>
-#include <string.h>
 
 #include "analysis/control.h"
-#include "base/buffer.h"
-#include "base/rng.h"
 #include "support.h"
-
-static struct matrix *random_matrix(struct arena *arena, struct rng *rng, size_t tests,
-                                    size_t mutants, const char *letters)
-{
-    struct buffer rows = { 0 };
-    for (size_t m = 0; m < mutants; m++) {
-        buffer_add_text(&rows, m ? " " : "");
-        for (size_t t = 0; t < tests; t++)
-            buffer_add_char(&rows, letters[rng_below(rng, strlen(letters))]);
-    }
-    return matrix_from(arena, buffer_finish(&rows, arena));
-}
 
 static uint32_t mask_of(const struct matrix *matrix, size_t m, bool unknown)
 {
@@ -78,7 +63,7 @@ static void test_proofs_match_brute_force(void **state)
     for (int round = 0; round < 200; round++) {
         size_t count = 1 + rng_below(&rng, 8);
         struct matrix *matrix =
-            random_matrix(*state, &rng, count, 1 + rng_below(&rng, 8), "FTEC?S-.........");
+            matrix_at_random(*state, &rng, count, 1 + rng_below(&rng, 8), "FTEC?S-.........");
         uint32_t voters = 0, list = rng_below(&rng, 1U << count);
         struct ids kept = { 0 };
         for (uint32_t t = 0; t < count; t++) {
@@ -94,7 +79,7 @@ static void test_proofs_match_brute_force(void **state)
 /* Only t0 to t5 catch the first six mutants; the rest are spread at random. */
 static struct matrix *planted_matrix(struct arena *arena, struct rng *rng)
 {
-    struct matrix *matrix = random_matrix(arena, rng, 40, 30, "F.........");
+    struct matrix *matrix = matrix_at_random(arena, rng, 40, 30, "F.........");
     for (uint32_t m = 0; m < 6; m++)
         for (uint32_t t = 0; t < 40; t++)
             row_set(arena, &matrix->mutants.items[m].row, t, t == m ? OUTCOME_FAIL : OUTCOME_PASS,
@@ -141,12 +126,58 @@ static void test_claims_need_narrow_mutants_a_fair_cost_and_a_fresh_corpus(void 
     assert_int_equal(control_run(proof, 0, false).claim, CLAIM_ONLY_BY_SIZE);
 }
 
+static void test_a_list_that_any_other_matches_is_like_chance(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F... .F.. ..F. ...F");
+    struct control control = control_run(proof_new(*state, matrix, ids_up_to(*state, 1)), 0, false);
+    assert_int_equal(control.claim, CLAIM_LIKE_CHANCE);
+    assert_true(control.same_size.p_value == 1 && control.same_size.mean == 1);
+}
+
+static void test_lists_of_the_same_cost_pay_a_fixture_once(void **state)
+{
+    /* The list costs 12. Whoever draws t0 or t1 first can afford the other; t2 leaves no room. */
+    struct matrix *matrix = matrix_from(*state, "F.. .F.");
+    matrix->run.timed = true;
+    need_fixture(matrix, 0, "database", 10);
+    need_fixture(matrix, 1, "database", 10);
+    matrix->tests.items[2].cost_ms = 12;
+    struct control control = control_run(proof_new(*state, matrix, ids_up_to(*state, 2)), 0, false);
+    assert_float_equal(control.same_cost.p_value, 2.0 / 3, 0.02);
+    assert_float_equal(control.same_cost.mean, 4.0 / 3, 0.04);
+}
+
+static void test_unviable_mutants_are_left_out_and_invalid_ones_are_errors(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F. F. F.");
+    matrix->mutants.items[0].defect = DEFECT_UNVIABLE;
+    matrix->mutants.items[1].defect = DEFECT_INVALID;
+    const struct proof *proof = proof_new(*state, matrix, ids_up_to(*state, 1));
+    assert_int_equal(proof->rows.count, 2);
+    assert_int_equal(proof->rows.items[0].finding, FINDING_ERROR);
+    assert_int_equal(proof->rows.items[1].finding, FINDING_KEPT);
+}
+
+static void test_an_unattributed_catch_is_kept_only_with_all_its_suspects(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "??.");
+    matrix->mutants.items[0].reason = PROOF_UNATTRIBUTED;
+    const enum finding expected[] = { FINDING_UNKNOWN, FINDING_UNKNOWN, FINDING_KEPT };
+    for (size_t kept = 0; kept < COUNT_OF(expected); kept++)
+        assert_int_equal(proof_new(*state, matrix, ids_up_to(*state, kept))->rows.items->finding,
+                         expected[kept]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_proofs_match_brute_force),
         ARENA_TEST(test_random_lists_seldom_beat_chance),
         ARENA_TEST(test_claims_need_narrow_mutants_a_fair_cost_and_a_fresh_corpus),
+        ARENA_TEST(test_a_list_that_any_other_matches_is_like_chance),
+        ARENA_TEST(test_lists_of_the_same_cost_pay_a_fixture_once),
+        ARENA_TEST(test_unviable_mutants_are_left_out_and_invalid_ones_are_errors),
+        ARENA_TEST(test_an_unattributed_catch_is_kept_only_with_all_its_suspects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -2,8 +2,6 @@
 
 #include "analysis/holdout.h"
 #include "analysis/outrank.h"
-#include "base/buffer.h"
-#include "base/rng.h"
 #include "support.h"
 
 static struct selector *selector_of(struct arena *arena, const struct matrix *matrix)
@@ -35,14 +33,6 @@ static struct goal count(double limit)
 static struct goal within(double limit_ms)
 {
     return (struct goal){ .aim = AIM_TIME, .limit = limit_ms };
-}
-
-static void need_fixture(struct matrix *matrix, uint32_t test, const char *name, double cost_ms)
-{
-    uint32_t fixture = matrix_add_fixture(matrix, name);
-    matrix->fixtures.items[fixture].cost_ms = cost_ms;
-    LIST_PUSH(matrix->arena, &matrix->tests.items[test].fixtures, fixture);
-    ids_sort(&matrix->tests.items[test].fixtures);
 }
 
 static void reach_line(struct matrix *matrix, uint32_t test, uint32_t line)
@@ -135,11 +125,7 @@ static void test_the_current_gate_wins_ties_only(void **state)
 static struct matrix *random_matrix(struct arena *arena, struct rng *rng, size_t tests,
                                     size_t mutants)
 {
-    struct buffer rows = { 0 };
-    for (size_t m = 0; m < mutants; m++)
-        for (size_t t = 0; t < tests; t++)
-            buffer_printf(&rows, "%s%c", m && !t ? " " : "", rng_below(rng, 4) ? '.' : 'F');
-    struct matrix *matrix = matrix_from(arena, buffer_finish(&rows, arena));
+    struct matrix *matrix = matrix_at_random(arena, rng, tests, mutants, "F...");
     for (uint32_t t = 0; t < tests; t++) {
         matrix->tests.items[t].cost_ms = rng_below(rng, 200) / 7.0;
         for (int f = 0; f < 3; f++)
@@ -226,6 +212,76 @@ static void test_a_newcomer_outranks_only_worse_old_tests(void **state)
     assert_true(ids_equal(comparison.new_catches, (struct ids){ (uint32_t[]){ 2, 3 }, 2, 2 }));
 }
 
+/* Too large to try all lists, but the bound shows how near the optimum the search has come. */
+static void test_lossless_comes_near_its_bound_on_a_larger_matrix(void **state)
+{
+    struct rng rng = { 11 };
+    for (int round = 0; round < 6; round++) {
+        struct matrix *matrix =
+            matrix_at_random(*state, &rng, 120, 100, "F........................");
+        for (size_t t = 0; t < matrix->tests.count; t++)
+            matrix->tests.items[t].cost_ms = 1 + rng_below(&rng, 700) / 7.0;
+        struct selector *selector = selector_of(*state, matrix);
+        struct choice choice =
+            select_tests(*state, selector, &(struct goal){ .aim = AIM_LOSSLESS }, NULL);
+        double cost = prices_total(&selector->time, choice.tests);
+        assert_true(cost_within(choice.lower_bound, cost) && cost < 1.03 * choice.lower_bound);
+    }
+}
+
+static double worth_with(const struct greedy *greedy, struct ids tests, uint32_t test)
+{
+    struct arena *arena = greedy->targets->matrix->arena;
+    struct ids more = ids_copy(arena, tests);
+    LIST_PUSH(arena, &more, test);
+    return greedy_worth(greedy, more);
+}
+
+static void test_each_greedy_step_adds_most_for_its_price(void **state)
+{
+    struct rng rng = { 13 };
+    struct selector *selector = selector_of(*state, random_matrix(*state, &rng, 30, 40));
+    struct greedy greedy = select_method(*state, selector, METHOD_OURS, NULL);
+    struct basket all = basket_new(*state, &selector->time, (struct ids){ 0 });
+    struct basket so_far = basket_new(*state, &selector->time, (struct ids){ 0 });
+    greedy_extend(&greedy, &all, INFINITY);
+    for (size_t step = 0; step < 12; step++) {
+        double worth = greedy_worth(&greedy, so_far.tests), scores[30] = { 0 }, best = 0;
+        for (uint32_t t = 0; t < COUNT_OF(scores); t++) {
+            if (!basket_has(&so_far, t))
+                scores[t] =
+                    (worth_with(&greedy, so_far.tests, t) - worth) / basket_price(&so_far, t);
+            best = fmax(best, scores[t]);
+        }
+        assert_true(scores[all.tests.items[step]] >= best * 0.9999);
+        basket_add(&so_far, all.tests.items[step]);
+    }
+}
+
+static void test_a_test_that_does_not_fit_stops_no_cheaper_one(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F.. F.. F.. F.. .F. .F. .F. .F. ..F");
+    matrix->tests.items[0].cost_ms = matrix->tests.items[1].cost_ms = 1.1;
+    assert_string_equal(chosen(matrix, within(2.1)), "t0 t2");
+}
+
+static void test_the_random_band_holds_its_mean(void **state)
+{
+    struct rng rng = { 17 };
+    struct selector *selector =
+        selector_of(*state, matrix_at_random(*state, &rng, 350, 60, "F..................."));
+    struct goal goal = count(10);
+    struct holdout holdout = holdout_measure(selector, &goal, SPLIT_SITE);
+    struct band band = holdout.all.random;
+    assert_int_equal(holdout.folds, 5);
+    assert_int_equal(holdout_narrow_catchers(selector), 3);
+    assert_float_equal(band.mean, 1 - pow(0.95, 10), 0.04);
+    assert_true(band.low < band.mean - 0.06 && band.mean + 0.06 < band.high);
+    struct curve_point *curve = holdout_curve(*state, selector, 11);
+    assert_true(curve[0].random.high == 0 && curve[10].random.low == 1);
+    assert_float_equal(curve[2].random.mean, 1 - pow(0.95, 14), 0.04);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +299,10 @@ int main(void)
         ARENA_TEST(test_a_list_gets_no_credit_for_mutants_that_it_saw),
         ARENA_TEST(test_a_function_is_held_out_whole),
         ARENA_TEST(test_a_newcomer_outranks_only_worse_old_tests),
+        ARENA_TEST(test_lossless_comes_near_its_bound_on_a_larger_matrix),
+        ARENA_TEST(test_each_greedy_step_adds_most_for_its_price),
+        ARENA_TEST(test_a_test_that_does_not_fit_stops_no_cheaper_one),
+        ARENA_TEST(test_the_random_band_holds_its_mean),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

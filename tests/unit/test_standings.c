@@ -146,6 +146,38 @@ static void test_by_added_a_test_falls_once_others_have_its_catches(void **state
     assert_string_equal(order_of(matrix, RANK_BY_ADDED), "032514");
 }
 
+static void test_ties_go_by_id_whatever_the_order_in_the_matrix(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "FFFF");
+    const char *const ids[] = { "d", "b", "c", "a" };
+    for (size_t t = 0; t < COUNT_OF(ids); t++)
+        matrix->tests.items[t].id = ids[t];
+    assert_string_equal(order_of(matrix, RANK_BY_RATE), "3120");
+}
+
+static void test_by_added_no_later_test_would_have_added_more(void **state)
+{
+    struct rng rng = { 5 };
+    for (int round = 0; round < 20; round++) {
+        struct matrix *matrix = matrix_at_random(*state, &rng, 30, 120, "F.........");
+        const struct ranking *ranking = rank(matrix, RANK_BY_ADDED);
+        for (size_t i = 1; i < ranking->order.count; i++)
+            assert_true(ranking->standings[ranking->order.items[i]].added <=
+                        ranking->standings[ranking->order.items[i - 1]].added);
+    }
+}
+
+static void test_a_test_has_loaded_the_sound_mutants_of_its_files(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F. F. F. F.");
+    const uint32_t files[] = { matrix_add_file(matrix, "a"), matrix_add_file(matrix, "b") };
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        LIST_PUSH(*state, &matrix->mutants.items[m].edits, (struct edit){ .file = files[m == 3] });
+    matrix->mutants.items[0].defect = DEFECT_UNVIABLE;
+    LIST_PUSH(*state, &matrix->tests.items[1].files, files[0]);
+    assert_int_equal(rank(matrix, RANK_BY_RATE)->standings[1].evidence.loaded, 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -157,6 +189,9 @@ int main(void)
         ARENA_TEST(test_evidence_is_thin_below_twenty_tried_mutants),
         ARENA_TEST(test_each_key_gives_its_own_order),
         ARENA_TEST(test_by_added_a_test_falls_once_others_have_its_catches),
+        ARENA_TEST(test_ties_go_by_id_whatever_the_order_in_the_matrix),
+        ARENA_TEST(test_by_added_no_later_test_would_have_added_more),
+        ARENA_TEST(test_a_test_has_loaded_the_sound_mutants_of_its_files),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,7 +35,9 @@ static void test_clean_runs_decide_before_kills(void **state)
         { { 0, 1, 0 }, { 0, 0, 4 }, VERDICT_QUARANTINE, "flaky" },
         { { 0, 1, 0 }, { 4, 0, 0 }, VERDICT_UNMEASURED, "order-dependent" },
         { { 0, 0, 1 }, { 0, 0, 4 }, VERDICT_UNMEASURED, "skipped" },
+        { { 0, 0, 1 }, { 0, 0, 1 }, VERDICT_UNMEASURED, "skipped" },
         { { 0, 0, 1 }, { 4, 0, 0 }, VERDICT_KEEP, "" },
+        { { 1, 0, 1 }, { 1, 0, 0 }, VERDICT_KEEP, "" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct test test = { .alone = cases[i].alone, .suite = cases[i].suite };
