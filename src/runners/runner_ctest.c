@@ -212,8 +212,16 @@ static bool add_test(struct listing *listing, const json_t *entry, struct error 
     else
         program.whole = test.disabled || is_whole(&program);
     test.program = catalog_add_program(catalog, program);
-    if (!program.whole)
-        return catalog_list_program(catalog, listing->build, test.program, name, err);
+    size_t before = catalog->cases.count;
+    if (!program.whole && !catalog_list_program(catalog, listing->build, test.program, name, err))
+        return false;
+    if (catalog->cases.count > before)
+        return true;
+    /* A program may hold a framework and not hand over to it. It is a test all the same. */
+    if (!program.whole) {
+        catalog->programs.items[test.program].framework = &framework_plain;
+        catalog->programs.items[test.program].whole = true;
+    }
     catalog_add_case(catalog, test);
     return true;
 }

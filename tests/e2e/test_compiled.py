@@ -259,6 +259,29 @@ def test_a_build_that_meets_a_full_disk_stops_the_run_and_keeps_its_rows(project
     assert sorted(project.export().statuses().values()) == ["caught", "unknown"]
 
 
+def test_a_program_that_holds_gtest_but_lists_no_case_is_one_test(project):
+    need("cmake", "cc")
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(tool C)
+                add_executable(check check.c add.c)
+                enable_testing()
+                add_test(NAME check COMMAND check)
+            """,
+            "add.c": "int add(int a, int b) { return a + b; }\n",
+            "check.c": """
+                const char *mark = "N7testing4TestE";
+                int add(int a, int b);
+                int main(void) { return add(2, 3) != 5; }
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", 2, "--operators", "binary")
+    assert list(matrix.catches().values()) == [["check"]]
+
+
 def test_ctest_properties_keep_their_meaning(project):
     need("cmake", "cc")
     project.write(
