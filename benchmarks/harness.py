@@ -43,7 +43,13 @@ SUBJECTS = {
             peers_skip=("-k", "not test_should_process_parsed_cli_arguments"),
         ),
         Subject("cachetools", "7.0.6", "src/cachetools"),
-        Subject("toolz", "1.2.0", "toolz/itertoolz.py", "toolz/tests"),
+        Subject(
+            "toolz",
+            "1.2.0",
+            "toolz",
+            "toolz/tests",
+            peers_skip=("-k", "not test_curried_operator and not test_curried_namespace"),
+        ),
         Subject("more_itertools", "11.2.1", "more_itertools/recipes.py"),
     )
 }

@@ -107,6 +107,7 @@ def configure_mutmut(subject: Subject, folder: Path) -> None:
     settings.write_text(
         settings.read_text().split("\n[tool.mutmut]")[0]
         + f"\n[tool.mutmut]\nsource_paths = {[package]}\nonly_mutate = {only}\n"
+        + 'do_not_mutate = ["*/tests/*"]\n'
         + f"also_copy = {[path.name for path in folder.glob('.pytest.ini')]}\n"
         + f"pytest_add_cli_args = {['--no-cov', *subject.peers_skip]}\n"
         + f"pytest_add_cli_args_test_selection = {[subject.tests]}\n"
