@@ -95,6 +95,11 @@ def catchers(mutant: Any) -> set[str]:
     return {test for test, outcome in mutant["cells"].items() if outcome in CATCHES}
 
 
+def outcomes(mutant: Any) -> set[tuple[str, str]]:
+    """A disabled test is `skip` on a patched build, and unreached behind the switch."""
+    return {cell for cell in mutant["cells"].items() if cell[1] != "skip"}
+
+
 def agree(name: str, options: argparse.Namespace) -> list[object]:
     matrices = []
     for engine in ("fast", "reference"):
@@ -109,8 +114,8 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
     for fast, patched in pairs:
         dropped = [mutant["status"] == "unviable" for mutant in (fast, patched)]
         same += catchers(fast) == catchers(patched) and dropped[0] == dropped[1]
-        if fast["cells"] != patched["cells"] or dropped[0] != dropped[1]:
-            differing = set(fast["cells"].items()) ^ set(patched["cells"].items())
+        differing = outcomes(fast) ^ outcomes(patched)
+        if differing or dropped[0] != dropped[1]:
             print(name, fast["id"], dropped, sorted(differing)[:6], file=sys.stderr)
     return [
         name,
@@ -118,7 +123,7 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
         f"{len(pairs)} ({len(viable(matrices[0]))})",
         sum(len(catchers(fast)) for fast, _ in pairs),
         same,
-        sum(fast["cells"] == patched["cells"] for fast, patched in pairs),
+        sum(outcomes(fast) == outcomes(patched) for fast, patched in pairs),
     ]
 
 

@@ -16,7 +16,7 @@ from harness import SUBJECTS, Subject, Usage, export, killrate, print_table, pyt
 class Peer(NamedTuple):
     requirement: str
     commands: Callable[[Subject, str], list[list[str]]]  # given the number of workers
-    counter: str  # finds the number of mutants in its output
+    counter: str  # in its output; the groups of the last match add up to the mutants that it tried
 
 
 def pytest_options(subject: Subject, flag: str) -> list[str]:
@@ -33,23 +33,15 @@ PEERS = {
     "fermut": Peer(
         "fermut==0.6.1",
         lambda subject, jobs: [
+            ["rm", "-f", ".coverage", ".coverage.fermut-fingerprints.json"],
             ["fermut", "coverage", "--source", subject.source, "--tests", subject.tests],
             [
-                *(
-                    "fermut",
-                    "run",
-                    subject.source,
-                    "--tests",
-                    subject.tests,
-                    "--jobs",
-                    jobs,
-                    "--coverage",
-                ),
+                *("fermut", "run", subject.source, "--tests", subject.tests, "--jobs", jobs),
                 *("--sample", "0.1", "--no-cache", "--no-ty-filter", "--no-fail"),
                 *pytest_options(subject, "--pytest-arg"),
             ],
         ],
-        r"(\d+) mutants",
+        r"killed: (\d+), survived: (\d+), timeout: (\d+)",
     ),
     "irradiate": Peer(
         "irradiate==0.4.3",
@@ -143,17 +135,12 @@ def run_peer(name: str, subject: Subject, jobs: int, limit_s: int) -> list[objec
     ]
     output = usages[-1].out + usages[-1].err
     (folder / "last-run.txt").write_text(output)
-    counts = re.findall(peer.counter, output)
-    if usages[-1].code == 124 or not counts or not int(counts[-1]):
-        return [
-            name,
-            f"not done in {limit_s} s" if usages[-1].code == 124 else "does not run",
-            "",
-            "",
-            "",
-            "",
-        ]
-    return row(name, int(counts[-1]), usages)
+    counts = [sum(map(int, match.groups())) for match in re.finditer(peer.counter, output)]
+    if usages[-1].code == 124:
+        return [name, f"not done in {limit_s} s", "", "", "", ""]
+    if not counts or not counts[-1]:
+        return [name, "does not run", "", "", "", ""]
+    return row(name, counts[-1], usages)
 
 
 def run_ours(subject: Subject, jobs: int, store: Path) -> list[list[object]]:
