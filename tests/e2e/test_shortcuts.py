@@ -72,6 +72,16 @@ CAUGHT = {
         "remove-statement",
         ["test_b.py::test_b"],
     ),
+    "a package fills a table in its own module": (
+        {
+            "pkg/__init__.py": "from . import table\ntable.enter('x')\n",
+            "pkg/table.py": "rows = {}\ndef enter(name):\n    rows[name] = 1\n",
+            "test_a.py": "import pkg\ndef test_a(): pass\n",
+            "test_b.py": "def test_b():\n    from pkg.table import rows\n    assert rows\n",
+        },
+        "remove-statement",
+        ["test_b.py::test_b"],
+    ),
     "a cache credits the first caller": (
         {
             "lib.py": "import functools\n@functools.lru_cache\ndef add(a):\n    return a + 1\n",

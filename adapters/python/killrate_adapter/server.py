@@ -24,9 +24,10 @@ from typing import Any, NoReturn, Protocol
 from . import paths
 from .forking import Forker
 from .link import Link
+from .load_watch import LoadWatch
 from .loader import Loader, compile_file
 from .outcomes import Result, description
-from .state import Graph, LoadWatch, Snapshot, has_had_children
+from .state import Graph, Snapshot, has_had_children
 from .swap import Swapper
 from .trace import Tracer, opened_files
 

@@ -15,7 +15,6 @@ from contextlib import suppress
 from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
-from importlib.machinery import SourceFileLoader
 from operator import attrgetter, is_
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
@@ -48,7 +47,7 @@ _VALUES = (int, float, str, bytes)
 _TRANSPARENT = (dict, list, set, types.CellType)
 
 
-def _same(now: list[Any], then: list[Any]) -> bool:
+def same(now: list[Any], then: list[Any]) -> bool:
     """Never asks the objects: their `__eq__` may be lax, or be the mutant."""
     return len(now) == len(then) and (
         all(map(is_, now, then))
@@ -60,7 +59,7 @@ def _same(now: list[Any], then: list[Any]) -> bool:
 
 
 def _same_names(now: dict[str, Any], then: dict[str, Any]) -> bool:
-    return now.keys() == then.keys() and _same(list(map(now.get, then)), list(then.values()))
+    return now.keys() == then.keys() and same(list(map(now.get, then)), list(then.values()))
 
 
 def has_had_children() -> tuple[int, bool]:
@@ -280,32 +279,10 @@ class Snapshot:
             return bool(
                 not self._graph.whole
                 or self._changes is None
-                or not _same(get_referents(*self._graph.holders), self._contents)
+                or not same(get_referents(*self._graph.holders), self._contents)
                 or self._namespaces.changed()
                 or self._raw_bytes() != self._bytes
                 or self._process_state() != self._process
             )
         except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True
-
-
-class LoadWatch:
-    """Tells whether loading one module changed another that was loaded already. Then a process that
-    has loaded many test files may differ from one that has loaded only a test's own."""
-
-    def __init__(self, is_own: Callable[[str], bool]) -> None:
-        self._after_import: list[tuple[Graph, list[Any]]] = []
-        execute: Any = SourceFileLoader.exec_module
-
-        def execute_and_note(loader: SourceFileLoader, module: types.ModuleType) -> None:
-            execute(loader, module)
-            if is_own(loader.path):
-                graph = Graph({module.__name__: module}, ())
-                self._after_import.append((graph, graph.contents()))
-
-        SourceFileLoader.exec_module = execute_and_note  # type: ignore[assignment,method-assign]
-
-    def finish(self) -> bool:
-        del SourceFileLoader.exec_module
-        noted, self._after_import = self._after_import, []
-        return not all(graph.whole and _same(graph.contents(), then) for graph, then in noted)
