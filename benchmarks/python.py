@@ -72,7 +72,7 @@ PEERS = {
                 f"--gremlin-workers={jobs}",
             ]
         ],
-        r"(\d+) gremlins",
+        r"Progress \d+/(\d+)",
     ),
     "moonbuggy": Peer(
         "moonbuggy==0.2.0",

@@ -89,8 +89,11 @@ static void draw(struct progress *progress, double now_ms)
     size_t left = progress->total - progress->done;
     double left_ms = (now_ms - progress->began_ms) / (double)progress->done * (double)left;
     erase_line(progress);
-    fprintf(stderr, "%s: %zu of %zu, about %s left%s", progress->label, progress->done,
-            progress->total, text_duration(arena, left_ms), progress->terminal ? "" : "\n");
+    fprintf(stderr, "%s: %zu of %zu", progress->label, progress->done, progress->total);
+    /* The first few of many steps are often the long ones. */
+    if (progress->done >= 20 || progress->done * 4 >= progress->total)
+        fprintf(stderr, ", about %s left", text_duration(arena, left_ms));
+    fputs(progress->terminal ? "" : "\n", stderr);
     progress->line_drawn = progress->terminal;
     progress->shown_ms = now_ms;
     arena_free(arena);

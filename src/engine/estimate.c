@@ -3,9 +3,11 @@
 #include <math.h>
 
 /* Reach is not known yet. In most projects a mutant reaches between these shares of the suite, and
- * needs a start of its own this often. */
+ * needs a start of its own this often. Among many files, it may reach only a part of its own
+ * file's tests. */
 #define LEAST_SHARE 0.03
 #define MOST_SHARE 0.4
+#define LEAST_SHARE_OF_FILE 0.2
 #define LONG_RUN_MS 1800e3
 
 static double mutant_ms(const struct engine *engine, double share)
@@ -29,7 +31,11 @@ void estimate_announce(const struct engine *engine)
     double clean_ms = engine->suite_ms * engine->repeats +
                       (engine->suite.can.isolate ? lone_ms * (double)matrix->tests.count : 0);
     double jobs = (double)engine->jobs;
-    double least_ms = (clean_ms + (double)mutants * mutant_ms(engine, LEAST_SHARE)) / jobs;
+    size_t files = 0;
+    for (size_t f = 0; f < matrix->files.count; f++)
+        files += matrix->files.items[f].mutable;
+    double least_share = fmin(LEAST_SHARE, LEAST_SHARE_OF_FILE / fmax(1, (double)files));
+    double least_ms = (clean_ms + (double)mutants * mutant_ms(engine, least_share)) / jobs;
     double most_ms = (clean_ms + (double)mutants * mutant_ms(engine, MOST_SHARE)) / jobs;
     struct arena *arena = engine->arena;
     progress_note(engine->progress,

@@ -249,3 +249,18 @@ def test_settings_above_the_temporary_folder_do_not_leak_in(project):
     assert project.measure("--repeats", "2", "--operators", "binary").verdicts() == {
         "test_cart.py::test_total": "KEEP"
     }
+
+
+def test_a_check_on_a_returned_iterator_kills_and_one_on_its_type_does_not(project):
+    project.write(
+        {
+            "lib.py": "import itertools\ndef join(a):\n    return itertools.chain.from_iterable(a)\n",
+            "test_a.py": """
+                import itertools, lib
+                def test_items(): assert list(lib.join([[1], [2]])) == [1, 2]
+                def test_type(): assert isinstance(lib.join([[1]]), itertools.chain)
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", "2", "--operators", "return-value")
+    assert list(matrix.verdicts().values()) == ["KEEP", "TAUTOLOGY"]

@@ -175,6 +175,7 @@
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and raises KeyError for a type it cannot change.
+; An iterator loses its first item.
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension)] @site)
@@ -183,7 +184,7 @@
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"
-  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}}[v.__class__.__name__]())((${site}))"))
+  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 0: lambda: (next(v, 0), v)[1]}[0 if '__next__' in v.__class__.__dict__ else v.__class__.__name__]())((${site}))"))
 
 ;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
 
