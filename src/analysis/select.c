@@ -72,14 +72,13 @@ static const bool *find_idle(struct arena *arena, const struct matrix *matrix, c
     return idle;
 }
 
-/* Mutants that the same tests catch mostly show one weakness, so each further one adds less. Each
- * line is one more place for a bug. The fewer tests cover a target, the more it says about them. */
+/* Mutants that the same tests catch mostly show one weakness, so each further one adds less, and
+ * the fewer tests catch them, the more that says. Each line is one more place for a bug. */
 static double our_worth(const struct targets *targets, size_t target, double size)
 {
-    double tests = (double)targets->tests[target].count;
-    if (target < targets->first_line)
-        return (1 + 0.3 * log(size)) / tests;
-    return size / sqrt(tests);
+    if (target >= targets->first_line)
+        return size;
+    return (1 + 0.3 * log(size)) / (double)targets->tests[target].count;
 }
 
 struct greedy select_method(struct arena *arena, const struct selector *selector,
