@@ -254,7 +254,7 @@ def test_settings_above_the_temporary_folder_do_not_leak_in(project):
 def test_a_check_on_a_returned_iterator_kills_and_one_on_its_type_does_not(project):
     project.write(
         {
-            "lib.py": "import itertools\ndef join(a):\n    return itertools.chain.from_iterable(a)\n",
+            "lib.py": "from itertools import chain\ndef join(a):\n    return chain(*a)\n",
             "test_a.py": """
                 import itertools, lib
                 def test_items(): assert list(lib.join([[1], [2]])) == [1, 2]
