@@ -7,6 +7,7 @@ import os
 import random
 import re
 import sys
+from contextlib import suppress
 from typing import Any, Callable
 
 # Their fork handlers only renew locks and forget other threads, or are redone here.
@@ -39,7 +40,8 @@ class Forker:
         """Call it at a fork point. `many` forks repay a few milliseconds more."""
         self._skips_handlers = not self._handlers_matter and len(os.listdir("/proc/self/task")) == 1
         if many:
-            self._use_huge_pages()
+            with suppress(OSError):
+                self._use_huge_pages()
 
     def _use_huge_pages(self) -> None:
         """A fork maps one of these as fast as one small page. Old kernels refuse, to no harm."""
