@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import time
 
 import pytest
 from harness import Project
@@ -64,11 +65,17 @@ def listed(page):
     return [name.removeprefix("test_shop.py::") for name in names]
 
 
+def wait_until(page, expression, expected):
+    """Playwright's own polling calls `eval` in the page, which the page's policy forbids."""
+    deadline = time.monotonic() + 30
+    while page.evaluate(expression) != expected:
+        assert time.monotonic() < deadline, f"{expression} never became {expected!r}"
+        page.wait_for_timeout(10)
+
+
 def detail_of(page, name):
     """The detail view, once it shows that name."""
-    page.wait_for_function(
-        "name => document.querySelector('dialog[open] h2')?.textContent === name", arg=name
-    )
+    wait_until(page, "document.querySelector('dialog[open] h2')?.textContent", name)
     return page.locator("dialog")
 
 
@@ -123,7 +130,7 @@ def test_the_keyboard_reaches_a_test_its_mutant_and_the_way_back(view, shop):
     page.go_back()
     detail_of(page, "test_shop.py::test_slow_tax")
     page.keyboard.press("Escape")
-    page.wait_for_function("location.hash === '#-'")
+    wait_until(page, "location.hash", "#-")
     assert page.evaluate("document.activeElement.textContent") == "test_shop.py::test_slow_tax"
 
 
@@ -179,7 +186,7 @@ def test_hostile_names_stay_text(view, project):
     for link in page.locator("#ranking tbody a, .survivors a").all():
         link.click()
         detail_of(page, link.text_content()).get_by_role("button", name="Close").click()
-        page.wait_for_function("location.hash === '#-'")
+        wait_until(page, "location.hash", "#-")
     assert page.locator("img").count() == 0
 
 
