@@ -9,13 +9,17 @@
 #define CLEAN_BENCH_LIMIT_MS 30e3
 #define SECOND_FACTOR 2
 
+static double factor_of(enum patience patience)
+{
+    return patience > PATIENCE_FIRST ? SECOND_FACTOR : 1;
+}
+
 /* The floors keep a 5 ms test on a busy machine from timing out; CPU time needs less of one. */
 static struct limit scale(double base_ms, enum patience patience)
 {
     if (patience == PATIENCE_LONGEST)
         return (struct limit){ 1000 + 3 * base_ms, 3000 + 3 * base_ms };
-    return limit_times((struct limit){ 20 + base_ms, 250 + base_ms },
-                       patience == PATIENCE_SECOND ? SECOND_FACTOR : 1);
+    return limit_times((struct limit){ 20 + base_ms, 250 + base_ms }, factor_of(patience));
 }
 
 /* A hang is paid for by every test that meets it, so where CPU time is exact the limits are tight:
@@ -24,14 +28,13 @@ static double metered_cpu_ms(double base_ms, enum patience patience)
 {
     if (patience == PATIENCE_LONGEST)
         return 300 + 3 * base_ms;
-    return (patience == PATIENCE_SECOND ? SECOND_FACTOR : 1) *
-           (3 + base_ms - fmin(base_ms / 2, 50));
+    return factor_of(patience) * (3 + base_ms - fmin(base_ms / 2, 50));
 }
 
 static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum patience patience)
 {
     if (engine->timeout_ms) {
-        double ms = engine->timeout_ms * (patience > PATIENCE_FIRST ? SECOND_FACTOR : 1);
+        double ms = engine->timeout_ms * factor_of(patience);
         return (struct limit){ ms, ms };
     }
     if (patience == PATIENCE_CLEAN) {
