@@ -18,12 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import CACHE, KILLRATE, export, killrate, print_table, timed
+from harness import CACHE, CATCHES, KILLRATE, export, killrate, print_table, timed
 
 TOOLS = CACHE / "tools"
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
 CARGO_MUTANTS = "cargo-mutants@25.3.1"
-CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 # A sample bears all of the fixed costs, so it understates a full run's advantage.
 SPEED_SAMPLE = 900
 # A compiler cache would answer for the builds that are being timed.

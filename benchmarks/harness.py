@@ -18,6 +18,7 @@ from typing import Any
 REPOSITORY = Path(__file__).resolve().parents[1]
 KILLRATE = os.environ.get("KILLRATE", str(REPOSITORY / "build" / "killrate"))
 CACHE = Path(os.environ.get("KILLRATE_BENCH_DIR", Path.home() / ".cache" / "killrate-bench"))
+CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 PYTEST = ("pytest==9.2.0", "pytest-cov==7.1.0")
 
 

@@ -18,9 +18,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-KILLRATE = os.environ.get("KILLRATE", str(Path(__file__).resolve().parents[1] / "build/killrate"))
-CACHE = Path(os.environ.get("KILLRATE_BENCH_DIR", Path.home() / ".cache/killrate-bench"))
-CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
+from harness import CACHE, CATCHES, KILLRATE
+
 PR_SET_CHILD_SUBREAPER = 36
 
 PAPAPARSE_TOOLS = {
