@@ -25,10 +25,16 @@ include(cmake/generate.cmake)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      adapters/* src/syntax/queries/*.scm)
-list(FILTER embedded EXCLUDE REGEX "__pycache__")
+list(FILTER embedded EXCLUDE REGEX "__pycache__|python/native.c")
 foreach(path IN LISTS embedded)
   embed_file(${path} ${PROJECT_SOURCE_DIR}/${path})
 endforeach()
+add_library(python_native MODULE adapters/python/native.c)
+set_target_properties(python_native PROPERTIES PREFIX "" SUFFIX .so)
+target_compile_options(python_native PRIVATE -O2 -g0 -Wall -Wextra -fno-stack-protector
+                       -fno-sanitize=all)
+target_link_options(python_native PRIVATE -nostdlib -s -fno-sanitize=all)
+embed_file(adapters/python/killrate_adapter/python_native.so ${PROJECT_BINARY_DIR}/python_native.so)
 include(cmake/page.cmake OPTIONAL)
 generate_embedded(embedded_source)
 

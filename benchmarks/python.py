@@ -12,6 +12,8 @@ from typing import NamedTuple
 
 from harness import SUBJECTS, Subject, Usage, export, killrate, print_table, python_subject, timed
 
+MEMORY_CAP = 2048 << 20  # for each of a peer's processes, as killrate caps its own
+
 
 class Peer(NamedTuple):
     requirement: str
@@ -129,8 +131,9 @@ def run_peer(name: str, subject: Subject, jobs: int, limit_s: int) -> list[objec
     if name == "mutmut":
         configure_mutmut(subject, folder)
     env = {"PATH": f"{folder}/.venv/bin:/usr/bin:/bin", "VIRTUAL_ENV": f"{folder}/.venv"}
+    capped = ["timeout", str(limit_s), "prlimit", f"--data={MEMORY_CAP}"]
     usages = [
-        timed(["timeout", str(limit_s), *command], folder, env, None)
+        timed([*capped, *command], folder, env, None)
         for command in peer.commands(subject, str(jobs))
     ]
     output = usages[-1].out + usages[-1].err

@@ -101,6 +101,10 @@ struct edit {
                                        0 when any use of the file may show it */
     uint32_t unit_start, unit_end;  /* the outermost function whose body holds the edit, in bytes;
                                        0 for code outside function bodies */
+    /* Not stored. If the edit only changes a constant that its site binds: the name that it is read
+     * by. For a default argument, also the first line of the function's body. */
+    const char *constant;
+    uint32_t body_line;
 };
 
 struct edits {

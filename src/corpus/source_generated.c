@@ -97,6 +97,8 @@ static void add_change(struct matrix *matrix, const struct outline *outline, str
     edit.start = change->start;
     edit.end = change->end;
     edit.text = (struct bytes){ arena_strdup(arena, change->text), strlen(change->text) };
+    edit.constant = arena_strdup(arena, change->constant);
+    edit.body_line = change->body_line;
     outline_locate(outline, &edit);
     const struct function *function = outline_function(outline, edit.start, edit.end);
     struct mutant mutant = { .class = arena_strdup(arena, change->class),

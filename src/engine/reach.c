@@ -5,9 +5,9 @@
 
 /* An actor is a test, or the loading of a group of tests: first the tests, then the groups. */
 struct actor {
-    struct ids lines, sites, loaded, used;
+    struct ids lines, sites, loaded, used, read;
     struct ids tests; /* for a group: those in it */
-    bool anything, spawns;
+    bool anything, spawns, told_reads, reads_any;
 };
 
 struct file_reach {
@@ -21,10 +21,10 @@ struct reach {
     struct matrix *matrix;
     struct arena *arena;
     LIST_OF(struct actor) actors;
-    struct map groups;
+    struct map groups, constants;
     struct file_reach *files;
-    /* From reach_finish: the actors of each line and of each mutant's site. */
-    struct ids *by_line, *by_site, unbounded;
+    /* From reach_finish: the actors of each line, of each mutant's site and of each constant. */
+    struct ids *by_line, *by_site, *by_constant, unbounded, read_any;
 };
 
 static uint32_t group_named(struct reach *reach, const char *name)
@@ -45,6 +45,11 @@ static bool is_code(const struct source_file *file, bool holds_tests)
            (file->content.data || (language && !path_matches(language->tests, file->path)));
 }
 
+static const char *constant_of(const struct mutant *mutant)
+{
+    return mutant->edits.count == 1 ? mutant->edits.items->constant : NULL;
+}
+
 struct reach *reach_new(const struct suite *suite, struct bitset test_code)
 {
     struct matrix *matrix = suite->matrix;
@@ -62,6 +67,11 @@ struct reach *reach_new(const struct suite *suite, struct bitset test_code)
             uint32_t group = group_named(reach, names[i]);
             LIST_PUSH(arena, &reach->actors.items[group].tests, t);
         }
+    }
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const char *constant = constant_of(&matrix->mutants.items[m]);
+        if (constant && map_get(&reach->constants, constant) == NOT_FOUND)
+            map_put(arena, &reach->constants, constant, (uint32_t)reach->constants.count);
     }
     return reach;
 }
@@ -89,6 +99,22 @@ static void add_site(struct reach *reach, struct actor *actor, uint32_t m)
     }
 }
 
+static void add_reads(struct reach *reach, struct actor *actor, const char *names)
+{
+    actor->told_reads = true;
+    actor->reads_any |= !names;
+    if (!names || !*names)
+        return;
+    struct arena *arena = arena_new();
+    struct strings each = text_split(arena, names, ' ');
+    for (size_t i = 0; i < each.count; i++) {
+        uint32_t constant = map_get(&reach->constants, each.items[i]);
+        if (constant != NOT_FOUND)
+            LIST_PUSH(reach->arena, &actor->read, constant);
+    }
+    arena_free(arena);
+}
+
 void reach_add(struct reach *reach, const struct event *event)
 {
     if (event->kind < EVENT_LINES)
@@ -101,6 +127,8 @@ void reach_add(struct reach *reach, const struct event *event)
     struct actor *actor = &reach->actors.items[place];
     actor->spawns |= event->kind == EVENT_SPAWNS;
     actor->anything |= event->kind == EVENT_USES && !event->file;
+    if (event->kind == EVENT_READS)
+        add_reads(reach, actor, event->name);
     for (size_t i = 0; event->kind == EVENT_SITES && i < event->numbers.count; i++)
         if (event->numbers.items[i] < reach->matrix->mutants.count)
             add_site(reach, actor, event->numbers.items[i]);
@@ -145,8 +173,12 @@ static void index_actor(struct reach *reach, uint32_t a)
         LIST_PUSH(arena, &reach->files[actor->loaded.items[i]].loaders, a);
     for (size_t i = 0; i < actor->used.count; i++)
         LIST_PUSH(arena, &reach->files[actor->used.items[i]].users, a);
+    for (size_t i = 0; i < actor->read.count; i++)
+        LIST_PUSH(arena, &reach->by_constant[actor->read.items[i]], a);
     if (actor->anything)
         LIST_PUSH(arena, &reach->unbounded, a);
+    if (actor->reads_any || (!actor->told_reads && actor->loaded.count))
+        LIST_PUSH(arena, &reach->read_any, a);
 }
 
 static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
@@ -170,6 +202,15 @@ static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
     test->files_known = can->trace_files && !anything;
 }
 
+static void add_line_actors(const struct reach *reach, uint32_t file, uint32_t first, uint32_t last,
+                            struct bitset actors)
+{
+    struct ids lines = reach->files[file].lines;
+    for (uint32_t n = first; n <= last && n < lines.count; n++)
+        if (lines.items[n])
+            bitset_add_all(actors, reach->by_line[lines.items[n] - 1]);
+}
+
 /* Adds the actors that executed the mutant's site. False if the trace cannot tell. */
 static bool add_executors(const struct reach *reach, uint32_t m, struct bitset actors)
 {
@@ -182,12 +223,9 @@ static bool add_executors(const struct reach *reach, uint32_t m, struct bitset a
     bool told = can->trace_lines;
     for (size_t i = 0; i < mutant->edits.count; i++) {
         const struct edit *edit = &mutant->edits.items[i];
-        struct ids lines = reach->files[edit->file].lines;
         told &= edit->site_first && reach->files[edit->file].is_code;
-        uint32_t last = edit->site_first ? edit->site_last : UINT32_MAX;
-        for (uint32_t n = edit->site_first; n <= last && n < lines.count; n++)
-            if (lines.items[n])
-                bitset_add_all(actors, reach->by_line[lines.items[n] - 1]);
+        add_line_actors(reach, edit->file, edit->site_first,
+                        edit->site_first ? edit->site_last : UINT32_MAX, actors);
     }
     return told;
 }
@@ -216,6 +254,21 @@ static void add_group_tests(const struct reach *reach, struct bitset actors, str
             bitset_add_all(tests, reach->actors.items[a].tests);
 }
 
+/* The tests that may see the constant which the mutant changes, and not merely bind it. */
+static struct bitset readers_of(struct arena *arena, const struct reach *reach, uint32_t m)
+{
+    const struct edit *edit = reach->matrix->mutants.items[m].edits.items;
+    struct bitset actors = bitset_new(arena, reach->actors.count);
+    bitset_add_all(actors, reach->by_constant[map_get(&reach->constants, edit->constant)]);
+    bitset_add_all(actors, reach->read_any);
+    bitset_add_all(actors, reach->unbounded);
+    bitset_add_all(actors, reach->files[edit->file].users);
+    if (edit->body_line)
+        add_line_actors(reach, edit->file, edit->body_line, edit->site_last, actors);
+    add_group_tests(reach, actors, actors);
+    return actors;
+}
+
 struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t mutant,
                        struct ids tests)
 {
@@ -223,9 +276,13 @@ struct ids reach_tests(struct arena *arena, const struct reach *reach, uint32_t 
     if (!add_affected(reach, mutant, actors))
         return tests;
     add_group_tests(reach, actors, actors);
+    const struct mutant *changed = &reach->matrix->mutants.items[mutant];
+    bool by_readers = constant_of(changed) && reach->suite->can.trace_lines &&
+                      reach->files[changed->edits.items->file].is_code;
+    struct bitset readers = by_readers ? readers_of(arena, reach, mutant) : actors;
     struct ids affected = { 0 };
     for (size_t i = 0; i < tests.count; i++)
-        if (bitset_has(actors, tests.items[i]))
+        if (bitset_has(actors, tests.items[i]) && bitset_has(readers, tests.items[i]))
             LIST_PUSH(arena, &affected, tests.items[i]);
     return affected;
 }
@@ -265,7 +322,8 @@ void reach_finish(struct reach *reach)
     struct arena *scratch = arena_new();
     reach->by_line = ARENA_ARRAY(reach->arena, struct ids, matrix->lines.count);
     reach->by_site = ARENA_ARRAY(reach->arena, struct ids, matrix->mutants.count);
-    reach->unbounded.count = 0;
+    reach->by_constant = ARENA_ARRAY(reach->arena, struct ids, reach->constants.count);
+    reach->unbounded.count = reach->read_any.count = 0;
     for (size_t f = 0; f < matrix->files.count; f++)
         reach->files[f].loaders.count = reach->files[f].users.count = 0;
     for (uint32_t a = 0; a < reach->actors.count; a++)

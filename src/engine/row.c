@@ -81,6 +81,14 @@ static bool confirm_timeouts(struct draft *draft, struct error *err)
             LIST_PUSH(draft->worker->scratch, &pending, t);
     }
     bitset_add_all(draft->settled, pending);
+    const struct test *tests = engine->matrix->tests.items;
+    for (size_t i = 1; i < pending.count; i++) { /* the quickest gets the longest limit */
+        uint32_t t = pending.items[i];
+        if (tests[t].cost_ms < tests[pending.items[0]].cost_ms) {
+            pending.items[i] = pending.items[0];
+            pending.items[0] = t;
+        }
+    }
     if (!engine->suite.can.isolate) /* the one run may also reach tests that the hang hid */
         return !pending.count ||
                run_group(draft, draft->tests, ISOLATION_SHARED, PATIENCE_LONGEST, err);

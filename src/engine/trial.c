@@ -44,8 +44,9 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum 
     const struct test *test = &engine->matrix->tests.items[t];
     double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
     /* Ten times a quick test's time, falling to three times a slow one's. */
-    double base_ms =
-        7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, engine->profiles[t].alone_ms);
+    /* The lone run's time includes that of tracing its lines. */
+    double alone_ms = engine->profiles[t].alone_ms / (engine->suite.can.trace_lines ? 2 : 1);
+    double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, alone_ms);
     struct limit limit = scale(base_ms, patience);
     if (engine->suite.can.meter_cpu)
         limit.cpu_ms = metered_cpu_ms(base_ms, patience);

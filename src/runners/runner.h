@@ -71,6 +71,8 @@ enum event_kind {
     EVENT_USES,     /* any part of `file` may matter to it; with no file, of any file */
     EVENT_SPAWNS,   /* it started a process */
     EVENT_CONTENDS, /* it took something that workers share, such as a fixed port */
+    EVENT_READS,    /* of all constants it may have read those in `name`, which are divided by
+                       spaces; with no name, or if it loads files and never says, any */
 };
 
 /* Everything is borrowed for the length of the call. Files are paths from the project's root. */

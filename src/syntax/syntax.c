@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/embedded.h"
-#include "syntax/query.h"
+#include "syntax/constants.h"
 
 struct compiled {
     const struct language *language;
@@ -26,6 +26,7 @@ struct syntax {
     LIST_OF(struct compiled) compiled;
     struct outline outline;
     LIST_OF(struct region) skipped, classed, scopes;
+    struct constants constants;
 };
 
 struct syntax *syntax_open(void)
@@ -105,13 +106,15 @@ static void add_changes(struct syntax *syntax, const struct match *match, TSNode
     for (size_t i = 0; i < rule->texts.count; i++) {
         if (rule->swaps && !text_equal(rule->texts.items[i++], old))
             continue;
-        struct change change = { ts_node_start_byte(site),
-                                 ts_node_end_byte(site),
-                                 match_expand(syntax->file_arena, match, rule->texts.items[i]),
-                                 rule->class,
-                                 rule->operator,
-                                 match->found.pattern_index,
-                                 rule->blunt };
+        struct change change = {
+            .start = ts_node_start_byte(site),
+            .end = ts_node_end_byte(site),
+            .text = match_expand(syntax->file_arena, match, rule->texts.items[i]),
+            .class = rule->class,
+            .operator = rule->operator,
+            .pattern = match->found.pattern_index,
+            .blunt = rule->blunt,
+        };
         if (change.text && !text_equal(change.text, old))
             LIST_PUSH(syntax->file_arena, &syntax->outline.changes, change);
     }
@@ -133,6 +136,7 @@ static void take_match(void *context, const struct match *match)
         scope.body_start = ts_node_is_null(body) ? 0 : ts_node_start_byte(body);
         LIST_PUSH(arena, &syntax->scopes, scope);
     }
+    constants_take(arena, &syntax->constants, match);
 }
 
 static int compare_regions(const void *left, const void *right)
@@ -225,6 +229,7 @@ bool syntax_parse(struct syntax *syntax, const struct language *language, struct
         return false;
     arena_reset(syntax->file_arena);
     syntax->skipped = syntax->classed = syntax->scopes = (__typeof__(syntax->scopes)){ 0 };
+    syntax->constants = (struct constants){ 0 };
     ts_tree_delete(syntax->tree);
     ts_parser_set_language(syntax->parser, language->grammar());
     syntax->tree = ts_parser_parse_string(syntax->parser, NULL, source.data, (uint32_t)source.size);
@@ -236,6 +241,7 @@ bool syntax_parse(struct syntax *syntax, const struct language *language, struct
     query_each(query, syntax->outline.root, source, take_match, syntax);
     name_functions(syntax);
     sift_changes(syntax);
+    constants_mark(&syntax->constants, &syntax->outline);
     *outline = &syntax->outline;
     return true;
 }

@@ -20,6 +20,8 @@ struct change {
     const char *text, *class, *operator;
     uint32_t pattern; /* its pattern's place in the query */
     bool blunt;
+    const char *constant; /* these two are as in `struct edit` */
+    uint32_t body_line;
 };
 
 /* A parsed file. */

@@ -72,7 +72,7 @@ class Project:
         self.env = {
             **inherited,
             "TMPDIR": str(self.temp),
-            "VIRTUAL_ENV": sys.prefix,
+            "VIRTUAL_ENV": os.environ.get("KILLRATE_TEST_VENV", sys.prefix),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",  # for speed; tests of plugins remove it
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_AUTHOR_NAME": "tester",

@@ -185,3 +185,47 @@ def test_a_test_that_forks_reaches_only_what_its_child_runs(project):
     matrix = project.write(files).measure("--repeats", "2", "--operators", operator)
     assert sorted(matrix.statuses().values()) == ["caught", "unreached"]
     assert matrix.tests[catchers[0]]["reached"] == 1
+
+
+@pytest.mark.parametrize("tracer", ["native", "python"])
+def test_a_key_that_replaces_another_is_a_leak(project, tracer):
+    if tracer == "python":
+        project.env["KILLRATE_NO_NATIVE"] = "1"
+    files = leak("json", "max(json.table)", "json.table[{}] = json.table.popitem()[1]", "'b'")
+    files["conftest.py"] = "import json\ntable = json.table = {'a': 1}\n"
+    matrix = project.write(files).measure("--repeats", "2", "--operators", "remove-statement")
+    assert list(matrix.catches().values()) == [[], []]
+
+
+def test_subtests_stop_at_the_first_failed_check(project):
+    project.write(
+        {
+            "lib.py": "def one():\n    return 1\n",
+            "test_lib.py": """
+                import time, unittest, lib
+                class Case(unittest.TestCase):
+                    def test_it(self):
+                        with self.subTest(): [0, 0][lib.one()]
+                        with self.subTest(): self.assertEqual(lib.one(), 1)
+                        with self.subTest(): time.sleep(600 * (lib.one() - 1))
+            """,
+        }
+    )
+    for engine in ("fast", "reference"):
+        matrix = project.measure("--repeats", "2", "--operators", "number", "--engine", engine)
+        assert list(matrix.cells().values()) == [{"test_lib.py::Case::test_it": "fail"}]
+
+
+def test_tracing_stays_on_after_a_busy_loop_and_a_doctest(project):
+    project.write(
+        {
+            "lib.py": "def f(n):\n    for i in range(n):\n        if i == n - 1:\n"
+            "            return i + n\n",
+            "test_a.py": "import doctest, lib\ndef test_a():\n"
+            "    doctest.run_docstring_examples('>>> 1\\n1', {})\n"
+            "    assert lib.f(50000) == 99999\ndef test_b(): lib.f(0)\n",
+        }
+    )
+    matrix = project.measure("--repeats", "2", "--operators", "binary")
+    assert list(matrix.catches().values()) == [["test_a.py::test_a"]] * 2
+    assert [matrix.tests[f"test_a.py::test_{name}"]["reached"] for name in "ab"] == [2, 0]

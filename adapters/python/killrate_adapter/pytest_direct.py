@@ -10,6 +10,7 @@ import inspect
 import logging
 import unittest
 import warnings
+from functools import partial
 from os import environ
 from typing import Any, Callable, NamedTuple
 
@@ -105,6 +106,12 @@ def _steps(item: Any, given: dict[str, Any]) -> list[Step] | None:
     return steps if all(add(name, 0) for name in (*names, *item._fixtureinfo.argnames)) else None
 
 
+def _add_subtest(item: Any, case: Any, subtest: Any, error: Any) -> None:
+    """A report on one that passed would change nothing."""
+    if error is not None:
+        type(item).addSubTest(item, case, subtest, error)
+
+
 def _has_package_setup(node: Any) -> bool:
     if not isinstance(node, pytest.Package):
         return False
@@ -181,6 +188,8 @@ class Direct:
 
     def _call(self, item: Any, values: dict[str, Any], result: Result) -> None:
         if type(item) is not pytest.Function:
+            if hasattr(item, "addSubTest"):
+                item.addSubTest = partial(_add_subtest, item)
             item.runtest()
             for info in getattr(item, "_excinfo", None) or ():
                 result.note(info.value)

@@ -77,7 +77,7 @@ class Items:
                 self._lines[fixturedef] = self._server.tracer.recorded()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
         """Sees each phase and each subtest, after other plugins have had their say."""
         report = (yield).get_result()
         error = call.excinfo.value if call.excinfo else None
@@ -85,6 +85,8 @@ class Items:
             self._result.add(outcome_of(error) if error is not None else "fail", error)
         elif report.skipped:
             self._result.add("skip")
+        if self._result.outcome == "fail" and hasattr(item, "addSubTest"):
+            item.failfast = True  # no later subtest can change the outcome
 
     def _note_fixtures(self, item: Any) -> None:
         for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():

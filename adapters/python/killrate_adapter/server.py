@@ -125,6 +125,8 @@ class Server:
         self.loader.precompile(
             [os.path.join(self.spec["top"], name) for name in self.spec["learnt"].get("own", [])]
         )
+        for path in paths.module_files().values():  # once, rather than in every fork
+            self.loader.is_own(path)
         _silence()
         gc.collect()
         gc.freeze()
@@ -161,13 +163,13 @@ class Server:
         if self.loader and self.mode == "warm":
             self._load_watch = LoadWatch(self.loader.is_own)
         if self.load["trace"]:
-            self._trace().begin(loading=True)
+            self._trace(from_start=True).begin(loading=True)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
-    def _trace(self) -> Tracer:
+    def _trace(self, from_start: bool = False) -> Tracer:
         assert self.loader
-        self.tracer = self.tracer or Tracer(self.spec, self.link, self.loader)
+        self.tracer = self.tracer or Tracer(self.spec, self.link, self.loader, from_start)
         return self.tracer
 
     def _prepare_to_fork(self) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import _thread
 import builtins
-import ctypes
 import os
 import random
 import sys
@@ -15,16 +14,17 @@ from contextlib import suppress
 from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
-from operator import attrgetter, is_
+from operator import is_
 from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
 from resource import RUSAGE_CHILDREN, getrusage
 from signal import SIGALRM, SIGINT, SIGTERM
 from typing import Any, Callable, Iterable
 
+from .native import Reading
+
 # A larger graph costs more to compare than a fork does.
 _MOST_OBJECTS = 200_000
 _HEAP_TYPE = 1 << 9
-_VALUE = attrgetter("value")
 _HEADER = object.__basicsize__
 _LEAVES = frozenset(
     [
@@ -58,10 +58,6 @@ def same(now: list[Any], then: list[Any]) -> bool:
     )
 
 
-def _same_names(now: dict[str, Any], then: dict[str, Any]) -> bool:
-    return now.keys() == then.keys() and same(list(map(now.get, then)), list(then.values()))
-
-
 def has_had_children() -> tuple[int, bool]:
     """Changes whenever this process has started another."""
     try:
@@ -85,13 +81,26 @@ def _logging_state() -> int:
     return int(logging.root.manager.disable + sum(settings))
 
 
+def _opaque_size(kind: type) -> int:
+    """How much of such an object is native code's; 0 if the collector shows all that it holds."""
+    native = next(
+        base
+        for base in kind.__mro__
+        if "__module__" not in vars(base)
+        or not base.__flags__ & _HEAP_TYPE
+        or base.__module__.startswith("_")
+    )
+    is_plain = native.__basicsize__ <= _HEADER or native in (dict, list, set, tuple, int, str)
+    return 0 if is_plain else native.__basicsize__
+
+
 class Graph:
     """The objects that can be reached from the project's modules and can change."""
 
     def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
         self.holders: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
-        self.namespaces: list[dict[str, Any]] = []  # of modules and classes
         self.opaque: list[Any] = []
+        self._opaque_sizes: dict[int, int] = {}
         self._names = set(modules)
         self._seen = {
             id(vars(module))
@@ -105,7 +114,7 @@ class Graph:
         for module in modules.values():
             # Warnings would add this to the module, and pytest voids it for each test.
             self._seen.add(id(vars(module).setdefault("__warningregistry__", {})))
-            self._hold_namespace(vars(module))
+            self._hold(vars(module))
         while self._pending and len(self._seen) < _MOST_OBJECTS:
             item = self._pending.pop()
             if type(item) not in _LEAVES and id(item) not in self._seen:
@@ -124,24 +133,15 @@ class Graph:
         libraries = [
             value for value in used.values() if value.__name__ not in (*_BUSY_MODULES, *modules)
         ]
-        self.holders += [sys.path, sys.meta_path]
-        self.namespaces += [vars(builtins), *map(vars, libraries)]
+        self.holders += [sys.path, sys.meta_path, vars(builtins), *map(vars, libraries)]
 
     def contents(self) -> list[Any]:
         """What the holders refer to, apart from modules: importing one adds it to its package."""
-        return [
-            item
-            for item in get_referents(*self.holders, *self.namespaces)
-            if type(item) is not types.ModuleType
-        ]
+        return [item for item in get_referents(*self.holders) if type(item) is not types.ModuleType]
 
     def _hold(self, holder: Any) -> None:
         self.holders.append(holder)
         self._pending += get_referents(holder)
-
-    def _hold_namespace(self, namespace: dict[str, Any]) -> None:
-        self.namespaces.append(namespace)
-        self._pending += namespace.values()
 
     def _visit(self, item: Any) -> None:
         kind = type(item)
@@ -171,64 +171,17 @@ class Graph:
             _slotnames(kind)  # pickle and copy would cache this in the class
             if hasattr(kind, "doClassCleanups"):  # unittest would set it after the first test
                 kind.tearDown_exceptions = []  # type: ignore[attr-defined]
-            self._hold_namespace(get_referents(vars(kind))[0])
+            self._hold(get_referents(vars(kind))[0])
 
     def _visit_instance(self, item: Any, kind: type) -> None:
         with suppress(AttributeError):
             object.__getattribute__(item, "__dict__")  # it is made on first use
         self._hold(item)
-        native = next(
-            base
-            for base in kind.__mro__
-            if "__module__" not in vars(base)
-            or not base.__flags__ & _HEAP_TYPE
-            or base.__module__.startswith("_")
-        )
-        if native.__basicsize__ > _HEADER and native not in (dict, list, set, tuple, int, str):
-            self.opaque.append((item, native.__basicsize__))
-
-
-def _version_of(namespace: dict[str, Any]) -> Any:
-    return ctypes.c_uint64.from_address(id(namespace) + _HEADER + ctypes.sizeof(ctypes.c_ssize_t))
-
-
-def _dicts_have_versions() -> bool:
-    probe: dict[str, Any] = {"a": 1}
-    version = _version_of(probe)
-    before = version.value
-    probe["a"] = 2
-    return bool(version.value != before)
-
-
-class Namespaces:
-    """Reading the objects in a namespace copies their pages into the fork. Where Python counts a
-    dict's changes, only the namespaces whose count has moved are read."""
-
-    def __init__(self, namespaces: list[dict[str, Any]]) -> None:
-        self._namespaces = namespaces
-        self._copies = [dict(namespace) for namespace in namespaces]
-        self._versions = list(map(_version_of, namespaces)) if _dicts_have_versions() else None
-        self._counts = self._read_counts()
-
-    def _read_counts(self) -> list[int]:
-        return list(map(_VALUE, self._versions or ()))
-
-    def _moved(self) -> Iterable[int]:
-        if self._versions is None:
-            return range(len(self._namespaces))
-        before, self._counts = self._counts, self._read_counts()
-        return (
-            ()
-            if before == self._counts
-            else [at for at, count in enumerate(before) if count != self._counts[at]]
-        )
-
-    def accept(self) -> None:
-        for at in self._moved():
-            self._copies[at] = dict(self._namespaces[at])
-
-    def changed(self) -> bool:
-        return not all(_same_names(self._namespaces[at], self._copies[at]) for at in self._moved())
+        size = self._opaque_sizes.get(id(kind))
+        if size is None:
+            size = self._opaque_sizes[id(kind)] = _opaque_size(kind)
+        if size:
+            self.opaque.append((item, size))
 
 
 class Snapshot:
@@ -239,24 +192,22 @@ class Snapshot:
         self._temp = temp
         self._changes = changes
         # An iterator's place or a generator's seed is in no Python object, only in its bytes.
-        self._views = [
-            (ctypes.c_char * (size - _HEADER)).from_address(id(item) + _HEADER)
-            for item, size in graph.opaque
+        spans = [
+            word for item, size in graph.opaque for word in (id(item) + _HEADER, size - _HEADER)
         ]
+        self._read_objects = Reading(graph.holders, spans)
         self._buffers = [
             item
             for item, _ in graph.opaque
             if hasattr(type(item), "tobytes") or type(item) is bytearray
         ]
-        self._contents = get_referents(*graph.holders)
-        self._namespaces = Namespaces(graph.namespaces)
-        self._bytes: Any = None
-        self._process: tuple[Any, ...] = ()
+        self._armed: tuple[Any, ...] = ()
 
-    def _raw_bytes(self) -> Any:
-        return [view.raw for view in self._views], [
+    def _read(self) -> tuple[Any, ...]:
+        buffers = [
             bytes(item) if type(item) is bytearray else item.tobytes() for item in self._buffers
         ]
+        return self._read_objects(), buffers, self._process_state()
 
     def _process_state(self) -> tuple[Any, ...]:
         decimal: Any = sys.modules.get("decimal")
@@ -271,18 +222,10 @@ class Snapshot:
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
-        self._namespaces.accept()  # libraries renew their locks in a fork
-        self._process, self._bytes = self._process_state(), self._raw_bytes()
+        self._armed = self._read()
 
     def changed(self) -> bool:
         try:
-            return bool(
-                not self._graph.whole
-                or self._changes is None
-                or not same(get_referents(*self._graph.holders), self._contents)
-                or self._namespaces.changed()
-                or self._raw_bytes() != self._bytes
-                or self._process_state() != self._process
-            )
+            return not self._graph.whole or self._changes is None or self._read() != self._armed
         except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True

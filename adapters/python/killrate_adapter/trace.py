@@ -13,9 +13,11 @@ from typing import Any, Callable
 
 from .link import Link, drain
 from .loader import Loader
+from .native import forget_events, set_trace
 from .paths import below
 from .state import has_had_children
 from .trace_forks import ForkLines
+from .trace_reads import Reads
 
 _EVENT = struct.Struct("iIII")
 _IS_FOLDER, _OVERFLOW = 0x40000000, 0x4000
@@ -40,26 +42,27 @@ def opened_files(link: Link, folders: list[str | None] | None) -> set[str] | Non
 class Tracer:
     """Stays on for the rest of the process, so that threads which outlive a test are seen too."""
 
-    def __init__(self, spec: dict[str, Any], link: Link, loader: Loader) -> None:
+    def __init__(self, spec: dict[str, Any], link: Link, loader: Loader, from_start: bool) -> None:
         self._spec, self._link, self._loader = spec, link, loader
         self._lines: dict[str, set[int]] = {}
-        self._tracers: dict[str, Callable[..., Any] | None] = {}
         self._loaded: set[str] = set()
         self._imported: dict[str, set[int]] = {}
-        self._in_test = False
+        self._in_test = self._lost = False
+        self._import: tuple[FrameType, dict[str, set[int]]] | None = None  # and the lines before it
+        self._reads = Reads() if from_start else None
         self._names: dict[str, str | None] = {}
         self._used: set[str] | None = set()
         self._contends = self._in_fork = False
         self._forks: ForkLines | None = None
-        self._recorders: dict[str, list[Callable[[Any], None]]] = {}  # a fork replaces them
+        self._recorders: dict[str, Callable[[Any], None] | None] = {}
         self._children = has_had_children()
-        self._on_call = self._trace_call
+        self._on_event = self._trace_event
         loader.on_load = self._loaded.add
         self._excuse_source_readers()
         os.register_at_fork(before=self._before_fork, after_in_child=lambda: self._redirect(True))
         sys.addaudithook(self._audit)
-        threading.settrace(self._on_call)
-        sys.settrace(self._on_call)
+        threading.settrace(self._trace_thread)
+        set_trace(self._on_event)
 
     def _relative(self, path: str) -> str | None:
         if path not in self._names:
@@ -72,56 +75,50 @@ class Tracer:
             lines.setdefault(self._relative(path) or "", set()).update(filter(None, numbers))
         return {name: list(numbers) for name, numbers in lines.items()}
 
-    def _trace_call(self, frame: FrameType, event: str, argument: Any) -> Any:
-        code = frame.f_code  # each read is an audit event
+    def _trace_thread(self, frame: FrameType, event: str, argument: Any) -> Any:
+        set_trace(self._on_event)
+        return self._on_event(frame, event, argument)
+
+    def _trace_event(self, frame: FrameType, event: str, argument: Any) -> Any:
+        code = frame.f_code
         path = code.co_filename
-        try:
-            tracer = self._tracers[path]
-        except KeyError:
-            tracer = self._tracers[path] = self._tracer_for(path)
-        if tracer and self._in_test and code.co_name == "<module>":
+        if path not in self._recorders:
+            self._recorders[path] = self._recorder_for(path)
+        record = self._recorders[path]
+        if event == "call" and self._reads:
+            self._reads.enter(frame, code, is_own=bool(record))
+        if not record:
+            return None
+        if event != "call":
+            record(frame.f_lineno)
+        if event == "return" and self._import and self._import[0] is frame:
+            self._end_import()
+        elif event == "call" and self._in_test and code.co_name == "<module>":
             caller = frame.f_back
             if caller and caller.f_code.co_name == "_call_with_frames_removed":
-                return self._trace_import(tracer)
-        return tracer
+                self._in_test, self._import = False, (frame, self._take())
+        return self._on_event
 
-    def _trace_import(self, tracer: Callable[..., Any]) -> Callable[..., Any]:
+    def _end_import(self) -> None:
         """What a test's own import executes is loading: in a warm process it may be over."""
-        self._in_test, before = False, self._take()
+        assert self._import
+        for path, lines in self._take().items():
+            self._imported.setdefault(path, set()).update(lines)
+        self.replay(self._import[1])
+        self._in_test, self._import = True, None
 
-        def trace_module(frame: FrameType, event: str, argument: Any) -> Any:
-            tracer(frame, event, argument)
-            if event == "return":
-                for path, lines in self._take().items():
-                    self._imported.setdefault(path, set()).update(lines)
-                self.replay(before)
-                self._in_test = True
-            return trace_module
-
-        return trace_module
-
-    def _tracer_for(self, path: str) -> Callable[..., Any] | None:
+    def _recorder_for(self, path: str) -> Callable[[Any], None] | None:
         if path.startswith("<") or not self._loader.is_own(path):
             return None
-        recorder = self._recorders[path] = [self._recorder_for(path)]
-
-        def trace_line(frame: FrameType, event: str, argument: Any) -> Any:
-            recorder[0](frame.f_lineno)
-            return trace_line
-
-        return trace_line
-
-    def _recorder_for(self, path: str) -> Callable[[Any], None]:
         lines = self._lines.setdefault(path, set())
         return self._forks.recorder(path) if self._in_fork and self._forks else lines.add
 
     def _before_fork(self) -> None:
-        self._forks = self._forks or ForkLines({*self._loader.loaded, *self._recorders})
+        self._forks = self._forks or ForkLines({*self._loader.loaded, *self._lines})
 
     def _redirect(self, in_fork: bool) -> None:
         self._in_fork = in_fork
-        for path, recorder in self._recorders.items():
-            recorder[0] = self._recorder_for(path)
+        self._recorders = {}
 
     def _note_opens(self) -> None:
         opened = opened_files(self._link, self._spec["folders"])
@@ -163,6 +160,9 @@ class Tracer:
         if event == "open":
             writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
             self._contends |= bool(writes) and self._is_shared_path(arguments[0])
+        elif event == "object.__getattr__":
+            if self._reads and arguments[1] in ("__defaults__", "__kwdefaults__"):
+                self._reads.defaults_of(arguments[0])
         elif event == "sqlite3.connect":
             self._contends |= self._is_shared_path(arguments[0])
         elif event == "socket.bind":
@@ -174,12 +174,15 @@ class Tracer:
         taken = self.recorded()
         for path in taken:
             self._lines[path].clear()
+        self._lost |= bool(forget_events())
         return taken
 
     def begin(self, loading: bool = False) -> None:
         drain(self._link.opens)
         self._take()
-        self._in_test = not loading
+        self._in_test, self._import, self._lost = not loading, None, False
+        if self._reads:
+            self._reads.clear()
         self._imported = {}
         self._loaded.clear()
         self._used = set()
@@ -197,8 +200,10 @@ class Tracer:
 
     def report(self, test: int | None) -> str:
         """The event for all since `begin`. Without a test it is about the loading."""
-        intact = sys.gettrace() is self._on_call
+        intact = sys.gettrace() is self._on_event and not (self._lost or forget_events())
         sys.settrace(None)
+        if self._import:  # a thread is still at it
+            self.replay(self._import[1])
         self._note_opens()
         forked = self._forks.read() if self._forks else {}
         self.replay(forked or {})
@@ -210,10 +215,12 @@ class Tracer:
             test=test,
             lines=self._by_name({**loaded, **self.recorded()}),
             uses=sorted(used) if intact and used is not None else None,
+            reads=self._reads.names() if self._reads and not self._forks else None,
             spawns=bool(self._forks) or has_had_children() != self._children,
             contends=self._contends,
         )
         if self._imported:
-            event += self._link.format("trace", lines=self._by_name(self._imported), uses=[])
-        sys.settrace(self._on_call)
+            imported = self._by_name(self._imported)
+            event += self._link.format("trace", lines=imported, uses=[], reads="")
+        set_trace(self._on_event)
         return event

@@ -106,6 +106,10 @@ static void take_trace(const struct message *message)
         job_report(job, event);
     }
     event.file = NULL;
+    job_report(job, (struct event){ .kind = EVENT_READS,
+                                    .test = event.test,
+                                    .group = event.group,
+                                    .name = text_of(message, "reads") });
     event.kind = EVENT_SPAWNS;
     if (json_is_true(json_object_get(message->fields, "spawns")))
         job_report(job, event);

@@ -30,6 +30,27 @@
 ; A wrong condition here raises AssertionError, which would pass for the test's own check.
 (assert_statement (_) @skip)
 
+;; Constants. Python and pytest read some names unseen, such as `__path__` and `pytest_plugins`.
+
+((expression_statement (assignment left: (identifier) @name right: (_) @bound))
+ (#not-inside? @name "function_definition" "class_definition")
+ (#match? @name "^(_?[A-Za-z][A-Za-z0-9_]*|__(version|author|licen|copyright|email|maintainer|description|summary|title|url)[a-z_]*)$")
+ (#not-match? @name "^(pytest|collect_ignore)"))
+(function_definition name: (_) @name
+ parameters: (parameters [(default_parameter value: (_) @bound)
+                          (typed_default_parameter value: (_) @bound)])
+ body: (_) @body (#match? @name "^[A-Za-z0-9_]+$"))
+; No mutant of these, or of a passive part of them, can raise.
+[(integer) (float) (true) (false) (none) (string) (string_start) (concatenated_string) (list) (tuple)
+ (set) (dictionary) (pair) (parenthesized_expression) (expression_list)] @passive
+(unary_operator argument: [(integer) (float)]) @passive
+((binary_operator) @passive
+ (#match? @passive "^[0-9_]+ *(<<|\\*\\*) *[0-9_]+( *[*+-] *[0-9_]+)*$|^[0-9_]+( *[*+-] *[0-9_]+)+$")
+ (#not-match? @passive "<<.*[*+-]"))
+((call function: (identifier) @callee) @passive (#any-of? @callee "frozenset" "set" "tuple" "list"))
+(call function: (identifier) @callee arguments: (_) @passive
+ (#any-of? @callee "frozenset" "set" "tuple" "list"))
+
 ;; Wrong defaults
 
 (default_parameter value: (_) @region (#classify! "wrong-default"))

@@ -1,0 +1,79 @@
+"""Tracing and reading state, through native.c if it can be loaded, and else slowly in Python."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import sys
+from array import array
+from gc import get_referents
+from itertools import chain
+from typing import Any, Callable
+
+_WORD = ctypes.sizeof(ctypes.c_void_p)
+_TRAVERSE_IN_TYPE = object.__basicsize__ + 21 * _WORD
+_HAVE_GC = 1 << 14
+_COUNT_IN_DICT = object.__basicsize__ + _WORD if sys.version_info < (3, 13) else None
+
+
+def _load() -> Any:
+    if "KILLRATE_NO_NATIVE" in os.environ or object.__basicsize__ != 16:  # a special build
+        return None
+    try:
+        library = ctypes.PyDLL(os.path.join(os.path.dirname(__file__), "python_native.so"))
+    except OSError:  # the folder forbids programs, or Python is for another processor
+        return None
+    library.killrate_trace.argtypes, library.killrate_trace.restype = [ctypes.py_object], None
+    library.killrate_digest.restype = ctypes.c_uint64
+    library.killrate_forget()
+    return library
+
+
+_LIBRARY = _load()
+
+set_trace: Callable[[Any], None] = _LIBRARY.killrate_trace if _LIBRARY else sys.settrace
+"""As sys.settrace, but an event that the function has had may be left out until `forget_events`."""
+
+forget_events: Callable[[], int] = _LIBRARY.killrate_forget if _LIBRARY else int
+"""Returns whether the trace function has raised, and so missed something."""
+
+
+class Reading:
+    """Each call gives a value that differs if an object holds others, or other bytes, than before.
+    `spans` has the address and size of each stretch of bytes, one after the other."""
+
+    def __init__(self, holders: list[Any], spans: list[int]) -> None:
+        # The collector leaves out a dict's keys where they are all strings.
+        self._dicts = [holder for holder in holders if isinstance(holder, dict)]
+        self._holders = [
+            holder
+            for holder in holders
+            if type(holder) is not dict and type(holder).__flags__ & _HAVE_GC
+        ]
+        self._spans = spans
+        self._kept = self._contents()  # so that no new object gets the address of one of these
+        if _LIBRARY:
+            self._describe()
+
+    def _describe(self) -> None:
+        """Lays out native.c's `struct watched`."""
+        dicts, holders = array("Q"), array("Q")
+        for at in map(id, self._dicts):
+            dicts.extend((at, at + _COUNT_IN_DICT if _COUNT_IN_DICT else 0, 0, 0))
+        for holder in self._holders:
+            traverse = ctypes.c_uint64.from_address(id(type(holder)) + _TRAVERSE_IN_TYPE)
+            holders.extend((id(holder), traverse.value))
+        self._tables = ((dicts, 4), (holders, 2), (array("Q", self._spans), 2))
+        self._watched = (ctypes.c_uint64 * 6)()
+        for at, (table, width) in enumerate(self._tables):
+            self._watched[2 * at : 2 * at + 2] = [table.buffer_info()[0], len(table) // width]
+
+    def _contents(self) -> list[Any]:
+        keys = chain.from_iterable(map(dict.keys, self._dicts))
+        return [*keys, *get_referents(*self._dicts, *self._holders)]
+
+    def __call__(self) -> Any:
+        if _LIBRARY:
+            return _LIBRARY.killrate_digest(self._watched)
+        spans = map(ctypes.string_at, self._spans[::2], self._spans[1::2])
+        return list(map(id, self._contents())), list(spans)
