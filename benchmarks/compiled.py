@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import CACHE, CATCHES, KILLRATE, export, killrate, print_table, timed
+from harness import CACHE, CATCHES, KILLRATE, export, killrate, print_table, timed, viable
 
 TOOLS = CACHE / "tools"
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
@@ -86,17 +86,15 @@ def copy_of(name: str) -> Iterator[Path]:
         yield Path(shutil.copytree(kept, Path(work) / "copy" / name, symlinks=True))
 
 
-def viable(matrix: Any) -> list[Any]:
-    return [mutant for mutant in matrix["mutants"] if mutant["status"] != "unviable"]
-
-
 def catchers(mutant: Any) -> set[str]:
     return {test for test, outcome in mutant["cells"].items() if outcome in CATCHES}
 
 
-def outcomes(mutant: Any) -> set[tuple[str, str]]:
+def differences(fast: Any, patched: Any) -> set[tuple[str, str]]:
     """A disabled test is `skip` on a patched build, and unreached behind the switch."""
-    return {cell for cell in mutant["cells"].items() if cell[1] != "skip"}
+    ours, theirs = fast["cells"], patched["cells"]
+    disabled = {(test, "skip") for test in theirs if test not in ours}
+    return set(ours.items()) ^ (set(theirs.items()) - disabled)
 
 
 def agree(name: str, options: argparse.Namespace) -> list[object]:
@@ -113,7 +111,7 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
     for fast, patched in pairs:
         dropped = [mutant["status"] == "unviable" for mutant in (fast, patched)]
         same += catchers(fast) == catchers(patched) and dropped[0] == dropped[1]
-        differing = outcomes(fast) ^ outcomes(patched)
+        differing = differences(fast, patched)
         if differing or dropped[0] != dropped[1]:
             print(name, fast["id"], dropped, sorted(differing)[:6], file=sys.stderr)
     return [
@@ -122,7 +120,7 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
         f"{len(pairs)} ({len(viable(matrices[0]))})",
         sum(len(catchers(fast)) for fast, _ in pairs),
         same,
-        sum(outcomes(fast) == outcomes(patched) for fast, patched in pairs),
+        sum(not differences(fast, patched) for fast, patched in pairs),
     ]
 
 

@@ -51,7 +51,7 @@ SUBJECTS = {
             "toolz/tests",
             peers_skip=("-k", "not test_curried_operator and not test_curried_namespace"),
         ),
-        Subject("more_itertools", "11.2.1", "more_itertools/recipes.py"),
+        Subject("more_itertools", "11.2.1", "more_itertools/more.py"),
     )
 }
 
@@ -136,6 +136,10 @@ def killrate(folder: Path, *arguments: str | Path, codes: Sequence[int] | None =
 
 def export(folder: Path, *arguments: str | Path) -> Any:
     return json.loads(killrate(folder, "export", "--format", "json", *arguments).out)
+
+
+def viable(matrix: Any) -> list[Any]:
+    return [mutant for mutant in matrix["mutants"] if mutant["status"] != "unviable"]
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

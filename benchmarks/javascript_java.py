@@ -18,7 +18,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from harness import CACHE, CATCHES, KILLRATE
+from harness import CACHE, CATCHES, KILLRATE, export, timed, viable
 
 PR_SET_CHILD_SUBREAPER = 36
 
@@ -51,10 +51,7 @@ CLI_POM = """<project>
 
 
 def call(folder: Path, *command: str) -> str:
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
-    return done.stdout
+    return timed(command, folder).out
 
 
 def children_cpu() -> float:
@@ -96,7 +93,7 @@ def run_killrate(project: Path, source: str, *options: str) -> tuple[float, floa
     if process.returncode:
         raise SystemExit("killrate failed")
     total = children_cpu() - before
-    return fixed, total - fixed, json.loads(call(project, KILLRATE, "export", "--format", "json"))
+    return fixed, total - fixed, export(project)
 
 
 def show(tool: str, fixed: float, rest: float, mutants: int, timeouts: int) -> None:
@@ -107,7 +104,7 @@ def show(tool: str, fixed: float, rest: float, mutants: int, timeouts: int) -> N
 
 
 def show_ours(fixed: float, rest: float, matrix: Any) -> None:
-    mutants = [mutant for mutant in matrix["mutants"] if mutant["status"] != "unviable"]
+    mutants = viable(matrix)
     timeouts = sum("timeout" in mutant["cells"].values() for mutant in mutants)
     print(f"{len(matrix['tests'])} tests")
     show("killrate", fixed, rest, len(mutants), timeouts)

@@ -10,9 +10,20 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import SUBJECTS, Subject, Usage, export, killrate, print_table, python_subject, timed
+from harness import (
+    SUBJECTS,
+    Subject,
+    Usage,
+    export,
+    killrate,
+    print_table,
+    python_subject,
+    timed,
+    viable,
+)
 
 MEMORY_CAP = 2048 << 20  # for each of a peer's processes, as killrate caps its own
+TIMED_OUT = 124
 
 
 class Peer(NamedTuple):
@@ -139,11 +150,14 @@ def run_peer(name: str, subject: Subject, jobs: int, limit_s: int) -> list[objec
     output = usages[-1].out + usages[-1].err
     (folder / "last-run.txt").write_text(output)
     counts = [sum(map(int, match.groups())) for match in re.finditer(peer.counter, output)]
-    if usages[-1].code == 124:
-        return [name, f"not done in {limit_s} s", "", "", "", ""]
+    is_done = usages[-1].code != TIMED_OUT
     if not counts or not counts[-1]:
-        return [name, "does not run", "", "", "", ""]
-    return row(name, counts[-1], usages)
+        return [name, "does not run" if is_done else f"not done in {limit_s} s", "", "", "", ""]
+    if is_done:
+        return row(name, counts[-1], usages)
+    # What it has spent, shared among all the mutants that it set out to try, is a lower bound.
+    tool, count, *spent, peak_mb = row(f"{name}, stopped", counts[-1], usages)
+    return [tool, count, *(f"over {figure}" for figure in spent), peak_mb]
 
 
 def run_ours(subject: Subject, jobs: int, store: Path) -> list[list[object]]:
@@ -151,7 +165,7 @@ def run_ours(subject: Subject, jobs: int, store: Path) -> list[list[object]]:
     options = ["--store", str(store), "--source", subject.source, "--jobs", str(jobs)]
     usage = killrate(folder, "run", *options, "--fresh", "--audit", "0")
     matrix = export(folder, "--store", store)
-    mutants = [mutant for mutant in matrix["mutants"] if mutant["status"] != "unviable"]
+    mutants = viable(matrix)
     floor_s = sum(test["cost_ms"] * (test["reached"] or 0) for test in matrix["tests"]) / 1e3
     floor = ["floor", len(mutants), f"{floor_s:.1f}", f"{floor_s / len(mutants) * 1e3:.0f}", "", ""]
     return [row(f"killrate -j{jobs}", len(mutants), [usage]), floor]

@@ -229,3 +229,33 @@ def test_tracing_stays_on_after_a_busy_loop_and_a_doctest(project):
     matrix = project.measure("--repeats", "2", "--operators", "binary")
     assert list(matrix.catches().values()) == [["test_a.py::test_a"]] * 2
     assert [matrix.tests[f"test_a.py::test_{name}"]["reached"] for name in "ab"] == [2, 0]
+
+
+# Each runs at import, so that its tests are loaded anew for each mutant.
+LOADED_ANEW = {
+    "a package's set-up": {
+        "pkg/__init__.py": "from .hooks import *\n",
+        "pkg/hooks.py": "N = [1][-1]\ndef setup_module():\n    assert N == 1\n",
+        "pkg/test_a.py": "def test_a(): pass\n",
+    },
+    "a package that answers for any name": {
+        "pkg/__init__.py": "def __getattr__(name):\n    if name == 'x':\n        return 1\n"
+        "    raise AttributeError(name)\nfrom . import x\n",
+        "pkg/test_a.py": "def test_a(): pass\nclass TestB:\n    def test_b(self): pass\n",
+    },
+    "a mutant that marks, decorates or drops a test": {
+        "lib.py": "N = abs(1)\n",
+        "test_a.py": "import lib, pytest\ndef test_a(): assert lib.N == 1\n"
+        "class TestB:\n    def test_b(self): assert lib.N == 1\n"
+        "def test_c(): assert lib.N == 1\ndef test_d(): pass\n"
+        "if lib.N != 1:\n    pytest.mark.skip(test_a), pytest.mark.xfail(TestB)\n"
+        "    del test_d\n",
+    },
+}
+
+
+@pytest.mark.parametrize("kind", LOADED_ANEW)
+def test_a_load_that_makes_no_items_agrees_with_the_reference(project, kind):
+    fast = project.write(LOADED_ANEW[kind]).measure("--repeats", "2").cells()
+    assert any(fast.values())
+    assert fast == project.measure("--repeats", "2", "--engine", "reference").cells()

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import inspect
 import logging
+import sys
 import unittest
 import warnings
 from functools import partial
 from os import environ
+from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
 import pytest
@@ -22,8 +24,13 @@ from _pytest.unittest import TestCaseFunction
 from _pytest.warnings import catch_warnings_for_item
 
 from .outcomes import Result
+from .pytest_bare import Bare
 
 _HOOKS = ("protocol", "setup", "call", "teardown", "makereport")
+_COLLECTION_HOOKS = (
+    *("pycollect_makeitem", "generate_tests", "itemcollected", "collectreport"),
+    *("collection_modifyitems", "collection_finish"),
+)
 # These act only on tests that are async, marked or decorated.
 _PASSIVE_PLUGINS = (
     "_pytest.",
@@ -39,6 +46,7 @@ _SELF_STANDING = (
     pytest.Function,
     TestCaseFunction if "_getinstance" in vars(TestCaseFunction) else None,
 )
+_PACKAGE_SETUP = ("setUpModule", "setup_module", "tearDownModule", "teardown_module")
 _CLASS_FIXTURE = "_unittest_setUpClass_fixture"
 
 
@@ -52,6 +60,12 @@ class Step(NamedTuple):
 class Plan(NamedTuple):
     given: dict[str, Any]  # arguments that need no fixture
     steps: list[Step] | None  # None leaves the fixtures to pytest
+    packages: list[ModuleType]  # those that it lies in
+
+
+def _are_passive(hooks: list[Any]) -> bool:
+    owners = {str(impl.function.__module__) for hook in hooks for impl in hook.get_hookimpls()}
+    return all(owner.startswith(_PASSIVE_PLUGINS) for owner in owners)
 
 
 def _is_plain_class(kind: Any) -> bool:
@@ -112,18 +126,44 @@ def _add_subtest(item: Any, case: Any, subtest: Any, error: Any) -> None:
         type(item).addSubTest(item, case, subtest, error)
 
 
-def _has_package_setup(node: Any) -> bool:
-    if not isinstance(node, pytest.Package):
-        return False
-    with open(node.path / "__init__.py" if node.path.is_dir() else node.path, "rb") as file:
-        return b"module" in file.read().lower()
+def _check_returned(value: Any) -> None:
+    if value is not None:
+        warnings.warn(pytest.PytestReturnNotNoneWarning("a test returned a value"), stacklevel=1)
+
+
+def _announce(test: str) -> None:
+    environ["PYTEST_CURRENT_TEST"] = f"{test} (call)".replace("\0", "(null)")
+
+
+def _find_package(node: Any) -> ModuleType | None:
+    """The module of a package's node, if it is loaded."""
+    folder = node.path if node.path.is_dir() else node.path.parent
+    name = folder.name
+    for parent in folder.parents:
+        module = sys.modules.get(name)
+        if module and vars(module).get("__file__") == str(folder / "__init__.py"):
+            return module
+        name = f"{parent.name}.{name}"
+    return None
+
+
+def _has_setup(packages: list[ModuleType]) -> bool:
+    """Asks as pytest does before each test, since a module's `__getattr__` may answer."""
+    try:
+        return any(
+            getattr(package, name, None) is not None
+            for package in packages
+            for name in _PACKAGE_SETUP
+        )
+    except Exception:
+        return True
 
 
 class Direct:
     def __init__(self, session: Any) -> None:
         self._session, config = session, session.config
         self._plans: dict[Any, Plan | None] = {}
-        self._packages: dict[Any, bool] = {}
+        self._packages: dict[Any, list[ModuleType] | None] = {}
         self._collectors = [
             getattr(unraisableexception, "collect_unraisable", None),
             getattr(threadexception, "collect_thread_exception", None),
@@ -134,12 +174,13 @@ class Direct:
             config.hook.pytest_fixture_setup,
             config.hook.pytest_fixture_post_finalizer,
         ]
-        owners = {str(impl.function.__module__) for hook in hooks for impl in hook.get_hookimpls()}
         self._usable = (
-            all(owner.startswith(_PASSIVE_PLUGINS) for owner in owners)
+            _are_passive(hooks)
             and all(map(config.pluginmanager.has_plugin, ("warnings", "logging-plugin")))
             and config.pluginmanager.get_plugin("logging-plugin").log_level is None
         )
+        hooks = [getattr(config.hook, f"pytest_{name}") for name in _COLLECTION_HOOKS]
+        self._collects_plainly = all(self._collectors) and _are_passive(hooks)
         self._context: Any = None
         self._filters: list[Any] = []
 
@@ -178,13 +219,30 @@ class Direct:
                 name in _PLAIN_BUILTINS or name.startswith(("_unittest_", "_xunit_"))
             ):
                 return None
-        for node in item.listchain()[:-1]:
-            if node not in self._packages:
-                self._packages[node] = _has_package_setup(node)
-        is_simple = type(item) in _SELF_STANDING and not any(
-            map(self._packages.get, item.listchain())
+        packages = self.packages_of(item.parent)
+        is_simple = type(item) in _SELF_STANDING and packages is not None
+        return Plan(given, _steps(item, given) if is_simple else None, packages or [])
+
+    def packages_of(self, parent: Any) -> list[ModuleType] | None:
+        """Those that the node lies in. None if one is not loaded."""
+        if parent not in self._packages:
+            nodes = [node for node in parent.listchain() if isinstance(node, pytest.Package)]
+            found = list(filter(None, map(_find_package, nodes)))
+            self._packages[parent] = found if len(found) == len(nodes) else None
+        return self._packages[parent]
+
+    def is_bare(self, item: Any) -> bool:
+        """Whether calling its function, with no argument, is all there is to it."""
+        plan = self.plan(item)
+        return (
+            self._collects_plainly
+            and plan is not None
+            and plan.steps == []
+            and type(item) is pytest.Function
+            and not (item.fixturenames or list(item.iter_markers()) or hasattr(item, "callspec"))
+            and item.nodeid.count("::") == (2 if item.cls else 1)
+            and not any(hasattr(each, "pytest_generate_tests") for each in (item.module, item.cls))
         )
-        return Plan(given, _steps(item, given) if is_simple else None)
 
     def _call(self, item: Any, values: dict[str, Any], result: Result) -> None:
         if type(item) is not pytest.Function:
@@ -194,11 +252,7 @@ class Direct:
             for info in getattr(item, "_excinfo", None) or ():
                 result.note(info.value)
             return
-        returned = item.obj(**{name: values[name] for name in item._fixtureinfo.argnames})
-        if returned is not None:
-            warnings.warn(
-                pytest.PytestReturnNotNoneWarning("a test returned a value"), stacklevel=1
-            )
+        _check_returned(item.obj(**{name: values[name] for name in item._fixtureinfo.argnames}))
 
     def _run_steps(self, item: Any, plan: Plan, result: Result) -> None:
         values, suspended = dict(plan.given), []
@@ -222,8 +276,8 @@ class Direct:
         self, item: Any, plan: Plan, own_fixtures: bool, result: Result, finish: Callable[[], None]
     ) -> None:
         """`finish` tears down the fixtures that pytest set up."""
-        environ["PYTEST_CURRENT_TEST"] = f"{item.nodeid} (call)".replace("\0", "(null)")
-        if own_fixtures and plan.steps is not None:
+        _announce(item.nodeid)
+        if own_fixtures and plan.steps is not None and not _has_setup(plan.packages):
             self._run_steps(item, plan, result)
         else:
             try:
@@ -233,6 +287,22 @@ class Direct:
             except BaseException as error:
                 result.note(error)
             finish()
+        self._wrap_up(result)
+
+    def run_bare(self, bare: Bare, result: Result) -> bool:
+        """False if it needs its item after all."""
+        packages = self.packages_of(bare.parent)
+        if not self._usable or packages is None or _has_setup(packages):
+            return False
+        _announce(bare.nodeid)
+        try:
+            _check_returned(bare.function()())
+        except BaseException as error:
+            result.note(error)
+        self._wrap_up(result)
+        return True
+
+    def _wrap_up(self, result: Result) -> None:
         for collect in filter(None, self._collectors):
             try:
                 collect(self._session.config)

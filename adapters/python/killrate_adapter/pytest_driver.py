@@ -11,6 +11,8 @@ from _pytest import capture, nodes
 from _pytest.doctest import DoctestItem
 
 from . import pytest_options
+from .pytest_bare import Bare
+from .pytest_direct import Direct
 from .pytest_items import Items
 from .pytest_narrow import Narrow
 from .seeding import steady_hypothesis
@@ -39,6 +41,7 @@ class Plugin:
         self._skipped: list[str] = []
         self._loading: list[str] = []
         self._put_off_conftests = False
+        self._bare: dict[str, Bare] = {}
 
     def _files(self) -> list[str] | None:
         self._server.early_point()
@@ -73,8 +76,8 @@ class Plugin:
         if self._put_off_conftests:
             config.pluginmanager._noconftest = False
         if files and self._server.forks and self._server.load:
-            doctest_files = spec["learnt"].get("doctest_files", files)
-            narrow = Narrow(spec["root"], files, self._server.load["tests"], doctest_files)
+            narrow = Narrow(spec["root"], self._server.load, spec["learnt"])
+            self._bare = narrow.bare
             config.pluginmanager.register(narrow, "killrate-narrow")
             config.args = narrow.arguments(config.args)
         elif files:
@@ -112,9 +115,11 @@ class Plugin:
         names = {
             name for conftest in conftests for name in vars(conftest) if name.startswith("pytest_")
         }
+        direct = Direct(session)
         doctests = {item.path for item in session.items if isinstance(item, DoctestItem)}
         self._server.learnt = {
             "early_hooks": not all(name.startswith(_LATE_HOOKS) for name in names),
+            "bare": [item.nodeid for item in session.items if direct.is_bare(item)],
             "doctest_files": [
                 os.path.relpath(path, self._server.spec["root"]) for path in doctests
             ],
@@ -142,6 +147,7 @@ class Plugin:
             self._give_up()
         if self._server.mode == "suite":
             self._list(session.items)
+        if self._server.spec["learns"]:
             self._learn(session)
         if "hypothesis" in sys.modules:
             tests = {
@@ -151,7 +157,7 @@ class Plugin:
             }
             steady_hypothesis(self._server.spec["seed"], list(tests.values()))
         _drop_tracebacks()
-        items = Items(self._server, session, self._skipped)
+        items = Items(self._server, session, self._skipped, self._bare)
         session.config.pluginmanager.register(items, "killrate-items")
         self._server.late_point(items)
 

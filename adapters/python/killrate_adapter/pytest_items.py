@@ -10,6 +10,7 @@ from _pytest.fixtures import FixtureDef
 from _pytest.runner import call_and_report
 
 from .outcomes import Result, outcome_of
+from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .server import Server
 
@@ -20,7 +21,10 @@ _KEEP_SECONDS = 0.01
 class Items:
     """A driver, and a plugin. Its run protocol comes first, so no plugin can retry a test."""
 
-    def __init__(self, server: Server, session: Any, skipped: list[str]) -> None:
+    def __init__(
+        self, server: Server, session: Any, skipped: list[str], bare: dict[str, Bare]
+    ) -> None:
+        self._bare = bare
         self._server, self._session, self._skipped = server, session, skipped
         self._items = {item.nodeid: item for item in reversed(session.items)}
         self._result = Result(describe=False)
@@ -33,12 +37,22 @@ class Items:
         self._fresh: dict[Any, float] = {}
         self._lines: dict[Any, dict[str, set[int]]] = {}
         self._direct = Direct(session)
+        self._planned = False
         if server.mode == "suite":
             self._time_shared_teardown()
-        if server.mode == "warm":  # once, rather than in every fork
-            self._direct.enter()
-            for item in session.items:
-                self._direct.plan(item)
+        if server.mode == "warm":
+            self._plan_all()
+
+    def _plan_all(self) -> None:
+        """Once, rather than in every fork."""
+        assert self._server.load
+        self._planned = True
+        self._direct.enter()
+        for test in self._server.load["tests"] or self._items:
+            if test in self._items:
+                self._direct.plan(self._items[test])
+        for bare in self._bare.values():
+            self._direct.packages_of(bare.parent)
 
     def _time_shared_teardown(self) -> None:
         finish: Any = FixtureDef.finish
@@ -129,6 +143,10 @@ class Items:
         result = self._result = Result(self._server.describe)
         self._following = self._items.get(following or "")
         self._shared_seconds = 0.0
+        if test in self._bare:
+            if not self._keeps and self._direct.run_bare(self._bare[test], result):
+                return result
+            item = self._bare[test].item()
         if item is None:
             result.add("skip")
             skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
@@ -157,12 +175,8 @@ class Items:
             result.shared_failure = True
 
     def prepare(self, request: dict[str, Any]) -> None:
-        if request["direct"]:
-            self._direct.enter()
-        if request["direct"] and self._server.mode != "warm":
-            for test in request["tests"]:
-                if test in self._items:
-                    self._direct.plan(self._items[test])
+        if request["direct"] and not self._planned:
+            self._plan_all()
 
     def roots(self) -> list[Any]:
         """The parameters that more than one test gets."""

@@ -8,12 +8,21 @@ from typing import Any, Generator
 import pytest
 from _pytest.doctest import DoctestModule
 
+from .pytest_bare import Bare, find_bare
+
 
 class Narrow:
-    def __init__(
-        self, root: str, files: list[str], tests: list[str], doctest_files: list[str]
-    ) -> None:
+    def __init__(self, root: str, load: dict[str, Any], learnt: dict[str, Any]) -> None:
         self._root = root
+        files, tests = load["files"], load["tests"]
+        doctest_files = learnt.get("doctest_files", files)
+        self.bare: dict[str, Bare] = {}
+        self._were_bare = set(learnt.get("bare", ()) if load["direct"] else ())
+        self._by_holder: dict[str, list[str]] = {}  # the tests of each function or class
+        for test in tests:
+            self._by_holder.setdefault("::".join(test.split("[")[0].split("::")[:2]), []).append(
+                test
+            )
         self._files = [os.path.normpath(os.path.join(root, name)) for name in files]
         self._doctests = {os.path.normpath(os.path.join(root, name)) for name in doctest_files}
         self._names = {
@@ -44,8 +53,13 @@ class Narrow:
             collectors[:] = [each for each in collectors if type(each) is not DoctestModule]
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
-        is_wanted = (
-            self._all_names or name in self._names or not isinstance(collector, pytest.Module)
-        )
-        return None if is_wanted else []
+    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: Any) -> list[Any] | None:
+        if self._all_names or not isinstance(collector, pytest.Module):
+            return None
+        if name not in self._names:
+            return []
+        tests = self._by_holder.get(f"{collector.nodeid}::{name}")
+        is_bare = tests and self._were_bare.issuperset(tests)
+        found = find_bare(collector, name, obj, tests) if tests and is_bare else None
+        self.bare.update((bare.nodeid, bare) for bare in found or ())
+        return [] if found else None

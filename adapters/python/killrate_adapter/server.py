@@ -27,6 +27,7 @@ from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
 from .outcomes import Result, description
+from .patterns import compile_patterns, compiled_patterns
 from .state import Graph, Snapshot, has_had_children
 from .swap import Swapper
 from .trace import Tracer, opened_files
@@ -92,6 +93,7 @@ class Server:
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         if self.loader:
             self.loader.preload(spec["learnt"].get("libraries", []))
+            compile_patterns(spec["learnt"].get("patterns", []))
             self.loader.before_first = self.early_point
 
     def _fork(self) -> bool:
@@ -312,7 +314,12 @@ class Server:
                 self.link.event("foreign", file=path)
             elif not name.startswith(("__", "killrate_")) and not name.endswith("__main__"):
                 libraries.append(name)
-        learnt = {**self.learnt, "own": own, "libraries": libraries}
+        learnt = {
+            **self.learnt,
+            "own": own,
+            "libraries": libraries,
+            "patterns": compiled_patterns(),
+        }
         if self.spec["learns"]:
             with open(self.spec["learnt_file"], "w", encoding="utf-8") as file:
                 json.dump(learnt, file)

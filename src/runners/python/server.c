@@ -172,6 +172,7 @@ void server_put_load(struct json_writer *out, struct load load, const struct exc
     json_put_strings(out, "tests", load.tests);
     json_put_strings(out, "edited", load.edited);
     json_put_bool(out, "trace", load.trace);
+    json_put_bool(out, "direct", exchange->job->isolation < ISOLATION_COLD);
     json_put_bool(out, "describe", !exchange->job->mutant);
     json_put_number(out, "limit", exchange->load_limit.cpu_ms, 1);
 }
