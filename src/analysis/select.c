@@ -8,6 +8,8 @@
 #define MUTANT_DECAY 0.1
 /* Running a line does not mean checking it, so a second test on it is worth more than that. */
 #define LINE_DECAY 0.3
+/* Lines that have no mutant, nor share their tests with a line that has, are worth this many. */
+#define UNPROBED_WORTH 3
 /* The plain methods take every first cover before any second. */
 #define PLAIN_DECAY 1e-6
 /* Rarity and reach may cost catches, but must leave this share of what plain greedy cover has. */
@@ -81,6 +83,18 @@ static double our_worth(const struct targets *targets, size_t target, double siz
     return (1 + 0.3 * log(size)) / (double)targets->tests[target].count;
 }
 
+/* Otherwise code with mutants would count twice, and draw the budget away from code without. */
+static void favour_unprobed(struct arena *arena, const struct targets *targets, const bool *hidden,
+                            double *worth)
+{
+    bool *probed = ARENA_ARRAY(arena, bool, targets->count);
+    for (size_t m = 0; m < targets->matrix->mutants.count; m++)
+        if (targets->of_site[m] != NOT_FOUND && !(hidden && hidden[m]))
+            probed[targets->of_site[m]] = true;
+    for (size_t line = targets->first_line; line < targets->count; line++)
+        worth[line] *= probed[line] ? 1 : UNPROBED_WORTH;
+}
+
 struct greedy select_method(struct arena *arena, const struct selector *selector,
                             enum method method, const bool *hidden)
 {
@@ -101,6 +115,7 @@ struct greedy select_method(struct arena *arena, const struct selector *selector
         return greedy;
     for (size_t target = 0; target < targets->count; target++)
         worth[target] = worth[target] > 0 ? our_worth(targets, target, worth[target]) : 0;
+    favour_unprobed(arena, targets, hidden, worth);
     greedy.mutant_decay = MUTANT_DECAY;
     greedy.line_decay = LINE_DECAY;
     greedy.idle = find_idle(arena, targets->matrix, hidden);

@@ -1,5 +1,6 @@
 #include "analysis/targets.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct named {
@@ -66,6 +67,32 @@ static uint32_t *merge_alike(struct arena *arena, struct targets *targets, size_
     return target_of;
 }
 
+static uint64_t key_of_line(uint32_t file, uint32_t number)
+{
+    return (uint64_t)file << 32 | number;
+}
+
+static uint32_t *find_sites(struct arena *arena, struct arena *scratch, const struct matrix *matrix,
+                            const uint32_t *of_line)
+{
+    struct keyed *lines = ARENA_ARRAY(scratch, struct keyed, matrix->lines.count);
+    for (uint32_t i = 0; i < matrix->lines.count; i++) {
+        struct line line = matrix->lines.items[i];
+        lines[i] = (struct keyed){ key_of_line(line.file, line.number), i };
+    }
+    sort_items(lines, matrix->lines.count, sizeof *lines, compare_keyed);
+    uint32_t *of_site = ARENA_ARRAY(arena, uint32_t, matrix->mutants.count);
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        struct edits edits = matrix->mutants.items[m].edits;
+        const struct keyed *found = NULL;
+        if (edits.count && matrix->lines.count)
+            found = bsearch(&(struct keyed){ key_of_line(edits.items->file, edits.items->line), 0 },
+                            lines, matrix->lines.count, sizeof *lines, compare_keyed);
+        of_site[m] = found ? of_line[found->place] : NOT_FOUND;
+    }
+    return of_site;
+}
+
 /* Counts the test into each of its targets once; with room made, also lists it there. */
 static void enter(struct targets *targets, uint32_t test, struct ids things,
                   const uint32_t *target_of, uint32_t *last)
@@ -112,6 +139,7 @@ struct targets *targets_new(struct arena *arena, const struct matrix *matrix,
     targets->of_mutant = merge_alike(arena, targets, matrix->mutants.count, catches->by_test);
     targets->first_line = targets->count;
     const uint32_t *of_line = merge_alike(scratch, targets, matrix->lines.count, lines);
+    targets->of_site = find_sites(arena, scratch, matrix, of_line);
 
     targets->tests = ARENA_ARRAY(arena, struct ids, targets->count);
     for (int pass = 0; pass < 2; pass++) {

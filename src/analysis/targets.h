@@ -14,6 +14,7 @@ struct targets {
     struct ids *tests;    /* for each target: the voting tests that cover it */
     struct ids *of_test;  /* for each test: the targets that it covers */
     uint32_t *of_mutant;  /* for each mutant: its target, or NOT_FOUND if no test catches it */
+    uint32_t *of_site;    /* for each mutant: the target of its line, or NOT_FOUND */
     struct ids voters;    /* the tests that can be chosen, in the order of their ids */
     uint32_t *precedence; /* for each test: its place in `voters`, which breaks ties */
     struct ids *users;    /* for each fixture: the voters that need it */

@@ -4,10 +4,11 @@
 
 /* Reach is not known yet. In most projects a mutant reaches between these shares of the suite, and
  * needs a start of its own this often. Among many files, it may reach only a part of its own
- * file's tests. */
+ * file's tests, and among many tests only a few. */
 #define LEAST_SHARE 0.03
 #define MOST_SHARE 0.4
 #define LEAST_SHARE_OF_FILE 0.2
+#define LEAST_TESTS 3.0
 #define LONG_RUN_MS 1800e3
 
 static double mutant_ms(const struct engine *engine, double share)
@@ -35,6 +36,7 @@ void estimate_announce(const struct engine *engine)
     for (size_t f = 0; f < matrix->files.count; f++)
         files += matrix->files.items[f].mutable;
     double least_share = fmin(LEAST_SHARE, LEAST_SHARE_OF_FILE / fmax(1, (double)files));
+    least_share = fmin(least_share, LEAST_TESTS / (double)matrix->tests.count);
     double least_ms = (clean_ms + (double)mutants * mutant_ms(engine, least_share)) / jobs;
     double most_ms = (clean_ms + (double)mutants * mutant_ms(engine, MOST_SHARE)) / jobs;
     struct arena *arena = engine->arena;

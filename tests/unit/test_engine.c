@@ -13,11 +13,13 @@ struct script {
     const char *patient;                        /* at a limit of a second or more */
     bool unbuilt;
     bool stretches; /* the runner uses the job's `lone_factor` */
+    size_t quickest;
 };
 
 struct fake {
     struct matrix *answers; /* a row for each of the script's lines */
     bool unbuilt, stretches;
+    size_t quickest;
     unsigned lone_runs[8];
 };
 
@@ -54,7 +56,7 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
         job_report(job, (struct event){ .kind = EVENT_RESULT,
                                         .test = answers->tests.items[t].id,
                                         .outcome = OUTCOME_PASS,
-                                        .ms = 1 });
+                                        .ms = t == the_fake->quickest ? 0.5 : 1 });
     if (job->mutant && the_fake->unbuilt)
         job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = "no" });
     for (size_t i = 0; job->mutant && !the_fake->unbuilt && i < job->tests.count; i++) {
@@ -83,6 +85,7 @@ static struct matrix *measured(struct arena *arena, struct script script, long l
         matrix_from(arena, strings_join(arena, (struct strings){ lines, COUNT_OF(lines), 0 }, " "));
     the_fake->unbuilt = script.unbuilt;
     the_fake->stretches = script.stretches;
+    the_fake->quickest = script.quickest;
 
     char folder[] = "/tmp/engine-test-XXXXXX";
     struct project project;
@@ -140,6 +143,9 @@ static void test_a_patient_timeout_is_run_again_only_until_a_hang_is_established
     struct script script = { .shared = "TTT", .stretches = true };
     expect_row(*state, script, "TTT");
     assert_memory_equal(the_fake->lone_runs, ((unsigned[]){ 1, 0, 0 }), 3 * sizeof(unsigned));
+    script.quickest = 2;
+    expect_row(*state, script, "TTT");
+    assert_memory_equal(the_fake->lone_runs, ((unsigned[]){ 0, 0, 1 }), 3 * sizeof(unsigned));
     script.patient = ".T.";
     expect_row(*state, script, ".T.");
 }

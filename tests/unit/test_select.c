@@ -47,6 +47,19 @@ static void test_a_rare_catch_is_worth_more_than_a_common_one(void **state)
     assert_string_equal(chosen(matrix_from(*state, "FFF. ...F"), count(1)), "t3");
 }
 
+static void test_a_line_far_from_any_mutant_is_worth_more(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "FF");
+    LIST_PUSH(matrix->arena, &matrix->mutants.items[0].edits, (struct edit){ .line = 1 });
+    matrix_add_file(matrix, "a.py");
+    reach_line(matrix, 0, 1);
+    reach_line(matrix, 0, 2);
+    reach_line(matrix, 1, 3);
+    assert_string_equal(chosen(matrix, count(1)), "t1");
+    matrix->mutants.items[0].edits.items->line = 3;
+    assert_string_equal(chosen(matrix, count(1)), "t0");
+}
+
 static void test_a_second_catch_breaks_a_tie(void **state)
 {
     assert_string_equal(chosen(matrix_from(*state, "F.. F.F"), count(2)), "t0 t2");
@@ -286,6 +299,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_a_rare_catch_is_worth_more_than_a_common_one),
+        ARENA_TEST(test_a_line_far_from_any_mutant_is_worth_more),
         ARENA_TEST(test_a_second_catch_breaks_a_tie),
         ARENA_TEST(test_many_more_catches_outweigh_more_kinds_of_catch),
         ARENA_TEST(test_one_dear_test_beats_a_cheap_one_that_blocks_it),
