@@ -8,22 +8,10 @@ import math
 from pathlib import Path
 from typing import Any
 
-from harness import SUBJECTS, killrate, print_table, python_subject
+from harness import SUBJECTS, killrate, measured, print_table
 
 BUDGETS = ("10%", "20%", "50%")
 METHODS = ("selection", "greedy", "line_reach", "random")
-
-
-def measured(name: str, sample: int) -> tuple[Path, Path]:
-    """The subject's folder, and a store that holds its matrix. It is measured only once."""
-    folder = python_subject(name)
-    store = folder.parent / f"{folder.name}-evidence-{sample}.db"
-    done = store.with_suffix(".done")
-    if not done.exists():
-        corpus = ["--source", SUBJECTS[name].source, *(["--sample", str(sample)] * bool(sample))]
-        killrate(folder, "run", "--store", store, "--audit", "0", "--repeats", "3", *corpus)
-        done.touch()
-    return folder, store
 
 
 def select(folder: Path, store: Path, *goal: str) -> Any:

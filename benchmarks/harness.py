@@ -134,6 +134,28 @@ def killrate(folder: Path, *arguments: str | Path, codes: Sequence[int] | None =
     return timed([KILLRATE, *arguments], folder, {"VIRTUAL_ENV": ""}, codes)
 
 
+def store_of(name: str, sample: int = 0) -> Path:
+    """Where the subject's matrix is kept, so that one benchmark can use what another measured."""
+    return CACHE / f"{name}-{SUBJECTS[name].version}-{sample or 'all'}.db"
+
+
+def measure(name: str, *options: str, sample: int = 0) -> Usage:
+    store = store_of(name, sample)
+    store.with_suffix(".done").unlink(missing_ok=True)
+    corpus = ["--source", SUBJECTS[name].source, *(["--sample", str(sample)] if sample else [])]
+    usage = killrate(python_subject(name), "run", "--store", store, *corpus, *options)
+    store.with_suffix(".done").touch()
+    return usage
+
+
+def measured(name: str, sample: int) -> tuple[Path, Path]:
+    """The subject's folder, and a store that holds its matrix. It is measured only once."""
+    store = store_of(name, sample)
+    if not store.with_suffix(".done").exists():
+        measure(name, "--audit", "0", sample=sample)
+    return python_subject(name), store
+
+
 def export(folder: Path, *arguments: str | Path) -> Any:
     return json.loads(killrate(folder, "export", "--format", "json", *arguments).out)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import re
 import shutil
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,10 @@ from harness import (
     Subject,
     Usage,
     export,
-    killrate,
+    measure,
     print_table,
     python_subject,
+    store_of,
     timed,
     viable,
 )
@@ -160,23 +160,19 @@ def run_peer(name: str, subject: Subject, jobs: int, limit_s: int) -> list[objec
     return [tool, count, *(f"over {figure}" for figure in spent), peak_mb]
 
 
-def run_ours(subject: Subject, jobs: int, store: Path) -> list[list[object]]:
-    folder = python_subject(subject.name)
-    options = ["--store", str(store), "--source", subject.source, "--jobs", str(jobs)]
-    usage = killrate(folder, "run", *options, "--fresh", "--audit", "0")
-    matrix = export(folder, "--store", store)
+def run_ours(subject: Subject, jobs: int) -> list[list[object]]:
+    usage = measure(subject.name, "--jobs", str(jobs), "--fresh", "--audit", "0")
+    matrix = export(python_subject(subject.name), "--store", store_of(subject.name))
     mutants = viable(matrix)
     floor_s = sum(test["cost_ms"] * (test["reached"] or 0) for test in matrix["tests"]) / 1e3
     floor = ["floor", len(mutants), f"{floor_s:.1f}", f"{floor_s / len(mutants) * 1e3:.0f}", "", ""]
     return [row(f"killrate -j{jobs}", len(mutants), [usage]), floor]
 
 
-def audit(subject: Subject, jobs: int, store: Path, cells: int) -> str:
+def audit(subject: Subject, jobs: int, cells: int) -> str:
     """The second run reuses every cell, so its cost is the audit's."""
-    folder = python_subject(subject.name)
-    options = ["--store", str(store), "--source", subject.source, "--jobs", str(jobs)]
-    usage = killrate(folder, "run", *options, "--audit", str(cells))
-    facts = export(folder, "--store", store)["run"]
+    usage = measure(subject.name, "--jobs", str(jobs), "--audit", str(cells))
+    facts = export(python_subject(subject.name), "--store", store_of(subject.name))["run"]
     found = f"{facts['audit_disagreed']} of {facts['audited']} cells disagree with the reference"
     warnings = [line for line in usage.err.splitlines() if line.startswith("warning")]
     return "\n".join(
@@ -193,26 +189,23 @@ def main() -> None:
     )
     parser.add_argument("--audit", type=int, default=1000, help="cells to repeat the reference way")
     parser.add_argument("--limit", type=int, default=1800, help="seconds for each peer")
-    parser.add_argument("--keep", type=Path, help="a folder for killrate's stores")
     options = parser.parse_args()
     jobs = [int(count) for count in options.jobs.split(",")]
     for subject in (SUBJECTS[name] for name in options.subjects):
-        with tempfile.TemporaryDirectory() as temp:
-            store = (options.keep or Path(temp)) / f"{subject.name}.db"
-            runs = [run_ours(subject, count, store) for count in jobs]
-            rows = [ours for ours, _ in runs]
-            rows += [
-                run_peer(name, subject, jobs[0], options.limit)
-                for name in options.peers.split(",")
-                if name
-            ]
-            print(f"\n{subject.name} {subject.version}\n")
-            print_table(
-                ["tool", "mutants", "CPU s", "CPU ms per mutant", "wall s", "peak MB"],
-                [*rows, runs[0][1]],
-            )
-            if options.audit:
-                print("\n" + audit(subject, jobs[0], store, options.audit), flush=True)
+        runs = [run_ours(subject, count) for count in jobs]
+        rows = [ours for ours, _ in runs]
+        rows += [
+            run_peer(name, subject, jobs[0], options.limit)
+            for name in options.peers.split(",")
+            if name
+        ]
+        print(f"\n{subject.name} {subject.version}\n")
+        print_table(
+            ["tool", "mutants", "CPU s", "CPU ms per mutant", "wall s", "peak MB"],
+            [*rows, runs[0][1]],
+        )
+        if options.audit:
+            print("\n" + audit(subject, jobs[0], options.audit), flush=True)
 
 
 if __name__ == "__main__":

@@ -7,13 +7,14 @@ import random
 import tempfile
 from pathlib import Path
 
-from evidence import measured, select
+from evidence import select
 from harness import (
     CACHE,
     SUBJECTS,
     environment,
     export,
     killrate,
+    measured,
     print_table,
     timed,
 )

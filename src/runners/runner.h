@@ -78,11 +78,11 @@ enum event_kind {
 /* Everything is borrowed for the length of the call. Files are paths from the project's root. */
 struct event {
     enum event_kind kind;
-    const char *test, *group, *file, *name;
     uint32_t line;
-    bool test_code; /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
+    const char *test, *group, *file, *name;
+    double ms; /* the test's own time, without shared set-up; NAN if not known */
     enum outcome outcome;
-    double ms;           /* the test's own time, without shared set-up; NAN if not known */
+    bool test_code;      /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
     bool alone;          /* no other test had run in its process */
     bool patient;        /* it had the job's `lone_factor` */
     bool shared_failure; /* what failed was set-up that it shares with other tests */

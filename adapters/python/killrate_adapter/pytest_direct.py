@@ -239,7 +239,7 @@ class Direct:
             and plan is not None
             and plan.steps == []
             and type(item) is pytest.Function
-            and not (item.fixturenames or list(item.iter_markers()) or hasattr(item, "callspec"))
+            and not (item.fixturenames or any(item.iter_markers()) or hasattr(item, "callspec"))
             and item.nodeid.count("::") == (2 if item.cls else 1)
             and not any(hasattr(each, "pytest_generate_tests") for each in (item.module, item.cls))
         )

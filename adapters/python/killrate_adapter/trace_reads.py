@@ -18,7 +18,7 @@ _STANDARD = (os.path.dirname(os.__file__) + "/", "<frozen ")
 _INCURIOUS = ("_pytest", "killrate_adapter", "importlib", "_frozen_importlib")
 _INCURIOUS_OF_DICTS = (*_INCURIOUS, "doctest", "dataclasses", "typing")
 _OTHERS_GLOBALS = frozenset(("f_globals", "f_locals", "__globals__", "getattr_static"))
-_NAMESPACE = ModuleType.__dict__["__dict__"].__get__
+_NAMESPACE = vars(ModuleType)["__dict__"].__get__
 
 
 def _names_loaded(module: CodeType) -> Iterator[str]:
