@@ -1,0 +1,152 @@
+#include "runners/python/task.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "corpus/edits.h"
+
+#define SERVER_START_MS 600e3
+
+enum { LEAST_BATCH = 32 };
+
+void task_batch_add(struct arena *arena, struct batch *batch, const char *id, const char *file,
+                    struct limit limit)
+{
+    LIST_PUSH(arena, &batch->ids, id);
+    LIST_PUSH(arena, &batch->files, file ? file : "");
+    LIST_PUSH(arena, &batch->limits, limit);
+}
+
+struct batch task_batch_slice(struct batch batch, size_t first, size_t count)
+{
+    return (struct batch){ { batch.ids.items + first, count, 0 },
+                           { batch.files.items + first, count, 0 },
+                           { batch.limits.items + first, count, 0 } };
+}
+
+static void put_swap(struct json_writer *out, const struct task *task)
+{
+    const struct edit *edit = task->job->mutant->edits.items;
+    const struct source_file *file = &task->worker->suite->matrix->files.items[edit->file];
+    const char *name = strstr(file->content.data + edit->unit_start, "def") + 3;
+    name += strspn(name, " \t");
+    json_open(out, "swap", '{');
+    json_put_text(out, "mutant", task->job->mutant->id);
+    json_put_text(out, "file", file->path);
+    json_put_bytes(out, "name", (struct bytes){ name, strcspn(name, " \t([") });
+    json_put_integer(out, "line", edits_line_at(file->content, edit->unit_start));
+    json_put_integer(out, "start", edit->unit_start);
+    json_put_integer(out, "end",
+                     (long long)(edit->unit_end + edit->text.size + edit->start - edit->end));
+    json_close(out, '}');
+}
+
+bool task_ask_run(struct task *task, struct server *server, struct batch batch, bool here,
+                  struct exchange *exchange, struct error *err)
+{
+    struct limit *limits =
+        arena_copy(task->arena, batch.limits.items, batch.limits.count * sizeof *limits);
+    if (batch.limits.count)
+        *limits = limit_times(*limits, task->job->lone_factor);
+    struct json_writer out = { 0 };
+    json_open(&out, NULL, '{');
+    json_put_text(&out, "op", "run");
+    json_put_strings(&out, "tests", batch.ids);
+    json_open(&out, "limits", '[');
+    for (size_t i = 0; i < batch.limits.count; i++)
+        json_put_integer(&out, NULL, (long long)limits[i].cpu_ms + 1);
+    json_close(&out, ']');
+    json_put_bool(&out, "here", here);
+    json_put_bool(&out, "direct",
+                  (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
+                      !task->job->whole_suite);
+    json_put_bool(&out, "heavy", task->heavy);
+    json_put_bool(&out, "trace", task->job->trace);
+    json_put_bool(&out, "describe", !task->job->mutant);
+    if (task->swaps)
+        put_swap(&out, task);
+    else
+        json_put_null(&out, "swap");
+    json_close(&out, '}');
+    *exchange = (struct exchange){ .job = task->job,
+                                   .tests = batch.ids,
+                                   .limits = limits,
+                                   .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    if (!server_ask(server, &out, exchange, err))
+        return false;
+    task->over |= exchange->unbuilt;
+    return workspace_clean(task->worker->workspace, err);
+}
+
+bool task_run_forks(struct task *task, struct server *server, struct batch batch,
+                    struct exchange *last, struct error *err)
+{
+    bool alone = task->job->isolation != ISOLATION_SHARED || task->python->always_alone;
+    size_t done = 0, size = alone ? 1 : batch.ids.count;
+    do {
+        size_t count = size < batch.ids.count - done ? size : batch.ids.count - done;
+        if (!task_ask_run(task, server, task_batch_slice(batch, done, count), false, last, err))
+            return false;
+        done += last->finished;
+        /* Where tests keep ending their fork, do not send all the rest each time. */
+        size = alone ? 1 : LEAST_BATCH + 4 * last->finished;
+    } while (done < batch.ids.count && last->finished && server->process);
+    return true;
+}
+
+/* Servers start on clean code, whatever the job. */
+static bool start_on_clean(struct task *task, struct server *server, const char *mode,
+                           struct exchange *exchange, struct error *err)
+{
+    struct worker *worker = task->worker;
+    struct job clean = *task->job;
+    clean.mutant = NULL;
+    *exchange =
+        (struct exchange){ .job = &clean, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    bool ok = workspace_apply(worker->workspace, worker->suite->matrix, NULL, err) &&
+              server_start(server, worker, mode, (struct load){ 0 }, exchange, err) &&
+              workspace_clean(worker->workspace, err) &&
+              workspace_apply(worker->workspace, worker->suite->matrix, task->job->mutant, err);
+    exchange->job = NULL;
+    return ok;
+}
+
+bool task_need_cold(struct task *task, struct error *err)
+{
+    struct exchange exchange;
+    double began_ms = clock_ms();
+    if (task->servers->cold.process)
+        return true;
+    if (!start_on_clean(task, &task->servers->cold, "cold", &exchange, err))
+        return false;
+    ((struct python *)task->worker->suite->state)->preload_ms = clock_ms() - began_ms;
+    return exchange.ready || FAIL(err, ERROR_UNTRUSTED, "Python ended before it loaded a test:\n%s",
+                                  text_last_lines(task->arena, exchange.output, 15));
+}
+
+bool task_need_warm(struct task *task, struct error *err)
+{
+    struct servers *servers = task->servers;
+    struct exchange exchange;
+    if (servers->warm.process || servers->no_warm)
+        return true;
+    if (!start_on_clean(task, &servers->warm, "warm", &exchange, err))
+        return false;
+    servers->no_warm = !exchange.ready || !exchange.safe;
+    if (servers->no_warm)
+        server_stop(&servers->warm);
+    return true;
+}
+
+bool task_ask_early(struct task *task, const char *op, struct load load, struct exchange *exchange,
+                    struct error *err)
+{
+    struct json_writer out = { 0 };
+    json_open(&out, NULL, '{');
+    json_put_text(&out, "op", op);
+    server_put_load(&out, load, exchange);
+    json_close(&out, '}');
+    bool ok = server_ask(&task->servers->cold, &out, exchange, err);
+    task->over |= exchange->unbuilt;
+    return ok;
+}

@@ -1,0 +1,49 @@
+/* task.h: one job on a worker's two servers, and the requests that it makes of them. */
+#ifndef KILLRATE_RUNNERS_PYTHON_TASK_H
+#define KILLRATE_RUNNERS_PYTHON_TASK_H
+
+#include "runners/python/server.h"
+
+struct servers {
+    struct server warm, cold;
+    bool no_warm; /* the loaded suite cannot be forked */
+};
+
+/* Some of a job's tests. */
+struct batch {
+    struct strings ids, files;
+    LIST_OF(struct limit) limits;
+};
+
+struct task {
+    struct worker *worker;
+    const struct job *job;
+    struct arena *arena;
+    const struct python *python;
+    struct servers *servers;
+    struct strings edited; /* the mutant's Python files */
+    bool heavy;            /* some test has shared set-up that is worth keeping for the next */
+    bool swaps;            /* the warm server is to swap the mutant in */
+    bool over;             /* the mutant does not compile */
+    bool load_hangs;       /* confirmed at a longer limit */
+};
+
+void task_batch_add(struct arena *arena, struct batch *batch, const char *id, const char *file,
+                    struct limit limit);
+struct batch task_batch_slice(struct batch batch, size_t first, size_t count);
+
+/* These start the server unless it runs. The warm one may turn out to be of no use: `no_warm`. */
+bool task_need_cold(struct task *task, struct error *err);
+bool task_need_warm(struct task *task, struct error *err);
+
+/* Asks the cold server to "load", "check" or "leave". */
+bool task_ask_early(struct task *task, const char *op, struct load load, struct exchange *exchange,
+                    struct error *err);
+/* Runs tests at a late point: in one fork, or with `here` in the process itself. */
+bool task_ask_run(struct task *task, struct server *server, struct batch batch, bool here,
+                  struct exchange *exchange, struct error *err);
+/* Runs all of the batch in forks: one for as many tests as leave no trace, or one each. */
+bool task_run_forks(struct task *task, struct server *server, struct batch batch,
+                    struct exchange *last, struct error *err);
+
+#endif
