@@ -1,11 +1,15 @@
 #include "engine/agenda.h"
 
 #include "base/rng.h"
+#include "engine/balance.h"
 #include "engine/row.h"
 #include "reuse/inputs.h"
 #include "reuse/salvage.h"
 #include "reuse/since.h"
 #include "store/memo.h"
+
+/* In the last of TAIL_PARTS, the rows that take LONG_ROW times the mean go first. */
+enum { TAIL_PARTS = 4, LONG_ROW = 10 };
 
 static bool on_changed_line(const struct agenda *agenda, const struct mutant *mutant)
 {
@@ -99,6 +103,29 @@ static bool agenda_row(struct arena *scratch, struct agenda *agenda, struct salv
     return true;
 }
 
+/* A long row that began last would leave the other workers idle. */
+static void order_tail(const struct agenda *agenda)
+{
+    const struct engine *engine = agenda->engine;
+    size_t count = agenda->pending.count / TAIL_PARTS;
+    if (!count || engine->jobs == 1 || agenda->may_stop)
+        return;
+    struct arena *arena = arena_new(), *scratch = arena_new();
+    uint32_t *tail = agenda->pending.items + agenda->pending.count - count;
+    const uint32_t *shuffled = arena_copy(arena, tail, count * sizeof *tail);
+    double *ms = ARENA_ARRAY(arena, double, count), sum_ms = 0;
+    for (size_t i = 0; i < count; i++) {
+        ms[i] = balance_tests_ms(engine->matrix, row_plan(scratch, engine, tail[i], agenda->tests));
+        sum_ms += ms[i];
+        arena_reset(scratch);
+    }
+    struct ids order = balance_long_first(arena, ms, count, LONG_ROW * sum_ms / (double)count);
+    for (size_t i = 0; i < count; i++)
+        tail[i] = shuffled[order.items[i]];
+    arena_free(scratch);
+    arena_free(arena);
+}
+
 bool agenda_make(struct agenda *agenda, struct error *err)
 {
     struct engine *engine = agenda->engine;
@@ -117,6 +144,7 @@ bool agenda_make(struct agenda *agenda, struct error *err)
     arena_free(scratch);
     arena_free(arena);
     rng_shuffle(&(struct rng){ engine->seed }, agenda->pending);
+    order_tail(agenda);
     return ok;
 }
 

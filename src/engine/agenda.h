@@ -12,12 +12,12 @@ struct agenda {
     struct store *store;           /* may be NULL */
     const struct changes *changes; /* NULL without --since */
     bool fresh;                    /* salvage nothing */
+    bool may_stop; /* at a time limit, so any start of `pending` must be a fair sample */
     /* Set by agenda_make. */
     uint64_t roster;
-    struct ids tests;  /* the sound ones */
-    struct ids chosen; /* the mutants that belong in this run's matrix */
-    struct ids
-        pending; /* those with cells to measure, shuffled so that any start is a fair sample */
+    struct ids tests;   /* the sound ones */
+    struct ids chosen;  /* the mutants that belong in this run's matrix */
+    struct ids pending; /* those with cells to measure, shuffled */
 };
 
 /* After the clean repeats: fills the rows with what can be reused, and counts them. */

@@ -365,7 +365,8 @@ bool measure(struct arena *arena, const struct measurement *request, struct matr
                              .earlier_arena = arena_new(),
                              .began_ms = clock_ms() };
     course.agenda = (struct agenda){ .engine = &course.engine,
-                                     .fresh = settings_flag(request->settings, "fresh") };
+                                     .fresh = settings_flag(request->settings, "fresh"),
+                                     .may_stop = settings_given(request->settings, "max-time") };
     bool ok = read_limit(settings_text(request->settings, "max-time"), &course.limit_ms, err) &&
               (course.runner ||
                runner_choose(request->project, request->settings, &course.runner, err)) &&

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "engine/balance.h"
 #include "engine/reach.h"
 #include "engine/samples.h"
 
@@ -78,6 +79,8 @@ void passes_add_lone(struct engine *engine, struct ids tests, struct passes *pas
     const struct test *all = engine->matrix->tests.items;
     struct trial piece = { .isolation = ISOLATION_COLD,
                            .trace = abilities_trace(&engine->suite.can) };
+    struct passes pieces = { 0 };
+    LIST_OF(double) times = { 0 };
     double piece_ms = 0;
     for (size_t i = 0; engine->suite.can.isolate && i < tests.count; i++) {
         const struct test *test = &all[tests.items[i]];
@@ -87,10 +90,14 @@ void passes_add_lone(struct engine *engine, struct ids tests, struct passes *pas
         if (i + 1 < tests.count && text_equal(test->file, all[tests.items[i + 1]].file) &&
             piece_ms < PIECE_MS && piece.tests.count < PIECE_TESTS)
             continue;
-        LIST_PUSH(engine->arena, passes, piece);
+        LIST_PUSH(engine->arena, &pieces, piece);
+        LIST_PUSH(engine->arena, &times, piece_ms);
         piece.tests = (struct ids){ 0 };
         piece_ms = 0;
     }
+    struct ids order = balance_long_first(engine->arena, times.items, times.count, 2 * PIECE_MS);
+    for (size_t i = 0; i < order.count; i++)
+        LIST_PUSH(engine->arena, passes, pieces.items[order.items[i]]);
 }
 
 bool passes_run(struct engine *engine, const char *label, struct passes passes, struct error *err)

@@ -1,5 +1,6 @@
 #include "engine/shortcuts.h"
 
+#include "engine/balance.h"
 #include "engine/reach.h"
 #include "engine/samples.h"
 
@@ -7,7 +8,7 @@ struct control {
     struct engine *engine;
     enum isolation level;
     struct ids tests;
-    size_t pieces;
+    struct ids ends;        /* of each worker's piece of them */
     uint64_t *fingerprints; /* for each test of the matrix */
 };
 
@@ -35,8 +36,8 @@ static bool check_piece(struct engine *engine, struct worker *worker, size_t num
                         struct error *err)
 {
     struct control *control = context;
-    size_t first = control->tests.count * number / control->pieces;
-    size_t count = control->tests.count * (number + 1) / control->pieces - first;
+    size_t first = number ? control->ends.items[number - 1] : 0;
+    size_t count = control->ends.items[number] - first;
     struct trial trial = { .tests = { control->tests.items + first, count, count },
                            .isolation = control->level,
                            .patience = PATIENCE_LONGEST,
@@ -70,8 +71,8 @@ bool shortcuts_check(struct engine *engine, struct error *err)
         for (size_t i = 0; i < sound.count; i++)
             if (engine->profiles[sound.items[i]].least == level)
                 LIST_PUSH(arena, &control.tests, sound.items[i]);
-        control.pieces = control.tests.count < engine->jobs ? control.tests.count : engine->jobs;
-        ok = engine_each(engine, control.pieces, check_piece, &control, err);
+        control.ends = balance_cuts(arena, engine->matrix, control.tests, engine->jobs);
+        ok = engine_each(engine, control.ends.count, check_piece, &control, err);
     }
     arena_free(arena);
     return ok;
