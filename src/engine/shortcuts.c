@@ -4,6 +4,10 @@
 #include "engine/reach.h"
 #include "engine/samples.h"
 
+/* A test that draws random numbers takes another path each time. If it is so quick that a slower
+ * way would cost more than it does, it gets some more lone runs to take the shortcut's path. */
+enum { QUICK_MS = 50, MORE_RUNS = 8 };
+
 struct control {
     struct engine *engine;
     enum isolation level;
@@ -32,6 +36,29 @@ static void observe_and_widen(void *context, const struct event *event)
     pthread_mutex_unlock(&engine->lock);
 }
 
+/* Runs the tests as the clean repeats did, and keeps those that leave the shortcut's path again. */
+static bool keep_strays(struct engine *engine, struct worker *worker, const struct control *control,
+                        struct ids *strays, struct error *err)
+{
+    struct control lone = { .engine = engine };
+    lone.fingerprints = ARENA_ARRAY(worker->scratch, uint64_t, engine->matrix->tests.count);
+    struct trial trial = { .tests = *strays,
+                           .isolation = ISOLATION_COLD,
+                           .patience = PATIENCE_LONGEST,
+                           .trace = true,
+                           .observe = observe_and_widen,
+                           .context = &lone };
+    if (!trial_run(engine, worker, &trial, err))
+        return false;
+    strays->count = 0;
+    for (size_t i = 0; i < trial.tests.count; i++) {
+        uint32_t t = trial.tests.items[i];
+        if (lone.fingerprints[t] != control->fingerprints[t])
+            strays->items[strays->count++] = t;
+    }
+    return true;
+}
+
 static bool check_piece(struct engine *engine, struct worker *worker, size_t number, void *context,
                         struct error *err)
 {
@@ -47,14 +74,23 @@ static bool check_piece(struct engine *engine, struct worker *worker, size_t num
                            .context = control };
     if (!trial_run(engine, worker, &trial, err))
         return false;
+    struct ids strays = { 0 };
     for (size_t i = 0; i < count; i++) {
         uint32_t t = trial.tests.items[i];
         const struct test *test = &engine->matrix->tests.items[t];
         enum outcome expected = test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP;
+        bool strayed = control->fingerprints[t] != engine->samples->tests.items[t].fingerprint;
         if (trial.results[i].outcome != expected ||
-            control->fingerprints[t] != engine->samples->tests.items[t].fingerprint)
+            (strayed && test->cost_ms + test->setup_ms > QUICK_MS))
             engine->profiles[t].least = control->level + 1;
+        else if (strayed)
+            LIST_PUSH(worker->scratch, &strays, t);
     }
+    for (int run = 0; run < MORE_RUNS && strays.count; run++)
+        if (!keep_strays(engine, worker, control, &strays, err))
+            return false;
+    for (size_t i = 0; i < strays.count; i++)
+        engine->profiles[strays.items[i]].least = control->level + 1;
     return true;
 }
 
