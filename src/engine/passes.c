@@ -96,7 +96,7 @@ void passes_add_lone(struct engine *engine, struct ids tests, struct passes *pas
         piece_ms = 0;
     }
     struct ids order = balance_long_first(engine->arena, times.items, times.count, 2 * PIECE_MS);
-    for (size_t i = 0; i < order.count; i++)
+    for (size_t i = 0; i < pieces.count; i++)
         LIST_PUSH(engine->arena, passes, pieces.items[order.items[i]]);
 }
 

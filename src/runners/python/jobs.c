@@ -103,7 +103,7 @@ static bool run_warm(struct task *task, struct batch *batch, bool *all_done, str
     if (!parts[0].ids.count && parts[1].ids.count)
         return true;
     struct exchange last = { 0 };
-    task->swaps = mutant != NULL;
+    task->swaps = true;
     if (!task_run_forks(task, &servers->warm, parts[0], &last, err))
         return false;
     task->swaps = false;

@@ -63,7 +63,7 @@ bool task_ask_run(struct task *task, struct server *server, struct batch batch, 
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
-    if (task->swaps)
+    if (task->swaps && task->job->mutant)
         put_swap(&out, task);
     else
         json_put_null(&out, "swap");

@@ -23,7 +23,7 @@ struct task {
     struct servers *servers;
     struct strings edited; /* the mutant's Python files */
     bool heavy;            /* some test has shared set-up that is worth keeping for the next */
-    bool swaps;            /* the warm server is to swap the mutant in */
+    bool swaps;            /* the warm server is to swap the mutant in, if there is one */
     bool over;             /* the mutant does not compile */
     bool load_hangs;       /* confirmed at a longer limit */
 };
