@@ -95,10 +95,11 @@ PEERS = {
                 "--no-cache",
                 "--include",
                 subject.source,
-                *pytest_options(subject, "--pytest-arg"),
+                # It finds each mutant's tests with pytest-cov.
+                *(f"--pytest-arg={option}" for option in subject.peers_skip),
             ]
         ],
-        r"(\d+) mutants",
+        r"KILLED=(\d+) .*SURVIVED=(\d+) .*TIMEOUT=(\d+)",
     ),
 }
 

@@ -59,12 +59,39 @@ struct yield selector_yield(const struct selector *selector, struct ids tests)
     return yield;
 }
 
-/* The tests that kill no mutant in sight. What they catch or run is no second opinion. */
-static const bool *find_idle(struct arena *arena, const struct matrix *matrix, const bool *hidden)
+/* For each target, whether it holds the line of a mutant in sight. */
+static const bool *find_probed(struct arena *arena, const struct targets *targets,
+                               const bool *hidden)
 {
+    bool *probed = ARENA_ARRAY(arena, bool, targets->count);
+    for (size_t m = 0; m < targets->matrix->mutants.count; m++)
+        if (targets->of_site[m] != NOT_FOUND && !(hidden && hidden[m]))
+            probed[targets->of_site[m]] = true;
+    return probed;
+}
+
+/* Whether it runs lines, but none on which a mutant could have shown what it checks. */
+static bool is_untried(const struct targets *targets, const bool *probed, size_t test)
+{
+    struct ids covered = targets->of_test[test];
+    bool runs_lines = false;
+    for (size_t i = 0; i < covered.count; i++) {
+        if (probed[covered.items[i]])
+            return false;
+        runs_lines |= covered.items[i] >= targets->first_line;
+    }
+    return runs_lines;
+}
+
+/* The tests that could kill a mutant in sight, and kill none. What they catch or run is no second
+ * opinion. */
+static const bool *find_idle(struct arena *arena, const struct targets *targets, const bool *probed,
+                             const bool *hidden)
+{
+    const struct matrix *matrix = targets->matrix;
     bool *idle = ARENA_ARRAY(arena, bool, matrix->tests.count);
     for (size_t t = 0; t < matrix->tests.count; t++)
-        idle[t] = true;
+        idle[t] = !is_untried(targets, probed, t);
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         for (size_t i = 0; !(hidden && hidden[m]) && i < mutant->row.cells.count; i++)
@@ -81,18 +108,6 @@ static double our_worth(const struct targets *targets, size_t target, double siz
     if (target >= targets->first_line)
         return size;
     return (1 + 0.3 * log(size)) / (double)targets->tests[target].count;
-}
-
-/* Otherwise code with mutants would count twice, and draw the budget away from code without. */
-static void favour_unprobed(struct arena *arena, const struct targets *targets, const bool *hidden,
-                            double *worth)
-{
-    bool *probed = ARENA_ARRAY(arena, bool, targets->count);
-    for (size_t m = 0; m < targets->matrix->mutants.count; m++)
-        if (targets->of_site[m] != NOT_FOUND && !(hidden && hidden[m]))
-            probed[targets->of_site[m]] = true;
-    for (size_t line = targets->first_line; line < targets->count; line++)
-        worth[line] *= probed[line] ? 1 : UNPROBED_WORTH;
 }
 
 struct greedy select_method(struct arena *arena, const struct selector *selector,
@@ -115,10 +130,13 @@ struct greedy select_method(struct arena *arena, const struct selector *selector
         return greedy;
     for (size_t target = 0; target < targets->count; target++)
         worth[target] = worth[target] > 0 ? our_worth(targets, target, worth[target]) : 0;
-    favour_unprobed(arena, targets, hidden, worth);
+    /* Otherwise code with mutants would count twice, and draw the budget away from code without. */
+    const bool *probed = find_probed(arena, targets, hidden);
+    for (size_t line = targets->first_line; line < targets->count; line++)
+        worth[line] *= probed[line] ? 1 : UNPROBED_WORTH;
     greedy.mutant_decay = MUTANT_DECAY;
     greedy.line_decay = LINE_DECAY;
-    greedy.idle = find_idle(arena, targets->matrix, hidden);
+    greedy.idle = find_idle(arena, targets, probed, hidden);
     return greedy;
 }
 

@@ -107,6 +107,19 @@ static void test_a_test_that_checks_nothing_is_no_second_opinion(void **state)
     assert_string_equal(chosen(matrix, within(50)), "t1");
 }
 
+static void test_a_test_that_no_mutant_tried_is_a_second_opinion(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F--");
+    LIST_PUSH(matrix->arena, &matrix->mutants.items[0].edits, (struct edit){ .line = 1 });
+    matrix_add_file(matrix, "a.py");
+    reach_line(matrix, 0, 1);
+    reach_line(matrix, 0, 2);
+    reach_line(matrix, 1, 1);
+    reach_line(matrix, 1, 2);
+    reach_line(matrix, 2, 2);
+    assert_string_equal(chosen(matrix, within(3)), "t0 t2");
+}
+
 static void test_pins_stay_even_past_the_limit(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "F.. F.F");
@@ -306,6 +319,7 @@ int main(void)
         ARENA_TEST(test_a_shared_fixture_is_paid_once),
         ARENA_TEST(test_reach_is_kept_where_the_budget_allows),
         ARENA_TEST(test_a_test_that_checks_nothing_is_no_second_opinion),
+        ARENA_TEST(test_a_test_that_no_mutant_tried_is_a_second_opinion),
         ARENA_TEST(test_pins_stay_even_past_the_limit),
         ARENA_TEST(test_frozen_tests_are_never_chosen),
         ARENA_TEST(test_the_current_gate_wins_ties_only),
