@@ -99,7 +99,7 @@ PEERS = {
                 *(f"--pytest-arg={option}" for option in subject.peers_skip),
             ]
         ],
-        r"KILLED=(\d+) .*SURVIVED=(\d+) .*TIMEOUT=(\d+)",
+        r"KILLED=(\d+) +KILLED_BY_ERROR=(\d+) .*SURVIVED=(\d+) .*TIMEOUT=(\d+)",
     ),
 }
 
