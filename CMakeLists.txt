@@ -33,6 +33,7 @@ add_library(python_native MODULE adapters/python/native.c)
 set_target_properties(python_native PROPERTIES PREFIX "" SUFFIX .so)
 target_compile_options(python_native PRIVATE -O2 -g0 -Wall -Wextra -fno-stack-protector
                        -fno-sanitize=all)
+# clang-tidy borrows these flags for the other adapters, which need the definition.
 target_compile_definitions(python_native PRIVATE _GNU_SOURCE)
 target_link_options(python_native PRIVATE -nostdlib -s -fno-sanitize=all)
 embed_file(adapters/python/killrate_adapter/python_native.so ${PROJECT_BINARY_DIR}/python_native.so)

@@ -1,7 +1,6 @@
 #include "engine/balance.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* What running any test costs beyond its own time. */
 #define LEAST_TEST_MS 1.0
@@ -32,7 +31,7 @@ struct ids balance_long_first(struct arena *arena, const double *ms, size_t coun
     struct item *items = ARENA_ARRAY(arena, struct item, count);
     for (uint32_t i = 0; i < count; i++)
         items[i] = (struct item){ ms[i] > long_ms ? ms[i] : 0, i };
-    qsort(items, count, sizeof *items, compare_items);
+    sort_items(items, count, sizeof *items, compare_items);
     struct ids order = { 0 };
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(arena, &order, items[i].place);

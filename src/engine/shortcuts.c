@@ -36,18 +36,24 @@ static void observe_and_widen(void *context, const struct event *event)
     pthread_mutex_unlock(&engine->lock);
 }
 
+static struct trial control_trial(struct control *control, struct ids tests)
+{
+    return (struct trial){ .tests = tests,
+                           .isolation = control->level,
+                           .patience = PATIENCE_LONGEST,
+                           .trace = true,
+                           .observe =
+                               control->level == ISOLATION_SHARED ? observe : observe_and_widen,
+                           .context = control };
+}
+
 /* Runs the tests as the clean repeats did, and keeps those that leave the shortcut's path again. */
 static bool keep_strays(struct engine *engine, struct worker *worker, const struct control *control,
                         struct ids *strays, struct error *err)
 {
-    struct control lone = { .engine = engine };
+    struct control lone = { .engine = engine, .level = ISOLATION_COLD };
     lone.fingerprints = ARENA_ARRAY(worker->scratch, uint64_t, engine->matrix->tests.count);
-    struct trial trial = { .tests = *strays,
-                           .isolation = ISOLATION_COLD,
-                           .patience = PATIENCE_LONGEST,
-                           .trace = true,
-                           .observe = observe_and_widen,
-                           .context = &lone };
+    struct trial trial = control_trial(&lone, *strays);
     if (!trial_run(engine, worker, &trial, err))
         return false;
     strays->count = 0;
@@ -65,13 +71,8 @@ static bool check_piece(struct engine *engine, struct worker *worker, size_t num
     struct control *control = context;
     size_t first = number ? control->ends.items[number - 1] : 0;
     size_t count = control->ends.items[number] - first;
-    struct trial trial = { .tests = { control->tests.items + first, count, count },
-                           .isolation = control->level,
-                           .patience = PATIENCE_LONGEST,
-                           .trace = true,
-                           .observe =
-                               control->level == ISOLATION_ALONE ? observe_and_widen : observe,
-                           .context = control };
+    struct trial trial =
+        control_trial(control, (struct ids){ control->tests.items + first, count, count });
     if (!trial_run(engine, worker, &trial, err))
         return false;
     struct ids strays = { 0 };

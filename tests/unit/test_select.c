@@ -42,6 +42,12 @@ static void reach_line(struct matrix *matrix, uint32_t test, uint32_t line)
     LIST_PUSH(matrix->arena, &matrix->tests.items[test].lines, line);
 }
 
+static void put_first_mutant_on(struct matrix *matrix, uint32_t line)
+{
+    LIST_PUSH(matrix->arena, &matrix->mutants.items[0].edits, (struct edit){ .line = line });
+    matrix_add_file(matrix, "a.py");
+}
+
 static void test_a_rare_catch_is_worth_more_than_a_common_one(void **state)
 {
     assert_string_equal(chosen(matrix_from(*state, "FFF. ...F"), count(1)), "t3");
@@ -50,8 +56,7 @@ static void test_a_rare_catch_is_worth_more_than_a_common_one(void **state)
 static void test_a_line_far_from_any_mutant_is_worth_more(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "FF");
-    LIST_PUSH(matrix->arena, &matrix->mutants.items[0].edits, (struct edit){ .line = 1 });
-    matrix_add_file(matrix, "a.py");
+    put_first_mutant_on(matrix, 1);
     reach_line(matrix, 0, 1);
     reach_line(matrix, 0, 2);
     reach_line(matrix, 1, 3);
@@ -110,8 +115,7 @@ static void test_a_test_that_checks_nothing_is_no_second_opinion(void **state)
 static void test_a_test_that_no_mutant_tried_is_a_second_opinion(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "F--");
-    LIST_PUSH(matrix->arena, &matrix->mutants.items[0].edits, (struct edit){ .line = 1 });
-    matrix_add_file(matrix, "a.py");
+    put_first_mutant_on(matrix, 1);
     reach_line(matrix, 0, 1);
     reach_line(matrix, 0, 2);
     reach_line(matrix, 1, 1);
