@@ -2,7 +2,7 @@
 option(KILLRATE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 
 if(KILLRATE_FUZZ)
-  file(GLOB fuzzed CONFIGURE_DEPENDS src/formats/*.c src/base/*.c src/analysis/matrix.c)
+  file(GLOB fuzzed CONFIGURE_DEPENDS src/formats/*.c src/base/*.c src/model/matrix.c)
   set(fuzz_flags -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_library(fuzzed STATIC ${fuzzed})
   target_include_directories(fuzzed PUBLIC src)

@@ -17,14 +17,20 @@ function(generate_embedded source)
   set(${source} ${output} PARENT_SCOPE)
 endfunction()
 
-# Each file `prefix`NAME.c defines `const struct type type_NAME`. The table lists them by name and
-# ends with NULL.
+# Each file `prefix`NAME.c, also in a folder further down, defines `const struct type type_NAME`.
+# The table lists them by name and ends with NULL.
 function(generate_table source type table header prefix)
-  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${prefix}*.c)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${prefix}*.c)
+  get_filename_component(stem ${prefix} NAME)
+  set(symbols "")
   set(declarations "")
   set(rows "")
   foreach(path IN LISTS files)
-    string(REGEX REPLACE "^${prefix}(.*)\\.c$" "${type}_\\1" symbol ${path})
+    string(REGEX REPLACE "^.*/${stem}([^/]*)\\.c$" "${type}_\\1" symbol ${path})
+    list(APPEND symbols ${symbol})
+  endforeach()
+  list(SORT symbols)
+  foreach(symbol IN LISTS symbols)
     string(APPEND declarations "extern const struct ${type} ${symbol};\n")
     string(APPEND rows "&${symbol}, ")
   endforeach()

@@ -14,8 +14,8 @@ const char *status_name(enum status status)
 
 static enum status status_of(const struct mutant *mutant, const bool *votes, size_t catchers)
 {
-    if (mutant->defect)
-        return mutant->defect == DEFECT_INVALID ? STATUS_INVALID : STATUS_UNVIABLE;
+    if (mutant->rejection)
+        return mutant->rejection == REJECTION_INVALID ? STATUS_INVALID : STATUS_UNVIABLE;
     if (catchers)
         return STATUS_CAUGHT;
     if (!mutant->row.complete)
@@ -30,7 +30,7 @@ static enum status status_of(const struct mutant *mutant, const bool *votes, siz
 
 static struct ids catchers_of(struct arena *arena, const struct mutant *mutant, const bool *votes)
 {
-    size_t count = mutant->defect ? 0 : mutant->row.cells.count;
+    size_t count = mutant->rejection ? 0 : mutant->row.cells.count;
     struct ids catchers = { ARENA_ARRAY(arena, uint32_t, count), 0, count };
     for (size_t i = 0; i < count; i++) {
         struct cell cell = mutant->row.cells.items[i];

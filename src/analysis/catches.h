@@ -2,7 +2,7 @@
 #ifndef KILLRATE_ANALYSIS_CATCHES_H
 #define KILLRATE_ANALYSIS_CATCHES_H
 
-#include "analysis/matrix.h"
+#include "model/matrix.h"
 
 enum status {
     STATUS_CAUGHT,

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/basket.h"
+#include "analysis/test_list.h"
 #include "base/rng.h"
 
 /* Lists are drawn 64 at a time, as one bit each of a word for each test. One pass over the catches
@@ -16,7 +16,7 @@ struct lottery {
     struct ids order; /* the voters, shuffled as far as a draw needs */
     uint64_t *lists;  /* for each test */
     struct prices prices;
-    struct basket basket;
+    struct test_list chosen;
     double budget, cheapest;
 };
 
@@ -35,24 +35,24 @@ static void draw_by_size(struct lottery *lottery, uint64_t bit)
         lottery->lists[pick(lottery, i)] |= bit;
 }
 
-/* Only fixtures need the basket, which is several times slower. */
+/* Only fixtures need the list, which is several times slower. */
 static void draw_by_cost(struct lottery *lottery, uint64_t bit)
 {
-    struct basket *basket = lottery->proof->matrix->fixtures.count ? &lottery->basket : NULL;
+    struct test_list *chosen = lottery->proof->matrix->fixtures.count ? &lottery->chosen : NULL;
     double cost = 0;
     for (size_t i = 0;
          i < lottery->order.count && cost_within(cost + lottery->cheapest, lottery->budget); i++) {
         uint32_t test = pick(lottery, i);
-        double price = basket ? basket_price(basket, test) : lottery->prices.test[test];
+        double price = chosen ? test_list_price(chosen, test) : lottery->prices.test[test];
         if (!cost_within(cost + price, lottery->budget))
             continue;
         cost += price;
         lottery->lists[test] |= bit;
-        if (basket)
-            basket_add(basket, test);
+        if (chosen)
+            test_list_add(chosen, test);
     }
-    while (basket && basket->tests.count)
-        basket_remove(basket, basket->tests.items[basket->tests.count - 1]);
+    while (chosen && chosen->tests.count)
+        test_list_remove(chosen, chosen->tests.items[chosen->tests.count - 1]);
 }
 
 /* Counts, for each list of the batch, the catchable mutants that it misses. */
@@ -99,7 +99,7 @@ static void set_prices(struct arena *arena, struct lottery *lottery)
         lottery->cheapest = fmin(lottery->cheapest, *price);
     }
     lottery->budget = prices_total(&lottery->prices, proof->kept);
-    lottery->basket = basket_new(arena, &lottery->prices, (struct ids){ 0 });
+    lottery->chosen = test_list_new(arena, &lottery->prices, (struct ids){ 0 });
 }
 
 static enum claim claim_of(const struct proof *proof, const struct control *control,

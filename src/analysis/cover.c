@@ -30,13 +30,13 @@ static struct ids fixtures_of(const struct search *search, uint32_t test)
 
 static void note_cover(struct search *search)
 {
-    const struct basket *basket = &search->state.basket;
-    if (cost_within(search->best.cost, basket->cost))
+    const struct test_list *chosen = &search->state.chosen;
+    if (cost_within(search->best.cost, chosen->cost))
         return;
-    search->best.cost = basket->cost;
+    search->best.cost = chosen->cost;
     search->best.tests.count = 0;
-    for (size_t i = 0; i < basket->tests.count; i++)
-        LIST_PUSH(search->state.arena, &search->best.tests, basket->tests.items[i]);
+    for (size_t i = 0; i < chosen->tests.count; i++)
+        LIST_PUSH(search->state.arena, &search->best.tests, chosen->tests.items[i]);
 }
 
 static bool settled(const struct search *search)
@@ -60,10 +60,10 @@ static void sort_out_fixtures(struct search *search)
 {
     const struct cover_state *state = &search->state;
     const struct prices *prices = search->request->prices;
-    search->base = state->basket.cost;
+    search->base = state->chosen.cost;
     search->whole = true;
     for (size_t f = 0; f < prices->matrix->fixtures.count; f++) {
-        search->forced[f] = state->basket.users[f] > 0;
+        search->forced[f] = state->chosen.users[f] > 0;
         search->whole &= prices->fixture[f] == floor(prices->fixture[f]);
     }
     for (size_t row = 0; row < state->row_count; row++) {
@@ -197,10 +197,10 @@ static void tear_fixture(struct search *search, uint32_t test)
 {
     struct cover_state *state = &search->state;
     struct ids users = state->targets->users[search->fixture[test]];
-    bool opened = basket_has(&state->basket, test);
+    bool opened = test_list_has(&state->chosen, test);
     for (size_t i = 0; i < users.count; i++) {
         struct ids rows = state->rows[users.items[i]];
-        if (!opened && rows.count && basket_has(&state->basket, users.items[i]))
+        if (!opened && rows.count && test_list_has(&state->chosen, users.items[i]))
             cover_state_flip(state, users.items[i]);
         for (size_t k = 0; opened && k < rows.count; k++)
             if (state->times[rows.items[k]] == 1 && state->coverers[rows.items[k]] != test)
@@ -219,10 +219,10 @@ static void improve(struct search *search, double steps)
     cover_state_complete(state, NOT_FOUND);
     for (size_t tries = TRIES_PER_TEST * state->columns.count;
          tries && state->steps < steps && !settled(search); tries--) {
-        struct ids held = { state->basket.tests.items + state->fixed.count,
-                            state->basket.tests.count - state->fixed.count, 0 };
+        struct ids held = { state->chosen.tests.items + state->fixed.count,
+                            state->chosen.tests.count - state->fixed.count, 0 };
         uint32_t test = any_of(&rng, tries % 2 ? held : state->columns);
-        double before = state->basket.cost;
+        double before = state->chosen.cost;
         state->log.count = 0;
         cover_state_flip(state, test);
         if (search->fixture[test] != NOT_FOUND && !rng_below(&rng, 4))
@@ -230,9 +230,9 @@ static void improve(struct search *search, double steps)
         else
             tear_around(state, &rng, test);
         cover_state_complete(state, test);
-        if (!cost_within(state->basket.cost, before))
+        if (!cost_within(state->chosen.cost, before))
             cover_state_undo(state);
-        search->best.cost = fmin(search->best.cost, state->basket.cost);
+        search->best.cost = fmin(search->best.cost, state->chosen.cost);
     }
     /* No step made it dearer, so the last cover is the best, and only that one is copied. */
     search->best.cost = INFINITY;

@@ -3,8 +3,8 @@
 #ifndef KILLRATE_ANALYSIS_COVER_H
 #define KILLRATE_ANALYSIS_COVER_H
 
-#include "analysis/basket.h"
 #include "analysis/targets.h"
+#include "analysis/test_list.h"
 
 struct cover_request {
     const struct targets *targets;

@@ -7,10 +7,10 @@
 
 static struct ids fixed_tests(struct arena *arena, const struct cover_request *request)
 {
-    struct basket fixed = basket_new(arena, request->prices, request->pins);
+    struct test_list fixed = test_list_new(arena, request->prices, request->pins);
     for (size_t target = 0; target < request->targets->count; target++)
         if (request->wanted[target] && request->targets->tests[target].count == 1)
-            basket_add(&fixed, request->targets->tests[target].items[0]);
+            test_list_add(&fixed, request->targets->tests[target].items[0]);
     return fixed.tests;
 }
 
@@ -56,7 +56,7 @@ struct cover_state cover_state_new(struct arena *arena, const struct cover_reque
                                  .coverers = ARENA_ARRAY(arena, uint32_t, rows),
                                  .sole = ARENA_ARRAY(arena, uint32_t, tests),
                                  .gain = ARENA_ARRAY(arena, double, tests) };
-    state.basket = basket_new(arena, request->prices, state.fixed);
+    state.chosen = test_list_new(arena, request->prices, state.fixed);
     list_rows(&state, request->wanted);
     return state;
 }
@@ -71,7 +71,7 @@ static void spread(struct cover_state *state, uint32_t row, double weight)
 
 static void put_in(struct cover_state *state, uint32_t test)
 {
-    basket_add(&state->basket, test);
+    test_list_add(&state->chosen, test);
     for (size_t i = 0; i < state->rows[test].count; i++) {
         uint32_t row = state->rows[test].items[i];
         if (!state->times[row]) {
@@ -89,7 +89,7 @@ static void put_in(struct cover_state *state, uint32_t test)
 
 static void take_out(struct cover_state *state, uint32_t test)
 {
-    basket_remove(&state->basket, test);
+    test_list_remove(&state->chosen, test);
     state->sole[test] = 0;
     for (size_t i = 0; i < state->rows[test].count; i++) {
         uint32_t row = state->rows[test].items[i];
@@ -105,16 +105,16 @@ static void take_out(struct cover_state *state, uint32_t test)
 
 void cover_state_flip(struct cover_state *state, uint32_t test)
 {
-    (basket_has(&state->basket, test) ? take_out : put_in)(state, test);
+    (test_list_has(&state->chosen, test) ? take_out : put_in)(state, test);
     LIST_PUSH(state->arena, &state->log, test);
     state->steps += (double)state->rows[test].count + LIST_STEPS;
 }
 
 void cover_state_reset(struct cover_state *state, struct ids tests)
 {
-    struct basket *basket = &state->basket;
-    while (basket->tests.count > state->fixed.count)
-        basket_remove(basket, basket->tests.items[basket->tests.count - 1]);
+    struct test_list *chosen = &state->chosen;
+    while (chosen->tests.count > state->fixed.count)
+        test_list_remove(chosen, chosen->tests.items[chosen->tests.count - 1]);
     for (size_t i = 0; i < state->columns.count; i++)
         state->gain[state->columns.items[i]] = state->sole[state->columns.items[i]] = 0;
     state->open.count = state->spare.count = state->log.count = 0;
@@ -135,7 +135,7 @@ static uint32_t best_for(struct cover_state *state, uint32_t row, uint32_t shunn
     double best_score = -INFINITY;
     for (size_t i = 0; i < tests.count; i++) {
         uint32_t test = tests.items[i];
-        double score = state->gain[test] / (basket_price(&state->basket, test) + LEAST_PRICE);
+        double score = state->gain[test] / (test_list_price(&state->chosen, test) + LEAST_PRICE);
         if (test != shunned && score > best_score) {
             best = test;
             best_score = score;
@@ -149,7 +149,7 @@ static int compare_dearer_first(const void *left, const void *right, void *conte
 {
     const struct cover_state *state = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    const double *price = state->basket.prices->test;
+    const double *price = state->chosen.prices->test;
     return price[a] != price[b]
                ? COMPARE(price[b], price[a])
                : COMPARE(state->targets->precedence[b], state->targets->precedence[a]);
@@ -165,7 +165,7 @@ void cover_state_complete(struct cover_state *state, uint32_t shunned)
                 compare_dearer_first, state);
     for (size_t i = 0; i < state->spare.count; i++) {
         uint32_t test = state->spare.items[i];
-        if (basket_has(&state->basket, test) && !state->sole[test])
+        if (test_list_has(&state->chosen, test) && !state->sole[test])
             cover_state_flip(state, test);
     }
     state->open.count = state->spare.count = 0;

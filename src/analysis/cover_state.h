@@ -19,14 +19,14 @@ struct cover_state {
     struct ids columns; /* the tests that have rows */
     double *weight;     /* for each row: how much covering it counts when a test is picked */
 
-    struct basket basket; /* starts with `fixed` */
-    uint32_t *times;      /* for each row: how many tests in the basket cover it */
-    uint32_t *coverers;   /* for each row: the XOR of those tests, which names a sole one */
-    uint32_t *sole;       /* for each test: the rows that only it covers */
-    double *gain;         /* for each test: the weight of its rows that are not covered */
-    struct ids open;      /* rows that may be uncovered */
-    struct ids spare;     /* tests that may be needless */
-    struct ids log;       /* the tests put in or taken out since it was last emptied */
+    struct test_list chosen; /* starts with `fixed` */
+    uint32_t *times;         /* for each row: how many tests in the list cover it */
+    uint32_t *coverers;      /* for each row: the XOR of those tests, which names a sole one */
+    uint32_t *sole;          /* for each test: the rows that only it covers */
+    double *gain;            /* for each test: the weight of its rows that are not covered */
+    struct ids open;         /* rows that may be uncovered */
+    struct ids spare;        /* tests that may be needless */
+    struct ids log;          /* the tests put in or taken out since it was last emptied */
     double steps;
 };
 

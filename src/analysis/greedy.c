@@ -82,50 +82,50 @@ static void cover(struct market *market, uint32_t test)
     }
 }
 
-static double charge_of(const struct greedy *greedy, const struct basket *basket, uint32_t test)
+static double charge_of(const struct greedy *greedy, const struct test_list *chosen, uint32_t test)
 {
     if (greedy->charge != CHARGE_SHARE)
-        return greedy->charge == CHARGE_FLAT ? 1 : basket_price(basket, test);
+        return greedy->charge == CHARGE_FLAT ? 1 : test_list_price(chosen, test);
     struct ids fixtures = greedy->targets->matrix->tests.items[test].fixtures;
-    double price = basket->prices->test[test];
+    double price = chosen->prices->test[test];
     for (size_t i = 0; i < fixtures.count; i++) {
         uint32_t f = fixtures.items[i];
-        if (!basket->users[f])
-            price += basket->prices->fixture[f] / (double)greedy->targets->users[f].count;
+        if (!chosen->users[f])
+            price += chosen->prices->fixture[f] / (double)greedy->targets->users[f].count;
     }
     return price;
 }
 
-static struct offer offer_of(const struct market *market, const struct basket *basket,
+static struct offer offer_of(const struct market *market, const struct test_list *chosen,
                              uint32_t test)
 {
     const struct greedy *greedy = market->greedy;
-    double score = gain_of(market, test) / fmax(charge_of(greedy, basket, test), LEAST_PRICE);
+    double score = gain_of(market, test) / fmax(charge_of(greedy, chosen, test), LEAST_PRICE);
     double favour = greedy->favour ? greedy->favour[test] : 1;
     double tie = greedy->tie_breaker ? greedy->tie_breaker->test[test] : 0;
     return (struct offer){ (float)(score * favour), (float)((tie + 1) / favour),
                            greedy->targets->precedence[test], market->edition[test] };
 }
 
-static void offer_anew(struct market *market, const struct basket *basket, struct ids tests)
+static void offer_anew(struct market *market, const struct test_list *chosen, struct ids tests)
 {
     for (size_t i = 0; i < tests.count; i++)
-        if (!basket_has(basket, tests.items[i])) {
+        if (!test_list_has(chosen, tests.items[i])) {
             market->edition[tests.items[i]]++;
-            push(market, offer_of(market, basket, tests.items[i]));
+            push(market, offer_of(market, chosen, tests.items[i]));
         }
 }
 
 /* Paying for a fixture makes its other users cheaper: the one way in which a score can rise. */
-static void buy(struct market *market, struct basket *basket, uint32_t test)
+static void buy(struct market *market, struct test_list *chosen, uint32_t test)
 {
     const struct targets *targets = market->greedy->targets;
     struct ids fixtures = targets->matrix->tests.items[test].fixtures;
-    basket_add(basket, test);
+    test_list_add(chosen, test);
     cover(market, test);
     for (size_t i = 0; i < fixtures.count; i++)
-        if (basket->users[fixtures.items[i]] == 1 && basket->prices->fixture[fixtures.items[i]] > 0)
-            offer_anew(market, basket, targets->users[fixtures.items[i]]);
+        if (chosen->users[fixtures.items[i]] == 1 && chosen->prices->fixture[fixtures.items[i]] > 0)
+            offer_anew(market, chosen, targets->users[fixtures.items[i]]);
 }
 
 static struct market market_open(const struct greedy *greedy)
@@ -141,25 +141,25 @@ static struct market market_open(const struct greedy *greedy)
     };
 }
 
-void greedy_extend(const struct greedy *greedy, struct basket *basket, double limit)
+void greedy_extend(const struct greedy *greedy, struct test_list *chosen, double limit)
 {
     struct market market = market_open(greedy);
-    for (size_t i = 0; i < basket->tests.count; i++)
-        cover(&market, basket->tests.items[i]);
-    offer_anew(&market, basket, greedy->targets->voters);
+    for (size_t i = 0; i < chosen->tests.count; i++)
+        cover(&market, chosen->tests.items[i]);
+    offer_anew(&market, chosen, greedy->targets->voters);
     /* An offer can only have fallen, so one that still leads when renewed is the best. */
     while (market.heap.count) {
         struct offer offer = pop(&market);
         uint32_t test = greedy->targets->voters.items[offer.precedence];
-        if (offer.edition != market.edition[test] || !basket_affords(basket, test, limit))
+        if (offer.edition != market.edition[test] || !test_list_affords(chosen, test, limit))
             continue;
-        offer = offer_of(&market, basket, test);
+        offer = offer_of(&market, chosen, test);
         if (offer.score == 0 && !greedy->fill)
             continue;
         if (market.heap.count && beats(market.heap.items[0], offer))
             push(&market, offer);
         else
-            buy(&market, basket, test);
+            buy(&market, chosen, test);
     }
     arena_free(market.arena);
 }

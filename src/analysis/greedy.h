@@ -2,8 +2,8 @@
 #ifndef KILLRATE_ANALYSIS_GREEDY_H
 #define KILLRATE_ANALYSIS_GREEDY_H
 
-#include "analysis/basket.h"
 #include "analysis/targets.h"
+#include "analysis/test_list.h"
 
 /* What a test is charged, when scores are compared, for a fixture that is not paid yet. The budget
  * is always charged in full. */
@@ -24,8 +24,8 @@ struct greedy {
     bool fill; /* go on with tests that add nothing */
 };
 
-/* Adds to the basket while its cost stays within `limit`. */
-void greedy_extend(const struct greedy *greedy, struct basket *basket, double limit);
+/* Adds to the list while its cost stays within `limit`. */
+void greedy_extend(const struct greedy *greedy, struct test_list *chosen, double limit);
 /* The worth of all that the tests cover. */
 double greedy_worth(const struct greedy *greedy, struct ids tests);
 

@@ -108,18 +108,18 @@ static struct lists draw_lists(struct arena *arena, const struct selector *selec
     enlist(lists.methods, ours, METHOD_OURS);
     for (enum method method = METHOD_GREEDY; method < METHOD_COUNT; method++) {
         struct greedy greedy = select_method(arena, selector, method, hidden);
-        struct basket basket = basket_new(arena, prices, goal->pins);
-        greedy_extend(&greedy, &basket, limit);
-        enlist(lists.methods, basket.tests, method);
+        struct test_list chosen = test_list_new(arena, prices, goal->pins);
+        greedy_extend(&greedy, &chosen, limit);
+        enlist(lists.methods, chosen.tests, method);
     }
     struct ids order = ids_copy(arena, targets->voters);
     for (size_t draw = 0; draw < DRAWS; draw++) {
-        struct basket basket = basket_new(arena, prices, goal->pins);
+        struct test_list chosen = test_list_new(arena, prices, goal->pins);
         rng_shuffle(rng, order);
         for (size_t i = 0; i < order.count; i++)
-            if (basket_affords(&basket, order.items[i], limit))
-                basket_add(&basket, order.items[i]);
-        enlist(lists.random, basket.tests, draw);
+            if (test_list_affords(&chosen, order.items[i], limit))
+                test_list_add(&chosen, order.items[i]);
+        enlist(lists.random, chosen.tests, draw);
     }
     return lists;
 }
@@ -192,14 +192,14 @@ static void plot_order(const struct plot *plot, struct ids order, const bool *on
 {
     const struct targets *targets = plot->selector->targets;
     struct arena *arena = arena_new();
-    struct basket basket = basket_new(arena, &plot->selector->time, (struct ids){ 0 });
+    struct test_list chosen = test_list_new(arena, &plot->selector->time, (struct ids){ 0 });
     struct bitset seen = bitset_new(arena, targets->matrix->mutants.count);
     size_t next = 0, total = 0;
     for (size_t point = 0; point < plot->count; point++) {
         while (next < order.count &&
-               basket_affords(&basket, order.items[next], plot->points[point].cost)) {
+               test_list_affords(&chosen, order.items[next], plot->points[point].cost)) {
             struct ids mutants = targets->catches->by_test[order.items[next]];
-            basket_add(&basket, order.items[next++]);
+            test_list_add(&chosen, order.items[next++]);
             for (size_t i = 0; i < mutants.count; i++) {
                 total += !bitset_has(seen, mutants.items[i]) && (!only || only[mutants.items[i]]);
                 bitset_add(seen, mutants.items[i]);
@@ -214,10 +214,10 @@ static void plot_ours(const struct plot *plot, const bool *hidden, double *caugh
 {
     struct arena *arena = arena_new();
     struct greedy greedy = select_method(arena, plot->selector, METHOD_OURS, hidden);
-    struct basket basket = basket_new(arena, &plot->selector->time, (struct ids){ 0 });
+    struct test_list chosen = test_list_new(arena, &plot->selector->time, (struct ids){ 0 });
     greedy.fill = true;
-    greedy_extend(&greedy, &basket, INFINITY);
-    plot_order(plot, basket.tests, hidden, caught);
+    greedy_extend(&greedy, &chosen, INFINITY);
+    plot_order(plot, chosen.tests, hidden, caught);
     arena_free(arena);
 }
 

@@ -11,8 +11,8 @@ struct comparison {
     struct ids new_catches; /* mutants that no old test catches */
 };
 
-/* `newcomers` is sorted, and holds `test`; all other tests are old. */
+/* `new_tests` is sorted, and holds `test`; all other tests are old. */
 struct comparison outrank_compare(struct arena *arena, const struct ranking *ranking, uint32_t test,
-                                  struct ids newcomers);
+                                  struct ids new_tests);
 
 #endif

@@ -48,13 +48,13 @@ static enum finding finding_of(const struct proof *proof, struct bitset kept,
                                const struct proof_row *row)
 {
     const struct mutant *mutant = &proof->matrix->mutants.items[row->mutant];
-    if (mutant->defect)
+    if (mutant->rejection)
         return FINDING_ERROR;
     if (row->kept)
         return FINDING_KEPT;
     struct doubts doubts = doubts_of(proof, kept, &mutant->row);
     size_t suspects = mutant->row.complete ? mutant->row.cells.count : proof->matrix->tests.count;
-    if (text_equal(mutant->reason, PROOF_UNATTRIBUTED) && doubts.kept == suspects)
+    if (text_equal(mutant->reason, REASON_UNATTRIBUTED) && doubts.kept == suspects)
         return FINDING_KEPT;
     if (doubts.kept)
         return FINDING_UNKNOWN;

@@ -4,10 +4,6 @@
 
 #include "analysis/catches.h"
 
-/* The reason of a sound mutant of which an imported report says that one of the tests with an
- * unknown cell caught it. A list that holds them all keeps it. */
-#define PROOF_UNATTRIBUTED "detected, but the report does not say by which test"
-
 /* A random list catches a broad mutant with at least this chance. */
 #define PROOF_BROAD_CHANCE 0.95
 

@@ -9,18 +9,18 @@ static void count_cells(struct ranking *ranking)
     uint32_t open_rows = 0;
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
-        if (mutant->defect)
+        if (mutant->rejection)
             continue;
         /* Every test is unknown in an open row; those that do have a result are taken off. */
         uint32_t open = !mutant->row.complete;
         open_rows += open;
         for (size_t i = 0; open && i < mutant->row.passed.count; i++)
-            ranking->standings[mutant->row.passed.items[i]].evidence.unknown--;
+            ranking->ranks[mutant->row.passed.items[i]].evidence.unknown--;
         for (size_t i = 0; i < mutant->reached.count; i++)
-            ranking->standings[mutant->reached.items[i]].evidence.reached++;
+            ranking->ranks[mutant->reached.items[i]].evidence.reached++;
         for (size_t i = 0; i < mutant->row.cells.count; i++) {
             struct cell cell = mutant->row.cells.items[i];
-            struct evidence *evidence = &ranking->standings[cell.test].evidence;
+            struct evidence *evidence = &ranking->ranks[cell.test].evidence;
             evidence->unknown += (uint32_t)(cell.outcome == OUTCOME_UNKNOWN) - open;
             if (!ranking->catches.votes[cell.test] || !outcome_catches(cell.outcome))
                 continue;
@@ -32,7 +32,7 @@ static void count_cells(struct ranking *ranking)
         }
     }
     for (size_t t = 0; t < matrix->tests.count; t++)
-        ranking->standings[t].evidence.unknown += open_rows;
+        ranking->ranks[t].evidence.unknown += open_rows;
 }
 
 static void count_loaded(struct arena *arena, struct ranking *ranking)
@@ -41,23 +41,23 @@ static void count_loaded(struct arena *arena, struct ranking *ranking)
     uint32_t *edits = ARENA_ARRAY(arena, uint32_t, matrix->files.count);
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
-        for (size_t i = 0; !mutant->defect && i < mutant->edits.count; i++)
+        for (size_t i = 0; !mutant->rejection && i < mutant->edits.count; i++)
             edits[mutant->edits.items[i].file]++;
     }
     for (size_t t = 0; t < matrix->tests.count; t++)
         for (size_t i = 0; i < matrix->tests.items[t].files.count; i++)
-            ranking->standings[t].evidence.loaded += edits[matrix->tests.items[t].files.items[i]];
+            ranking->ranks[t].evidence.loaded += edits[matrix->tests.items[t].files.items[i]];
 }
 
-static void count_unbacked(struct ranking *ranking)
+static void count_not_covered_by_killers(struct ranking *ranking)
 {
     for (size_t m = 0; m < ranking->matrix->mutants.count; m++) {
         struct ids catchers = ranking->catches.by_mutant[m];
         bool backed = false;
         for (size_t i = 0; i < catchers.count && !backed; i++)
-            backed = ranking->standings[catchers.items[i]].evidence.kills > 0;
+            backed = ranking->ranks[catchers.items[i]].evidence.kills > 0;
         for (size_t i = 0; i < catchers.count && !backed; i++)
-            ranking->standings[catchers.items[i]].evidence.unbacked++;
+            ranking->ranks[catchers.items[i]].evidence.not_covered_by_killers++;
     }
 }
 
@@ -67,8 +67,8 @@ static bool may_cover(const struct ranking *ranking, uint32_t other, uint32_t te
     const struct test *a = &ranking->matrix->tests.items[other];
     const struct test *b = &ranking->matrix->tests.items[test];
     int dearer = COMPARE(test_floored_cost_ms(a), test_floored_cost_ms(b));
-    struct evidence of_other = ranking->standings[other].evidence;
-    struct evidence of_test = ranking->standings[test].evidence;
+    struct evidence of_other = ranking->ranks[other].evidence;
+    struct evidence of_test = ranking->ranks[test].evidence;
     if (dearer > 0 || of_other.catches < of_test.catches || (of_test.kills && !of_other.kills))
         return false;
     if (dearer < 0 || of_other.catches > of_test.catches)
@@ -105,23 +105,23 @@ static uint32_t find_cover(const struct ranking *ranking, uint32_t test)
 static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size_t sound_mutants)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
-    struct standing *standing = &ranking->standings[t];
-    struct evidence evidence = standing->evidence;
-    standing->judgement = verdict_for(test, evidence, &ranking->matrix->run, ranking->budget_ms);
-    standing->rate = isnan(test->cost_ms) ? NAN : evidence.kills * 1e3 / test_floored_cost_ms(test);
-    standing->covered_by = find_cover(ranking, t);
+    struct test_rank *ranked = &ranking->ranks[t];
+    struct evidence evidence = ranked->evidence;
+    ranked->judgement = verdict_for(test, evidence, &ranking->matrix->run, ranking->budget_ms);
+    ranked->rate = isnan(test->cost_ms) ? NAN : evidence.kills * 1e3 / test_floored_cost_ms(test);
+    ranked->covered_by = find_cover(ranking, t);
 
-    enum verdict verdict = standing->judgement.verdict;
+    enum verdict verdict = ranked->judgement.verdict;
     ranking->verdict_counts[verdict]++;
     size_t tried = test->traced        ? evidence.reached
                    : test->files_known ? evidence.loaded
                                        : sound_mutants;
     if (verdict == VERDICT_TAUTOLOGY && tried < THIN_EVIDENCE_MUTANTS)
-        LIST_PUSH(arena, &standing->notes, "thin-evidence");
+        LIST_PUSH(arena, &ranked->notes, "thin-evidence");
     if (evidence.kills && evidence.kills == evidence.timeout_kills)
-        LIST_PUSH(arena, &standing->notes, "timeout-only");
-    if (verdict <= VERDICT_DEFER && standing->covered_by != NOT_FOUND)
-        LIST_PUSH(arena, &standing->notes, "redundant");
+        LIST_PUSH(arena, &ranked->notes, "timeout-only");
+    if (verdict <= VERDICT_DEFER && ranked->covered_by != NOT_FOUND)
+        LIST_PUSH(arena, &ranked->notes, "redundant");
 }
 
 struct entry {
@@ -187,13 +187,13 @@ static void order_tests(struct arena *arena, struct ranking *ranking, enum rank_
     struct entry *entries = ARENA_ARRAY(arena, struct entry, count);
     for (uint32_t t = 0; t < count; t++) {
         const struct test *test = &ranking->matrix->tests.items[t];
-        struct evidence evidence = ranking->standings[t].evidence;
+        struct evidence evidence = ranking->ranks[t].evidence;
         double cost_ms = test_floored_cost_ms(test), rate = evidence.kills / cost_ms;
         const double scores[] = { [RANK_BY_RATE] = rate,
                                   [RANK_BY_KILLS] = evidence.kills,
                                   [RANK_BY_UNIQUE] = evidence.unique,
                                   [RANK_BY_ADDED] = evidence.catches / cost_ms };
-        bool keep = ranking->standings[t].judgement.verdict == VERDICT_KEEP;
+        bool keep = ranking->ranks[t].judgement.verdict == VERDICT_KEEP;
         entries[t] = (struct entry){ t, keep, scores[key], rate, test->id };
     }
     sort_items(entries, count, sizeof *entries, compare_entries);
@@ -206,8 +206,8 @@ static void order_tests(struct arena *arena, struct ranking *ranking, enum rank_
     struct bitset seen = bitset_new(arena, ranking->matrix->mutants.count);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t t = ranking->order.items[i];
-        ranking->standings[t].rank = i + 1;
-        ranking->standings[t].added = count_new(ranking->catches.by_test[t], seen);
+        ranking->ranks[t].rank = i + 1;
+        ranking->ranks[t].added = count_new(ranking->catches.by_test[t], seen);
         bitset_add_all(seen, ranking->catches.by_test[t]);
     }
 }
@@ -219,10 +219,10 @@ struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, do
     ranking->matrix = matrix;
     ranking->budget_ms = budget_ms;
     ranking->catches = catches_index(arena, matrix);
-    ranking->standings = ARENA_ARRAY(arena, struct standing, matrix->tests.count);
+    ranking->ranks = ARENA_ARRAY(arena, struct test_rank, matrix->tests.count);
     count_cells(ranking);
     count_loaded(arena, ranking);
-    count_unbacked(ranking);
+    count_not_covered_by_killers(ranking);
     const size_t *counts = ranking->catches.status_counts;
     size_t sound = matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];
     for (uint32_t t = 0; t < matrix->tests.count; t++)

@@ -10,7 +10,7 @@ enum { THIN_EVIDENCE_MUTANTS = 20 };
 
 enum rank_key { RANK_BY_RATE, RANK_BY_KILLS, RANK_BY_UNIQUE, RANK_BY_ADDED };
 
-struct standing {
+struct test_rank {
     struct evidence evidence;
     struct judgement judgement;
     struct strings notes;
@@ -23,8 +23,8 @@ struct standing {
 struct ranking {
     const struct matrix *matrix;
     struct catches catches;
-    struct standing *standings; /* for each test, in the matrix's order */
-    struct ids order;           /* the tests, best first */
+    struct test_rank *ranks; /* for each test, in the matrix's order */
+    struct ids order;        /* the tests, best first */
     size_t verdict_counts[VERDICT_COUNT];
     double budget_ms;
 };

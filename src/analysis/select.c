@@ -190,13 +190,13 @@ static struct cover choose_lossless(const struct choosing *choosing)
 }
 
 /* An idle test that was bought early, for being cheap, may have been made needless since. */
-static bool drop_idle(const struct choosing *choosing, struct basket *basket)
+static bool drop_idle(const struct choosing *choosing, struct test_list *chosen)
 {
     const struct greedy *greedy = &choosing->greedy;
-    uint32_t *times = targets_covered(choosing->arena, greedy->targets, basket->tests);
-    size_t before = basket->tests.count;
+    uint32_t *times = targets_covered(choosing->arena, greedy->targets, chosen->tests);
+    size_t before = chosen->tests.count;
     for (size_t left = before; left && greedy->idle; left--) {
-        uint32_t test = basket->tests.items[left - 1];
+        uint32_t test = chosen->tests.items[left - 1];
         struct ids covered = greedy->targets->of_test[test];
         bool needed = !greedy->idle[test] || ids_contain(choosing->goal->pins, test);
         for (size_t i = 0; i < covered.count && !needed; i++)
@@ -205,39 +205,39 @@ static bool drop_idle(const struct choosing *choosing, struct basket *basket)
             continue;
         for (size_t i = 0; i < covered.count; i++)
             times[covered.items[i]]--;
-        basket_remove(basket, test);
+        test_list_remove(chosen, test);
     }
-    return basket->tests.count < before;
+    return chosen->tests.count < before;
 }
 
 /* What a list leaves out, from the least bad. */
 enum loss { LOSS_NONE, LOSS_LINES, LOSS_CATCHES };
 
-struct draft {
+struct attempt {
     struct ids tests;
     double worth;
     double caught, missed; /* mutants in sight */
     enum loss loss;
 };
 
-static struct draft draft_from(const struct choosing *choosing, struct greedy greedy,
-                               struct ids start)
+static struct attempt attempt_from(const struct choosing *choosing, struct greedy greedy,
+                                   struct ids start)
 {
     const struct targets *targets = greedy.targets;
-    struct basket basket = basket_new(choosing->arena, choosing->prices, start);
-    greedy_extend(&greedy, &basket, choosing->goal->limit);
+    struct test_list chosen = test_list_new(choosing->arena, choosing->prices, start);
+    greedy_extend(&greedy, &chosen, choosing->goal->limit);
     greedy.fill = choosing->goal->aim == AIM_COUNT;
-    if (drop_idle(choosing, &basket) || greedy.fill)
-        greedy_extend(&greedy, &basket, choosing->goal->limit);
-    struct draft draft = { .tests = basket.tests,
-                           .worth = greedy_worth(&choosing->greedy, basket.tests) };
-    const uint32_t *times = targets_covered(choosing->arena, targets, basket.tests);
+    if (drop_idle(choosing, &chosen) || greedy.fill)
+        greedy_extend(&greedy, &chosen, choosing->goal->limit);
+    struct attempt attempt = { .tests = chosen.tests,
+                               .worth = greedy_worth(&choosing->greedy, chosen.tests) };
+    const uint32_t *times = targets_covered(choosing->arena, targets, chosen.tests);
     for (size_t target = 0; target < targets->first_line; target++)
-        *(times[target] ? &draft.caught : &draft.missed) += choosing->plain.worth[target];
-    for (size_t target = 0; target < targets->count && !draft.loss; target++)
+        *(times[target] ? &attempt.caught : &attempt.missed) += choosing->plain.worth[target];
+    for (size_t target = 0; target < targets->count && !attempt.loss; target++)
         if (!times[target] && choosing->greedy.worth[target] > 0)
-            draft.loss = target < targets->first_line ? LOSS_CATCHES : LOSS_LINES;
-    return draft;
+            attempt.loss = target < targets->first_line ? LOSS_CATCHES : LOSS_LINES;
+    return attempt;
 }
 
 /* The start of a list that loses less than `loss`, if the budget allows one; else the pins. */
@@ -261,22 +261,22 @@ static struct ids choose_within(const struct choosing *choosing)
     const struct goal *goal = choosing->goal;
     struct greedy greedy = choosing->greedy, other = greedy;
     struct ids start = goal->pins;
-    struct draft best = draft_from(choosing, greedy, start);
+    struct attempt best = attempt_from(choosing, greedy, start);
     for (other.charge = CHARGE_SHARE; goal->aim == AIM_TIME && other.charge <= CHARGE_FLAT;
          other.charge++) {
         if (other.charge == CHARGE_SHARE ? !greedy.targets->matrix->fixtures.count
                                          : best.tests.count > MANY_TESTS)
             continue;
-        struct draft draft = draft_from(choosing, other, start);
-        if (draft.worth > best.worth) {
-            best = draft;
+        struct attempt attempt = attempt_from(choosing, other, start);
+        if (attempt.worth > best.worth) {
+            best = attempt;
             greedy = other;
         }
     }
     if (best.caught < (best.caught + best.missed) * LEAST_OF_PLAIN) {
         other = choosing->plain;
         other.charge = greedy.charge;
-        struct draft plain = draft_from(choosing, other, start);
+        struct attempt plain = attempt_from(choosing, other, start);
         if (best.caught < plain.caught * LEAST_OF_PLAIN) {
             best = plain;
             greedy = other;
@@ -285,12 +285,12 @@ static struct ids choose_within(const struct choosing *choosing)
     if (best.loss && goal->limit > 0)
         start = safer_start(choosing, best.loss);
     if (start.count > goal->pins.count)
-        best = draft_from(choosing, greedy, start);
+        best = attempt_from(choosing, greedy, start);
 
     static const double favours[] = { 1e12, 2, 1.25, 1.001 };
     for (size_t i = 0; i < COUNT_OF(favours) && goal->current.count; i++) {
         greedy.favour = favour_current(choosing, favours[i]);
-        struct draft steady = draft_from(choosing, greedy, i ? start : goal->pins);
+        struct attempt steady = attempt_from(choosing, greedy, i ? start : goal->pins);
         if (steady.loss <= best.loss && steady.worth >= best.worth * (1 - NEAR_TIE))
             return steady.tests;
     }

@@ -54,37 +54,6 @@ const char *verdict_advice(struct judgement judgement)
     return "";
 }
 
-enum conduct test_conduct(const struct test *test)
-{
-    struct tally alone = test->alone, suite = test->suite;
-    if (!alone.failed && !suite.failed)
-        return alone.skipped + suite.skipped && !(alone.passed + suite.passed) ? CONDUCT_SKIPPED
-                                                                               : CONDUCT_STABLE;
-    if (!alone.passed && !alone.skipped && !suite.passed && !suite.skipped)
-        return CONDUCT_BROKEN;
-    if (!suite.failed && suite.passed && !alone.passed)
-        return CONDUCT_ORDER_DEPENDENT;
-    return CONDUCT_FLAKY;
-}
-
-bool test_is_sound(const struct test *test)
-{
-    return test_conduct(test) <= CONDUCT_SKIPPED;
-}
-
-bool test_votes(const struct test *test)
-{
-    return !test->frozen && test_is_sound(test);
-}
-
-double test_stability(const struct test *test)
-{
-    uint32_t red = test->alone.failed + test->suite.failed;
-    uint32_t green =
-        test->alone.passed + test->suite.passed + test->alone.skipped + test->suite.skipped;
-    return red + green ? (double)green / (red + green) : NAN;
-}
-
 double test_floored_cost_ms(const struct test *test)
 {
     return test->cost_ms > 1 ? test->cost_ms : 1;
@@ -105,24 +74,24 @@ static bool corpus_misses(const struct test *test, struct evidence evidence,
 struct judgement verdict_for(const struct test *test, struct evidence evidence,
                              const struct run_facts *run, double budget_ms)
 {
-    static const struct judgement by_conduct[] = {
-        [CONDUCT_SKIPPED] = { VERDICT_UNMEASURED, "skipped" },
-        [CONDUCT_ORDER_DEPENDENT] = { VERDICT_UNMEASURED, "order-dependent" },
-        [CONDUCT_FLAKY] = { VERDICT_QUARANTINE, "flaky" },
-        [CONDUCT_BROKEN] = { VERDICT_QUARANTINE, "broken" },
+    static const struct judgement by_stability[] = {
+        [STABILITY_SKIPPED] = { VERDICT_UNMEASURED, "skipped" },
+        [STABILITY_ORDER_DEPENDENT] = { VERDICT_UNMEASURED, "order-dependent" },
+        [STABILITY_FLAKY] = { VERDICT_QUARANTINE, "flaky" },
+        [STABILITY_BROKEN] = { VERDICT_QUARANTINE, "broken" },
     };
     if (test->frozen)
         return (struct judgement){ VERDICT_QUARANTINE, "frozen" };
-    enum conduct conduct = test_conduct(test);
-    if (conduct != CONDUCT_STABLE)
-        return by_conduct[conduct];
+    enum stability stability = test_stability(test);
+    if (stability != STABILITY_STABLE)
+        return by_stability[stability];
     if (!evidence.kills && evidence.unknown)
         return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
     if (!evidence.kills && corpus_misses(test, evidence, run))
         return (struct judgement){ VERDICT_UNMEASURED, "unreached" };
-    if (!evidence.kills && (test->spared || run->shards > 1))
+    if (!evidence.kills && (test->unchanged || run->shards > 1))
         return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
-    if (!evidence.kills && !evidence.unbacked) {
+    if (!evidence.kills && !evidence.not_covered_by_killers) {
         bool no_code = test->traced && !test->lines.count && !test->spawns;
         return (struct judgement){ VERDICT_TAUTOLOGY, no_code ? "no-code" : NULL };
     }

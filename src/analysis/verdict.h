@@ -2,7 +2,7 @@
 #ifndef KILLRATE_ANALYSIS_VERDICT_H
 #define KILLRATE_ANALYSIS_VERDICT_H
 
-#include "analysis/matrix.h"
+#include "model/stability.h"
 
 enum verdict {
     VERDICT_KEEP,
@@ -13,24 +13,15 @@ enum verdict {
     VERDICT_COUNT,
 };
 
-/* What the clean repeats say of a test. */
-enum conduct {
-    CONDUCT_STABLE,
-    CONDUCT_SKIPPED, /* skipped or xfailed; it still runs on mutants, and votes */
-    CONDUCT_ORDER_DEPENDENT,
-    CONDUCT_FLAKY,
-    CONDUCT_BROKEN,
-};
-
 /* What the mutants say of a test. */
 struct evidence {
     uint32_t kills, catches;
-    uint32_t unique;        /* catches that no other voting test has */
-    uint32_t timeout_kills; /* among the kills */
-    uint32_t unbacked;      /* catches that no test with a kill has */
-    uint32_t unknown;       /* cells */
-    uint32_t loaded;        /* edits in the files that it loads, if those are known */
-    uint32_t reached;       /* means nothing unless the test was traced */
+    uint32_t unique;                 /* catches that no other voting test has */
+    uint32_t timeout_kills;          /* among the kills */
+    uint32_t not_covered_by_killers; /* catches that no test with a kill has */
+    uint32_t unknown;                /* cells */
+    uint32_t loaded;                 /* edits in the files that it loads, if those are known */
+    uint32_t reached;                /* means nothing unless the test was traced */
 };
 
 struct judgement {
@@ -38,13 +29,6 @@ struct judgement {
     const char *reason; /* may be NULL */
 };
 
-enum conduct test_conduct(const struct test *test);
-/* Whether it runs on mutants: the clean repeats never found it red. */
-bool test_is_sound(const struct test *test);
-/* Whether its results on mutants count. */
-bool test_votes(const struct test *test);
-/* The share of clean repeats that were not red; NAN without repeats. */
-double test_stability(const struct test *test);
 /* The cost that rates and comparisons use: at least 1 ms, so that noise cannot reorder rows.
  * Where tests are not timed, all cost the same. */
 double test_floored_cost_ms(const struct test *test);

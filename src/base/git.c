@@ -4,7 +4,7 @@
 
 #include "base/process.h"
 
-bool git_ask(struct arena *arena, const char *folder, struct bytes *answer, struct error *err, ...)
+bool git_run(struct arena *arena, const char *folder, struct bytes *answer, struct error *err, ...)
 {
     struct launch launch = { .folder = folder, .keep_stdout = true };
     strings_add(arena, &launch.argv, "git", "--no-optional-locks", "-c", "core.quotePath=false",

@@ -7,7 +7,7 @@
 
 /* Runs git in `folder` with the arguments up to a NULL, and gives its stdout. Fails with git's own
  * last lines. */
-bool git_ask(struct arena *arena, const char *folder, struct bytes *answer, struct error *err, ...)
+bool git_run(struct arena *arena, const char *folder, struct bytes *answer, struct error *err, ...)
     __attribute__((sentinel));
 /* The parts of an answer to a command with -z. */
 struct strings git_split(struct arena *arena, struct bytes answer);

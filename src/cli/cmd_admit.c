@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "corpus/corpus.h"
-#include "engine/measure.h"
-#include "policy/newcomers.h"
+#include "policy/new_tests.h"
 #include "report/admission.h"
+#include "run/measure.h"
 
 static const struct option options[] = {
     { .name = "since",
@@ -25,14 +25,14 @@ static void declare(struct arena *arena, struct settings *settings)
 
 /* Listing is cheap, and spares most changes the measurement. */
 static bool may_add_tests(struct context *context, const struct rerun *rerun,
-                          const struct newcomers *newcomers, bool *may, struct error *err)
+                          const struct new_tests *new_tests, bool *may, struct error *err)
 {
     struct gate_result now;
-    struct selection all = { .except = true, .list_only = true };
+    struct gate_request all = { .except = true, .list_only = true };
     bool listed = rerun_gate(context->arena, rerun, &all, &now, err);
     *may = !listed || !now.green || !now.tests.count;
     for (size_t i = 0; i < now.tests.count; i++)
-        *may |= map_get(&newcomers->old, now.tests.items[i]) == NOT_FOUND;
+        *may |= map_get(&new_tests->old, now.tests.items[i]) == NOT_FOUND;
     return listed || err->kind != ERROR_INTERRUPTED;
 }
 
@@ -43,7 +43,7 @@ static bool seek_flakes(struct context *context, const struct rerun *rerun, stru
     long long runs = settings_integer(&context->settings, "runs") - matrix->run.repeats;
     struct reruns reruns = { .times = runs > 0 ? (uint32_t)runs : 0 };
     for (size_t i = 0; i < tests.count; i++)
-        if (test_conduct(&matrix->tests.items[tests.items[i]]) == CONDUCT_STABLE)
+        if (test_stability(&matrix->tests.items[tests.items[i]]) == STABILITY_STABLE)
             LIST_PUSH(context->arena, &reruns.tests, matrix->tests.items[tests.items[i]].id);
     if (!reruns.times || !reruns.tests.count)
         return true;
@@ -59,19 +59,19 @@ static bool seek_flakes(struct context *context, const struct rerun *rerun, stru
 }
 
 static bool judge(struct context *context, const struct rerun *rerun,
-                  const struct newcomers *newcomers, struct admission *admission, struct error *err)
+                  const struct new_tests *new_tests, struct admission *admission, struct error *err)
 {
     struct matrix *matrix;
     /* A new test may check old code, so the corpus is not cut down to the changed lines. */
     settings_find(&context->settings, "since")->values.count = 0;
     if (!context_measure(context, &matrix, err) || !corpus_check(matrix, err))
         return false;
-    if (!newcomers->whole)
+    if (!new_tests->whole)
         progress_warn(context->progress,
                       "not all tests at '%s' could be listed, so the diff decides which are new",
                       admission->since);
     for (uint32_t t = 0; t < matrix->tests.count; t++)
-        if (newcomers_has(newcomers, &matrix->tests.items[t]))
+        if (new_tests_has(new_tests, &matrix->tests.items[t]))
             LIST_PUSH(context->arena, &admission->tests, t);
     if (!seek_flakes(context, rerun, matrix, admission->tests, err))
         return false;
@@ -84,16 +84,16 @@ static bool run(struct context *context, struct error *err)
     struct admission admission = { .arena = context->arena,
                                    .since = settings_text(&context->settings, "since") };
     struct rerun rerun;
-    struct newcomers newcomers;
+    struct new_tests new_tests;
     bool may;
     if (!admission.since) {
         error_set(err, ERROR_INPUT, "'admit' needs --since REF");
         return FAIL_HINT(err, "name the branch that the change goes into: --since origin/main");
     }
     if (!context_rerun(context, NULL, &rerun, err) ||
-        !newcomers_open(context->arena, &rerun, admission.since, &newcomers, err) ||
-        !may_add_tests(context, &rerun, &newcomers, &may, err) ||
-        (may && !judge(context, &rerun, &newcomers, &admission, err)))
+        !new_tests_open(context->arena, &rerun, admission.since, &new_tests, err) ||
+        !may_add_tests(context, &rerun, &new_tests, &may, err) ||
+        (may && !judge(context, &rerun, &new_tests, &admission, err)))
         return false;
     if (context_format(context, "json"))
         admission_print_json(stdout, &admission);

@@ -10,9 +10,9 @@
 #include "draft/prompt.h"
 #include "draft/sandbox.h"
 #include "draft/stage.h"
-#include "engine/measure.h"
 #include "report/draft_report.h"
 #include "report/matrix_json.h"
+#include "run/measure.h"
 
 #define OUTPUT_MARK "# Drafted with killrate."
 
@@ -143,7 +143,7 @@ static bool get_reply(struct draft *draft, struct chat_reply *reply, struct erro
     const char *from = settings_text(&draft->context->settings, "from"), *prompt;
     if (!from)
         return make_prompt(draft, &prompt, err) &&
-               chat_ask(arena, &draft->chat, prompt, reply, err);
+               chat_request(arena, &draft->chat, prompt, reply, err);
     char *text;
     if (!file_read_text(arena, from, &text, err))
         return false;

@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "draft/calibrate.h"
 #include "draft/stage.h"
-#include "engine/measure.h"
+#include "run/measure.h"
 
 static bool run(struct context *context, struct error *err)
 {

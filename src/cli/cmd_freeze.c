@@ -3,10 +3,10 @@
 
 #include "base/file.h"
 #include "cli/command.h"
-#include "engine/rerun.h"
 #include "policy/ledger.h"
 #include "report/matrix_json.h"
 #include "report/table.h"
+#include "run/rerun.h"
 #include "store/store.h"
 
 static const struct option options[] = {

@@ -2,11 +2,11 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "engine/rerun.h"
+#include "policy/affected_tests.h"
 #include "policy/ledger.h"
 #include "policy/lists.h"
-#include "policy/recall.h"
 #include "report/matrix_json.h"
+#include "run/rerun.h"
 
 enum { LISTED_RECALLS = 10 };
 
@@ -21,16 +21,16 @@ static const struct option options[] = {
 };
 
 struct gate {
-    struct selection selection;
+    struct gate_request selection;
     size_t demoted, frozen; /* left out */
     struct strings recalled;
     struct gate_result result;
 };
 
 static void leave_out(struct context *context, struct gate *gate, const struct keep_entry *entry,
-                      const struct recall *recall)
+                      const struct affected_tests *affected)
 {
-    const char *reason = recall ? recall_reason(recall, entry) : NULL;
+    const char *reason = affected ? affected_tests_reason(affected, entry) : NULL;
     if (!reason) {
         strings_add(context->arena, &gate->selection.tests, entry->id, entry->uncommented, NULL);
         gate->demoted++;
@@ -47,10 +47,10 @@ static bool choose(struct context *context, const struct ledger *ledger, struct 
     struct arena *arena = context->arena;
     const char *since = settings_text(&context->settings, "since");
     struct lists lists = { 0 };
-    struct recall recall;
+    struct affected_tests affected;
     if (!settings_flag(&context->settings, "nightly") &&
         (!lists_load(arena, &context->project, &lists, err) ||
-         (since && !recall_open(arena, &context->project, since, &recall, err))))
+         (since && !affected_tests_open(arena, &context->project, since, &affected, err))))
         return false;
     for (size_t i = 0; i < ledger->freezes.count; i++)
         LIST_PUSH(arena, &gate->selection.tests, ledger->freezes.items[i].test);
@@ -59,7 +59,7 @@ static bool choose(struct context *context, const struct ledger *ledger, struct 
         for (size_t i = 0; i < lists.listed[tier].entries.count; i++) {
             const struct keep_entry *entry = &lists.listed[tier].entries.items[i];
             if (keep_entry_find(entry, &ledger->tests) == NOT_FOUND)
-                leave_out(context, gate, entry, since ? &recall : NULL);
+                leave_out(context, gate, entry, since ? &affected : NULL);
         }
     strings_sort(&gate->selection.tests);
     if (gate->recalled.count > LISTED_RECALLS)

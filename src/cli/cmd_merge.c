@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "cli/show.h"
-#include "cluster/merge.h"
 #include "corpus/corpus.h"
+#include "run/cluster/merge.h"
 
 static bool run(struct context *context, struct error *err)
 {

@@ -74,7 +74,7 @@ static bool check_savable(struct context *context, const struct matrix *matrix,
 {
     struct arena *arena = context->arena;
     const char *path = project_path(arena, &context->project, saved_path(arena, mutant));
-    if (mutant->defect) {
+    if (mutant->rejection) {
         error_set(err, ERROR_INPUT, "cannot save '%s': %s", mutant->id, mutant->reason);
         return FAIL_HINT(err, "write the bug for today's code as a patch in " CORPUS_FOLDER "/");
     }

@@ -1,9 +1,9 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "corpus/corpus.h"
-#include "engine/measure.h"
 #include "formats/keep_list.h"
 #include "report/proof_report.h"
+#include "run/measure.h"
 
 static const struct option options[] = {
     { .name = "keep-list",

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/show.h"
 #include "corpus/corpus.h"
-#include "engine/measure.h"
+#include "run/measure.h"
 
 static void declare(struct arena *arena, struct settings *settings)
 {

@@ -4,11 +4,11 @@
 #include "base/file.h"
 #include "cli/budget.h"
 #include "cli/command.h"
-#include "engine/rerun.h"
-#include "policy/fit.h"
 #include "policy/lists.h"
 #include "policy/provenance.h"
+#include "policy/staleness.h"
 #include "report/selection.h"
+#include "run/rerun.h"
 
 static const struct option options[] = {
     { .name = "budget",
@@ -79,7 +79,7 @@ static bool add_pin(struct arena *arena, const struct ranking *ranking, const ch
         if (exact == NOT_FOUND ? !pin_matches(pin, matrix->tests.items[t].id) : t != exact)
             continue;
         matched++;
-        if (ranking->standings[t].judgement.verdict != VERDICT_QUARANTINE)
+        if (ranking->ranks[t].judgement.verdict != VERDICT_QUARANTINE)
             LIST_PUSH(arena, pins, t);
     }
     if (pins->count > before)
@@ -184,7 +184,7 @@ static bool run(struct context *context, struct error *err)
     report.selector = selector_new(arena, matrix, &report.ranking->catches);
     if (!read_goal(context, aim, &report, err))
         return false;
-    if (!fit_check(arena, &context->project, matrix, context_store(context), err))
+    if (!staleness_check(arena, &context->project, matrix, context_store(context), err))
         progress_warn(context->progress, "%s; %s", err->message, err->hint);
     report.choice = select_tests(arena, report.selector, &report.goal, NULL);
     if (!check_chosen(&report, err))

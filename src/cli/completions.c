@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/shell.h"
 #include "cli/help.h"
-#include "report/summary.h"
 
 /* The words of "a|b|c" divided by spaces; NULL where the text is not a choice of plain words. */
 static const char *choices_in(struct arena *arena, const char *text)

@@ -1,9 +1,9 @@
 #include "cli/context.h"
 
 #include "base/file.h"
-#include "engine/measure.h"
-#include "engine/rerun.h"
 #include "policy/ledger.h"
+#include "run/measure.h"
+#include "run/rerun.h"
 #include "store/store.h"
 
 static const struct option budget_options[] = {

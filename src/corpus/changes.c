@@ -12,7 +12,7 @@ static bool is_shallow(struct arena *arena, const char *top)
 {
     struct bytes answer;
     struct error ignored;
-    return git_ask(arena, top, &answer, &ignored, "rev-parse", "--is-shallow-repository", NULL) &&
+    return git_run(arena, top, &answer, &ignored, "rev-parse", "--is-shallow-repository", NULL) &&
            text_starts_with(answer.data, "true");
 }
 
@@ -26,9 +26,9 @@ static bool find_base(struct arena *arena, const struct project *project, const 
     }
     const char *top = project->top;
     struct bytes answer;
-    if (!git_ask(arena, top, &answer, err, "rev-parse", "--git-dir", NULL))
+    if (!git_run(arena, top, &answer, err, "rev-parse", "--git-dir", NULL))
         return FAIL_WRAP(err, "cannot compare with '%s'", ref);
-    if (!git_ask(arena, top, &answer, err, "rev-parse", "--verify", "--quiet", "--end-of-options",
+    if (!git_run(arena, top, &answer, err, "rev-parse", "--verify", "--quiet", "--end-of-options",
                  arena_printf(arena, "%s^{commit}", ref), NULL)) {
         if (err->kind == ERROR_INTERRUPTED)
             return false;
@@ -40,7 +40,7 @@ static bool find_base(struct arena *arena, const struct project *project, const 
                                         "HEAD~1, and fetch it first if it is remote");
     }
     const char *commit = text_trim(arena_strdup(arena, answer.data));
-    if (!git_ask(arena, top, &answer, err, "merge-base", commit, "HEAD", NULL)) {
+    if (!git_run(arena, top, &answer, err, "merge-base", commit, "HEAD", NULL)) {
         if (err->kind == ERROR_INTERRUPTED)
             return false;
         bool shallow = is_shallow(arena, top);
@@ -141,9 +141,9 @@ bool changes_since(struct arena *arena, const struct project *project, const cha
     struct bytes patch, untracked;
     /* Unlike 'git diff', this reads none of the user's diff settings and never writes the index. */
     if (!find_base(arena, project, ref, &changes->base, err) ||
-        !git_ask(arena, project->top, &patch, err, "diff-index", "--patch", "--unified=0",
+        !git_run(arena, project->top, &patch, err, "diff-index", "--patch", "--unified=0",
                  "--find-renames", "--no-prefix", changes->base, "--", NULL) ||
-        !git_ask(arena, project->top, &untracked, err, "ls-files", "-z", "--others",
+        !git_run(arena, project->top, &untracked, err, "ls-files", "-z", "--others",
                  "--exclude-standard", NULL))
         return false;
     read_patch(arena, patch, changes);
@@ -200,6 +200,6 @@ bool changes_old_content(struct arena *arena, const struct project *project,
 {
     *content = (struct bytes){ "", 0 };
     return change->kind == CHANGE_ADDED ||
-           git_ask(arena, project->root, content, err, "cat-file", "--filters",
+           git_run(arena, project->root, content, err, "cat-file", "--filters",
                    arena_printf(arena, "%s:./%s", changes->base, change->old_path), NULL);
 }

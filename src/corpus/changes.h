@@ -4,8 +4,8 @@
 #ifndef KILLRATE_CORPUS_CHANGES_H
 #define KILLRATE_CORPUS_CHANGES_H
 
-#include "analysis/matrix.h"
 #include "base/project.h"
+#include "model/matrix.h"
 
 /* `old_count` lines from `old_first` became `count` lines from `first`. Lines count from 1. Where a
  * count is 0, its `first` is the line before the gap. */

@@ -25,7 +25,7 @@ static struct map unignored_files(struct arena *arena, const struct project *pro
     struct map files = { 0 };
     struct bytes answer;
     struct error ignored;
-    if (!project->in_git || !git_ask(arena, project->root, &answer, &ignored, "ls-files", "-z",
+    if (!project->in_git || !git_run(arena, project->root, &answer, &ignored, "ls-files", "-z",
                                      "--cached", "--others", "--exclude-standard", NULL))
         return files;
     struct strings paths = git_split(arena, answer);

@@ -7,8 +7,8 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/rng.h"
-#include "corpus/edits.h"
 #include "corpus/source.h"
+#include "model/edits.h"
 #include "store/store.h"
 
 enum { LISTED_INVALID = 10 };
@@ -180,7 +180,7 @@ bool corpus_check(const struct matrix *matrix, struct error *err)
     size_t count = 0;
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
-        if (mutant->defect == DEFECT_INVALID && ++count <= LISTED_INVALID)
+        if (mutant->rejection == REJECTION_INVALID && ++count <= LISTED_INVALID)
             buffer_printf(&list, "\n  '%s': %s", mutant->id, mutant->reason);
     }
     if (count) {
@@ -259,7 +259,7 @@ bool corpus_add(struct corpus *corpus, struct mutant mutant, struct error *err)
     for (size_t i = 0; i < mutant.edits.count; i++)
         if (!locate(corpus, &mutant, &mutant.edits.items[i], err))
             return false;
-    if (!mutant.defect && !edits_change_anything(matrix, mutant.edits))
+    if (!mutant.rejection && !edits_change_anything(matrix, mutant.edits))
         mutant_reject(&mutant, "it is byte for byte the clean code");
     matrix_add_mutant(matrix, mutant);
     return true;

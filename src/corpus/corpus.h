@@ -2,11 +2,11 @@
 #ifndef KILLRATE_CORPUS_CORPUS_H
 #define KILLRATE_CORPUS_CORPUS_H
 
-#include "analysis/matrix.h"
 #include "base/progress.h"
 #include "base/project.h"
 #include "base/settings.h"
 #include "corpus/changes.h"
+#include "model/matrix.h"
 #include "syntax/syntax.h"
 
 #define CORPUS_FOLDER PROJECT_POLICY "/mutants"

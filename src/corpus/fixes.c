@@ -19,10 +19,10 @@ bool fixes_open(struct arena *arena, const struct project *project, struct fixes
                   project->root);
         return FAIL_HINT(err, "run killrate in a clone of the project, or leave out --history");
     }
-    if (!git_ask(arena, project->root, &answer, err, "rev-parse", "--is-shallow-repository", NULL))
+    if (!git_run(arena, project->root, &answer, err, "rev-parse", "--is-shallow-repository", NULL))
         return false;
     fixes->shallow = text_starts_with(answer.data, "true");
-    if (git_ask(arena, project->root, &answer, err, "rev-parse", "--verify", "HEAD", NULL))
+    if (git_run(arena, project->root, &answer, err, "rev-parse", "--verify", "HEAD", NULL))
         return true;
     if (err->kind == ERROR_INTERRUPTED)
         return false;
@@ -58,7 +58,7 @@ bool fixes_find(struct fixes *fixes, const char *pattern, size_t count, struct e
     regfree(&compiled);
     struct bytes answer;
     /* A commit without a parent, as at the edge of a shallow clone, seems to add every file. */
-    if (!git_ask(arena, fixes->project->root, &answer, err, "rev-list", FIX_FORMAT,
+    if (!git_run(arena, fixes->project->root, &answer, err, "rev-list", FIX_FORMAT,
                  "--encoding=UTF-8", "--date-order", "--min-parents=1", "--max-parents=1",
                  "--extended-regexp", "--regexp-ignore-case",
                  arena_printf(arena, "--grep=%s", pattern),
@@ -72,7 +72,7 @@ bool fixes_find(struct fixes *fixes, const char *pattern, size_t count, struct e
 bool fixes_name(struct fixes *fixes, const char *revision, struct error *err)
 {
     struct bytes answer;
-    bool known = git_ask(fixes->arena, fixes->project->root, &answer, err, "rev-list", FIX_FORMAT,
+    bool known = git_run(fixes->arena, fixes->project->root, &answer, err, "rev-list", FIX_FORMAT,
                          "--encoding=UTF-8", "--no-walk", "--min-parents=1", "--end-of-options",
                          revision, "--", NULL);
     if (known && answer.size) {
@@ -91,7 +91,7 @@ bool fixes_diff(struct arena *arena, const struct fixes *fixes, struct fix fix, 
 {
     const struct project *project = fixes->project;
     struct bytes text;
-    if (!git_ask(arena, project->top, &text, err, "diff-tree", "-r", "--patch", "--find-renames",
+    if (!git_run(arena, project->top, &text, err, "diff-tree", "-r", "--patch", "--find-renames",
                  arena_printf(arena, "%s^", fix.commit), fix.commit, "--", NULL) ||
         !diff_parse(arena, fix.commit, text, diff, err))
         return false;
@@ -125,15 +125,15 @@ static bool load_renames(struct fixes *fixes, struct error *err)
     for (size_t i = 1; i < fixes->all.count; i++) {
         struct bytes base;
         struct error unrelated;
-        if (git_ask(fixes->arena, top, &base, &unrelated, "merge-base", oldest,
+        if (git_run(fixes->arena, top, &base, &unrelated, "merge-base", oldest,
                     fixes->all.items[i].commit, NULL))
             oldest = text_trim(arena_strdup(fixes->arena, base.data));
     }
     struct bytes committed, staged;
-    if (!git_ask(fixes->arena, top, &committed, err, "log", "--no-show-signature", "--format=",
+    if (!git_run(fixes->arena, top, &committed, err, "log", "--no-show-signature", "--format=",
                  "-z", "--name-status", "--find-renames", "--diff-filter=R", "--topo-order",
                  "--reverse", arena_printf(fixes->arena, "%s..HEAD", oldest), "--", NULL) ||
-        !git_ask(fixes->arena, top, &staged, err, "diff-index", "-z", "--name-status",
+        !git_run(fixes->arena, top, &staged, err, "diff-index", "-z", "--name-status",
                  "--find-renames", "--diff-filter=R", "HEAD", "--", NULL))
         return false;
     add_renames(fixes, committed);

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "corpus/edits.h"
+#include "model/edits.h"
 
 enum { PATTERN_BYTES = 200, SEARCHED_BYTES = 1 << 20, SHOWN_BYTES = 160 };
 

@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
-#include "corpus/edits.h"
 #include "corpus/nearest.h"
+#include "model/edits.h"
 
 /* The file that hunks land on. */
 struct target {

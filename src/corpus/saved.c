@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "corpus/edits.h"
+#include "model/edits.h"
 
 #define BLUNT_MARK " (blunt)"
 

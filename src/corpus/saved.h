@@ -2,7 +2,7 @@
 #ifndef KILLRATE_CORPUS_SAVED_H
 #define KILLRATE_CORPUS_SAVED_H
 
-#include "analysis/matrix.h"
+#include "model/matrix.h"
 
 /* A unified diff that `git apply` takes, below a title that holds the class. */
 struct bytes saved_patch(struct arena *arena, const struct matrix *matrix,

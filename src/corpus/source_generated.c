@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "corpus/code.h"
-#include "corpus/edits.h"
 #include "corpus/source.h"
+#include "model/edits.h"
 
 static const struct option options[] = {
     { .name = "source",

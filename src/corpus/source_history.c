@@ -3,10 +3,10 @@
 
 #include "base/file.h"
 #include "corpus/code.h"
-#include "corpus/edits.h"
 #include "corpus/fixes.h"
 #include "corpus/patch.h"
 #include "corpus/source.h"
+#include "model/edits.h"
 #include "syntax/tokens.h"
 
 /* For files in no language that killrate knows. */
@@ -164,7 +164,7 @@ static bool add_fix(struct history *history, struct fix fix, struct error *err)
     else
         patch_land(history->corpus, &diff, FUZZ_LINES, &mutant);
     mutant.proof = fix.subject;
-    return (mutant.defect || reject_idle(history, &mutant, err)) &&
+    return (mutant.rejection || reject_idle(history, &mutant, err)) &&
            corpus_add(history->corpus, mutant, err);
 }
 

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "corpus/edits.h"
 #include "corpus/nearest.h"
 #include "corpus/source.h"
 #include "formats/json_file.h"
+#include "model/edits.h"
 
 enum { LIMIT_MIB = 16, LISTED_LINES = 5 };
 

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "corpus/edits.h"
 #include "corpus/source.h"
+#include "model/edits.h"
 
 #define LITTER "*.pyc|.DS_Store|Thumbs.db|*~|.*.swp"
 
@@ -124,7 +124,7 @@ static bool add_tree(struct trees *trees, const char *name, struct error *err)
         mutant_reject(&mutant, "its folder holds no files");
     strings_extend(trees->arena, &files, trees->clean_files);
     strings_sort(&files);
-    for (size_t i = 0; ok && !mutant.defect && i < files.count; i++)
+    for (size_t i = 0; ok && !mutant.rejection && i < files.count; i++)
         ok = compare_file(trees, tree, files.items[i], &mutant, err);
     mutant.proof = arena_printf(trees->arena, "differs from clean in %zu file%s",
                                 mutant.edits.count, text_plural(mutant.edits.count));

@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "draft/sandbox.h"
 #include "draft/stage.h"
-#include "engine/measure.h"
+#include "run/measure.h"
 #include "store/store.h"
 
 /* Survivors need only the tests that vote. A candidate is new, so its flakiness gets a harder look
@@ -120,11 +120,11 @@ bool calibrate_candidates(const struct calibration *calibration, struct candidat
 {
     size_t left = candidates_left(candidates),
            mutants = calibration->subject->matrix->mutants.count;
-    struct scratch scratch = { 0 };
+    struct temp_root temp_root = { 0 };
     progress_note(calibration->progress, "calibrating %zu candidate%s on %zu mutant%s", left,
                   text_plural(left), mutants, text_plural(mutants));
-    bool ok = scratch_open(calibration->arena, calibration->subject->project, &scratch, err) &&
-              measure_in(calibration, scratch.path, candidates, matrix, err);
-    scratch_close(&scratch);
+    bool ok = temp_root_open(calibration->arena, calibration->subject->project, &temp_root, err) &&
+              measure_in(calibration, temp_root.path, candidates, matrix, err);
+    temp_root_close(&temp_root);
     return ok;
 }

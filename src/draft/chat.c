@@ -309,8 +309,8 @@ static enum attempt read_response(struct arena *arena, const struct chat *chat,
     return attempt;
 }
 
-bool chat_ask(struct arena *arena, const struct chat *chat, const char *prompt,
-              struct chat_reply *reply, struct error *err)
+bool chat_request(struct arena *arena, const struct chat *chat, const char *prompt,
+                  struct chat_reply *reply, struct error *err)
 {
     const char *request = request_body(arena, chat, prompt);
     progress_note(chat->progress, "asking %s at %s", chat->model, chat->shown);

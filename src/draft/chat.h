@@ -34,7 +34,7 @@ char *chat_hide_key(struct arena *arena, const char *key, const char *text);
 bool chat_configure(struct arena *arena, const struct settings *settings, const char *key,
                     struct progress *progress, struct chat *chat, struct error *err);
 /* Tries a few times where that may help. The key is in neither the reply nor the error. */
-bool chat_ask(struct arena *arena, const struct chat *chat, const char *prompt,
-              struct chat_reply *reply, struct error *err);
+bool chat_request(struct arena *arena, const struct chat *chat, const char *prompt,
+                  struct chat_reply *reply, struct error *err);
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "corpus/edits.h"
+#include "model/edits.h"
 
 enum { LISTED_SURVIVORS = 40, LISTED_LINES = 12, LINE_BYTES = 200 };
 

@@ -12,6 +12,6 @@ bool since_read(struct arena *arena, const struct project *project, const char *
     for (size_t i = 0; i < changes.files.count; i++)
         if (changes.files.items[i].kind == CHANGE_ADDED)
             LIST_PUSH(arena, added, changes.files.items[i].path);
-    return git_ask(arena, project->root, diff, err, "diff-index", "--patch", "--find-renames",
+    return git_run(arena, project->root, diff, err, "diff-index", "--patch", "--find-renames",
                    "--relative", "--diff-filter=MR", changes.base, "--", "*.py", NULL);
 }

@@ -5,9 +5,9 @@
 #include "base/buffer.h"
 #include "base/file.h"
 #include "corpus/code.h"
-#include "corpus/edits.h"
 #include "corpus/patch.h"
 #include "draft/since.h"
+#include "model/edits.h"
 
 #define CLEAN_TREE BENCH_TREES "/clean"
 
@@ -100,7 +100,7 @@ static bool add_changed_file(struct loader *loader, struct diff_file file, struc
     struct mutant undone = { .origin = ORIGIN_HISTORY };
     diff_reverse(&undoing);
     patch_land(loader->corpus, &undoing, FUZZ_LINES, &undone);
-    if (undone.defect) {
+    if (undone.rejection) {
         error_set(err, ERROR_INPUT, "the project does not hold the diff's change to '%s': %s", path,
                   undone.reason);
         return FAIL_HINT(err, "apply the diff first: tests are drafted for the code as it stands");
@@ -276,7 +276,7 @@ static bool choose_mutants(struct loader *loader, struct error *err)
         return false;
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
-        if (!mutant->defect &&
+        if (!mutant->rejection &&
             (mutant->origin != ORIGIN_GENERATED || lies_in_patch(subject, mutant, true)))
             LIST_PUSH(loader->arena, &kept, m);
     }

@@ -3,10 +3,10 @@
 #include "base/rng.h"
 #include "engine/balance.h"
 #include "engine/row.h"
-#include "reuse/inputs.h"
+#include "reuse/cache_key.h"
+#include "reuse/changed_tests.h"
 #include "reuse/salvage.h"
-#include "reuse/since.h"
-#include "store/memo.h"
+#include "store/cache.h"
 
 /* In the last of TAIL_PARTS, the rows that take LONG_ROW times the mean go first. */
 enum { TAIL_PARTS = 4, LONG_ROW = 10 };
@@ -14,7 +14,7 @@ enum { TAIL_PARTS = 4, LONG_ROW = 10 };
 static bool on_changed_line(const struct agenda *agenda, const struct mutant *mutant)
 {
     /* A mutant that no longer applies has no lines, and must still be reported. */
-    return !agenda->changes || mutant->defect == DEFECT_INVALID ||
+    return !agenda->changes || mutant->rejection == REJECTION_INVALID ||
            changes_touch_mutant(agenda->changes, agenda->engine->matrix, mutant);
 }
 
@@ -40,11 +40,11 @@ static struct ids wanted_tests(struct arena *arena, const struct agenda *agenda,
                                const struct mutant *mutant, struct ids missing)
 {
     const struct matrix *matrix = agenda->engine->matrix;
-    if (on_changed_line(agenda, mutant) || since_lacks_witness(matrix, &mutant->row))
+    if (on_changed_line(agenda, mutant) || row_lacks_older_catcher(matrix, &mutant->row))
         return missing;
     struct ids wanted = { 0 };
     for (size_t i = 0; i < missing.count; i++)
-        if (!matrix->tests.items[missing.items[i]].spared)
+        if (!matrix->tests.items[missing.items[i]].unchanged)
             LIST_PUSH(arena, &wanted, missing.items[i]);
     return wanted;
 }
@@ -61,9 +61,9 @@ static bool is_chosen(struct arena *scratch, const struct agenda *agenda, uint32
 {
     const struct mutant *mutant = &agenda->engine->matrix->mutants.items[m];
     return on_changed_line(agenda, mutant) ||
-           (!mutant->defect && wanted_tests(scratch, agenda, mutant,
-                                            row_plan(scratch, agenda->engine, m, agenda->tests))
-                                   .count);
+           (!mutant->rejection && wanted_tests(scratch, agenda, mutant,
+                                               row_plan(scratch, agenda->engine, m, agenda->tests))
+                                      .count);
 }
 
 /* Whether the salvaged row needs nothing more. */
@@ -71,7 +71,7 @@ static bool finish_salvaged(struct arena *scratch, const struct agenda *agenda, 
 {
     struct engine *engine = agenda->engine;
     struct mutant *mutant = &engine->matrix->mutants.items[m];
-    if (mutant->defect)
+    if (mutant->rejection)
         return true;
     struct ids missing =
         missing_tests(scratch, agenda, &mutant->row, row_plan(scratch, engine, m, agenda->tests));
@@ -89,10 +89,10 @@ static bool agenda_row(struct arena *scratch, struct agenda *agenda, struct salv
     if (!is_chosen(scratch, agenda, m))
         return true;
     LIST_PUSH(matrix->arena, &agenda->chosen, m);
-    if (mutant->defect)
+    if (mutant->rejection)
         return true;
-    mutant->row.inputs = inputs_of_row(matrix, mutant);
-    if (salvage && !(agenda->fresh ? memo_forget(agenda->store, mutant->row.inputs, err)
+    mutant->row.inputs = cache_key_of_row(matrix, mutant);
+    if (salvage && !(agenda->fresh ? cache_forget(agenda->store, mutant->row.inputs, err)
                                    : salvage_row(salvage, mutant, err)))
         return false;
     mutant->row.reused = mutant->row.reused && finish_salvaged(scratch, agenda, m);
@@ -131,7 +131,7 @@ bool agenda_make(struct agenda *agenda, struct error *err)
     struct engine *engine = agenda->engine;
     struct matrix *matrix = engine->matrix;
     agenda->tests = engine_sound_tests(matrix->arena, engine);
-    if (agenda->store && !memo_save_roster(agenda->store, matrix, &agenda->roster, err))
+    if (agenda->store && !cache_save_roster(agenda->store, matrix, &agenda->roster, err))
         return false;
     struct arena *arena = arena_new(), *scratch = arena_new();
     struct salvage *salvage =
@@ -152,8 +152,8 @@ static bool remember(struct agenda *agenda, uint32_t m, struct error *err)
 {
     struct matrix *matrix = agenda->engine->matrix;
     struct mutant *mutant = &matrix->mutants.items[m];
-    mutant->row.inputs = inputs_of_row(matrix, mutant); /* rejecting a mutant clears it */
-    return memo_save(agenda->store, agenda->roster, mutant, err);
+    mutant->row.inputs = cache_key_of_row(matrix, mutant); /* rejecting a mutant clears it */
+    return cache_save(agenda->store, agenda->roster, mutant, err);
 }
 
 static bool commit_row(void *context, uint32_t m, struct error *err)
@@ -164,7 +164,7 @@ static bool commit_row(void *context, uint32_t m, struct error *err)
     if (!agenda->store)
         return true;
     bool ok = store_begin(agenda->store, err) &&
-              (!(mutant->row.complete || mutant->defect) || remember(agenda, m, err)) &&
+              (!(mutant->row.complete || mutant->rejection) || remember(agenda, m, err)) &&
               store_save_mutant(agenda->store, m, mutant, err);
     return store_end(agenda->store, ok, err);
 }
@@ -186,8 +186,8 @@ static bool measure_row(struct engine *engine, struct worker *worker, size_t num
             return false;
         missing = missing_tests(scratch, agenda, &mutant->row, missing);
         wanted = wanted_tests(scratch, agenda, mutant, missing);
-    } while (!mutant->defect && wanted.count);
-    if (!mutant->defect)
+    } while (!mutant->rejection && wanted.count);
+    if (!mutant->rejection)
         close_row(worker->arena, &mutant->row, missing);
     pthread_mutex_lock(&engine->lock);
     engine->matrix->run.measured++;
@@ -214,5 +214,5 @@ bool agenda_remember(struct agenda *agenda, struct error *err)
         const struct row *row = &agenda->engine->matrix->mutants.items[agenda->chosen.items[i]].row;
         ok = !row->complete || remember(agenda, agenda->chosen.items[i], err);
     }
-    return ok && memo_prune(agenda->store, err);
+    return ok && cache_prune(agenda->store, err);
 }

@@ -101,7 +101,7 @@ static bool run_probe(struct engine *engine, struct worker *worker, size_t numbe
     struct probe *probe = &((struct audit *)context)->round.items[number];
     struct result result;
     bool ok = trial_alone(engine, worker, &engine->matrix->mutants.items[probe->mutant],
-                          probe->test, ISOLATION_FRESH, PATIENCE_LONGEST, &result, err);
+                          probe->test, ISOLATION_FRESH, LIMIT_LONGEST, &result, err);
     probe->found = result.outcome;
     progress_step(engine->progress);
     return ok;
@@ -118,7 +118,7 @@ static bool correct(struct audit *audit, struct probe probe, enum outcome was, s
     bool redone = mutant->row.isolation >= ISOLATION_COLD && !mutant->row.reused;
     if ((!redone &&
          !row_measure(engine, worker, probe.mutant, audit->sound, ISOLATION_COLD, err)) ||
-        !trial_alone(engine, worker, mutant, probe.test, ISOLATION_FRESH, PATIENCE_LONGEST, &again,
+        !trial_alone(engine, worker, mutant, probe.test, ISOLATION_FRESH, LIMIT_LONGEST, &again,
                      err))
         return false;
     enum outcome now = outcomes_agree(probe.found, again.outcome) ? probe.found : OUTCOME_UNKNOWN;
@@ -127,7 +127,7 @@ static bool correct(struct audit *audit, struct probe probe, enum outcome was, s
                   "the row was redone",
                   engine->matrix->tests.items[probe.test].id, mutant->id, outcome_name(was),
                   outcome_name(probe.found), outcome_name(now));
-    if (!mutant->defect)
+    if (!mutant->rejection)
         row_set(worker->arena, &mutant->row, probe.test, now, true);
     mutant->row.reused = false;
     return engine_commit(engine, probe.mutant, err);

@@ -2,7 +2,7 @@
 #ifndef KILLRATE_ENGINE_BALANCE_H
 #define KILLRATE_ENGINE_BALANCE_H
 
-#include "analysis/matrix.h"
+#include "model/matrix.h"
 
 /* The clean time of the tests, with their set-up. */
 double balance_tests_ms(const struct matrix *matrix, struct ids tests);

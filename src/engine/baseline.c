@@ -2,13 +2,13 @@
 
 #include <math.h>
 
-#include "analysis/verdict.h"
 #include "base/clock.h"
-#include "engine/passes.h"
+#include "engine/clean_runs.h"
+#include "engine/control_run.h"
+#include "engine/flake_triage.h"
 #include "engine/reach.h"
 #include "engine/samples.h"
-#include "engine/shortcuts.h"
-#include "engine/suspects.h"
+#include "model/stability.h"
 
 struct discovery {
     struct engine *engine;
@@ -89,7 +89,8 @@ bool baseline_discover(struct engine *engine, struct error *err)
     for (uint32_t t = 0; t < matrix->tests.count && engine->suite.can.isolate; t++)
         if (!samples_count(engine->samples, t, is_any))
             LIST_PUSH(engine->arena, &rest.tests, t);
-    if (rest.tests.count && !passes_run(engine, "clean run", (struct passes){ &rest, 1, 1 }, err))
+    if (rest.tests.count &&
+        !clean_runs_run(engine, "clean run", (struct passes){ &rest, 1, 1 }, err))
         return false;
 
     samples_sum_up(engine->samples, matrix);
@@ -107,7 +108,7 @@ static bool check_some_pass(const struct engine *engine, struct error *err)
     const struct test *failing = NULL;
     for (size_t t = 0; t < matrix->tests.count; t++) {
         const struct test *test = &matrix->tests.items[t];
-        if (test_conduct(test) == CONDUCT_STABLE && test->suite.passed + test->alone.passed)
+        if (test_stability(test) == STABILITY_STABLE && test->suite.passed + test->alone.passed)
             return true;
         failing = failing || !test->clean_outcome ? failing : test;
     }
@@ -128,12 +129,12 @@ bool baseline_repeat(struct engine *engine, struct error *err)
 {
     struct ids all = ids_up_to(engine->arena, engine->matrix->tests.count);
     struct passes passes = { 0 };
-    passes_add_suite(engine, &passes);
-    passes_add_lone(engine, all, &passes);
-    if (!passes_run(engine, "clean repeats", passes, err) || !suspects_examine(engine, err))
+    clean_runs_add_suite(engine, &passes);
+    clean_runs_add_lone(engine, all, &passes);
+    if (!clean_runs_run(engine, "clean repeats", passes, err) || !flake_triage(engine, err))
         return false;
     samples_sum_up(engine->samples, engine->matrix);
-    if (!check_some_pass(engine, err) || !shortcuts_check(engine, err))
+    if (!check_some_pass(engine, err) || !control_run_check(engine, err))
         return false;
     reach_finish(engine->reach);
     return true;

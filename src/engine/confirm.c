@@ -90,7 +90,7 @@ static bool sabotage_file(struct engine *engine, struct worker *worker, size_t n
                                .edits = { arena_copy(worker->arena, &edit, sizeof edit), 1, 1 } };
     struct trial trial = { .mutant = mutant,
                            .tests = engine_sound_tests(worker->scratch, engine),
-                           .patience = PATIENCE_LONGEST };
+                           .limit_tier = LIMIT_LONGEST };
     if (!trial_run(engine, worker, &trial, err))
         return false;
     bool seen = trial.unbuilt;
@@ -108,7 +108,7 @@ static enum sight *first_sights(struct arena *arena, const struct engine *engine
     enum sight *sights = ARENA_ARRAY(arena, enum sight, matrix->files.count);
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
-        for (size_t i = 0; !mutant->defect && mutant->row.complete && i < mutant->edits.count;
+        for (size_t i = 0; !mutant->rejection && mutant->row.complete && i < mutant->edits.count;
              i++) {
             const struct edit *edit = &mutant->edits.items[i];
             enum sight sight = SIGHT_DOUBTED;
@@ -131,10 +131,10 @@ static bool mark_unseen(struct engine *engine, const enum sight *sights, struct 
     bool any_seen = false, any_invalid = false;
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         struct mutant *mutant = &matrix->mutants.items[m];
-        bool unseen = !mutant->defect && mutant->edits.count;
+        bool unseen = !mutant->rejection && mutant->edits.count;
         for (size_t i = 0; i < mutant->edits.count; i++)
             unseen &= sights[mutant->edits.items[i].file] == SIGHT_UNSEEN;
-        any_seen |= !unseen && !mutant->defect;
+        any_seen |= !unseen && !mutant->rejection;
         if (!unseen)
             continue;
         unseen_path = matrix->files.items[mutant->edits.items->file].path;

@@ -4,9 +4,9 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "analysis/verdict.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "model/stability.h"
 
 const struct option engine_options[] = {
     { .name = "engine",
@@ -55,7 +55,7 @@ static bool check_copy(const struct engine *engine, struct error *err)
     const struct project *project = engine->suite.project;
     struct arena *arena = arena_new();
     const char *root =
-        path_join(arena, engine->scratch.pristine, path_below(project->top, project->root));
+        path_join(arena, engine->temp_root.pristine, path_below(project->top, project->root));
     bool ok = true;
     for (size_t f = 0; ok && f < engine->matrix->files.count; f++) {
         const struct source_file *file = &engine->matrix->files.items[f];
@@ -81,7 +81,7 @@ static bool add_worker(struct engine *engine, struct error *err)
     *worker = (struct worker){ &engine->suite, index, arena_new(), arena_new(), NULL, NULL };
     arena_adopt(engine->arena, worker->arena);
     arena_adopt(engine->arena, worker->scratch);
-    return workspace_open(&engine->scratch, arena_printf(engine->arena, "w%zu", index), index,
+    return workspace_open(&engine->temp_root, arena_printf(engine->arena, "w%zu", index), index,
                           &worker->workspace, err);
 }
 
@@ -98,7 +98,7 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
                    .project = project,
                    .settings = settings,
                    .progress = progress,
-                   .scratch = &engine->scratch,
+                   .temp_root = &engine->temp_root,
                    .matrix = matrix,
                    .reference = text_equal(settings_text(settings, "engine"), "reference"),
                    .memory_mb = (size_t)settings_integer(settings, "memory"),
@@ -114,9 +114,9 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
     };
     engine->workers = ARENA_ARRAY(arena, struct worker, engine->jobs);
     interrupt_watch();
-    bool ok = scratch_open(arena, project, &engine->scratch, err) &&
+    bool ok = temp_root_open(arena, project, &engine->temp_root, err) &&
               runner->start(&engine->suite, err) &&
-              scratch_copy_project(arena, &engine->scratch, err) && check_copy(engine, err) &&
+              temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
               add_worker(engine, err) &&
               (!runner->prepare || runner->prepare(&engine->suite, engine->workers, err));
     while (ok && engine->worker_count < engine->jobs)
@@ -137,7 +137,7 @@ void engine_close(struct engine *engine)
     }
     if (engine->runner->stop)
         engine->runner->stop(&engine->suite);
-    scratch_close(&engine->scratch);
+    temp_root_close(&engine->temp_root);
     engine->runner = NULL;
 }
 

@@ -19,7 +19,7 @@ struct engine {
     struct suite suite;
     struct matrix *matrix;
     struct progress *progress;
-    struct scratch scratch;
+    struct temp_root temp_root;
     struct worker *workers;
     size_t worker_count; /* those that are open */
     size_t jobs;         /* how many of them may work at once */

@@ -27,7 +27,7 @@ void estimate_announce(const struct engine *engine)
     const struct matrix *matrix = engine->matrix;
     size_t mutants = 0;
     for (size_t m = 0; m < matrix->mutants.count; m++)
-        mutants += !matrix->mutants.items[m].defect;
+        mutants += !matrix->mutants.items[m].rejection;
     double lone_ms = engine->suite.can.shortcuts ? 5 : engine->startup_ms;
     double clean_ms = engine->suite_ms * engine->repeats +
                       (engine->suite.can.isolate ? lone_ms * (double)matrix->tests.count : 0);

@@ -1,7 +1,7 @@
 #include "engine/row.h"
 
-#include "analysis/verdict.h"
 #include "engine/reach.h"
+#include "model/stability.h"
 
 /* A row while it is being measured. */
 struct draft {
@@ -35,10 +35,10 @@ struct ids row_plan(struct arena *arena, const struct engine *engine, uint32_t m
 }
 
 static bool run_group(struct draft *draft, struct ids tests, enum isolation isolation,
-                      enum patience patience, struct error *err)
+                      enum limit_tier limit_tier, struct error *err)
 {
     struct trial trial = {
-        .mutant = draft->mutant, .tests = tests, .isolation = isolation, .patience = patience
+        .mutant = draft->mutant, .tests = tests, .isolation = isolation, .limit_tier = limit_tier
     };
     if (!trial_run(draft->engine, draft->worker, &trial, err))
         return false;
@@ -50,7 +50,7 @@ static bool run_group(struct draft *draft, struct ids tests, enum isolation isol
 
 /* Each test runs at `isolation`, or at the higher level that it needs. */
 static bool run_tests(struct draft *draft, struct ids tests, enum isolation isolation,
-                      enum patience patience, struct error *err)
+                      enum limit_tier limit_tier, struct error *err)
 {
     for (enum isolation level = isolation; level <= ISOLATION_FRESH && !draft->unbuilt; level++) {
         struct ids group = { 0 };
@@ -59,7 +59,7 @@ static bool run_tests(struct draft *draft, struct ids tests, enum isolation isol
             if (least == level || (least < level && level == isolation))
                 LIST_PUSH(draft->worker->scratch, &group, tests.items[i]);
         }
-        if (group.count && !run_group(draft, group, level, patience, err))
+        if (group.count && !run_group(draft, group, level, limit_tier, err))
             return false;
     }
     return true;
@@ -91,7 +91,7 @@ static bool confirm_timeouts(struct draft *draft, struct error *err)
     }
     if (!engine->suite.can.isolate) /* the one run may also reach tests that the hang hid */
         return !pending.count ||
-               run_group(draft, draft->tests, ISOLATION_SHARED, PATIENCE_LONGEST, err);
+               run_group(draft, draft->tests, ISOLATION_SHARED, LIMIT_LONGEST, err);
     size_t stood = 0;
     for (size_t i = 0; i < pending.count; i++) {
         /* While every timeout has stood, the first at the longest limit, less patience will do. */
@@ -99,7 +99,7 @@ static bool confirm_timeouts(struct draft *draft, struct error *err)
         struct result *result = &draft->results[pending.items[i]];
         if (!(established && result->patient) &&
             !trial_alone(engine, draft->worker, draft->mutant, pending.items[i], lone_level(draft),
-                         established ? PATIENCE_SECOND : PATIENCE_LONGEST, result, err))
+                         established ? LIMIT_SECOND : LIMIT_LONGEST, result, err))
             return false;
         stood += result->outcome == OUTCOME_TIMEOUT;
     }
@@ -113,7 +113,7 @@ static bool redo_alone(struct draft *draft, struct error *err)
         if (!draft->results[draft->tests.items[i]].alone)
             LIST_PUSH(draft->worker->scratch, &shared, draft->tests.items[i]);
     draft->mutant->row.isolation = lone_level(draft);
-    return run_tests(draft, shared, lone_level(draft), PATIENCE_FIRST, err) &&
+    return run_tests(draft, shared, lone_level(draft), LIMIT_FIRST, err) &&
            confirm_timeouts(draft, err);
 }
 
@@ -123,7 +123,7 @@ static bool confirm_cell(struct draft *draft, uint32_t t, struct error *err)
     if (first.outcome == OUTCOME_TIMEOUT || !outcome_catches(first.outcome))
         return true;
     if (!trial_alone(draft->engine, draft->worker, draft->mutant, t, lone_level(draft),
-                     PATIENCE_LONGEST, &second, err))
+                     LIMIT_LONGEST, &second, err))
         return false;
     bool agree = outcomes_agree(first.outcome, second.outcome);
     draft->results[t] = second;
@@ -232,10 +232,9 @@ bool row_measure(struct engine *engine, struct worker *worker, uint32_t mutant, 
     if (engine->suite.reference)
         isolation = ISOLATION_FRESH;
     draft.mutant->row.isolation = engine->suite.can.isolate ? isolation : ISOLATION_SHARED;
-    bool ok = tests.count
-                  ? run_tests(&draft, tests, draft.mutant->row.isolation, PATIENCE_FIRST, err)
-                  : !engine->suite.can.check_build ||
-                        run_group(&draft, tests, isolation, PATIENCE_LONGEST, err);
+    bool ok = tests.count ? run_tests(&draft, tests, draft.mutant->row.isolation, LIMIT_FIRST, err)
+                          : !engine->suite.can.check_build ||
+                                run_group(&draft, tests, isolation, LIMIT_LONGEST, err);
     ok = ok && (draft.unbuilt || confirm_row(&draft, err));
     if (ok)
         draft_close(&draft);

@@ -9,35 +9,36 @@
 #define CLEAN_BENCH_LIMIT_MS 30e3
 #define SECOND_FACTOR 2
 
-static double factor_of(enum patience patience)
+static double factor_of(enum limit_tier limit_tier)
 {
-    return patience > PATIENCE_FIRST ? SECOND_FACTOR : 1;
+    return limit_tier > LIMIT_FIRST ? SECOND_FACTOR : 1;
 }
 
 /* The floors keep a 5 ms test on a busy machine from timing out; CPU time needs less of one. */
-static struct limit scale(double base_ms, enum patience patience)
+static struct limit scale(double base_ms, enum limit_tier limit_tier)
 {
-    if (patience == PATIENCE_LONGEST)
+    if (limit_tier == LIMIT_LONGEST)
         return (struct limit){ 1000 + 3 * base_ms, 3000 + 3 * base_ms };
-    return limit_times((struct limit){ 20 + base_ms, 250 + base_ms }, factor_of(patience));
+    return limit_times((struct limit){ 20 + base_ms, 250 + base_ms }, factor_of(limit_tier));
 }
 
 /* A hang is paid for by every test that meets it, so where CPU time is exact the limits are tight:
  * the first is still several times what a quick test takes in a cold process. */
-static double metered_cpu_ms(double base_ms, enum patience patience)
+static double metered_cpu_ms(double base_ms, enum limit_tier limit_tier)
 {
-    if (patience == PATIENCE_LONGEST)
+    if (limit_tier == LIMIT_LONGEST)
         return 300 + 3 * base_ms;
-    return factor_of(patience) * (3 + base_ms - fmin(base_ms / 2, 50));
+    return factor_of(limit_tier) * (3 + base_ms - fmin(base_ms / 2, 50));
 }
 
-static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum patience patience)
+static struct limit limit_of_test(const struct engine *engine, uint32_t t,
+                                  enum limit_tier limit_tier)
 {
     if (engine->timeout_ms) {
-        double ms = engine->timeout_ms * factor_of(patience);
+        double ms = engine->timeout_ms * factor_of(limit_tier);
         return (struct limit){ ms, ms };
     }
-    if (patience == PATIENCE_CLEAN) {
+    if (limit_tier == LIMIT_CLEAN) {
         double ms = engine->suite.project->bench ? CLEAN_BENCH_LIMIT_MS : CLEAN_LIMIT_MS;
         return (struct limit){ ms, ms };
     }
@@ -47,17 +48,17 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t, enum 
     /* The lone run's time includes that of tracing its lines. */
     double alone_ms = engine->profiles[t].alone_ms / (engine->suite.can.trace_lines ? 2 : 1);
     double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, alone_ms);
-    struct limit limit = scale(base_ms, patience);
+    struct limit limit = scale(base_ms, limit_tier);
     if (engine->suite.can.meter_cpu)
-        limit.cpu_ms = metered_cpu_ms(base_ms, patience);
+        limit.cpu_ms = metered_cpu_ms(base_ms, limit_tier);
     return limit;
 }
 
-static struct limit limit_of_startup(const struct engine *engine, enum patience patience)
+static struct limit limit_of_startup(const struct engine *engine, enum limit_tier limit_tier)
 {
-    if (patience == PATIENCE_CLEAN)
+    if (limit_tier == LIMIT_CLEAN)
         return (struct limit){ CLEAN_LIMIT_MS, CLEAN_LIMIT_MS };
-    return scale(3 * engine->startup_ms, patience);
+    return scale(3 * engine->startup_ms, limit_tier);
 }
 
 struct attempt {
@@ -110,7 +111,7 @@ static void take(void *context, const struct event *event)
                                .shared_failure = event->shared_failure,
                                .detail = arena_strdup(arena, event->detail),
                                .given = true,
-                               .patient = event->patient && attempt->lone_factor > 1 };
+                               .patient = alone && attempt->lone_factor > 1 };
 }
 
 static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
@@ -119,13 +120,16 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     struct worker *worker = attempt->worker;
     struct arena *arena = arena_new();
     struct limit *limits = ARENA_ARRAY(arena, struct limit, tests.count);
+    struct limit *if_first = ARENA_ARRAY(arena, struct limit, tests.count);
     bool contends = false;
     for (size_t i = 0; i < tests.count; i++) {
-        limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->patience);
+        limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->limit_tier);
+        if_first[i] = limit_times(limits[i], attempt->lone_factor);
         contends |= job.mutant && engine->profiles[tests.items[i]].contends;
     }
     job.tests = attempt->asked = tests;
     job.limits = limits;
+    job.limits_if_first = if_first;
     attempt->answered = 0;
     if (contends)
         pthread_mutex_lock(&engine->contended);
@@ -149,16 +153,16 @@ static struct job job_for(struct attempt *attempt)
     return (struct job){
         .loading = loading,
         .mutant = mutant,
-        .mutant_place = place,
+        .mutant_index = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&
                     bitset_has(engine->suite.switched, place),
-        .whole_suite = trial->whole_suite,
+        .kind = trial->whole_suite ? (trial->tests.count ? JOB_SUITE : JOB_DISCOVER)
+                                   : (trial->tests.count ? JOB_TESTS : JOB_BUILD),
         .isolation = trial->isolation,
         .trace = trial->trace,
         .seed = engine->seed + trial->seed_step,
-        .lone_factor = attempt->lone_factor,
-        .startup = limit_of_startup(engine, trial->patience),
-        .unlisted = limit_of_test(engine, NOT_FOUND, PATIENCE_CLEAN),
+        .startup = limit_of_startup(engine, trial->limit_tier),
+        .unlisted = limit_of_test(engine, NOT_FOUND, LIMIT_CLEAN),
         .take = take,
         .context = attempt,
     };
@@ -169,7 +173,7 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
     trial->results = ARENA_ARRAY(worker->scratch, struct result, trial->tests.count);
     trial->unbuilt = NULL;
     /* The reference confirms every timeout at the longest limit, so it would gain nothing. */
-    bool saves_a_run = trial->patience == PATIENCE_FIRST && !engine->suite.reference;
+    bool saves_a_run = trial->limit_tier == LIMIT_FIRST && !engine->suite.reference;
     struct attempt attempt = { .engine = engine,
                                .worker = worker,
                                .trial = trial,
@@ -191,7 +195,8 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
     /* A job that answers nothing may have died of one test; each of the rest gets its own. */
     bool tried_alone = job.isolation != ISOLATION_SHARED || !engine->suite.can.isolate;
     job.isolation = ISOLATION_ALONE;
-    for (size_t i = 0; !tried_alone && !job.whole_suite && !trial->unbuilt && i < left.count; i++) {
+    for (size_t i = 0; !tried_alone && !trial->whole_suite && !trial->unbuilt && i < left.count;
+         i++) {
         if (!ask(&attempt, job, (struct ids){ left.items + i, 1, 1 }, err))
             return false;
         result_of(trial, left.items[i])->alone = true;
@@ -200,14 +205,14 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
 }
 
 bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
-                 uint32_t test, enum isolation isolation, enum patience patience,
+                 uint32_t test, enum isolation isolation, enum limit_tier limit_tier,
                  struct result *result, struct error *err)
 {
     enum isolation least = engine->profiles[test].least;
     struct trial trial = { .mutant = mutant,
                            .tests = { &test, 1, 1 },
                            .isolation = isolation > least ? isolation : least,
-                           .patience = patience };
+                           .limit_tier = limit_tier };
     bool ok = trial_run(engine, worker, &trial, err);
     *result = trial.results[0];
     return ok;

@@ -6,11 +6,11 @@
 #include "engine/engine.h"
 
 /* How long a test may take. */
-enum patience {
-    PATIENCE_CLEAN,   /* its time is not known yet */
-    PATIENCE_FIRST,   /* tight, since a hang is paid for once per test */
-    PATIENCE_SECOND,  /* twice that: confirms a timeout in a row whose hang is established */
-    PATIENCE_LONGEST, /* a timeout at this limit stands by itself */
+enum limit_tier {
+    LIMIT_CLEAN,   /* its time is not known yet */
+    LIMIT_FIRST,   /* tight, since a hang is paid for once per test */
+    LIMIT_SECOND,  /* twice that: confirms a timeout in a row whose hang is established */
+    LIMIT_LONGEST, /* a timeout at this limit stands by itself */
 };
 
 struct result {
@@ -26,7 +26,7 @@ struct trial {
     const struct mutant *mutant; /* NULL for clean code */
     struct ids tests;            /* sorted */
     enum isolation isolation;
-    enum patience patience;
+    enum limit_tier limit_tier;
     uint32_t seed_step; /* 0 for the one seed of all mutant cells */
     bool whole_suite, trace;
     /* Sees every event too; may be NULL. */
@@ -42,7 +42,7 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
                struct error *err);
 /* One test by itself, at `isolation` or the higher level that the test needs. */
 bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
-                 uint32_t test, enum isolation isolation, enum patience patience,
+                 uint32_t test, enum isolation isolation, enum limit_tier limit_tier,
                  struct result *result, struct error *err);
 
 #endif

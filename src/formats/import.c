@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analysis/proof.h"
 #include "base/file.h"
 #include "formats/decoder.h"
 
@@ -49,7 +48,7 @@ void import_leave_open(struct import *import, struct mutant *mutant, bool detect
     for (size_t i = 0; i < mutant->reached.count; i++)
         import_cell(import, mutant, mutant->reached.items[i], OUTCOME_UNKNOWN);
     mutant->row.complete = mutant->reached.count > 0;
-    mutant->reason = detected ? PROOF_UNATTRIBUTED : NULL;
+    mutant->reason = detected ? REASON_UNATTRIBUTED : NULL;
     import->unattributed += detected;
 }
 

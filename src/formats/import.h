@@ -2,8 +2,8 @@
 #ifndef KILLRATE_FORMATS_IMPORT_H
 #define KILLRATE_FORMATS_IMPORT_H
 
-#include "analysis/matrix.h"
 #include "base/error.h"
+#include "model/matrix.h"
 
 #define IMPORT_FORMATS "csv|stryker|pit|major"
 /* In a Stryker report, the file of the mutants that have none. */

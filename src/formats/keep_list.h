@@ -5,9 +5,9 @@
 #ifndef KILLRATE_FORMATS_KEEP_LIST_H
 #define KILLRATE_FORMATS_KEEP_LIST_H
 
-#include "analysis/matrix.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "model/matrix.h"
 
 enum { KEEP_LIST_LIMIT_BYTES = 64 << 20 };
 

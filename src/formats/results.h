@@ -8,8 +8,8 @@
 #ifndef KILLRATE_FORMATS_RESULTS_H
 #define KILLRATE_FORMATS_RESULTS_H
 
-#include "analysis/matrix.h"
 #include "formats/decoder.h"
+#include "model/matrix.h"
 
 /* The rest of a longer line of TAP or JSON is dropped. */
 enum { RESULTS_LINE_LIMIT_BYTES = 1 << 20, RESULTS_MESSAGE_BYTES = 400 };

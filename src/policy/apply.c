@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 #include "policy/attic.h"
-#include "policy/fit.h"
 #include "policy/ledger.h"
 #include "policy/reach_file.h"
+#include "policy/staleness.h"
 
 struct planner {
     struct arena *arena;
@@ -123,7 +123,7 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
 {
     const struct ids *keep = planner->application->keep;
     const struct test *test = &planner->matrix->tests.items[t];
-    enum verdict verdict = planner->application->ranking->standings[t].judgement.verdict;
+    enum verdict verdict = planner->application->ranking->ranks[t].judgement.verdict;
     enum tier now = lists_tier(&planner->lists, test->id);
     *why = verdict_name(verdict);
     if (verdict == VERDICT_QUARANTINE)
@@ -134,7 +134,7 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
     }
     if (verdict == VERDICT_UNMEASURED) {
         /* A run on a part of the code is no news about a test of another part. */
-        enum tier tier = planner->matrix->run.narrowed || test->spared ? now : TIER_GATE;
+        enum tier tier = planner->matrix->run.narrowed || test->unchanged ? now : TIER_GATE;
         planner->unmeasured += keep && tier == TIER_GATE;
         return tier;
     }
@@ -148,7 +148,7 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
 static bool place_test(struct planner *planner, uint32_t t, struct error *err)
 {
     const struct test *test = &planner->matrix->tests.items[t];
-    struct judgement judgement = planner->application->ranking->standings[t].judgement;
+    struct judgement judgement = planner->application->ranking->ranks[t].judgement;
     const char *why;
     enum tier tier = tier_for(planner, t, &why);
     bool frozen = judgement.verdict == VERDICT_QUARANTINE, gone = false;
@@ -221,7 +221,7 @@ bool apply_plan(struct arena *arena, const struct application *application, stru
                                .matrix = ranking->matrix,
                                .plan = plan };
     *plan = (struct plan){ .batch = { .arena = arena } };
-    bool ok = fit_check(arena, project, planner.matrix, application->store, err) &&
+    bool ok = staleness_check(arena, project, planner.matrix, application->store, err) &&
               lists_load(arena, project, &planner.lists, err) &&
               ledger_load(arena, project, &planner.ledger, err) &&
               (!project->bench || !text_equal(planner.matrix->run.runner, "properties") ||
@@ -236,7 +236,7 @@ bool apply_plan(struct arena *arena, const struct application *application, stru
     for (enum tier tier = TIER_NIGHTLY; ok && tier < TIER_COUNT; tier++)
         ok = lists_write(batch, project, &planner.lists, tier, planner.listed[tier], err);
     /* The bench comes last: even a power cut then leaves each property in some file. */
-    return ok && (!planner.moved || (fit_excuse(batch, planner.matrix, application->store,
-                                                BENCH_PROPERTIES, planner.properties, err) &&
+    return ok && (!planner.moved || (staleness_excuse(batch, planner.matrix, application->store,
+                                                      BENCH_PROPERTIES, planner.properties, err) &&
                                      batch_add(batch, bench, planner.properties, err)));
 }

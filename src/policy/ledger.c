@@ -258,7 +258,7 @@ bool freeze_owner(struct arena *arena, const struct project *project, const char
     char *name = arena_strdup(arena, given);
     for (size_t i = 0; i < COUNT_OF(sources) && !name; i++) {
         struct bytes answer;
-        bool known = git_ask(arena, project->root, &answer, err, "config", sources[i].key, NULL);
+        bool known = git_run(arena, project->root, &answer, err, "config", sources[i].key, NULL);
         name = arena_strdup(arena, known ? answer.data : getenv(sources[i].variable));
     }
     *owner = name ? text_trim(name) : "";

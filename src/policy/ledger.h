@@ -3,8 +3,8 @@
 #ifndef KILLRATE_POLICY_LEDGER_H
 #define KILLRATE_POLICY_LEDGER_H
 
-#include "analysis/matrix.h"
 #include "base/project.h"
+#include "model/matrix.h"
 #include "policy/date.h"
 
 enum { FREEZE_DAYS = 30 };

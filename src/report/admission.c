@@ -11,7 +11,7 @@ enum { TABLE_BYTES = 20000, DETAIL_BYTES = 30000, LISTED_NAMES = 5, NAME_BYTES =
 
 static bool is_refused(const struct ranking *ranking, uint32_t test)
 {
-    enum verdict verdict = ranking->standings[test].judgement.verdict;
+    enum verdict verdict = ranking->ranks[test].judgement.verdict;
     return verdict == VERDICT_TAUTOLOGY || verdict == VERDICT_QUARANTINE;
 }
 
@@ -94,11 +94,11 @@ static void add_row(struct text_table *table, const struct admission *admission,
 {
     struct arena *arena = admission->arena;
     const struct matrix *matrix = admission->ranking->matrix;
-    const struct standing *standing = &admission->ranking->standings[t];
+    const struct test_rank *ranked = &admission->ranking->ranks[t];
     struct comparison comparison = compare(admission, t);
-    table_add(table, name, verdict_text(arena, standing->judgement),
-              arena_printf(arena, "%u of %zu", standing->rank, matrix->tests.count),
-              table_number(arena, standing->evidence.kills, 0),
+    table_add(table, name, verdict_text(arena, ranked->judgement),
+              arena_printf(arena, "%u of %zu", ranked->rank, matrix->tests.count),
+              table_number(arena, ranked->evidence.kills, 0),
               table_number(arena, matrix->tests.items[t].cost_ms, 1),
               table_number(arena, (double)comparison.outranked.count, 0),
               table_number(arena, (double)comparison.only.count, 0), NULL);
@@ -146,16 +146,16 @@ static void add_details(struct buffer *text, const struct admission *admission, 
 {
     struct arena *arena = admission->arena;
     const struct test *test = &admission->ranking->matrix->tests.items[t];
-    const struct standing *standing = &admission->ranking->standings[t];
+    const struct test_rank *ranked = &admission->ranking->ranks[t];
     struct comparison comparison = compare(admission, t);
     buffer_printf(text, "\n%s is **%s**. %s\n\n", code(arena, test->id, false),
                   is_refused(admission->ranking, t) ? "refused" : "admitted",
-                  verdict_advice(standing->judgement));
+                  verdict_advice(ranked->judgement));
     if (test->alone.failed + test->suite.failed)
         buffer_printf(text, "- It passed %.0f%% of its clean runs%s%s\n",
-                      test_stability(test) * 100, test->clean_detail ? ": " : "",
+                      test_pass_share(test) * 100, test->clean_detail ? ": " : "",
                       test->clean_detail ? code(arena, test->clean_detail, false) : "");
-    if (strings_contain(standing->notes, "thin-evidence"))
+    if (strings_contain(ranked->notes, "thin-evidence"))
         buffer_printf(text, "- The evidence is thin: it met fewer than %d mutants\n",
                       THIN_EVIDENCE_MUTANTS);
     if (!admission->ranking->catches.votes[t])

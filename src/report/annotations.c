@@ -42,8 +42,8 @@ static void print_warning(struct arena *arena, FILE *out, const char *folder,
 static struct warning of_tautology(struct arena *arena, const struct ranking *ranking, uint32_t t)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
-    const char *advice = verdict_advice(ranking->standings[t].judgement);
-    const char *caveat = strings_contain(ranking->standings[t].notes, "thin-evidence")
+    const char *advice = verdict_advice(ranking->ranks[t].judgement);
+    const char *caveat = strings_contain(ranking->ranks[t].notes, "thin-evidence")
                              ? " Few mutants tried it, so the evidence is thin."
                              : "";
     return (struct warning){ test->file, test->line, "TAUTOLOGY",
@@ -70,7 +70,7 @@ void annotations_print(FILE *out, const struct ranking *ranking, const char *fol
     struct arena *arena = arena_new();
     struct ids tautologies = { 0 }, survivors = { 0 };
     for (uint32_t t = 0; t < ranking->matrix->tests.count; t++)
-        if (ranking->standings[t].judgement.verdict == VERDICT_TAUTOLOGY)
+        if (ranking->ranks[t].judgement.verdict == VERDICT_TAUTOLOGY)
             LIST_PUSH(arena, &tautologies, t);
     for (uint32_t m = 0; m < ranking->matrix->mutants.count; m++)
         if (ranking->catches.status[m] == STATUS_SURVIVED)

@@ -75,7 +75,7 @@ static const char *unknown_text(struct arena *arena, const struct ranking *ranki
 {
     size_t unknown = 0;
     for (size_t t = 0; t < ranking->matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t] ? ranking->standings[t].evidence.unknown : 0;
+        unknown += ranking->catches.votes[t] ? ranking->ranks[t].evidence.unknown : 0;
     return unknown ? arena_printf(arena,
                                   "Cells without a result: %zu. They count neither for nor "
                                   "against a test.",

@@ -51,9 +51,9 @@ static struct text_table *kept_table(struct arena *arena, const struct candidate
             const struct candidate *candidate = &candidates->all.items[i];
             if (candidate->drop || candidate->best != ranking->order.items[r])
                 continue;
-            const struct standing *standing = &ranking->standings[candidate->best];
-            table_add(table, arena_printf(arena, "%u/%zu", standing->rank, ranking->order.count),
-                      candidate->name, verdict_name(standing->judgement.verdict),
+            const struct test_rank *ranked = &ranking->ranks[candidate->best];
+            table_add(table, arena_printf(arena, "%u/%zu", ranked->rank, ranking->order.count),
+                      candidate->name, verdict_name(ranked->judgement.verdict),
                       table_number(arena, (double)candidate->kills.count, 0),
                       table_number(arena, (double)candidate->new_kills.count, 0),
                       table_number(arena, cost_ms(matrix, candidate), 2),
@@ -100,9 +100,9 @@ static void put_figures(struct arena *arena, struct json_writer *out,
                         const struct candidate *candidate, const struct ranking *ranking)
 {
     const struct matrix *matrix = ranking->matrix;
-    const struct standing *standing = &ranking->standings[candidate->best];
-    json_put_text(out, "verdict", verdict_name(standing->judgement.verdict));
-    json_put_integer(out, "rank", standing->rank);
+    const struct test_rank *ranked = &ranking->ranks[candidate->best];
+    json_put_text(out, "verdict", verdict_name(ranked->judgement.verdict));
+    json_put_integer(out, "rank", ranked->rank);
     json_put_integer(out, "kills", (long long)candidate->kills.count);
     json_put_number(out, "cost_ms", cost_ms(matrix, candidate), 3);
     json_put_strings(out, "killed", mutant_names(arena, matrix, candidate->kills));

@@ -14,7 +14,7 @@ enum finding finding_of(const struct ranking *ranking, uint32_t t, uint32_t m)
 {
     const struct mutant *mutant = &ranking->matrix->mutants.items[m];
     enum outcome outcome = row_outcome(&mutant->row, t);
-    if (mutant->defect || !ranking->catches.votes[t])
+    if (mutant->rejection || !ranking->catches.votes[t])
         return FINDING_COUNT;
     if (outcome == OUTCOME_UNKNOWN)
         return FINDING_UNKNOWN;
@@ -41,7 +41,8 @@ struct ids witnesses_of(struct arena *arena, const struct mutant *mutant, enum w
     for (size_t i = 0; kind == WITNESSES_RED && i < mutant->row.cells.count; i++)
         if (mutant->row.cells.items[i].outcome != OUTCOME_SKIP)
             LIST_PUSH(arena, &tests, mutant->row.cells.items[i].test);
-    for (size_t i = 0; kind == WITNESSES_BLIND && !mutant->defect && i < mutant->reached.count; i++)
+    for (size_t i = 0; kind == WITNESSES_BLIND && !mutant->rejection && i < mutant->reached.count;
+         i++)
         if (row_outcome(&mutant->row, mutant->reached.items[i]) == OUTCOME_PASS)
             LIST_PUSH(arena, &tests, mutant->reached.items[i]);
     return tests;

@@ -45,8 +45,8 @@ static void add_mutant(struct block *column, const uint32_t *row_of, const size_
 struct heat_map heat_map_new(struct arena *arena, const struct matrix *matrix,
                              const struct catches *catches)
 {
-    struct heat_map map = { .likeness = likeness_find(arena, matrix, catches) };
-    struct ids tests = map.likeness.tests, mutants = map.likeness.mutants;
+    struct heat_map map = { .similarity = similarity_find(arena, matrix, catches) };
+    struct ids tests = map.similarity.tests, mutants = map.similarity.mutants;
     if (!tests.count || !mutants.count)
         return map;
     map.tests_per_row = divide_up(tests.count, MOST_ROWS);

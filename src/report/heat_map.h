@@ -2,10 +2,10 @@
 #ifndef KILLRATE_REPORT_HEAT_MAP_H
 #define KILLRATE_REPORT_HEAT_MAP_H
 
-#include "analysis/likeness.h"
+#include "analysis/similarity.h"
 
 struct heat_map {
-    struct likeness likeness;
+    struct similarity similarity;
     size_t tests_per_row, mutants_per_column;
     /* A character for each column: '0' no catch, '1' to '8' up to that many eighths, '9' all;
      * '?' no catch, and a cell that is unknown. */

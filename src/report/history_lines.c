@@ -10,7 +10,7 @@ static const char *history_counts(struct arena *arena, const struct matrix *matr
         if (matrix->mutants.items[m].origin != ORIGIN_HISTORY)
             continue;
         found++;
-        applied += !matrix->mutants.items[m].defect;
+        applied += !matrix->mutants.items[m].rejection;
         caught += catches && catches->status[m] == STATUS_CAUGHT;
     }
     if (!found)
@@ -29,12 +29,12 @@ struct strings history_lines(struct arena *arena, const struct matrix *matrix,
         const struct mutant *mutant = &matrix->mutants.items[m];
         if (mutant->origin != ORIGIN_HISTORY)
             continue;
-        const char *status = catches          ? status_name(catches->status[m])
-                             : mutant->defect ? status_name(STATUS_UNVIABLE)
-                                              : "applied";
+        const char *status = catches             ? status_name(catches->status[m])
+                             : mutant->rejection ? status_name(STATUS_UNVIABLE)
+                                                 : "applied";
         const char *line = arena_printf(arena, "  %s  %-9s  %s", mutant->id, status,
                                         mutant->proof ? mutant->proof : "");
-        if (mutant->defect && mutant->reason)
+        if (mutant->rejection && mutant->reason)
             line = arena_printf(arena, "%s  (%.*s)", line, (int)strcspn(mutant->reason, ";\n"),
                                 mutant->reason);
         LIST_PUSH(arena, &lines, text_printable(arena, line));

@@ -60,7 +60,7 @@ void matrix_export_csv(FILE *out, const struct matrix *matrix, const struct catc
             writer.any_blunt ? ",blunt" : "");
     const struct mutant *last = NULL;
     for (size_t m = 0; m < matrix->mutants.count; m++)
-        if (!matrix->mutants.items[m].defect)
+        if (!matrix->mutants.items[m].rejection)
             write_row(&writer, last = &matrix->mutants.items[m], catches->votes);
     for (size_t i = 0; last && i < writer.voters.count; i++)
         if (!bitset_has(writer.named, writer.voters.items[i]))

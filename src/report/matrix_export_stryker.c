@@ -77,7 +77,7 @@ static void put_own_cells(struct writer *writer, const struct mutant *mutant)
     bool plain = row->complete && !mutant->blunt;
     for (size_t i = 0; i < row->cells.count; i++)
         plain &= row->cells.items[i].outcome == OUTCOME_FAIL;
-    if (plain || mutant->defect)
+    if (plain || mutant->rejection)
         return;
     json_put_bool(&writer->out, "killrateBlunt", mutant->blunt);
     json_open(&writer->out, "killrateCells", '{');

@@ -5,21 +5,21 @@
 void matrix_json_test(struct json_writer *out, const struct ranking *ranking, uint32_t t)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
-    const struct standing *standing = &ranking->standings[t];
+    const struct test_rank *ranked = &ranking->ranks[t];
     json_put_text(out, "id", test->id);
-    json_put_text(out, "verdict", verdict_name(standing->judgement.verdict));
-    json_put_text(out, "reason", standing->judgement.reason);
-    json_put_strings(out, "notes", standing->notes);
-    json_put_number(out, "stability", test_stability(test), 4);
+    json_put_text(out, "verdict", verdict_name(ranked->judgement.verdict));
+    json_put_text(out, "reason", ranked->judgement.reason);
+    json_put_strings(out, "notes", ranked->notes);
+    json_put_number(out, "stability", test_pass_share(test), 4);
     json_put_number(out, "cost_ms", test->cost_ms, 3);
     json_put_number(out, "setup_ms", test->setup_ms, 3);
-    json_put_integer(out, "kills", standing->evidence.kills);
-    json_put_integer(out, "catches", standing->evidence.catches);
-    json_put_integer(out, "unique", standing->evidence.unique);
-    json_put_integer(out, "added", standing->added);
-    json_put_number(out, "reached", test->traced ? (double)standing->evidence.reached : NAN, 0);
-    json_put_number(out, "rate", standing->rate, 3);
-    json_put_integer(out, "rank", standing->rank);
+    json_put_integer(out, "kills", ranked->evidence.kills);
+    json_put_integer(out, "catches", ranked->evidence.catches);
+    json_put_integer(out, "unique", ranked->evidence.unique);
+    json_put_integer(out, "added", ranked->added);
+    json_put_number(out, "reached", test->traced ? (double)ranked->evidence.reached : NAN, 0);
+    json_put_number(out, "rate", ranked->rate, 3);
+    json_put_integer(out, "rank", ranked->rank);
 }
 
 static void put_edits(struct json_writer *out, const struct matrix *matrix, struct edits edits)

@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "base/buffer.h"
-#include "corpus/edits.h"
+#include "model/edits.h"
 
 enum { SNIPPET_BYTES = 36 };
 
@@ -67,9 +67,9 @@ struct text_table *mutant_table(struct arena *arena, const struct matrix *matrix
     for (size_t i = 0; i < mutants.count; i++) {
         const struct mutant *mutant = &matrix->mutants.items[mutants.items[i]];
         const char *change = mutant_change(arena, matrix, mutant);
-        if (mutant->defect)
+        if (mutant->rejection)
             change = arena_printf(arena, "%s: %s",
-                                  mutant->defect == DEFECT_INVALID ? "invalid" : "unviable",
+                                  mutant->rejection == REJECTION_INVALID ? "invalid" : "unviable",
                                   mutant->reason);
         else if (mutant->proof)
             change = arena_printf(arena, "%s  (%s)", change, mutant->proof);

@@ -2,7 +2,7 @@
 #ifndef KILLRATE_REPORT_MUTANT_TABLE_H
 #define KILLRATE_REPORT_MUTANT_TABLE_H
 
-#include "analysis/matrix.h"
+#include "model/matrix.h"
 #include "report/table.h"
 
 struct text_table *mutant_table(struct arena *arena, const struct matrix *matrix,

@@ -53,14 +53,14 @@ static void put_curve(struct json_writer *out, const struct page *page)
 static void put_heat(struct json_writer *out, const struct heat_map *heat)
 {
     json_open(out, "heat", '{');
-    put_ids(out, "tests", heat->likeness.tests);
-    put_ids(out, "mutants", heat->likeness.mutants);
+    put_ids(out, "tests", heat->similarity.tests);
+    put_ids(out, "mutants", heat->similarity.mutants);
     json_put_integer(out, "tests_per_row", (long long)heat->tests_per_row);
     json_put_integer(out, "mutants_per_column", (long long)heat->mutants_per_column);
     json_put_strings(out, "rows", heat->rows);
     json_open(out, "twins", '[');
-    for (size_t i = 0; i < heat->likeness.twins.count; i++)
-        put_ids(out, NULL, heat->likeness.twins.items[i]);
+    for (size_t i = 0; i < heat->similarity.twins.count; i++)
+        put_ids(out, NULL, heat->similarity.twins.items[i]);
     json_close(out, ']');
     json_close(out, '}');
 }

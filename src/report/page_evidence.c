@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "corpus/edits.h"
+#include "model/edits.h"
 #include "report/findings.h"
 #include "report/matrix_json.h"
 #include "report/mutant_table.h"
@@ -58,7 +58,7 @@ static void gather_mutant(struct arena *arena, struct page_evidence *evidence, u
             excerpt_add(arena, &evidence->of_mutants[(size_t)m * WITNESSES_COUNT + kind], limit,
                         tests.items[i], row_outcome(&mutant->row, tests.items[i]));
     }
-    struct ids tests = mutant->row.complete || mutant->defect
+    struct ids tests = mutant->row.complete || mutant->rejection
                            ? bitset_ids(scratch, concerned)
                            : ids_up_to(scratch, matrix->tests.count);
     for (size_t i = 0; i < tests.count; i++) {
@@ -142,14 +142,13 @@ static void put_test(struct writing *writing, uint32_t t)
     const struct test *test = &ranking->matrix->tests.items[t];
     json_open(out, NULL, '{');
     matrix_json_test(out, ranking, t);
-    put_phrase(writing, "advice", &writing->advice,
-               verdict_advice(ranking->standings[t].judgement));
-    if (!isnan(test_stability(test)))
+    put_phrase(writing, "advice", &writing->advice, verdict_advice(ranking->ranks[t].judgement));
+    if (!isnan(test_pass_share(test)))
         put_clean_runs(writing, test);
     if (test->clean_outcome)
         put_short_text(writing, "failure", test_clean_failure(writing->arena, test));
-    if (ranking->standings[t].covered_by != NOT_FOUND)
-        json_put_integer(out, "cover", ranking->standings[t].covered_by);
+    if (ranking->ranks[t].covered_by != NOT_FOUND)
+        json_put_integer(out, "cover", ranking->ranks[t].covered_by);
     if (!ranking->catches.votes[t])
         json_put_bool(out, "no_vote", true);
     put_lists(writing, &writing->evidence->of_tests[(size_t)t * FINDING_COUNT], FINDING_COUNT);

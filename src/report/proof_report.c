@@ -55,7 +55,7 @@ static const char *row_note(struct arena *arena, const struct proof *proof,
                          name_tests(arena, proof->matrix, proof->catches.by_mutant[row->mutant])));
     if (mutant->reason)
         LIST_PUSH(arena, &notes, mutant->reason);
-    if (mutant->proof && !mutant->defect)
+    if (mutant->proof && !mutant->rejection)
         LIST_PUSH(arena, &notes, mutant->proof);
     return strings_join(arena, notes, "; ");
 }

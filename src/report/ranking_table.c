@@ -4,11 +4,11 @@
 
 enum { SHORT_TESTS = 50, TOP_ROWS = 15, BOTTOM_ROWS = 5, ROWS_PER_VERDICT = 15 };
 
-char *standing_remarks(struct arena *arena, const struct standing *standing)
+char *test_rank_remarks(struct arena *arena, const struct test_rank *ranked)
 {
     struct strings remarks = { 0 };
-    strings_add(arena, &remarks, standing->judgement.reason, NULL);
-    strings_extend(arena, &remarks, standing->notes);
+    strings_add(arena, &remarks, ranked->judgement.reason, NULL);
+    strings_extend(arena, &remarks, ranked->notes);
     return strings_join(arena, remarks, ", ");
 }
 
@@ -42,8 +42,8 @@ struct text_table *ranking_table(struct arena *arena, const struct ranking *rank
     size_t seen[VERDICT_COUNT] = { 0 }, hidden[VERDICT_COUNT] = { 0 };
     for (size_t i = 0; i < ranking->order.count; i++) {
         const struct test *test = &ranking->matrix->tests.items[ranking->order.items[i]];
-        const struct standing *standing = &ranking->standings[ranking->order.items[i]];
-        enum verdict verdict = standing->judgement.verdict;
+        const struct test_rank *ranked = &ranking->ranks[ranking->order.items[i]];
+        enum verdict verdict = ranked->judgement.verdict;
         if (!is_shown(ranking, verdict, seen[verdict]++) && !all &&
             ranking->order.count > SHORT_TESTS) {
             hidden[verdict]++;
@@ -51,14 +51,14 @@ struct text_table *ranking_table(struct arena *arena, const struct ranking *rank
         }
         if (verdict == VERDICT_KEEP)
             add_gap(table, hidden);
-        const char *remarks = standing_remarks(arena, standing);
-        table_add(
-            table, table_number(arena, standing->rank, 0), verdict_name(verdict),
-            table_number(arena, standing->rate, standing->rate && standing->rate < 10 ? 2 : 0),
-            table_number(arena, standing->evidence.kills, 0),
-            table_number(arena, standing->evidence.unique, 0),
-            table_number(arena, test->cost_ms, 1), table_number(arena, test_stability(test), 2),
-            *remarks ? arena_printf(arena, "%s  (%s)", test->id, remarks) : test->id, NULL);
+        const char *remarks = test_rank_remarks(arena, ranked);
+        table_add(table, table_number(arena, ranked->rank, 0), verdict_name(verdict),
+                  table_number(arena, ranked->rate, ranked->rate && ranked->rate < 10 ? 2 : 0),
+                  table_number(arena, ranked->evidence.kills, 0),
+                  table_number(arena, ranked->evidence.unique, 0),
+                  table_number(arena, test->cost_ms, 1),
+                  table_number(arena, test_pass_share(test), 2),
+                  *remarks ? arena_printf(arena, "%s  (%s)", test->id, remarks) : test->id, NULL);
     }
     add_gap(table, hidden);
     return table;
@@ -72,20 +72,20 @@ struct text_table *ranking_table_full(struct arena *arena, const struct ranking 
     for (size_t i = 0; i < ranking->order.count; i++) {
         uint32_t t = ranking->order.items[i];
         const struct test *test = &ranking->matrix->tests.items[t];
-        const struct standing *standing = &ranking->standings[t];
-        struct evidence evidence = standing->evidence;
+        const struct test_rank *ranked = &ranking->ranks[t];
+        struct evidence evidence = ranked->evidence;
         struct arena *scratch = arena_new();
         struct ids kills = ranking_kills_of(scratch, ranking, t);
         struct strings killed = { 0 };
         for (size_t k = 0; k < kills.count; k++)
             LIST_PUSH(scratch, &killed, ranking->matrix->mutants.items[kills.items[k]].id);
-        const char *reason = standing->judgement.reason;
-        table_add(table, test->id, table_number(arena, test_stability(test), 2),
+        const char *reason = ranked->judgement.reason;
+        table_add(table, test->id, table_number(arena, test_pass_share(test), 2),
                   table_number(arena, evidence.kills, 0), strings_join(arena, killed, ";"),
-                  table_number(arena, test->cost_ms, 3), verdict_name(standing->judgement.verdict),
-                  reason ? reason : "", strings_join(arena, standing->notes, ";"),
-                  table_number(arena, standing->rate, 3), table_number(arena, evidence.catches, 0),
-                  table_number(arena, evidence.unique, 0), table_number(arena, standing->added, 0),
+                  table_number(arena, test->cost_ms, 3), verdict_name(ranked->judgement.verdict),
+                  reason ? reason : "", strings_join(arena, ranked->notes, ";"),
+                  table_number(arena, ranked->rate, 3), table_number(arena, evidence.catches, 0),
+                  table_number(arena, evidence.unique, 0), table_number(arena, ranked->added, 0),
                   table_number(arena, test->traced ? (double)evidence.reached : NAN, 0),
                   table_number(arena, test->setup_ms, 3), NULL);
         arena_free(scratch);

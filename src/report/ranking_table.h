@@ -10,6 +10,6 @@ struct text_table *ranking_table(struct arena *arena, const struct ranking *rank
 /* For programs: every test and every column. */
 struct text_table *ranking_table_full(struct arena *arena, const struct ranking *ranking);
 /* The reason and the notes: "no-code, thin-evidence". */
-char *standing_remarks(struct arena *arena, const struct standing *standing);
+char *test_rank_remarks(struct arena *arena, const struct test_rank *ranked);
 
 #endif

@@ -69,7 +69,7 @@ static struct ids unmeasured_besides(struct arena *arena, const struct selection
 {
     struct ids tests = { 0 };
     for (uint32_t t = 0; t < report->ranking->matrix->tests.count; t++)
-        if (report->ranking->standings[t].judgement.verdict == VERDICT_UNMEASURED &&
+        if (report->ranking->ranks[t].judgement.verdict == VERDICT_UNMEASURED &&
             !ids_contain(report->choice.tests, t))
             LIST_PUSH(arena, &tests, t);
     return tests;
@@ -174,8 +174,8 @@ void selection_print(struct arena *arena, FILE *out, const struct selection_repo
         uint32_t t = ranking->order.items[i];
         if (ids_contain(report->choice.tests, t))
             table_add(table, ranking->matrix->tests.items[t].id,
-                      verdict_name(ranking->standings[t].judgement.verdict),
-                      table_number(arena, ranking->standings[t].evidence.catches, 0),
+                      verdict_name(ranking->ranks[t].judgement.verdict),
+                      table_number(arena, ranking->ranks[t].evidence.catches, 0),
                       table_number(arena, ranking->matrix->tests.items[t].cost_ms, 2), NULL);
     }
     if (table->rows.count) {

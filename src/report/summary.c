@@ -3,18 +3,10 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/shell.h"
 #include "report/history_lines.h"
 
 enum { LISTED_FILES = 3 };
-
-char *shell_quote(struct arena *arena, const char *text)
-{
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./:,+-";
-    if (*text && !text[strspn(text, plain)])
-        return arena_strdup(arena, text);
-    return arena_printf(arena, "'%s'", strings_join(arena, text_split(arena, text, '\''), "'\\''"));
-}
 
 static const char *tests_line(struct arena *arena, const struct ranking *ranking)
 {
@@ -47,7 +39,7 @@ static const char *files_line(struct arena *arena, const struct matrix *matrix)
     struct bitset executed = bitset_new(arena, matrix->files.count);
     for (size_t m = 0; m < matrix->mutants.count; m++)
         for (size_t i = 0;
-             !matrix->mutants.items[m].defect && i < matrix->mutants.items[m].edits.count; i++)
+             !matrix->mutants.items[m].rejection && i < matrix->mutants.items[m].edits.count; i++)
             bitset_add(mutated, matrix->mutants.items[m].edits.items[i].file);
     for (size_t i = 0; i < matrix->lines.count; i++)
         bitset_add(executed, matrix->lines.items[i].file);
@@ -82,7 +74,7 @@ static const char *partial_line(struct arena *arena, const struct matrix *matrix
 {
     size_t done = 0, all = 0;
     for (size_t m = 0; m < matrix->mutants.count; m++) {
-        all += !matrix->mutants.items[m].defect;
+        all += !matrix->mutants.items[m].rejection;
         done += matrix->mutants.items[m].row.complete;
     }
     if (matrix->run.imported)
@@ -98,7 +90,7 @@ static void add_scope(struct arena *arena, const struct matrix *matrix, struct s
     const struct run_facts *run = &matrix->run;
     size_t changed = 0;
     for (size_t t = 0; t < matrix->tests.count; t++)
-        changed += !matrix->tests.items[t].spared;
+        changed += !matrix->tests.items[t].unchanged;
     if (run->since)
         LIST_PUSH(arena, lines,
                   arena_printf(arena,
@@ -126,7 +118,7 @@ static void add_limits(struct arena *arena, const struct ranking *ranking, struc
     const struct matrix *matrix = ranking->matrix;
     size_t unknown = 0;
     for (size_t t = 0; t < matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t] ? ranking->standings[t].evidence.unknown : 0;
+        unknown += ranking->catches.votes[t] ? ranking->ranks[t].evidence.unknown : 0;
     if (!matrix->run.finished)
         LIST_PUSH(arena, lines, partial_line(arena, matrix));
     add_scope(arena, matrix, lines);
@@ -148,7 +140,7 @@ static const char *next_line(struct arena *arena, const struct ranking *ranking)
     for (size_t u = 0; u < COUNT_OF(urgent); u++)
         for (size_t i = 0; i < ranking->order.count; i++) {
             uint32_t t = ranking->order.items[i];
-            if (ranking->standings[t].judgement.verdict == urgent[u])
+            if (ranking->ranks[t].judgement.verdict == urgent[u])
                 return arena_printf(arena, "next: killrate why %s",
                                     shell_quote(arena, ranking->matrix->tests.items[t].id));
         }

@@ -5,7 +5,5 @@
 #include "analysis/ranking.h"
 
 struct strings summary_lines(struct arena *arena, const struct ranking *ranking);
-/* The text as one word for a shell. */
-char *shell_quote(struct arena *arena, const char *text);
 
 #endif

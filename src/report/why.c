@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "corpus/edits.h"
+#include "model/edits.h"
 #include "report/findings.h"
 #include "report/matrix_json.h"
 #include "report/mutant_table.h"
@@ -35,7 +35,7 @@ static void print_list(const struct why *why, const char *title, struct text_tab
 
 static const char *cover_of(const struct ranking *ranking, uint32_t t)
 {
-    uint32_t cover = ranking->standings[t].covered_by;
+    uint32_t cover = ranking->ranks[t].covered_by;
     return cover == NOT_FOUND ? NULL : ranking->matrix->tests.items[cover].id;
 }
 
@@ -46,7 +46,7 @@ static void write_test_json(const struct why *why, uint32_t t)
     json_open(&out, NULL, '{');
     json_put_integer(&out, "format", JSON_FORMAT);
     matrix_json_test(&out, why->ranking, t);
-    json_put_text(&out, "advice", verdict_advice(why->ranking->standings[t].judgement));
+    json_put_text(&out, "advice", verdict_advice(why->ranking->ranks[t].judgement));
     json_put_text(&out, "covered_by", cover_of(why->ranking, t));
     json_put_text(&out, "clean_failure", matrix->tests.items[t].clean_detail);
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
@@ -62,17 +62,17 @@ static void write_test_json(const struct why *why, uint32_t t)
 static void print_figures(const struct why *why, uint32_t t)
 {
     const struct test *test = &why->ranking->matrix->tests.items[t];
-    const struct standing *standing = &why->ranking->standings[t];
-    struct evidence evidence = standing->evidence;
+    const struct test_rank *ranked = &why->ranking->ranks[t];
+    struct evidence evidence = ranked->evidence;
     struct tally alone = test->alone, suite = test->suite;
-    say(why, "rank      %u of %zu", standing->rank, why->ranking->order.count);
+    say(why, "rank      %u of %zu", ranked->rank, why->ranking->order.count);
     say(why, "kills     %u, among %u catches, %u of them unique%s", evidence.kills,
         evidence.catches, evidence.unique,
         test->traced ? arena_printf(why->arena, "; it reaches %u mutants", evidence.reached) : "");
     if (!isnan(test->cost_ms))
         say(why, "cost      %.2f ms, so %.2f kills/s; shared set-up %.1f ms; budget %g ms",
-            test->cost_ms, standing->rate, test->setup_ms, why->ranking->budget_ms);
-    if (!isnan(test_stability(test)))
+            test->cost_ms, ranked->rate, test->setup_ms, why->ranking->budget_ms);
+    if (!isnan(test_pass_share(test)))
         say(why, "clean     failed %u of %u runs alone, and %u of %u in the suite", alone.failed,
             alone.passed + alone.failed + alone.skipped, suite.failed,
             suite.passed + suite.failed + suite.skipped);
@@ -90,11 +90,11 @@ void why_test(const struct why *why, uint32_t t)
         return;
     }
     const struct matrix *matrix = why->ranking->matrix;
-    const struct standing *standing = &why->ranking->standings[t];
-    const char *remarks = standing_remarks(why->arena, standing);
-    say(why, "%s: %s%s%s%s", matrix->tests.items[t].id, verdict_name(standing->judgement.verdict),
+    const struct test_rank *ranked = &why->ranking->ranks[t];
+    const char *remarks = test_rank_remarks(why->arena, ranked);
+    say(why, "%s: %s%s%s%s", matrix->tests.items[t].id, verdict_name(ranked->judgement.verdict),
         *remarks ? " (" : "", remarks, *remarks ? ")" : "");
-    fprintf(why->out, "%s\n\n", verdict_advice(standing->judgement));
+    fprintf(why->out, "%s\n\n", verdict_advice(ranked->judgement));
     print_figures(why, t);
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
         struct text_table *table = table_new(why->arena, "outcome|mutant|where|change");

@@ -1,6 +1,6 @@
 #include "reuse/salvage.h"
 
-#include "store/memo.h"
+#include "store/cache.h"
 
 /* From the places of an earlier run's tests to today's, or NOT_FOUND. */
 struct translation {
@@ -45,7 +45,7 @@ static bool translate(struct salvage *salvage, uint64_t roster, struct ids *plac
         }
     const uint64_t *tests;
     size_t count;
-    if (!memo_find_roster(salvage->scratch, salvage->store, roster, &tests, &count, err))
+    if (!cache_find_roster(salvage->scratch, salvage->store, roster, &tests, &count, err))
         return false;
     *places = ids_up_to(salvage->arena, count);
     for (size_t t = 0; t < count; t++)
@@ -88,13 +88,13 @@ bool salvage_row(struct salvage *salvage, struct mutant *mutant, struct error *e
     struct memo memo;
     struct ids places;
     arena_reset(salvage->scratch);
-    if (!memo_find(salvage->scratch, salvage->store, mutant->row.inputs, &memo, err))
+    if (!cache_find(salvage->scratch, salvage->store, mutant->row.inputs, &memo, err))
         return false;
-    if (!memo.id || (memo.defect && memo.roster != salvage->roster))
+    if (!memo.id || (memo.rejection && memo.roster != salvage->roster))
         return true;
     if (!translate(salvage, memo.roster, &places, err))
         return false;
-    if (memo.defect)
+    if (memo.rejection)
         mutant_reject(mutant, arena_strdup(matrix->arena, memo.reason));
     struct row *row = &mutant->row;
     take_cells(matrix->arena, &memo.row, places, row);

@@ -67,7 +67,7 @@ static const struct column test_columns[] = {
     COLUMN(test, setup_ms, REAL),     COLUMN(test, traced, BOOL),
     COLUMN(test, files_known, BOOL),  COLUMN(test, spawns, BOOL),
     COLUMN(test, lines, IDS),         COLUMN(test, files, IDS),
-    COLUMN(test, fixtures, IDS),      COLUMN(test, spared, BOOL),
+    COLUMN(test, fixtures, IDS),      { "spared", offsetof(struct test, unchanged), COLUMN_BOOL },
     COLUMN(test, inputs, U64),        { 0 },
 };
 
@@ -79,7 +79,7 @@ static const struct column mutant_columns[] = {
     COLUMN(mutant, proof, TEXT),
     COLUMN(mutant, origin, U32),
     COLUMN(mutant, blunt, BOOL),
-    COLUMN(mutant, defect, U32),
+    { "defect", offsetof(struct mutant, rejection), COLUMN_U32 },
     COLUMN(mutant, reason, TEXT),
     COLUMN(mutant, unreached, BOOL),
     COLUMN(mutant, reached, IDS),
@@ -111,10 +111,10 @@ static const struct column edit_columns[] = {
     { 0 },
 };
 
-static const struct column memo_columns[] = {
+static const struct column cache_columns[] = {
     COLUMN(memo, id, TEXT),
     COLUMN(memo, roster, U64),
-    COLUMN(memo, defect, U32),
+    { "defect", offsetof(struct memo, rejection), COLUMN_U32 },
     COLUMN(memo, reason, TEXT),
     COLUMN(memo, row.cells, CELLS),
     COLUMN(memo, row.passed, IDS),
@@ -145,7 +145,7 @@ const struct table schema_tables[TABLE_COUNT] = {
     [TABLE_TEST] = { "test", test_columns, sizeof(struct test), false },
     [TABLE_MUTANT] = { "mutant", mutant_columns, sizeof(struct mutant), false },
     [TABLE_EDIT] = { "edit", edit_columns, sizeof(struct edit), true },
-    [TABLE_MEMO] = { "memo", memo_columns, sizeof(struct memo), false },
+    [TABLE_CACHE] = { "memo", cache_columns, sizeof(struct memo), false },
     [TABLE_ROSTER] = { "roster", roster_columns, sizeof(struct roster), false },
     [TABLE_JOURNAL] = { "journal", journal_columns, sizeof(struct journal_entry), false },
 };

@@ -2,7 +2,7 @@
 #ifndef KILLRATE_STORE_SCHEMA_H
 #define KILLRATE_STORE_SCHEMA_H
 
-#include "store/memo.h"
+#include "store/cache.h"
 
 enum column_kind {
     COLUMN_TEXT,
@@ -39,7 +39,7 @@ enum table_id {
     TABLE_MUTANT,
     TABLE_EDIT,
     /* The tables from here on outlast the matrix. */
-    TABLE_MEMO,
+    TABLE_CACHE,
     TABLE_ROSTER,
     TABLE_JOURNAL,
     TABLE_COUNT,

@@ -1,10 +1,10 @@
 /* store.h: the SQLite file where measuring and judging meet. It holds one matrix, and what earlier
- * runs left for later ones (memo.h). An open store is for one thread at a time. */
+ * runs left for later ones (cache.h). An open store is for one thread at a time. */
 #ifndef KILLRATE_STORE_STORE_H
 #define KILLRATE_STORE_STORE_H
 
-#include "analysis/matrix.h"
 #include "base/error.h"
+#include "model/matrix.h"
 
 enum { STORE_FORMAT = 1 };
 

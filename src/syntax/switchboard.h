@@ -11,7 +11,7 @@
 #ifndef KILLRATE_SYNTAX_SWITCHBOARD_H
 #define KILLRATE_SYNTAX_SWITCHBOARD_H
 
-#include "analysis/matrix.h"
+#include "model/matrix.h"
 #include "syntax/dialect.h"
 
 /* How much a copy holds. Trouble only ever widens it. */

@@ -3,8 +3,8 @@
 #ifndef KILLRATE_SYNTAX_SYNTAX_H
 #define KILLRATE_SYNTAX_SYNTAX_H
 
-#include "analysis/matrix.h"
 #include "base/error.h"
+#include "model/matrix.h"
 #include "syntax/language.h"
 
 struct function {

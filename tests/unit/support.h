@@ -9,8 +9,8 @@
 
 #include <cmocka.h>
 
-#include "analysis/matrix.h"
 #include "base/rng.h"
+#include "model/matrix.h"
 
 /* A test whose `*state` is an arena. */
 #define ARENA_TEST(name) cmocka_unit_test_setup_teardown(name, support_setup, support_teardown)

@@ -64,7 +64,7 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
         if (outcome != OUTCOME_UNKNOWN)
             job_report(job, (struct event){ .kind = EVENT_RESULT,
                                             .outcome = outcome,
-                                            .patient = the_fake->stretches,
+                                            .alone = the_fake->stretches,
                                             .test = answers->tests.items[job->tests.items[i]].id });
         if (outcome == OUTCOME_CRASH)
             break;
@@ -159,7 +159,7 @@ static void test_a_mutant_that_does_not_build_is_no_datum(void **state)
 {
     const struct mutant *mutant =
         measured(*state, (struct script){ .shared = "FF", .unbuilt = true }, 0)->mutants.items;
-    assert_int_equal(mutant->defect, DEFECT_UNVIABLE);
+    assert_int_equal(mutant->rejection, REJECTION_UNVIABLE);
     assert_int_equal(mutant->row.cells.count + mutant->row.passed.count, 0);
 }
 

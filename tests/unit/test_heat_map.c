@@ -14,8 +14,8 @@ static void test_interleaved_groups_become_blocks(void **state)
 {
     struct heat_map map = map_of(*state, "..... F.F.. .F.E. F.F.. .F.F. ...?.");
     assert_string_equal(strings_join(*state, map.rows, " "), "990000 990000 009900 00990? 000000");
-    assert_int_equal(map.likeness.twins.count, 2);
-    assert_int_equal(map.likeness.tests.items[4], 4);
+    assert_int_equal(map.similarity.twins.count, 2);
+    assert_int_equal(map.similarity.tests.items[4], 4);
 }
 
 static void test_an_open_row_is_unknown_where_it_has_no_result(void **state)
@@ -48,11 +48,11 @@ static void test_twins_are_exactly_the_tests_with_the_same_catches(void **state)
             buffer_add_char(&rows, (char)(i % (TESTS + 1) ? "F."[rng_below(&rng, 2)] : ' '));
         struct matrix *matrix = matrix_from(*state, buffer_finish(&rows, *state));
         struct catches catches = catches_index(*state, matrix);
-        struct likeness likeness = likeness_find(*state, matrix, &catches);
+        struct similarity similarity = similarity_find(*state, matrix, &catches);
         size_t group_of[TESTS] = { 0 };
-        for (size_t g = 0; g < likeness.twins.count; g++)
-            for (size_t i = 0; i < likeness.twins.items[g].count; i++)
-                group_of[likeness.twins.items[g].items[i]] = g + 1;
+        for (size_t g = 0; g < similarity.twins.count; g++)
+            for (size_t i = 0; i < similarity.twins.items[g].count; i++)
+                group_of[similarity.twins.items[g].items[i]] = g + 1;
         for (size_t a = 0; a < TESTS; a++)
             for (size_t b = 0; b < a; b++)
                 assert_int_equal(group_of[a] && group_of[a] == group_of[b],

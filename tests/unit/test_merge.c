@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "cluster/merge.h"
-#include "cluster/shard.h"
+#include "run/cluster/merge.h"
+#include "run/cluster/shard.h"
 #include "support.h"
 
 #define ROWS "F.- .F- --T FFF ... E.S .?."

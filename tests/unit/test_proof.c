@@ -150,8 +150,8 @@ static void test_lists_of_the_same_cost_pay_a_fixture_once(void **state)
 static void test_unviable_mutants_are_left_out_and_invalid_ones_are_errors(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "F. F. F.");
-    matrix->mutants.items[0].defect = DEFECT_UNVIABLE;
-    matrix->mutants.items[1].defect = DEFECT_INVALID;
+    matrix->mutants.items[0].rejection = REJECTION_UNVIABLE;
+    matrix->mutants.items[1].rejection = REJECTION_INVALID;
     const struct proof *proof = proof_new(*state, matrix, ids_up_to(*state, 1));
     assert_int_equal(proof->rows.count, 2);
     assert_int_equal(proof->rows.items[0].finding, FINDING_ERROR);
@@ -161,7 +161,7 @@ static void test_unviable_mutants_are_left_out_and_invalid_ones_are_errors(void 
 static void test_an_unattributed_catch_is_kept_only_with_all_its_suspects(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "??.");
-    matrix->mutants.items[0].reason = PROOF_UNATTRIBUTED;
+    matrix->mutants.items[0].reason = REASON_UNATTRIBUTED;
     const enum finding expected[] = { FINDING_UNKNOWN, FINDING_UNKNOWN, FINDING_KEPT };
     for (size_t kept = 0; kept < COUNT_OF(expected); kept++)
         assert_int_equal(proof_new(*state, matrix, ids_up_to(*state, kept))->rows.items->finding,

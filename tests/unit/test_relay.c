@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "runners/java/overlay.h"
-#include "runners/javascript/script.h"
-#include "runners/relay/account.h"
+#include "base/shell.h"
+#include "runners/jvm/overlay.h"
+#include "runners/relay/result_tracker.h"
 #include "support.h"
 
 /* `tests` are letters; a and b are in the file "one", and the rest in "two". In `messages`, ';'
@@ -10,23 +10,23 @@
 static const char *outcomes(struct arena *arena, const char *tests, const char *messages,
                             enum outcome end)
 {
-    struct account account = { .arena = arena };
+    struct result_tracker tracker = { .arena = arena };
     for (const char *test = tests; *test; test++)
-        account_expect(&account, arena_copy(arena, test, 1), *test < 'c' ? "one" : "two", 1);
+        tracker_expect(&tracker, arena_copy(arena, test, 1), *test < 'c' ? "one" : "two", 1);
     struct buffer pending = { 0 };
     struct message message;
     for (const char *at = messages; *at; at++) {
         buffer_add(&pending, *at == ';' ? "\n" : *at == ',' ? "\t" : at, 1);
         if (message_take(arena, &pending, &message))
-            account_take(&account, &message);
+            tracker_take(&tracker, &message);
     }
     buffer_free(&pending);
-    if (!account.done)
-        account_cut_short(&account, end, NULL);
-    account_settle(&account);
+    if (!tracker.done)
+        tracker_cut_short(&tracker, end, NULL);
+    tracker_settle(&tracker);
     struct strings names = { 0 };
-    for (size_t i = 0; i < account.entries.count; i++)
-        LIST_PUSH(arena, &names, outcome_name(account.entries.items[i].outcome));
+    for (size_t i = 0; i < tracker.entries.count; i++)
+        LIST_PUSH(arena, &names, outcome_name(tracker.entries.items[i].outcome));
     return strings_join(arena, names, " ");
 }
 
@@ -72,7 +72,7 @@ static void test_a_script_splits_as_the_shell_would(void **state)
     const char *script = "A='b c' jest \"x \\\"y\" z\\ w 2>&1 >log|tee && mocha ''";
     static const char *const commands[] = { "A=b c|jest|x \"y|z w", "tee", "mocha|" };
     for (size_t c = 0; c < COUNT_OF(commands); c++) {
-        struct words words = script_next_command(*state, &script);
+        struct words words = shell_next_command(*state, &script);
         struct strings texts = { 0 };
         for (size_t i = 0; i < words.count; i++)
             LIST_PUSH(*state, &texts, words.items[i].text);

@@ -82,7 +82,7 @@ static void test_only_a_persons_mutant_is_invalid_when_rejected(void **state)
         mutant->origin = origin;
         mutant_reject(mutant, "stale");
         bool by_hand = text_in_list("tree|replacement|patch", '|', origin_name(origin));
-        assert_int_equal(mutant->defect, by_hand ? DEFECT_INVALID : DEFECT_UNVIABLE);
+        assert_int_equal(mutant->rejection, by_hand ? REJECTION_INVALID : REJECTION_UNVIABLE);
         assert_string_equal(mutant->reason, "stale");
         assert_int_equal(mutant->row.cells.count, 0);
     }
@@ -94,8 +94,8 @@ static void test_only_tests_that_vote_decide_a_status(void **state)
     matrix->tests.items[2].frozen = true;
     matrix->mutants.items[4].unreached = true;
     matrix->mutants.items[5].row.complete = false;
-    matrix->mutants.items[6].defect = DEFECT_UNVIABLE;
-    matrix->mutants.items[7].defect = DEFECT_INVALID;
+    matrix->mutants.items[6].rejection = REJECTION_UNVIABLE;
+    matrix->mutants.items[7].rejection = REJECTION_INVALID;
     struct catches catches = catches_index(*state, matrix);
     struct strings names = { 0 };
     for (size_t m = 0; m < matrix->mutants.count; m++)

@@ -272,19 +272,19 @@ static void test_each_greedy_step_adds_most_for_its_price(void **state)
     struct rng rng = { 13 };
     struct selector *selector = selector_of(*state, random_matrix(*state, &rng, 30, 40));
     struct greedy greedy = select_method(*state, selector, METHOD_OURS, NULL);
-    struct basket all = basket_new(*state, &selector->time, (struct ids){ 0 });
-    struct basket so_far = basket_new(*state, &selector->time, (struct ids){ 0 });
+    struct test_list all = test_list_new(*state, &selector->time, (struct ids){ 0 });
+    struct test_list so_far = test_list_new(*state, &selector->time, (struct ids){ 0 });
     greedy_extend(&greedy, &all, INFINITY);
     for (size_t step = 0; step < 12; step++) {
         double worth = greedy_worth(&greedy, so_far.tests), scores[30] = { 0 }, best = 0;
         for (uint32_t t = 0; t < COUNT_OF(scores); t++) {
-            if (!basket_has(&so_far, t))
+            if (!test_list_has(&so_far, t))
                 scores[t] =
-                    (worth_with(&greedy, so_far.tests, t) - worth) / basket_price(&so_far, t);
+                    (worth_with(&greedy, so_far.tests, t) - worth) / test_list_price(&so_far, t);
             best = fmax(best, scores[t]);
         }
         assert_true(scores[all.tests.items[step]] >= best * 0.9999);
-        basket_add(&so_far, all.tests.items[step]);
+        test_list_add(&so_far, all.tests.items[step]);
     }
 }
 

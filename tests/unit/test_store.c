@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "reuse/salvage.h"
-#include "store/memo.h"
+#include "store/cache.h"
 #include "support.h"
 
 static char folder[] = "/tmp/killrate-store-XXXXXX";
@@ -31,9 +31,9 @@ static struct store *saved(const char *path, const struct matrix *matrix)
     struct store *store;
     uint64_t roster;
     assert_true(store_open(path, &store, &err) && store_save(store, matrix, &err));
-    assert_true(memo_save_roster(store, matrix, &roster, &err));
+    assert_true(cache_save_roster(store, matrix, &roster, &err));
     for (size_t m = 0; m < matrix->mutants.count; m++)
-        assert_true(memo_save(store, roster, &matrix->mutants.items[m], &err));
+        assert_true(cache_save(store, roster, &matrix->mutants.items[m], &err));
     return store;
 }
 
@@ -110,7 +110,7 @@ static const char *salvaged(struct arena *arena, struct store *store, struct mat
                             uint32_t m)
 {
     uint64_t roster;
-    assert_true(memo_save_roster(store, matrix, &roster, &err));
+    assert_true(cache_save_roster(store, matrix, &roster, &err));
     struct mutant *mutant = &matrix->mutants.items[m];
     mutant->row = (struct row){ .inputs = mutant->row.inputs };
     assert_true(salvage_row(salvage_new(arena, store, matrix, roster), mutant, &err));
@@ -122,14 +122,14 @@ static void test_cells_follow_their_tests_inputs(void **state)
     const char *path = new_path(*state);
     store_close(saved(path, signed_matrix(*state, "F.T EEE")));
     struct store *store;
-    assert_true(store_open(new_path(*state), &store, &err) && memo_adopt(store, path, &err));
+    assert_true(store_open(new_path(*state), &store, &err) && cache_adopt(store, path, &err));
     struct matrix *now = signed_matrix(*state, "--- ---");
     now->tests.items[0].inputs = 102;
     now->tests.items[2].inputs = 7;
     now->mutants.items[1].row.inputs = 7;
     assert_string_equal(salvaged(*state, store, now, 0), "T.?");
     assert_string_equal(salvaged(*state, store, now, 1), "???");
-    assert_true(memo_forget(store, UINT64_MAX, &err));
+    assert_true(cache_forget(store, UINT64_MAX, &err));
     assert_string_equal(salvaged(*state, store, now, 0), "???");
     store_close(store);
 }
@@ -140,12 +140,12 @@ static void test_pruning_bounds_the_versions_of_a_row(void **state)
     struct store *store = saved(new_path(*state), matrix);
     struct mutant *mutant = matrix->mutants.items;
     for (mutant->row.inputs = 0; mutant->row.inputs < 20; mutant->row.inputs++)
-        assert_true(memo_save(store, 1, mutant, &err));
-    assert_true(memo_prune(store, &err));
+        assert_true(cache_save(store, 1, mutant, &err));
+    assert_true(cache_prune(store, &err));
     size_t left = 0;
     for (uint64_t inputs = 0; inputs < 20; inputs++) {
         struct memo memo;
-        assert_true(memo_find(*state, store, inputs, &memo, &err));
+        assert_true(cache_find(*state, store, inputs, &memo, &err));
         left += memo.id != NULL;
     }
     assert_in_range(left, 3, 4);

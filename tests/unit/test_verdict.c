@@ -74,7 +74,8 @@ static void test_no_kill_is_a_tautology_only_on_evidence(void **state)
            "unreached");
     expect(verdict_for(&traced, (struct evidence){ .reached = 1, .unknown = 1 }, &project, 1),
            VERDICT_UNMEASURED, "incomplete");
-    expect(verdict_for(&traced, (struct evidence){ .reached = 1, .unbacked = 1 }, &project, 1e3),
+    expect(verdict_for(&traced, (struct evidence){ .reached = 1, .not_covered_by_killers = 1 },
+                       &project, 1e3),
            VERDICT_KEEP, "only-catcher");
 }
 

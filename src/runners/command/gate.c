@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "formats/keep_list.h"
-#include "runners/command/recipe.h"
+#include "runners/command/commands.h"
 
 struct gate {
     struct suite *suite;
-    const struct recipe *recipe;
-    const struct selection *selection;
+    const struct commands *commands;
+    const struct gate_request *selection;
     struct map named;
 };
 
@@ -21,7 +21,7 @@ static bool is_selected(const struct gate *gate, const char *id)
 static struct launch launch_of(const struct gate *gate, const char *script, const char *test,
                                const char *group)
 {
-    return (struct launch){ .argv = outing_argv(gate->suite->arena, script, test, group),
+    return (struct launch){ .argv = test_run_argv(gate->suite->arena, script, test, group),
                             .folder = gate->suite->project->root };
 }
 
@@ -32,11 +32,11 @@ static bool list_selected(const struct gate *gate, struct strings *tests, struct
         *tests = gate->selection->tests;
         return true;
     }
-    if (!gate->recipe->list) {
+    if (!gate->commands->list) {
         error_set(err, ERROR_INPUT, "a test command cannot list its tests without running them");
         return FAIL_HINT(err, "give --list-command, which prints one test id a line");
     }
-    struct launch launch = launch_of(gate, gate->recipe->list, "", "");
+    struct launch launch = launch_of(gate, gate->commands->list, "", "");
     struct process_result listing;
     launch.keep_stdout = true;
     if (!process_check(arena, &launch, "the list command", &listing, err))
@@ -48,87 +48,89 @@ static bool list_selected(const struct gate *gate, struct strings *tests, struct
     return true;
 }
 
-static bool run_script(const struct gate *gate, struct launch launch, struct outing *outing,
+static bool run_script(const struct gate *gate, struct launch launch, struct test_run *test_run,
                        struct error *err)
 {
-    *outing =
-        (struct outing){ .arena = gate->suite->arena, .spec = gate->recipe->spec, .echo = true };
+    *test_run = (struct test_run){ .arena = gate->suite->arena,
+                                   .spec = gate->commands->spec,
+                                   .echo = true };
     fflush(stdout);
-    if (!outing_run(outing, launch, err))
+    if (!test_run_run(test_run, launch, err))
         return false;
-    if (!process_succeeded(&outing->process) && outing->spec.kind != RESULTS_JUNIT &&
-        outing->spec.kind != RESULTS_EXIT)
-        progress_note(gate->suite->progress, "the test command %s", outing_describe_end(outing));
+    if (!process_succeeded(&test_run->process) && test_run->spec.kind != RESULTS_JUNIT &&
+        test_run->spec.kind != RESULTS_EXIT)
+        progress_note(gate->suite->progress, "the test command %s",
+                      test_run_describe_end(test_run));
     return true;
 }
 
 /* Whether the run is whole, and failures of tests explain its exit code. */
-static bool is_sound(const struct gate *gate, const struct outing *outing)
+static bool is_sound(const struct gate *gate, const struct test_run *test_run)
 {
-    const char *problem = outing->unbuilt ? outing->unbuilt : outing->flaw;
+    const char *problem = test_run->unbuilt ? test_run->unbuilt : test_run->flaw;
     if (problem)
         progress_warn(gate->suite->progress, "%s", problem);
     bool explained = true;
-    for (size_t i = 0; i < outing->failed_suites.count; i++) {
+    for (size_t i = 0; i < test_run->failed_suites.count; i++) {
         bool has_red = false;
-        for (size_t t = 0; t < outing->tests.count; t++)
-            has_red |= outcome_catches(outing->tests.items[t].outcome) &&
-                       text_equal(outing->tests.items[t].suite, outing->failed_suites.items[i]);
+        for (size_t t = 0; t < test_run->tests.count; t++)
+            has_red |= outcome_catches(test_run->tests.items[t].outcome) &&
+                       text_equal(test_run->tests.items[t].suite, test_run->failed_suites.items[i]);
         explained &= has_red;
     }
-    for (size_t t = 0; t < outing->tests.count; t++) /* a Go panic hides the tests after it */
-        explained &= outing->tests.items[t].outcome != OUTCOME_UNKNOWN &&
-                     (outing->spec.kind != RESULTS_GO_JSON ||
-                      outing->tests.items[t].outcome <= OUTCOME_FAIL);
-    return !problem && explained && outing->tests.count && !outing_died(outing) &&
-           (process_succeeded(&outing->process) || outing_has_red(outing));
+    for (size_t t = 0; t < test_run->tests.count; t++) /* a Go panic hides the tests after it */
+        explained &= test_run->tests.items[t].outcome != OUTCOME_UNKNOWN &&
+                     (test_run->spec.kind != RESULTS_GO_JSON ||
+                      test_run->tests.items[t].outcome <= OUTCOME_FAIL);
+    return !problem && explained && test_run->tests.count && !test_run_died(test_run) &&
+           (process_succeeded(&test_run->process) || test_run_has_red(test_run));
 }
 
 static bool run_one(const struct gate *gate, const char *id, bool *green, struct error *err)
 {
-    enum results_kind kind = gate->recipe->spec.kind;
+    enum results_kind kind = gate->commands->spec.kind;
     const char *go_name = kind == RESULTS_GO_JSON ? strstr(id, "::") : NULL;
     const char *divider = kind == RESULTS_JUNIT ? strrchr(id, '.') : go_name;
     const char *group = divider ? arena_copy(gate->suite->arena, id, (size_t)(divider - id)) : "";
     const char *spellings[] = { go_name ? go_name + 2 : id,
                                 divider && !go_name ? divider + 1 : NULL };
-    struct outing outing = { 0 };
+    struct test_run test_run = { 0 };
     bool ran = false;
     for (size_t s = 0; s < COUNT_OF(spellings) && spellings[s] && !ran; s++) {
-        if (!run_script(gate, launch_of(gate, gate->recipe->lone, spellings[s], group), &outing,
+        if (!run_script(gate, launch_of(gate, gate->commands->lone, spellings[s], group), &test_run,
                         err))
             return false;
-        for (size_t i = 0; i < outing.tests.count; i++) {
-            const struct sighting *test = &outing.tests.items[i];
+        for (size_t i = 0; i < test_run.tests.count; i++) {
+            const struct reported_test *test = &test_run.tests.items[i];
             ran |= text_equal(test->id, id);
             *green &= !text_equal(test->id, id) || !outcome_catches(test->outcome);
         }
     }
     if (!ran)
         progress_warn(gate->suite->progress, "the test command gave no result for '%s'", id);
-    *green &= is_sound(gate, &outing) && ran;
+    *green &= is_sound(gate, &test_run) && ran;
     return true;
 }
 
 static bool run_all(const struct gate *gate, struct gate_result *result, struct error *err)
 {
     struct arena *arena = gate->suite->arena;
-    struct strings scripts = gate->recipe->wholes;
-    struct outing outing = { 0 };
-    for (size_t i = 0; i < scripts.count && !outing.begun; i++)
-        if (!run_script(gate, launch_of(gate, scripts.items[i], "", ""), &outing, err))
+    struct strings scripts = gate->commands->wholes;
+    struct test_run test_run = { 0 };
+    for (size_t i = 0; i < scripts.count && !test_run.begun; i++)
+        if (!run_script(gate, launch_of(gate, scripts.items[i], "", ""), &test_run, err))
             return false;
-    struct map clashes = outing_clashes(arena, &outing);
+    struct map clashes = test_run_clashes(arena, &test_run);
     size_t ignored = 0;
-    result->green = is_sound(gate, &outing);
-    for (size_t i = 0; i < outing.tests.count; i++) {
-        const char *id = sighting_id(&outing.tests.items[i], &clashes);
+    result->green = is_sound(gate, &test_run);
+    for (size_t i = 0; i < test_run.tests.count; i++) {
+        const char *id = reported_test_id(&test_run.tests.items[i], &clashes);
         if (!is_selected(gate, id)) {
             ignored++;
             continue;
         }
         LIST_PUSH(arena, &result->tests, id);
-        result->green &= !outcome_catches(outing.tests.items[i].outcome);
+        result->green &= !outcome_catches(test_run.tests.items[i].outcome);
     }
     strings_sort(&result->tests);
     if (ignored)
@@ -139,17 +141,18 @@ static bool run_all(const struct gate *gate, struct gate_result *result, struct 
     return true;
 }
 
-bool recipe_gate(struct suite *suite, const struct recipe *recipe,
-                 const struct selection *selection, struct gate_result *result, struct error *err)
+bool commands_gate(struct suite *suite, const struct commands *commands,
+                   const struct gate_request *selection, struct gate_result *result,
+                   struct error *err)
 {
-    struct gate gate = { suite, recipe, selection, { 0 } };
+    struct gate gate = { suite, commands, selection, { 0 } };
     for (size_t i = 0; i < selection->tests.count; i++)
         map_put(suite->arena, &gate.named, selection->tests.items[i], 0);
     *result = (struct gate_result){ .green = true };
     if (selection->list_only)
         return list_selected(&gate, &result->tests, err);
-    if (recipe->build) {
-        struct launch launch = launch_of(&gate, recipe->build, "", "");
+    if (commands->build) {
+        struct launch launch = launch_of(&gate, commands->build, "", "");
         struct process_result built;
         launch.foreground = true;
         if (!process_run(suite->arena, &launch, &built, err))
@@ -157,7 +160,7 @@ bool recipe_gate(struct suite *suite, const struct recipe *recipe,
         if (!process_succeeded(&built))
             return FAIL(err, ERROR_CHECK, "the build command failed, so the gate is red");
     }
-    if (!recipe->lone || (selection->except && (!recipe->list || !selection->tests.count)))
+    if (!commands->lone || (selection->except && (!commands->list || !selection->tests.count)))
         return run_all(&gate, result, err);
     bool ok = list_selected(&gate, &result->tests, err);
     for (size_t i = 0; ok && i < result->tests.count; i++)

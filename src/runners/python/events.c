@@ -4,28 +4,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-void python_take_result(struct exchange *exchange, const char *line)
+void python_take_result(struct request *request, const char *line)
 {
     char *at, word[16] = "";
     size_t place = strtoul(line + 1, &at, 10), size = strcspn(at + (*at == ' '), " ");
-    if (place != exchange->finished || place >= exchange->tests.count || *at != ' ' ||
+    if (place != request->finished || place >= request->tests.count || *at != ' ' ||
         size >= sizeof word)
         return;
     memcpy(word, at + 1, size);
     struct event event = { .kind = EVENT_RESULT,
-                           .test = exchange->tests.items[place],
+                           .test = request->tests.items[place],
                            .alone = !place };
     outcome_from_name(word, &event.outcome);
     event.ms = strtod(at + 1 + size, &at);
     event.shared_failure = strtol(at, &at, 10) != 0;
     event.detail = *at && at[1] ? at + 1 : NULL;
-    exchange->finished++;
-    job_report(exchange->job, event);
+    request->finished++;
+    job_report(request->job, event);
 }
 
 struct message {
     struct server *server;
-    struct exchange *exchange;
+    struct request *request;
     struct arena *scratch;
     json_t *fields;
 };
@@ -50,7 +50,7 @@ static struct strings strings_of(struct arena *arena, const struct message *mess
 static const char *test_of(const struct message *message)
 {
     const json_t *place = json_object_get(message->fields, "test");
-    struct strings tests = message->exchange->tests;
+    struct strings tests = message->request->tests;
     size_t at = (size_t)json_integer_value(place);
     return json_is_integer(place) && at < tests.count ? tests.items[at] : NULL;
 }
@@ -66,8 +66,8 @@ static void take_test(const struct message *message)
     };
     if (!event.test)
         return;
-    LIST_PUSH(message->scratch, &message->exchange->listed, event.test);
-    job_report(message->exchange->job, event);
+    LIST_PUSH(message->scratch, &message->request->listed, event.test);
+    job_report(message->request->job, event);
 }
 
 static void take_fixture(const struct message *message)
@@ -77,16 +77,16 @@ static void take_fixture(const struct message *message)
                            .name = text_of(message, "name"),
                            .ms = json_number_value(json_object_get(message->fields, "ms")) };
     if (event.test && event.name)
-        job_report(message->exchange->job, event);
+        job_report(message->request->job, event);
 }
 
 static void take_trace(const struct message *message)
 {
-    const struct job *job = message->exchange->job;
+    const struct job *job = message->request->job;
     struct arena *arena = arena_new();
     struct event event = { .kind = EVENT_LINES,
                            .test = test_of(message),
-                           .group = message->exchange->group };
+                           .group = message->request->group };
     json_t *lines = json_object_get(message->fields, "lines");
     for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
         const json_t *numbers = json_object_iter_value(at);
@@ -121,31 +121,31 @@ static void take_trace(const struct message *message)
 
 static void take_unbuilt(const struct message *message)
 {
-    message->exchange->unbuilt = true;
+    message->request->unbuilt = true;
     const char *detail =
         arena_printf(message->scratch, "it does not compile: %s", text_of(message, "detail"));
-    job_report(message->exchange->job, (struct event){ .kind = EVENT_UNBUILT, .detail = detail });
+    job_report(message->request->job, (struct event){ .kind = EVENT_UNBUILT, .detail = detail });
 }
 
 static void take_unswappable(const struct message *message)
 {
-    message->exchange->unswappable = true;
+    message->request->unswappable = true;
 }
 
-static void take_entangled(const struct message *message)
+static void take_imports_interfere(const struct message *message)
 {
-    message->server->entangled = true;
+    message->server->imports_interfere = true;
 }
 
 static void take_unloaded(const struct message *message)
 {
-    message->exchange->unloaded = text_of(message, "detail");
-    message->exchange->loading = strings_of(message->scratch, message, "loading");
+    message->request->unloaded = text_of(message, "detail");
+    message->request->loading = strings_of(message->scratch, message, "loading");
 }
 
-static void take_foreign(const struct message *message)
+static void take_loaded_outside_copy(const struct message *message)
 {
-    message->exchange->foreign = text_of(message, "file");
+    message->request->loaded_outside_copy = text_of(message, "file");
 }
 
 static void take_startup(const struct message *message)
@@ -153,19 +153,23 @@ static void take_startup(const struct message *message)
     message->server->startup_files = strings_of(message->server->worker->arena, message, "files");
 }
 
-void python_take_event(struct server *server, struct exchange *exchange, const char *line)
+void python_take_event(struct server *server, struct request *request, const char *line)
 {
     static const struct {
         const char *kind;
         void (*take)(const struct message *message);
     } takers[] = {
-        { "trace", take_trace },       { "test", take_test },
-        { "fixture", take_fixture },   { "unbuilt", take_unbuilt },
-        { "unloaded", take_unloaded }, { "unswappable", take_unswappable },
-        { "foreign", take_foreign },   { "entangled", take_entangled },
+        { "trace", take_trace },
+        { "test", take_test },
+        { "fixture", take_fixture },
+        { "unbuilt", take_unbuilt },
+        { "unloaded", take_unloaded },
+        { "unswappable", take_unswappable },
+        { "foreign", take_loaded_outside_copy },
+        { "entangled", take_imports_interfere },
         { "startup", take_startup },
     };
-    struct message message = { server, exchange, server->worker->scratch,
+    struct message message = { server, request, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };
     const char *kind = json_string_value(json_object_get(message.fields, "kind"));
     for (size_t i = 0; i < COUNT_OF(takers); i++)

@@ -5,8 +5,8 @@
 #include "runners/python/server.h"
 
 /* A line "R...". */
-void python_take_result(struct exchange *exchange, const char *line);
+void python_take_result(struct request *request, const char *line);
 /* A line of JSON. */
-void python_take_event(struct server *server, struct exchange *exchange, const char *line);
+void python_take_event(struct server *server, struct request *request, const char *line);
 
 #endif

@@ -14,8 +14,8 @@ static struct strings distinct(struct arena *arena, struct strings list)
 
 /* Loads the files in a fork of the cold server, or with `fresh` in a new process. A load that runs
  * out of time is tried once more with a longer limit. */
-static bool load_files(struct task *task, struct server *fresh, struct batch batch,
-                       struct exchange *exchange, struct error *err)
+static bool load_files(struct python_job *task, struct server *fresh, struct test_batch batch,
+                       struct request *request, struct error *err)
 {
     const struct job *job = task->job;
     struct strings files = distinct(task->arena, batch.files);
@@ -23,28 +23,28 @@ static bool load_files(struct task *task, struct server *fresh, struct batch bat
                          job->trace && job->isolation == ISOLATION_COLD };
     struct limit limit = job->startup;
     for (bool last = task->load_hangs;; last = true) {
-        *exchange = (struct exchange){ .job = job, .group = files.items[0], .load_limit = limit };
-        if (!(fresh
-                  ? server_start(fresh, task->worker, "fresh", load, exchange, err)
-                  : task_need_cold(task, err) && task_ask_early(task, "load", load, exchange, err)))
+        *request = (struct request){ .job = job, .group = files.items[0], .load_limit = limit };
+        if (!(fresh ? server_start(fresh, task->worker, "fresh", load, request, err)
+                    : task_need_cold(task, err) &&
+                          task_request_early(task, "load", load, request, err)))
             return false;
-        task->over |= exchange->unbuilt;
-        task->load_hangs |= last && exchange->timed_out;
-        if (exchange->ready)
+        task->unbuilt |= request->unbuilt;
+        task->load_hangs |= last && request->timed_out;
+        if (request->ready)
             return true;
         if (!workspace_clean(task->worker->workspace, err))
             return false;
-        if (last || !exchange->timed_out)
+        if (last || !request->timed_out)
             return true;
         limit = (struct limit){ 2 * limit.cpu_ms + 1000, 2 * limit.wall_ms + 3000 };
     }
 }
 
-static void report_load_error(const struct task *task, struct batch batch,
-                              const struct exchange *exchange)
+static void report_load_error(const struct python_job *task, struct test_batch batch,
+                              const struct request *request)
 {
     const char *detail =
-        exchange->unloaded ? text_last_lines(task->arena, exchange->unloaded, 1) : NULL;
+        request->unloaded ? text_last_lines(task->arena, request->unloaded, 1) : NULL;
     for (size_t i = 0; i < batch.ids.count; i++)
         job_report(task->job, (struct event){ .kind = EVENT_RESULT,
                                               .test = batch.ids.items[i],
@@ -55,11 +55,12 @@ static void report_load_error(const struct task *task, struct batch batch,
 }
 
 /* Runs apart the tests of each key. */
-static bool run_split(struct task *task, struct batch batch, struct strings keys, struct error *err)
+static bool run_split(struct python_job *task, struct test_batch batch, struct strings keys,
+                      struct error *err)
 {
     struct strings each = distinct(task->arena, keys);
-    for (size_t k = 0; k < each.count && !task->over; k++) {
-        struct batch part = { 0 };
+    for (size_t k = 0; k < each.count && !task->unbuilt; k++) {
+        struct test_batch part = { 0 };
         for (size_t i = 0; i < keys.count; i++)
             if (text_equal(keys.items[i], each.items[k]))
                 task_batch_add(task->arena, &part, batch.ids.items[i], batch.files.items[i],
@@ -72,80 +73,80 @@ static bool run_split(struct task *task, struct batch batch, struct strings keys
 
 /* A file is to blame only if it fails as the first to be loaded. A conftest is to blame for all of
  * its folder. */
-static bool explain_load_error(struct task *task, struct batch batch,
-                               const struct exchange *exchange, struct error *err)
+static bool explain_load_error(struct python_job *task, struct test_batch batch,
+                               const struct request *request, struct error *err)
 {
-    struct strings begun = exchange->loading, keys = { 0 };
+    struct strings begun = request->loading, keys = { 0 };
     const char *failed = begun.count ? begun.items[begun.count - 1] : NULL;
-    struct batch parts[2] = { 0 };
+    struct test_batch parts[2] = { 0 };
     for (size_t i = 0; i < batch.files.count; i++) {
         const char *file = batch.files.items[i];
         LIST_PUSH(task->arena, &keys,
-                  exchange->past_conftests ? file : path_folder(task->arena, file));
+                  request->past_conftests ? file : path_folder(task->arena, file));
         task_batch_add(task->arena, &parts[!text_equal(file, failed)], batch.ids.items[i], file,
                        batch.limits.items[i]);
     }
     if (distinct(task->arena, keys).count == 1) {
-        report_load_error(task, batch, exchange);
+        report_load_error(task, batch, request);
         return true;
     }
     if (!parts[0].ids.count)
         return run_split(task, batch, keys, err);
     if (distinct(task->arena, begun).count == 1)
-        report_load_error(task, parts[0], exchange);
+        report_load_error(task, parts[0], request);
     else if (!task_run_cold(task, parts[0], err))
         return false;
     return task_run_cold(task, parts[1], err);
 }
 
-bool task_run_cold(struct task *task, struct batch batch, struct error *err)
+bool task_run_cold(struct python_job *task, struct test_batch batch, struct error *err)
 {
     struct server *cold = &task->servers->cold;
     struct strings files = distinct(task->arena, batch.files);
     const struct mutant *mutant = task->job->mutant;
-    bool apart = task->job->isolation == ISOLATION_COLD || task->servers->warm.entangled ||
+    bool apart = task->job->isolation == ISOLATION_COLD || task->servers->warm.imports_interfere ||
                  (mutant && mutant->origin != ORIGIN_GENERATED);
     if (files.count > 1 && apart)
         return run_split(task, batch, batch.files, err);
-    struct exchange loaded, exchange = { .job = task->job };
-    while (batch.ids.count && !task->over) {
+    struct request loaded, request = { .job = task->job };
+    while (batch.ids.count && !task->unbuilt) {
         if (!load_files(task, NULL, batch, &loaded, err))
             return false;
         if (!loaded.ready)
-            return task->over || explain_load_error(task, batch, &loaded, err);
+            return task->unbuilt || explain_load_error(task, batch, &loaded, err);
         if (files.count > 1 || (loaded.safe && batch.ids.count > 1))
             break;
         /* Threads, sockets or new files from the loading would not carry over to a fork. */
-        if (!task_ask_run(task, cold, task_batch_slice(batch, 0, 1), true, &exchange, err))
+        if (!task_request_run(task, cold, task_batch_slice(batch, 0, 1), true, &request, err))
             return false;
         batch = task_batch_slice(batch, 1, batch.ids.count - 1);
     }
-    if (!batch.ids.count || task->over)
+    if (!batch.ids.count || task->unbuilt)
         return true;
-    if (loaded.safe && !task_run_forks(task, cold, batch, &exchange, err))
+    if (loaded.safe && !task_run_forks(task, cold, batch, &request, err))
         return false;
-    exchange = (struct exchange){ .job = task->job };
-    if (cold->process && !task_ask_early(task, "leave", (struct load){ 0 }, &exchange, err))
+    request = (struct request){ .job = task->job };
+    if (cold->process && !task_request_early(task, "leave", (struct load){ 0 }, &request, err))
         return false;
     return workspace_clean(task->worker->workspace, err) &&
            (loaded.safe || run_split(task, batch, batch.files, err));
 }
 
-bool task_run_fresh(struct task *task, struct batch batch, struct error *err)
+bool task_run_fresh(struct python_job *task, struct test_batch batch, struct error *err)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < batch.ids.count && !task->over; i++) {
-        struct batch one = task_batch_slice(batch, i, 1);
+    for (size_t i = 0; ok && i < batch.ids.count && !task->unbuilt; i++) {
+        struct test_batch one = task_batch_slice(batch, i, 1);
         struct server server = { 0 };
-        struct exchange exchange;
+        struct request request;
         /* A library that a test imports as it runs was loaded already when the test was timed. */
-        one.limits.items->cpu_ms += task->python->preload_ms;
-        one.limits.items->wall_ms += task->python->preload_ms;
-        ok = load_files(task, &server, one, &exchange, err);
-        if (ok && exchange.ready)
-            ok = task_ask_run(task, &server, one, true, &exchange, err);
-        else if (ok && !task->over)
-            report_load_error(task, one, &exchange);
+        one.limits.items->if_first.cpu_ms += task->python->preload_ms;
+        one.limits.items->if_first.wall_ms += task->python->preload_ms;
+        ok = load_files(task, &server, one, &request, err);
+        if (ok && request.ready)
+            ok = task_request_run(task, &server, one, true, &request, err);
+        else if (ok && !task->unbuilt)
+            report_load_error(task, one, &request);
         server_stop(&server);
     }
     return ok;

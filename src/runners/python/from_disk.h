@@ -5,7 +5,7 @@
 
 #include "runners/python/task.h"
 
-bool task_run_cold(struct task *task, struct batch batch, struct error *err);
-bool task_run_fresh(struct task *task, struct batch batch, struct error *err);
+bool task_run_cold(struct python_job *task, struct test_batch batch, struct error *err);
+bool task_run_fresh(struct python_job *task, struct test_batch batch, struct error *err);
 
 #endif

@@ -6,7 +6,7 @@
 
 enum { PYTEST_NO_TESTS = 5 };
 
-static bool write_order(const struct python *python, const struct selection *selection,
+static bool write_order(const struct python *python, const struct gate_request *selection,
                         const char *path, const char *answer, struct error *err)
 {
     struct json_writer out = { 0 };
@@ -23,13 +23,13 @@ static bool write_order(const struct python *python, const struct selection *sel
     return ok;
 }
 
-bool python_gate(struct suite *suite, const struct selection *selection, struct gate_result *result,
-                 struct error *err)
+bool python_gate(struct suite *suite, const struct gate_request *selection,
+                 struct gate_result *result, struct error *err)
 {
     struct arena *arena = suite->arena;
     const struct python *python = suite->state;
-    const char *order = path_join(arena, suite->scratch->path, "gate.json");
-    const char *answer = path_join(arena, suite->scratch->path, "gate-answer.json");
+    const char *order = path_join(arena, suite->temp_root->path, "gate.json");
+    const char *answer = path_join(arena, suite->temp_root->path, "gate-answer.json");
     struct launch launch = { .folder = suite->project->root, .foreground = !selection->list_only };
     strings_add(arena, &launch.argv, python->program,
                 path_join(arena, python->adapter, "killrate_gate.py"), NULL);

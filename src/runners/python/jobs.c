@@ -17,7 +17,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
-    python->adapter = path_join(suite->arena, suite->scratch->path, "python");
+    python->adapter = path_join(suite->arena, suite->temp_root->path, "python");
     return python_find(suite, text_equal(python->driver, "pytest"), &python->program, err) &&
            embedded_unpack("adapters/python", python->adapter, err);
 }
@@ -38,38 +38,38 @@ void python_close(struct worker *worker)
     server_stop(&servers->cold);
 }
 
-static bool run_suite(struct task *task, struct batch batch, struct error *err)
+static bool run_suite(struct python_job *task, struct test_batch batch, struct error *err)
 {
     struct server server = { 0 };
-    struct exchange exchange = { .job = task->job, .load_limit = task->job->startup };
-    if (!server_start(&server, task->worker, "suite", (struct load){ 0 }, &exchange, err))
+    struct request request = { .job = task->job, .load_limit = task->job->startup };
+    if (!server_start(&server, task->worker, "suite", (struct load){ 0 }, &request, err))
         return false;
-    if (!exchange.ready) {
-        const char *cause = exchange.unloaded ? exchange.unloaded : exchange.output;
+    if (!request.ready) {
+        const char *cause = request.unloaded ? request.unloaded : request.output;
         error_set(err, ERROR_INPUT, "the tests cannot be collected%s:\n%s",
-                  exchange.timed_out ? " in time" : "", text_last_lines(task->arena, cause, 20));
+                  request.timed_out ? " in time" : "", text_last_lines(task->arena, cause, 20));
         return FAIL_HINT(err,
                          "mend that; if the tests run without killrate, check that '%s' is their "
                          "interpreter (--python)",
                          task->python->program);
     }
-    for (size_t i = 0; !task->job->tests.count && i < exchange.listed.count; i++)
-        if (!i || !text_equal(exchange.listed.items[i - 1], exchange.listed.items[i]))
-            task_batch_add(task->arena, &batch, exchange.listed.items[i], NULL,
-                           task->job->unlisted);
-    bool ok = task_ask_run(task, &server, batch, true, &exchange, err);
+    for (size_t i = 0; task->job->kind == JOB_DISCOVER && i < request.listed.count; i++)
+        if (!i || !text_equal(request.listed.items[i - 1], request.listed.items[i]))
+            task_batch_add(task->arena, &batch, request.listed.items[i], NULL,
+                           (struct test_limits){ task->job->unlisted, task->job->unlisted });
+    bool ok = task_request_run(task, &server, batch, true, &request, err);
     server_stop(&server);
-    if (!ok || !exchange.foreign)
+    if (!ok || !request.loaded_outside_copy)
         return ok;
     error_set(err, ERROR_UNTRUSTED,
               "the tests load '%s' itself, not killrate's copy of it, so they "
               "would never see a mutant",
-              exchange.foreign);
+              request.loaded_outside_copy);
     return FAIL_HINT(err,
                      "remove the absolute path to the project from the tests or their settings");
 }
 
-static bool edits_any(const struct task *task, struct strings files)
+static bool edits_any(const struct python_job *task, struct strings files)
 {
     const struct mutant *mutant = task->job->mutant;
     bool found = false;
@@ -83,7 +83,8 @@ static bool edits_any(const struct task *task, struct strings files)
 
 /* Runs on the warm server the tests that can be, and leaves the others in the batch. A swap will do
  * where the mutant lies in a function's body that does not run while the test is loaded. */
-static bool run_warm(struct task *task, struct batch *batch, bool *all_done, struct error *err)
+static bool run_warm(struct python_job *task, struct test_batch *batch, bool *all_done,
+                     struct error *err)
 {
     const struct job *job = task->job;
     struct servers *servers = task->servers;
@@ -93,16 +94,16 @@ static bool run_warm(struct task *task, struct batch *batch, bool *all_done, str
     if (!task_need_warm(task, err))
         return false;
     /* The clean code's effects on other modules would still be there. */
-    if (servers->no_warm || (job->loading.count && servers->warm.entangled) ||
+    if (servers->no_warm || (job->loading.count && servers->warm.imports_interfere) ||
         (mutant && !mutant->edits.items->unit_end))
         return true;
-    struct batch parts[2] = { 0 };
+    struct test_batch parts[2] = { 0 };
     for (size_t i = 0; i < batch->ids.count; i++)
         task_batch_add(task->arena, &parts[ids_contain(job->loading, job->tests.items[i])],
                        batch->ids.items[i], batch->files.items[i], batch->limits.items[i]);
     if (!parts[0].ids.count && parts[1].ids.count)
         return true;
-    struct exchange last = { 0 };
+    struct request last = { 0 };
     task->swaps = true;
     if (!task_run_forks(task, &servers->warm, parts[0], &last, err))
         return false;
@@ -110,11 +111,11 @@ static bool run_warm(struct task *task, struct batch *batch, bool *all_done, str
     if (last.unswappable)
         return true;
     *batch = parts[1];
-    *all_done = task->over || !batch->ids.count;
+    *all_done = task->unbuilt || !batch->ids.count;
     return true;
 }
 
-static bool run_forked(struct task *task, struct batch batch, struct error *err)
+static bool run_forked(struct python_job *task, struct test_batch batch, struct error *err)
 {
     const struct job *job = task->job;
     struct servers *servers = task->servers;
@@ -128,9 +129,9 @@ static bool run_forked(struct task *task, struct batch batch, struct error *err)
     struct strings early = servers->cold.startup_files;
     for (size_t i = 0; job->trace && i < early.count; i++)
         job_report(job, (struct event){ .kind = EVENT_USES, .file = early.items[i] });
-    if (!batch.ids.count)
-        return task_ask_early(task, "check", (struct load){ .edited = task->edited },
-                              &(struct exchange){ .job = job }, err);
+    if (job->kind == JOB_BUILD)
+        return task_request_early(task, "check", (struct load){ .edited = task->edited },
+                                  &(struct request){ .job = job }, err);
     /* The early point has read the settings and listed some folders. */
     return edits_any(task, early) ? task_run_fresh(task, batch, err)
                                   : task_run_cold(task, batch, err);
@@ -139,25 +140,26 @@ static bool run_forked(struct task *task, struct batch batch, struct error *err)
 bool python_run(struct worker *worker, const struct job *job, struct error *err)
 {
     const struct matrix *matrix = worker->suite->matrix;
-    struct task task = { .worker = worker,
-                         .job = job,
-                         .arena = worker->scratch,
-                         .python = worker->suite->state,
-                         .servers = worker->state };
+    struct python_job task = { .worker = worker,
+                               .job = job,
+                               .arena = worker->scratch,
+                               .python = worker->suite->state,
+                               .servers = worker->state };
     /* A sabotaged file must reach the tests, though it does not compile. */
-    for (size_t i = 0; job->mutant_place != NOT_FOUND && i < job->mutant->edits.count; i++) {
+    for (size_t i = 0; job->mutant_index != NOT_FOUND && i < job->mutant->edits.count; i++) {
         const struct edit *edit = &job->mutant->edits.items[i];
         const char *path = matrix->files.items[edit->file].path;
         if (edit->kind != EDIT_DELETE_FILE && text_ends_with(path, ".py"))
             LIST_PUSH(task.arena, &task.edited, path);
     }
-    struct batch batch = { 0 };
+    struct test_batch batch = { 0 };
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
-        task_batch_add(task.arena, &batch, test->id, test->file, job->limits[i]);
+        task_batch_add(task.arena, &batch, test->id, test->file,
+                       (struct test_limits){ job->limits[i], job->limits_if_first[i] });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
-    if (job->whole_suite)
+    if (job_is_suite(job))
         return run_suite(&task, batch, err);
     return job->isolation == ISOLATION_FRESH && batch.ids.count ? task_run_fresh(&task, batch, err)
                                                                 : run_forked(&task, batch, err);

@@ -15,7 +15,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
 bool python_open(struct worker *worker, struct error *err);
 bool python_run(struct worker *worker, const struct job *job, struct error *err);
 void python_close(struct worker *worker);
-bool python_gate(struct suite *suite, const struct selection *selection, struct gate_result *result,
-                 struct error *err);
+bool python_gate(struct suite *suite, const struct gate_request *selection,
+                 struct gate_result *result, struct error *err);
 
 #endif

@@ -21,23 +21,23 @@ struct clock {
     double since_ms;
 };
 
-static void take_line(struct server *server, struct exchange *exchange, struct clock *clock,
+static void take_line(struct server *server, struct request *request, struct clock *clock,
                       const char *line)
 {
     if (*line == 'P') {
         server->at_work = (pid_t)strtol(line + 1, NULL, 10);
     } else if (*line == 'C') {
-        exchange->past_conftests = true;
+        request->past_conftests = true;
     } else if (*line == 'S' || *line == 'R') {
         if (*line == 'R')
-            python_take_result(exchange, line);
+            python_take_result(request, line);
         *clock = (struct clock){ *line == 'S', clock_ms() };
     } else {
-        python_take_event(server, exchange, line);
+        python_take_event(server, request, line);
     }
 }
 
-static void take_events(struct server *server, struct exchange *exchange, struct clock *clock)
+static void take_events(struct server *server, struct request *request, struct clock *clock)
 {
     char chunk[16384];
     struct buffer *unread = &server->unread;
@@ -47,7 +47,7 @@ static void take_events(struct server *server, struct exchange *exchange, struct
         buffer_add(unread, chunk, (size_t)got);
         while ((end = memchr(unread->bytes + searched, '\n', unread->size - searched))) {
             *end = '\0';
-            take_line(server, exchange, clock, unread->bytes + done);
+            take_line(server, request, clock, unread->bytes + done);
             searched = done = (size_t)(end - unread->bytes) + 1;
         }
         buffer_drop(unread, done);
@@ -55,52 +55,51 @@ static void take_events(struct server *server, struct exchange *exchange, struct
 }
 
 /* A process that wants the CPU is left to its CPU limit, since the machine may just be busy. */
-static bool is_overdue(const struct server *server, const struct exchange *exchange,
+static bool is_overdue(const struct server *server, const struct request *request,
                        const struct clock *clock)
 {
-    bool in_test = clock->in_test && exchange->finished < exchange->tests.count;
-    struct limit limit = in_test ? exchange->limits[exchange->finished] : exchange->load_limit;
+    bool in_test = clock->in_test && request->finished < request->tests.count;
+    struct limit limit = in_test ? request->limits[request->finished] : request->load_limit;
     double spent_ms = clock_ms() - clock->since_ms;
     if (spent_ms <= limit.wall_ms)
         return spent_ms > limit.cpu_ms && process_is_deadlocked(server->at_work);
     return spent_ms > 20 * limit.wall_ms || !process_is_runnable(server->at_work);
 }
 
-static void report_ending(struct server *server, struct exchange *exchange, int status,
+static void report_ending(struct server *server, struct request *request, int status,
                           size_t peak_mb)
 {
     size_t cap_mb = server->worker->suite->memory_mb;
     int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     struct event event = { .kind = EVENT_RESULT,
-                           .test = exchange->tests.items[exchange->finished],
-                           .outcome = exchange->timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASH,
+                           .test = request->tests.items[request->finished],
+                           .outcome = request->timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASH,
                            .ms = NAN,
-                           .alone = !exchange->finished,
-                           .patient = !exchange->finished };
+                           .alone = !request->finished };
     /* It was on its way to the cap when its time ran out, or the kernel ended it. */
-    if ((exchange->timed_out || signal == SIGKILL) && cap_mb &&
+    if ((request->timed_out || signal == SIGKILL) && cap_mb &&
         peak_mb > server->base_mb + cap_mb / 4)
         event.outcome = OUTCOME_MEMORY;
     if (event.outcome == OUTCOME_CRASH)
         event.detail = signal
                            ? arena_printf(server->worker->scratch, "signal %d", signal)
                            : arena_printf(server->worker->scratch, "exit %d", WEXITSTATUS(status));
-    exchange->finished++;
-    job_report(exchange->job, event);
+    request->finished++;
+    job_report(request->job, event);
 }
 
 /* Reads the reply. Without one the server is gone, and its own ending stands for the fork's. */
-static bool take_reply(struct server *server, struct exchange *exchange, struct clock *clock,
+static bool take_reply(struct server *server, struct request *request, struct clock *clock,
                        struct error *err)
 {
     char reply[64] = "", *at = reply;
     int status = 0;
     size_t peak_mb = 0;
     if (recv(server->channel, reply, sizeof reply - 1, MSG_DONTWAIT) > 0) {
-        exchange->ready = text_starts_with(reply, "ready");
+        request->ready = text_starts_with(reply, "ready");
         status = (int)strtol(reply + strcspn(reply, " "), &at, 10);
         peak_mb = strtoul(at, NULL, 10);
-        take_events(server, exchange, clock);
+        take_events(server, request, clock);
     } else {
         struct process_result result;
         enum process_wake wake;
@@ -110,22 +109,22 @@ static bool take_reply(struct server *server, struct exchange *exchange, struct 
         server->process = NULL;
         status = result.end == PROCESS_EXITED ? W_EXITCODE(result.code, 0) : result.code;
         peak_mb = result.peak_mb;
-        exchange->output = result.output;
-        take_events(server, exchange, clock);
+        request->output = result.output;
+        take_events(server, request, clock);
         server_stop(server);
     }
-    if (exchange->ready) {
-        exchange->safe = status;
+    if (request->ready) {
+        request->safe = status;
         server->base_mb = peak_mb;
         return true;
     }
-    exchange->timed_out |= WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
-    if (clock->in_test && exchange->finished < exchange->tests.count)
-        report_ending(server, exchange, status, peak_mb);
+    request->timed_out |= WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
+    if (clock->in_test && request->finished < request->tests.count)
+        report_ending(server, request, status, peak_mb);
     return true;
 }
 
-static bool await_reply(struct server *server, struct exchange *exchange, struct error *err)
+static bool await_reply(struct server *server, struct request *request, struct error *err)
 {
     struct clock clock = { .since_ms = clock_ms() };
     server->at_work = 0;
@@ -134,30 +133,30 @@ static bool await_reply(struct server *server, struct exchange *exchange, struct
             return false;
         if (wake != WAKE_TIMEOUT)
             break;
-        take_events(server, exchange, &clock);
-        if (server->at_work > 0 && !exchange->timed_out && is_overdue(server, exchange, &clock)) {
-            exchange->timed_out = true;
+        take_events(server, request, &clock);
+        if (server->at_work > 0 && !request->timed_out && is_overdue(server, request, &clock)) {
+            request->timed_out = true;
             kill(server->at_work, SIGKILL);
         }
     }
-    return take_reply(server, exchange, &clock, err);
+    return take_reply(server, request, &clock, err);
 }
 
-bool server_ask(struct server *server, struct json_writer *request, struct exchange *exchange,
-                struct error *err)
+bool server_request(struct server *server, struct json_writer *message, struct request *request,
+                    struct error *err)
 {
     /* If the server is gone, the wait finds out. */
-    for (size_t sent = 0; sent < request->text.size;) {
-        ssize_t put = send(server->channel, request->text.bytes + sent, request->text.size - sent,
+    for (size_t sent = 0; sent < message->text.size;) {
+        ssize_t put = send(server->channel, message->text.bytes + sent, message->text.size - sent,
                            MSG_NOSIGNAL);
         if (put < 0)
             break;
         sent += (size_t)put;
     }
-    buffer_free(&request->text);
-    if (!await_reply(server, exchange, err))
+    buffer_free(&message->text);
+    if (!await_reply(server, request, err))
         return false;
-    if (server->process && !exchange->ready)
+    if (server->process && !request->ready)
         process_end_orphans(server->process);
     /* Nobody is writing now, and the adapter appends. */
     if (server->process && lseek(server->events, 0, SEEK_CUR) > 1 << 20 &&
@@ -166,19 +165,19 @@ bool server_ask(struct server *server, struct json_writer *request, struct excha
     return true;
 }
 
-void server_put_load(struct json_writer *out, struct load load, const struct exchange *exchange)
+void server_put_load(struct json_writer *out, struct load load, const struct request *request)
 {
     json_put_strings(out, "files", load.files);
     json_put_strings(out, "tests", load.tests);
     json_put_strings(out, "edited", load.edited);
     json_put_bool(out, "trace", load.trace);
-    json_put_bool(out, "direct", exchange->job->isolation < ISOLATION_COLD);
-    json_put_bool(out, "describe", !exchange->job->mutant);
-    json_put_number(out, "limit", exchange->load_limit.cpu_ms, 1);
+    json_put_bool(out, "direct", request->job->isolation < ISOLATION_COLD);
+    json_put_bool(out, "describe", !request->job->mutant);
+    json_put_number(out, "limit", request->load_limit.cpu_ms, 1);
 }
 
 static bool write_spec(const struct server *server, const char *path, const char *mode,
-                       struct load load, const struct exchange *exchange, struct error *err)
+                       struct load load, const struct request *request, struct error *err)
 {
     const struct python *python = server->worker->suite->state;
     const struct workspace *workspace = server->worker->workspace;
@@ -193,19 +192,19 @@ static bool write_spec(const struct server *server, const char *path, const char
     json_open(&out, NULL, '{');
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         json_put_text(&out, texts[i][0], texts[i][1]);
-    json_put_integer(&out, "seed", exchange->job->seed);
+    json_put_integer(&out, "seed", request->job->seed);
     json_put_strings(&out, "args", python->args);
     /* The first clean pass notes there what the suite loads, for the later processes. */
     json_put_text(&out, "learnt_file",
                   path_join(server->worker->scratch, python->adapter, "learnt.json"));
-    json_put_bool(&out, "learns", exchange->job->whole_suite && !exchange->job->tests.count);
+    json_put_bool(&out, "learns", request->job->kind == JOB_DISCOVER);
     json_put_bool(&out, "watched", !workspace->changes.blind);
     if (server->opens.blind)
         json_put_null(&out, "folders");
     else
         json_put_strings(&out, "folders", server->opens.folders);
     json_open(&out, "load", '{');
-    server_put_load(&out, load, exchange);
+    server_put_load(&out, load, request);
     json_close(&out, '}');
     json_close(&out, '}');
     bool ok = file_write(path, out.text.bytes, out.text.size, err);
@@ -214,7 +213,7 @@ static bool write_spec(const struct server *server, const char *path, const char
 }
 
 bool server_start(struct server *server, struct worker *worker, const char *mode, struct load load,
-                  struct exchange *exchange, struct error *err)
+                  struct request *request, struct error *err)
 {
     struct arena *arena = worker->scratch;
     const struct python *python = worker->suite->state;
@@ -242,16 +241,16 @@ bool server_start(struct server *server, struct worker *worker, const char *mode
                 path_join(arena, python->adapter, "killrate_main.py"), spec, NULL);
     strings_add(
         arena, &launch.env, "PYTHONDONTWRITEBYTECODE=1", "PYTHONSAFEPATH", "PYTHONINSPECT",
-        "COVERAGE_PROCESS_START", arena_printf(arena, "PYTHONHASHSEED=%u", exchange->job->seed),
+        "COVERAGE_PROCESS_START", arena_printf(arena, "PYTHONHASHSEED=%u", request->job->seed),
         arena_printf(arena, "HYPOTHESIS_STORAGE_DIRECTORY=%s/hypothesis", workspace->folder), NULL);
-    ok = ok && write_spec(server, spec, mode, load, exchange, err) &&
+    ok = ok && write_spec(server, spec, mode, load, request, err) &&
          process_open(&launch, &server->process, err);
     const int theirs[] = { pair[1], appender, null };
     for (size_t i = 0; i < COUNT_OF(theirs); i++)
         if (theirs[i] >= 0)
             close(theirs[i]);
-    ok = ok && await_reply(server, exchange, err);
-    if (!ok || !exchange->ready)
+    ok = ok && await_reply(server, request, err);
+    if (!ok || !request->ready)
         server_stop(server);
     return ok;
 }

@@ -35,12 +35,13 @@ struct server {
     struct watch opens;
     pid_t at_work;
     size_t base_mb;
-    bool entangled; /* loading one module changed another, so it matters which files are loaded */
+    bool imports_interfere; /* loading one module changed another, so it matters which files are
+                               loaded */
     struct strings startup_files; /* what pytest read before the early point */
 };
 
 /* One request and what came of it. */
-struct exchange {
+struct request {
     const struct job *job;
     const char *group; /* the test file that is being loaded, for its trace */
     struct strings tests;
@@ -50,7 +51,7 @@ struct exchange {
     bool ready, safe; /* a fork point answered, and forks from it are true copies */
     size_t finished;  /* tests with a result; one that ended its process has one too */
     bool past_conftests, timed_out, unbuilt, unswappable;
-    const char *unloaded, *foreign, *output;
+    const char *unloaded, *loaded_outside_copy, *output;
     struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
     struct strings listed;
 };
@@ -66,12 +67,12 @@ struct load {
 /* Starts the adapter and waits for its first fork point. In mode "cold" that is the early one; in
  * "warm", "fresh" and "suite" it does `load` at once. */
 bool server_start(struct server *server, struct worker *worker, const char *mode, struct load load,
-                  struct exchange *exchange, struct error *err);
+                  struct request *request, struct error *err);
 void server_stop(struct server *server);
 /* Adds the members of a load request. */
-void server_put_load(struct json_writer *out, struct load load, const struct exchange *exchange);
+void server_put_load(struct json_writer *out, struct load load, const struct request *request);
 /* Sends the request, frees its text, and reports events to the job until the reply comes. */
-bool server_ask(struct server *server, struct json_writer *request, struct exchange *exchange,
-                struct error *err);
+bool server_request(struct server *server, struct json_writer *message, struct request *request,
+                    struct error *err);
 
 #endif

@@ -3,28 +3,28 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "corpus/edits.h"
+#include "model/edits.h"
 
 #define SERVER_START_MS 600e3
 
 enum { LEAST_BATCH = 32 };
 
-void task_batch_add(struct arena *arena, struct batch *batch, const char *id, const char *file,
-                    struct limit limit)
+void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
+                    struct test_limits limit)
 {
     LIST_PUSH(arena, &batch->ids, id);
     LIST_PUSH(arena, &batch->files, file ? file : "");
     LIST_PUSH(arena, &batch->limits, limit);
 }
 
-struct batch task_batch_slice(struct batch batch, size_t first, size_t count)
+struct test_batch task_batch_slice(struct test_batch batch, size_t first, size_t count)
 {
-    return (struct batch){ { batch.ids.items + first, count, 0 },
-                           { batch.files.items + first, count, 0 },
-                           { batch.limits.items + first, count, 0 } };
+    return (struct test_batch){ { batch.ids.items + first, count, 0 },
+                                { batch.files.items + first, count, 0 },
+                                { batch.limits.items + first, count, 0 } };
 }
 
-static void put_swap(struct json_writer *out, const struct task *task)
+static void put_swap(struct json_writer *out, const struct python_job *task)
 {
     const struct edit *edit = task->job->mutant->edits.items;
     const struct source_file *file = &task->worker->suite->matrix->files.items[edit->file];
@@ -41,13 +41,12 @@ static void put_swap(struct json_writer *out, const struct task *task)
     json_close(out, '}');
 }
 
-bool task_ask_run(struct task *task, struct server *server, struct batch batch, bool here,
-                  struct exchange *exchange, struct error *err)
+bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
+                      bool here, struct request *request, struct error *err)
 {
-    struct limit *limits =
-        arena_copy(task->arena, batch.limits.items, batch.limits.count * sizeof *limits);
-    if (batch.limits.count)
-        *limits = limit_times(*limits, task->job->lone_factor);
+    struct limit *limits = ARENA_ARRAY(task->arena, struct limit, batch.limits.count);
+    for (size_t i = 0; i < batch.limits.count; i++)
+        limits[i] = i ? batch.limits.items[i].usual : batch.limits.items[i].if_first;
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", "run");
@@ -59,7 +58,7 @@ bool task_ask_run(struct task *task, struct server *server, struct batch batch, 
     json_put_bool(&out, "here", here);
     json_put_bool(&out, "direct",
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
-                      !task->job->whole_suite);
+                      !job_is_suite(task->job));
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
@@ -68,24 +67,24 @@ bool task_ask_run(struct task *task, struct server *server, struct batch batch, 
     else
         json_put_null(&out, "swap");
     json_close(&out, '}');
-    *exchange = (struct exchange){ .job = task->job,
-                                   .tests = batch.ids,
-                                   .limits = limits,
-                                   .load_limit = { SERVER_START_MS, SERVER_START_MS } };
-    if (!server_ask(server, &out, exchange, err))
+    *request = (struct request){ .job = task->job,
+                                 .tests = batch.ids,
+                                 .limits = limits,
+                                 .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    if (!server_request(server, &out, request, err))
         return false;
-    task->over |= exchange->unbuilt;
+    task->unbuilt |= request->unbuilt;
     return workspace_clean(task->worker->workspace, err);
 }
 
-bool task_run_forks(struct task *task, struct server *server, struct batch batch,
-                    struct exchange *last, struct error *err)
+bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
+                    struct request *last, struct error *err)
 {
     bool alone = task->job->isolation != ISOLATION_SHARED || task->python->always_alone;
     size_t done = 0, size = alone ? 1 : batch.ids.count;
     do {
         size_t count = size < batch.ids.count - done ? size : batch.ids.count - done;
-        if (!task_ask_run(task, server, task_batch_slice(batch, done, count), false, last, err))
+        if (!task_request_run(task, server, task_batch_slice(batch, done, count), false, last, err))
             return false;
         done += last->finished;
         /* Where tests keep ending their fork, do not send all the rest each time. */
@@ -95,58 +94,58 @@ bool task_run_forks(struct task *task, struct server *server, struct batch batch
 }
 
 /* Servers start on clean code, whatever the job. */
-static bool start_on_clean(struct task *task, struct server *server, const char *mode,
-                           struct exchange *exchange, struct error *err)
+static bool start_on_clean(struct python_job *task, struct server *server, const char *mode,
+                           struct request *request, struct error *err)
 {
     struct worker *worker = task->worker;
     struct job clean = *task->job;
     clean.mutant = NULL;
-    *exchange =
-        (struct exchange){ .job = &clean, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    *request =
+        (struct request){ .job = &clean, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     bool ok = workspace_apply(worker->workspace, worker->suite->matrix, NULL, err) &&
-              server_start(server, worker, mode, (struct load){ 0 }, exchange, err) &&
+              server_start(server, worker, mode, (struct load){ 0 }, request, err) &&
               workspace_clean(worker->workspace, err) &&
               workspace_apply(worker->workspace, worker->suite->matrix, task->job->mutant, err);
-    exchange->job = NULL;
+    request->job = NULL;
     return ok;
 }
 
-bool task_need_cold(struct task *task, struct error *err)
+bool task_need_cold(struct python_job *task, struct error *err)
 {
-    struct exchange exchange;
+    struct request request;
     double began_ms = clock_ms();
     if (task->servers->cold.process)
         return true;
-    if (!start_on_clean(task, &task->servers->cold, "cold", &exchange, err))
+    if (!start_on_clean(task, &task->servers->cold, "cold", &request, err))
         return false;
     ((struct python *)task->worker->suite->state)->preload_ms = clock_ms() - began_ms;
-    return exchange.ready || FAIL(err, ERROR_UNTRUSTED, "Python ended before it loaded a test:\n%s",
-                                  text_last_lines(task->arena, exchange.output, 15));
+    return request.ready || FAIL(err, ERROR_UNTRUSTED, "Python ended before it loaded a test:\n%s",
+                                 text_last_lines(task->arena, request.output, 15));
 }
 
-bool task_need_warm(struct task *task, struct error *err)
+bool task_need_warm(struct python_job *task, struct error *err)
 {
     struct servers *servers = task->servers;
-    struct exchange exchange;
+    struct request request;
     if (servers->warm.process || servers->no_warm)
         return true;
-    if (!start_on_clean(task, &servers->warm, "warm", &exchange, err))
+    if (!start_on_clean(task, &servers->warm, "warm", &request, err))
         return false;
-    servers->no_warm = !exchange.ready || !exchange.safe;
+    servers->no_warm = !request.ready || !request.safe;
     if (servers->no_warm)
         server_stop(&servers->warm);
     return true;
 }
 
-bool task_ask_early(struct task *task, const char *op, struct load load, struct exchange *exchange,
-                    struct error *err)
+bool task_request_early(struct python_job *task, const char *op, struct load load,
+                        struct request *request, struct error *err)
 {
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", op);
-    server_put_load(&out, load, exchange);
+    server_put_load(&out, load, request);
     json_close(&out, '}');
-    bool ok = server_ask(&task->servers->cold, &out, exchange, err);
-    task->over |= exchange->unbuilt;
+    bool ok = server_request(&task->servers->cold, &out, request, err);
+    task->unbuilt |= request->unbuilt;
     return ok;
 }

@@ -9,13 +9,17 @@ struct servers {
     bool no_warm; /* the loaded suite cannot be forked */
 };
 
-/* Some of a job's tests. */
-struct batch {
-    struct strings ids, files;
-    LIST_OF(struct limit) limits;
+struct test_limits {
+    struct limit usual, if_first;
 };
 
-struct task {
+/* Some of a job's tests. */
+struct test_batch {
+    struct strings ids, files;
+    LIST_OF(struct test_limits) limits;
+};
+
+struct python_job {
     struct worker *worker;
     const struct job *job;
     struct arena *arena;
@@ -24,26 +28,26 @@ struct task {
     struct strings edited; /* the mutant's Python files */
     bool heavy;            /* some test has shared set-up that is worth keeping for the next */
     bool swaps;            /* the warm server is to swap the mutant in, if there is one */
-    bool over;             /* the mutant does not compile */
+    bool unbuilt;          /* the mutant does not compile */
     bool load_hangs;       /* confirmed at a longer limit */
 };
 
-void task_batch_add(struct arena *arena, struct batch *batch, const char *id, const char *file,
-                    struct limit limit);
-struct batch task_batch_slice(struct batch batch, size_t first, size_t count);
+void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
+                    struct test_limits limit);
+struct test_batch task_batch_slice(struct test_batch batch, size_t first, size_t count);
 
 /* These start the server unless it runs. The warm one may turn out to be of no use: `no_warm`. */
-bool task_need_cold(struct task *task, struct error *err);
-bool task_need_warm(struct task *task, struct error *err);
+bool task_need_cold(struct python_job *task, struct error *err);
+bool task_need_warm(struct python_job *task, struct error *err);
 
 /* Asks the cold server to "load", "check" or "leave". */
-bool task_ask_early(struct task *task, const char *op, struct load load, struct exchange *exchange,
-                    struct error *err);
+bool task_request_early(struct python_job *task, const char *op, struct load load,
+                        struct request *request, struct error *err);
 /* Runs tests at a late point: in one fork, or with `here` in the process itself. */
-bool task_ask_run(struct task *task, struct server *server, struct batch batch, bool here,
-                  struct exchange *exchange, struct error *err);
+bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
+                      bool here, struct request *request, struct error *err);
 /* Runs all of the batch in forks: one for as many tests as leave no trace, or one each. */
-bool task_run_forks(struct task *task, struct server *server, struct batch batch,
-                    struct exchange *last, struct error *err);
+bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
+                    struct request *last, struct error *err);
 
 #endif

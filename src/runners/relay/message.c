@@ -13,27 +13,29 @@ static void add_lines(struct buffer *text, const char *key, struct strings value
         buffer_printf(text, "%s\t%s\n", key, values.items[i]);
 }
 
-bool plan_write(const struct plan *plan, const char *path, struct error *err)
+bool request_write(const struct request *request, const char *path, struct error *err)
 {
     struct buffer text = { 0 };
-    buffer_printf(&text, "root\t%s\nchannel\t%s\n", plan->root, plan->channel);
-    if (plan->reply)
-        buffer_printf(&text, "reply\t%s\n", plan->reply);
-    buffer_printf(&text, "%s%s%s", plan->except ? "flag\texcept\n" : "",
-                  plan->gate ? "flag\tgate\n" : "", plan->list_only ? "flag\tlist\n" : "");
-    add_lines(&text, "test", plan->tests);
-    add_lines(&text, "file", plan->files);
-    add_lines(&text, "other", plan->others);
+    buffer_printf(&text, "root\t%s\nchannel\t%s\n", request->root, request->channel);
+    if (request->reply)
+        buffer_printf(&text, "reply\t%s\n", request->reply);
+    buffer_printf(&text, "%s%s%s", request->except ? "flag\texcept\n" : "",
+                  request->gate ? "flag\tgate\n" : "", request->list_only ? "flag\tlist\n" : "");
+    add_lines(&text, "test", request->tests);
+    add_lines(&text, "file", request->files);
+    add_lines(&text, "other", request->others);
     bool ok = file_write(path, text.bytes, text.size, err);
     buffer_free(&text);
     return ok;
 }
 
 static const char *const kind_names[] = {
-    [MESSAGE_LOAD] = "load",       [MESSAGE_END] = "end",       [MESSAGE_TEST] = "test",
-    [MESSAGE_START] = "start",     [MESSAGE_PASS] = "pass",     [MESSAGE_SKIP] = "skip",
-    [MESSAGE_FAIL] = "fail",       [MESSAGE_HOOK] = "hook",     [MESSAGE_BROKEN] = "broken",
-    [MESSAGE_TROUBLE] = "trouble", [MESSAGE_FORGET] = "forget", [MESSAGE_USES] = "uses",
+    [MESSAGE_LOAD] = "load",     [MESSAGE_END] = "end",
+    [MESSAGE_TEST] = "test",     [MESSAGE_START] = "start",
+    [MESSAGE_PASS] = "pass",     [MESSAGE_SKIP] = "skip",
+    [MESSAGE_FAIL] = "fail",     [MESSAGE_HOOK] = "hook",
+    [MESSAGE_BROKEN] = "broken", [MESSAGE_UNATTRIBUTED] = "trouble",
+    [MESSAGE_FORGET] = "forget", [MESSAGE_USES] = "uses",
     [MESSAGE_DONE] = "done",
 };
 

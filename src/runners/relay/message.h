@@ -4,12 +4,12 @@
 #ifndef KILLRATE_RUNNERS_RELAY_MESSAGE_H
 #define KILLRATE_RUNNERS_RELAY_MESSAGE_H
 
-#include "analysis/matrix.h"
 #include "base/buffer.h"
 #include "base/error.h"
+#include "model/matrix.h"
 
 /* What one process is to do. Files are paths from `root`. */
-struct plan {
+struct request {
     const char *root, *channel;
     const char *reply;     /* where the answer to MESSAGE_FORGET comes; NULL if none is wanted */
     struct strings tests;  /* those to run or, with `except`, to leave out */
@@ -21,18 +21,18 @@ struct plan {
 };
 
 enum message_kind {
-    MESSAGE_LOAD,    /* `file` begins */
-    MESSAGE_END,     /* and is over; without this, its process died */
-    MESSAGE_TEST,    /* the plan includes `test`, at `file` and the line `number` */
-    MESSAGE_START,   /* of `test` */
-    MESSAGE_PASS,    /* `test` took `number` ms; so too for the next two */
-    MESSAGE_SKIP,    /* it did not run, or gave up */
-    MESSAGE_FAIL,    /* with a failure, as have the next three */
-    MESSAGE_HOOK,    /* set-up that `test` shares failed */
-    MESSAGE_BROKEN,  /* `file` cannot be loaded */
-    MESSAGE_TROUBLE, /* a failure that belongs to no one test; `file` may be empty */
-    MESSAGE_FORGET,  /* the files opened so far were only indexed; it waits for a reply */
-    MESSAGE_USES,    /* but `file` was loaded */
+    MESSAGE_LOAD,         /* `file` begins */
+    MESSAGE_END,          /* and is over; without this, its process died */
+    MESSAGE_TEST,         /* the plan includes `test`, at `file` and the line `number` */
+    MESSAGE_START,        /* of `test` */
+    MESSAGE_PASS,         /* `test` took `number` ms; so too for the next two */
+    MESSAGE_SKIP,         /* it did not run, or gave up */
+    MESSAGE_FAIL,         /* with a failure, as have the next three */
+    MESSAGE_HOOK,         /* set-up that `test` shares failed */
+    MESSAGE_BROKEN,       /* `file` cannot be loaded */
+    MESSAGE_UNATTRIBUTED, /* a failure that belongs to no one test; `file` may be empty */
+    MESSAGE_FORGET,       /* the files opened so far were only indexed; it waits for a reply */
+    MESSAGE_USES,         /* but `file` was loaded */
     MESSAGE_DONE,
 };
 
@@ -50,7 +50,7 @@ struct message {
     struct failure failure;
 };
 
-bool plan_write(const struct plan *plan, const char *path, struct error *err);
+bool request_write(const struct request *request, const char *path, struct error *err);
 /* Takes the next whole message off the front of `pending`. False if there is none. */
 bool message_take(struct arena *arena, struct buffer *pending, struct message *message);
 

@@ -19,15 +19,15 @@ size_t relay_part_of(const struct relay *relay, const char *file)
 }
 
 bool relay_launch(const struct relay *relay, struct arena *arena, size_t part,
-                  const struct plan *plan, const char *folder, struct launch *launch,
+                  const struct request *request, const char *folder, struct launch *launch,
                   struct error *err)
 {
     const char *path = path_join(arena, folder, "plan");
-    launch->folder = path_join(arena, plan->root, relay->parts.items[part]);
+    launch->folder = path_join(arena, request->root, relay->parts.items[part]);
     strings_add(arena, &launch->env, arena_printf(arena, "KILLRATE_PLAN=%s", path),
                 arena_printf(arena, "PWD=%s", launch->folder), NULL);
-    relay->command(relay, arena, part, plan, launch);
-    return plan_write(plan, path, err);
+    relay->command(relay, arena, part, request, launch);
+    return request_write(request, path, err);
 }
 
 static struct session session_for(const struct relay *relay, struct worker *worker,
@@ -37,10 +37,9 @@ static struct session session_for(const struct relay *relay, struct worker *work
                              .worker = worker,
                              .job = job,
                              .part = part,
-                             .account = { .arena = arena_new(),
-                                          .whole_suite = job->whole_suite,
-                                          .limit_ms = job->unlisted.wall_ms,
-                                          .lone_factor = job->lone_factor } };
+                             .tracker = { .arena = arena_new(),
+                                          .whole_suite = job_is_suite(job),
+                                          .limit_ms = job->unlisted.wall_ms } };
 }
 
 static void report_uses(const struct session *session, const char *test)
@@ -51,7 +50,7 @@ static void report_uses(const struct session *session, const char *test)
     for (size_t i = 0; i < session->opened.count; i++) {
         const char *file = session->opened.items[i];
         if (relay->source_of)
-            file = relay->source_of(relay, session->account.arena, file);
+            file = relay->source_of(relay, session->tracker.arena, file);
         job_report(session->job, (struct event){ .kind = EVENT_USES, .test = test, .file = file });
     }
 }
@@ -74,14 +73,14 @@ static void report_test(const struct session *session, const struct entry *entry
 static void report(const struct session *session)
 {
     const struct job *job = session->job;
-    const struct account *account = &session->account;
-    if (job->mutant && account->unbuilt) {
-        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = account->unbuilt });
+    const struct result_tracker *tracker = &session->tracker;
+    if (job->mutant && tracker->unbuilt) {
+        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = tracker->unbuilt });
         return;
     }
-    for (size_t i = 0; i < account->entries.count; i++) {
-        const struct entry *entry = &account->entries.items[i];
-        if (job->whole_suite)
+    for (size_t i = 0; i < tracker->entries.count; i++) {
+        const struct entry *entry = &tracker->entries.items[i];
+        if (job_is_suite(job))
             report_test(session, entry);
         if (job->trace)
             report_uses(session, entry->test);
@@ -91,7 +90,6 @@ static void report(const struct session *session)
                                             .outcome = entry->outcome,
                                             .ms = entry->ms,
                                             .alone = entry->alone,
-                                            .patient = entry->patient,
                                             .shared_failure = entry->shared_failure,
                                             .detail = entry->detail });
     }
@@ -99,16 +97,16 @@ static void report(const struct session *session)
 
 static bool check_loaded(const struct session *session, bool advanced, struct error *err)
 {
-    const struct account *account = &session->account;
+    const struct result_tracker *tracker = &session->tracker;
     const char *name = session->relay->name;
-    if (account->broken.file)
+    if (tracker->broken.file)
         error_set(err, ERROR_INPUT, "%s cannot load '%s' on clean code: %s", name,
-                  *account->broken.file ? account->broken.file : "the tests",
-                  failure_detail(account->arena, &account->broken.failure));
-    else if (!account->done && !advanced)
+                  *tracker->broken.file ? tracker->broken.file : "the tests",
+                  failure_detail(tracker->arena, &tracker->broken.failure));
+    else if (!tracker->done && !advanced)
         error_set(err, ERROR_INPUT, "%s stopped early on clean code%s%s:\n%s", name,
-                  account->file ? ", in " : "", account->file ? account->file : "",
-                  text_last_lines(account->arena, session->process.output, 15));
+                  tracker->file ? ", in " : "", tracker->file ? tracker->file : "",
+                  text_last_lines(tracker->arena, session->process.output, 15));
     else
         return true;
     return FAIL_HINT(err, "check that the tests run without killrate, and any arguments after --");
@@ -121,32 +119,32 @@ static bool discover(const struct relay *relay, struct worker *worker, const str
     struct strings finished = { 0 };
     for (bool done = false; !done;) {
         struct session session = session_for(relay, worker, job, part);
-        arena_adopt(worker->scratch, session.account.arena);
-        session.plan = (struct plan){ .tests = finished, .except = true };
+        arena_adopt(worker->scratch, session.tracker.arena);
+        session.request = (struct request){ .tests = finished, .except = true };
         if (!session_run(&session, err))
             return false;
-        for (size_t i = 0; i < session.account.entries.count; i++)
-            if (session.account.entries.items[i].outcome != OUTCOME_UNKNOWN)
-                LIST_PUSH(worker->scratch, &finished, session.account.entries.items[i].test);
-        if (!check_loaded(&session, finished.count > session.plan.tests.count, err))
+        for (size_t i = 0; i < session.tracker.entries.count; i++)
+            if (session.tracker.entries.items[i].outcome != OUTCOME_UNKNOWN)
+                LIST_PUSH(worker->scratch, &finished, session.tracker.entries.items[i].test);
+        if (!check_loaded(&session, finished.count > session.request.tests.count, err))
             return false;
         report(&session);
-        done = session.account.done;
+        done = session.tracker.done;
     }
     return true;
 }
 
-static void choose_files(struct arena *arena, const struct matrix *matrix, struct plan *plan)
+static void choose_files(struct arena *arena, const struct matrix *matrix, struct request *request)
 {
     struct map seen = { 0 };
-    strings_sort(&plan->files);
-    for (size_t i = 0; i < plan->files.count; i++)
-        map_put(arena, &seen, plan->files.items[i], 1);
+    strings_sort(&request->files);
+    for (size_t i = 0; i < request->files.count; i++)
+        map_put(arena, &seen, request->files.items[i], 1);
     for (size_t t = 0; t < matrix->tests.count; t++) {
         const char *file = matrix->tests.items[t].file;
         if (file && map_get(&seen, file) == NOT_FOUND) {
             map_put(arena, &seen, file, 1);
-            LIST_PUSH(arena, &plan->others, file);
+            LIST_PUSH(arena, &request->others, file);
         }
     }
 }
@@ -157,18 +155,19 @@ static bool run_some(const struct relay *relay, struct worker *worker, const str
 {
     const struct matrix *matrix = worker->suite->matrix;
     struct session session = session_for(relay, worker, job, part);
-    struct arena *arena = session.account.arena;
+    struct arena *arena = session.tracker.arena;
     for (size_t i = first; i < end; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
         if (relay_part_of(relay, test->file) != part)
             continue;
-        account_expect(&session.account, test->id, test->file, job->limits[i].wall_ms);
-        LIST_PUSH(arena, &session.plan.tests, test->id);
+        tracker_expect(&session.tracker, test->id, test->file, job->limits[i].wall_ms)
+            ->first_limit_ms = job->limits_if_first[i].wall_ms;
+        LIST_PUSH(arena, &session.request.tests, test->id);
         if (test->file)
-            LIST_PUSH(arena, &session.plan.files, test->file);
+            LIST_PUSH(arena, &session.request.files, test->file);
     }
-    choose_files(arena, matrix, &session.plan);
-    bool ok = !session.plan.tests.count || session_run(&session, err);
+    choose_files(arena, matrix, &session.request);
+    bool ok = !session.request.tests.count || session_run(&session, err);
     if (ok)
         report(&session);
     arena_free(arena);
@@ -179,9 +178,9 @@ bool relay_run(const struct relay *relay, struct worker *worker, const struct jo
                struct error *err)
 {
     bool ok = true;
-    if (job->whole_suite || job->isolation == ISOLATION_SHARED) {
+    if (job_is_suite(job) || job->isolation == ISOLATION_SHARED) {
         for (size_t part = 0; ok && part < relay->parts.count; part++)
-            ok = job->whole_suite && !job->tests.count
+            ok = job->kind == JOB_DISCOVER
                      ? discover(relay, worker, job, part, err)
                      : run_some(relay, worker, job, part, 0, job->tests.count, err);
         return ok;

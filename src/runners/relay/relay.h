@@ -14,7 +14,7 @@ struct relay {
     struct strings parts;
     /* Completes a launch that has the part's folder and the worker's environment. */
     void (*command)(const struct relay *relay, struct arena *arena, size_t part,
-                    const struct plan *plan, struct launch *launch);
+                    const struct request *request, struct launch *launch);
     /* The project's file behind one that a test opened, or NULL if that could be any. Without this
      * function, each file stands for itself. */
     const char *(*source_of)(const struct relay *relay, struct arena *arena, const char *opened);
@@ -27,13 +27,14 @@ struct relay {
 size_t relay_part_of(const struct relay *relay, const char *file);
 /* Writes the plan into `folder`, and completes `launch` for it. */
 bool relay_launch(const struct relay *relay, struct arena *arena, size_t part,
-                  const struct plan *plan, const char *folder, struct launch *launch,
+                  const struct request *request, const char *folder, struct launch *launch,
                   struct error *err);
 
 /* These two do a runner's `run` and `gate`. */
 bool relay_run(const struct relay *relay, struct worker *worker, const struct job *job,
                struct error *err);
-bool relay_gate(const struct relay *relay, struct suite *suite, const struct selection *selection,
-                struct gate_result *result, struct error *err);
+bool relay_gate(const struct relay *relay, struct suite *suite,
+                const struct gate_request *selection, struct gate_result *result,
+                struct error *err);
 
 #endif

@@ -32,26 +32,26 @@ static void charge_setup(struct session *session, const char *file, double ms)
     uint32_t place = map_get(&session->setup_places, file);
     if (place == NOT_FOUND) {
         place = (uint32_t)session->setup_ms.count;
-        map_put(session->account.arena, &session->setup_places, file, place);
-        LIST_PUSH(session->account.arena, &session->setup_ms, 0);
+        map_put(session->tracker.arena, &session->setup_places, file, place);
+        LIST_PUSH(session->tracker.arena, &session->setup_ms, 0);
     }
     session->setup_ms.items[place] += ms;
 }
 
 static void take_message(struct session *session, struct wire *wire, const struct message *message)
 {
-    struct account *account = &session->account;
-    if (message->kind == MESSAGE_FORGET && session->plan.reply) {
+    struct result_tracker *tracker = &session->tracker;
+    if (message->kind == MESSAGE_FORGET && session->request.reply) {
         watch_take(&wire->opens);
         file_write_all(wire->reply, "\n", 1);
     } else if (message->kind == MESSAGE_USES) {
-        LIST_PUSH(account->arena, &session->opened, message->file);
+        LIST_PUSH(tracker->arena, &session->opened, message->file);
     }
-    bool idle = !account->running;
-    account_take(account, message);
+    bool idle = !tracker->running;
+    tracker_take(tracker, message);
     double now_ms = clock_ms();
-    if (idle && account->file && message->kind != MESSAGE_LOAD && message->kind != MESSAGE_DONE)
-        charge_setup(session, account->file, now_ms - wire->heard_ms);
+    if (idle && tracker->file && message->kind != MESSAGE_LOAD && message->kind != MESSAGE_DONE)
+        charge_setup(session, tracker->file, now_ms - wire->heard_ms);
     wire->heard_ms = now_ms;
 }
 
@@ -61,7 +61,7 @@ static void take_messages(struct session *session, struct wire *wire)
     struct message message;
     for (ssize_t size; (size = read(wire->channel, chunk, sizeof chunk)) > 0;) {
         buffer_add(&wire->pending, chunk, (size_t)size);
-        while (message_take(session->account.arena, &wire->pending, &message))
+        while (message_take(session->tracker.arena, &wire->pending, &message))
             take_message(session, wire, &message);
     }
 }
@@ -70,68 +70,68 @@ static void take_messages(struct session *session, struct wire *wire)
 static double pause_limit_ms(const struct session *session)
 {
     double longest_ms = 0;
-    for (size_t i = 0; i < session->account.entries.count; i++)
-        longest_ms = fmax(longest_ms, session->account.entries.items[i].limit_ms);
+    for (size_t i = 0; i < session->tracker.entries.count; i++)
+        longest_ms = fmax(longest_ms, session->tracker.entries.items[i].limit_ms);
     return session->job->startup.wall_ms + longest_ms;
 }
 
 static bool follow(struct session *session, struct wire *wire, struct process *process,
                    enum process_wake *wake, struct error *err)
 {
-    struct account *account = &session->account;
+    struct result_tracker *tracker = &session->tracker;
     double pause_ms = pause_limit_ms(session);
     wire->heard_ms = clock_ms();
     do {
-        double limit_ms = account->running ? account_limit_ms(account) : pause_ms;
+        double limit_ms = tracker->running ? tracker_limit_ms(tracker) : pause_ms;
         double left_ms = fmax(0, wire->heard_ms + limit_ms - clock_ms());
         if (!process_wait(process, wire->channel, left_ms, wake, err))
             return false;
         if (*wake != WAKE_TIMEOUT)
             take_messages(session, wire);
-    } while (*wake == WAKE_READABLE && !account->done && !account->died);
+    } while (*wake == WAKE_READABLE && !tracker->done && !tracker->died);
     enum process_wake ignored;
-    return !account->died || process_wait(process, -1, LAST_WORDS_MS, &ignored, err);
+    return !tracker->died || process_wait(process, -1, LAST_WORDS_MS, &ignored, err);
 }
 
 static void explain_early_end(struct session *session, enum process_wake wake)
 {
-    struct account *account = &session->account;
+    struct result_tracker *tracker = &session->tracker;
     const struct process_result *process = &session->process;
-    const char *last = text_trim(text_last_lines(account->arena, process->output, 1));
+    const char *last = text_trim(text_last_lines(tracker->arena, process->output, 1));
     if (wake == WAKE_TIMEOUT)
-        account_cut_short(account, OUTCOME_TIMEOUT, NULL);
+        tracker_cut_short(tracker, OUTCOME_TIMEOUT, NULL);
     else if (strstr(process->output, "out of memory") || strstr(process->output, "bad_alloc"))
-        account_cut_short(account, OUTCOME_MEMORY, NULL);
-    else if (!account->file && process->end == PROCESS_EXITED && process->code)
-        account_cut_short(account, OUTCOME_LOAD_ERROR, last);
+        tracker_cut_short(tracker, OUTCOME_MEMORY, NULL);
+    else if (!tracker->file && process->end == PROCESS_EXITED && process->code)
+        tracker_cut_short(tracker, OUTCOME_LOAD_ERROR, last);
     else
-        account_cut_short(account, OUTCOME_CRASH, "its process ended without a result");
+        tracker_cut_short(tracker, OUTCOME_CRASH, "its process ended without a result");
 }
 
 bool session_run(struct session *session, struct error *err)
 {
-    struct arena *arena = session->account.arena;
+    struct arena *arena = session->tracker.arena;
     const struct workspace *workspace = session->worker->workspace;
-    struct plan *plan = &session->plan;
+    struct request *request = &session->request;
     struct wire wire = { .channel = -1, .reply = -1, .opens.fd = -1 };
-    plan->root = workspace->root;
-    plan->channel = path_join(arena, workspace->folder, "channel");
+    request->root = workspace->root;
+    request->channel = path_join(arena, workspace->folder, "channel");
     if (session->job->trace) {
-        plan->reply = path_join(arena, workspace->folder, "reply");
+        request->reply = path_join(arena, workspace->folder, "reply");
         wire.opens = workspace_watch_opens(arena, workspace);
     }
     struct launch launch = worker_launch(session->worker);
     struct process *process = NULL;
     enum process_wake wake = WAKE_ENDED;
-    bool ok =
-        open_fifo(plan->channel, &wire.channel, err) &&
-        (!plan->reply || open_fifo(plan->reply, &wire.reply, err)) &&
-        relay_launch(session->relay, arena, session->part, plan, workspace->folder, &launch, err) &&
-        process_open(&launch, &process, err) && follow(session, &wire, process, &wake, err);
+    bool ok = open_fifo(request->channel, &wire.channel, err) &&
+              (!request->reply || open_fifo(request->reply, &wire.reply, err)) &&
+              relay_launch(session->relay, arena, session->part, request, workspace->folder,
+                           &launch, err) &&
+              process_open(&launch, &process, err) && follow(session, &wire, process, &wake, err);
     process_close(arena, process, &session->process);
-    if (ok && !session->account.done)
+    if (ok && !session->tracker.done)
         explain_early_end(session, wake);
-    account_settle(&session->account);
+    tracker_settle(&session->tracker);
     if (session->job->trace)
         session->opened_whole = watch_take_files(arena, &wire.opens, &session->opened);
     watch_close(&wire.opens);

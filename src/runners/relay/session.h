@@ -2,18 +2,18 @@
 #ifndef KILLRATE_RUNNERS_RELAY_SESSION_H
 #define KILLRATE_RUNNERS_RELAY_SESSION_H
 
-#include "runners/relay/account.h"
 #include "runners/relay/relay.h"
+#include "runners/relay/result_tracker.h"
 
 struct session {
     const struct relay *relay;
     struct worker *worker;
     const struct job *job;
     size_t part;
-    struct plan plan;       /* only its tests, files and `except` need be given */
-    struct account account; /* with the tests expected; holds their results afterwards */
+    struct request request;        /* only its tests, files and `except` need be given */
+    struct result_tracker tracker; /* with the tests expected; holds their results afterwards */
 
-    /* Filled in, from the account's arena. */
+    /* Filled in, from the tracker's arena. */
     struct process_result process;
     struct strings opened; /* in a traced job: the files, from the root */
     bool opened_whole;     /* none is missing from those */

@@ -1,0 +1,207 @@
+#include "engine/flake_triage.h"
+
+#include "engine/clean_runs.h"
+#include "engine/reach.h"
+#include "engine/samples.h"
+
+enum { ORDER_SEEDS = 3, PROVOCATIONS = 3 };
+
+static bool is_red(const struct sample *sample)
+{
+    return outcome_catches(sample->result.outcome);
+}
+
+static bool is_crowded_red(const struct sample *sample)
+{
+    return is_red(sample) && sample->crowded;
+}
+
+static bool is_crowded_suite_red(const struct sample *sample)
+{
+    return is_crowded_red(sample) && sample->in_suite;
+}
+
+static bool is_crowded(const struct sample *sample)
+{
+    return sample->crowded;
+}
+
+static bool is_crowded_suite(const struct sample *sample)
+{
+    return sample->crowded && sample->in_suite;
+}
+
+static bool is_quiet_red(const struct sample *sample)
+{
+    return is_red(sample) && !sample->crowded;
+}
+
+static bool is_suite_red(const struct sample *sample)
+{
+    return is_red(sample) && sample->in_suite;
+}
+
+static bool is_lone_red(const struct sample *sample)
+{
+    return is_red(sample) && !sample->in_suite;
+}
+
+static struct ids tests_with(struct engine *engine, struct ids tests,
+                             bool (*some)(const struct sample *),
+                             bool (*none)(const struct sample *))
+{
+    struct ids found = { 0 };
+    for (size_t i = 0; i < tests.count; i++)
+        if (samples_count(engine->samples, tests.items[i], some) &&
+            !(none && samples_count(engine->samples, tests.items[i], none)))
+            LIST_PUSH(engine->arena, &found, tests.items[i]);
+    return found;
+}
+
+struct provocation {
+    struct ids suspects;
+    bool failed;
+};
+
+static bool provoke(struct engine *engine, struct worker *worker, size_t number, void *context,
+                    struct error *err)
+{
+    struct provocation *provocation = context;
+    /* In turn only the suspects, which then overlap most, and the whole suite. */
+    struct ids all = ids_up_to(worker->scratch, engine->matrix->tests.count);
+    bool whole = !engine->suite.can.isolate || number / engine->jobs % 2;
+    struct trial trial = { .tests = whole ? all : provocation->suspects,
+                           .whole_suite = whole,
+                           .isolation = whole ? ISOLATION_SHARED : ISOLATION_COLD,
+                           .seed_step = whole };
+    if (!trial_run(engine, worker, &trial, err))
+        return false;
+    pthread_mutex_lock(&engine->lock);
+    for (size_t i = 0; i < trial.tests.count; i++)
+        provocation->failed |= outcome_catches(trial.results[i].outcome) &&
+                               ids_contain(provocation->suspects, trial.tests.items[i]);
+    pthread_mutex_unlock(&engine->lock);
+    return true;
+}
+
+/* Tests that failed only beside another worker are repeated with one job. If they pass then, and
+ * fail again with several, the workers are to blame. Otherwise the failures stand. */
+static bool check_crowding(struct engine *engine, struct ids tests, struct error *err)
+{
+    struct ids suspects = tests_with(engine, tests, is_crowded_red, is_quiet_red);
+    if (!suspects.count)
+        return true;
+    struct passes passes = { 0 };
+    bool redo_suite = tests_with(engine, suspects, is_crowded_suite_red, NULL).count > 0;
+    if (redo_suite)
+        clean_runs_add_suite(engine, &passes);
+    clean_runs_add_lone(engine, suspects, &passes);
+    size_t jobs = engine->jobs;
+    engine->jobs = 1;
+    bool ok = clean_runs_run(engine, "clean repeats with one job", passes, err);
+    engine->jobs = jobs;
+
+    struct provocation provocation = { tests_with(engine, suspects, is_crowded_red, is_quiet_red),
+                                       false };
+    if (ok && provocation.suspects.count)
+        ok = engine_each(engine, jobs * 2 * PROVOCATIONS, provoke, &provocation, err);
+    if (provocation.failed) {
+        progress_warn(engine->progress,
+                      "'%s' fails only beside another worker, so this run drops to one job; tests "
+                      "can tell workers apart by KILLRATE_WORKER",
+                      engine->matrix->tests.items[provocation.suspects.items[0]].id);
+        engine->jobs = 1;
+    }
+    for (uint32_t t = 0; t < engine->matrix->tests.count; t++) {
+        bool suspect = ids_contain(suspects, t);
+        if (ids_contain(provocation.suspects, t) && !provocation.failed)
+            continue;
+        if (redo_suite || suspect)
+            samples_drop(engine->samples, t,
+                         !suspect     ? is_crowded_suite
+                         : redo_suite ? is_crowded
+                                      : is_crowded_red);
+    }
+    return ok;
+}
+
+static bool try_clean(struct engine *engine, struct worker *worker, uint32_t t, struct trial trial,
+                      struct result *result, struct error *err)
+{
+    trial.tests = (struct ids){ &t, 1, 1 };
+    bool ok = trial_run(engine, worker, &trial, err);
+    *result = trial.results[0];
+    return ok;
+}
+
+static void add_lone_sample(struct engine *engine, uint32_t t, struct result result)
+{
+    pthread_mutex_lock(&engine->lock);
+    samples_add(engine->samples, t, (struct sample){ .result = result });
+    pthread_mutex_unlock(&engine->lock);
+}
+
+/* A test that passes in the suite but failed alone is flaky, depends on the order, or was upset by
+ * our tracing or shortcuts. */
+static bool explain_lone_failure(struct engine *engine, struct worker *worker, size_t number,
+                                 void *context, struct error *err)
+{
+    uint32_t t = ((const struct ids *)context)->items[number];
+    bool traced = abilities_trace(&engine->suite.can);
+    const struct trial ladder[] = { { .isolation = ISOLATION_COLD, .trace = traced },
+                                    { .isolation = ISOLATION_COLD },
+                                    { .isolation = ISOLATION_FRESH } };
+    struct result result = { .outcome = OUTCOME_FAIL };
+    size_t rung = 0, rungs = traced || engine->suite.can.shortcuts ? COUNT_OF(ladder) : 0;
+    for (; rung < rungs && outcome_catches(result.outcome); rung++)
+        if (!try_clean(engine, worker, t, ladder[rung], &result, err))
+            return false;
+    if (result.outcome == OUTCOME_PASS && rung > 1) {
+        pthread_mutex_lock(&engine->lock);
+        samples_drop(engine->samples, t, is_lone_red);
+        reach_doubt(engine->reach, t);
+        engine->profiles[t].least = ladder[rung - 1].isolation;
+        pthread_mutex_unlock(&engine->lock);
+    }
+    for (uint32_t step = 1; step <= ORDER_SEEDS && outcome_catches(result.outcome); step++)
+        if (!try_clean(engine, worker, t,
+                       (struct trial){ .isolation = ISOLATION_FRESH, .seed_step = step }, &result,
+                       err))
+            return false;
+    if (!outcome_catches(result.outcome))
+        add_lone_sample(engine, t, result);
+    return true;
+}
+
+/* Most tests that fail only alone need what other tests do. One process with no shortcut, no other
+ * worker and the seed that they passed with shows that for all of them at once. */
+static bool find_dependent(struct engine *engine, struct ids all, struct bitset dependent,
+                           struct error *err)
+{
+    struct trial trial = { .tests = tests_with(engine, all, is_lone_red, is_suite_red),
+                           .whole_suite = true,
+                           .seed_step = 1 };
+    if (trial.tests.count < 2)
+        return true;
+    if (!trial_run(engine, engine->workers, &trial, err))
+        return false;
+    for (size_t i = 0; i < trial.tests.count; i++)
+        if (outcome_catches(trial.results[i].outcome))
+            bitset_add(dependent, trial.tests.items[i]);
+    return true;
+}
+
+bool flake_triage(struct engine *engine, struct error *err)
+{
+    struct ids all = ids_up_to(engine->arena, engine->matrix->tests.count), others = { 0 };
+    struct bitset dependent = bitset_new(engine->arena, all.count);
+    if (!find_dependent(engine, all, dependent, err))
+        return false;
+    for (uint32_t t = 0; t < all.count; t++)
+        if (!bitset_has(dependent, t))
+            LIST_PUSH(engine->arena, &others, t);
+    if (!check_crowding(engine, others, err))
+        return false;
+    struct ids unexplained = tests_with(engine, others, is_lone_red, is_suite_red);
+    return engine_each(engine, unexplained.count, explain_lone_failure, &unexplained, err);
+}

@@ -1,0 +1,26 @@
+/* abilities.h: what a runner can do. */
+#ifndef KILLRATE_MODEL_ABILITIES_H
+#define KILLRATE_MODEL_ABILITIES_H
+
+#include <stdbool.h>
+
+struct abilities {
+    bool isolate; /* it can run one test by itself; else every job runs the whole suite */
+    bool time;    /* results have `ms` */
+    /* What a traced job reports. With none of these, every test runs on every mutant. */
+    bool trace_files; /* EVENT_LOADS and EVENT_USES */
+    bool trace_lines; /* EVENT_LINES too */
+    bool trace_sites; /* EVENT_SITES, for switched mutants */
+    /* Its isolation levels short of FRESH can change what a test does. The engine then checks each
+     * level against a traced job on clean code, and gives each test the first that holds. */
+    bool shortcuts;
+    bool meter_cpu;   /* `cpu_ms` binds only the test itself, in a process that has loaded it */
+    bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */
+};
+
+static inline bool abilities_trace(const struct abilities *can)
+{
+    return can->trace_files || can->trace_lines || can->trace_sites;
+}
+
+#endif

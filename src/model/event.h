@@ -1,0 +1,38 @@
+/* event.h: what a runner reports while it runs tests. */
+#ifndef KILLRATE_MODEL_EVENT_H
+#define KILLRATE_MODEL_EVENT_H
+
+#include "model/matrix.h"
+
+enum event_kind {
+    EVENT_TEST,    /* the suite has `test`, at `file` and `line` if known */
+    EVENT_RESULT,  /* `test` ended with `outcome`; unknown says that asking again is no use */
+    EVENT_FIXTURE, /* `test` needs the shared set-up `name`, which took `ms` */
+    EVENT_UNBUILT, /* the mutant does not build; `detail` says why */
+    /* The rest come from traced jobs. Each is about `test`; without one, about the loading of the
+     * tests in the file `group`; without that too, about the loading of every test. */
+    EVENT_LINES,    /* it executed the lines `numbers` of `file` */
+    EVENT_SITES,    /* it executed the sites of the mutants `numbers` */
+    EVENT_LOADS,    /* it loaded `file`, and its lines or sites tell which parts matter */
+    EVENT_USES,     /* any part of `file` may matter to it; with no file, of any file */
+    EVENT_SPAWNS,   /* it started a process */
+    EVENT_CONTENDS, /* it took something that workers share, such as a fixed port */
+    EVENT_READS,    /* of all constants it may have read those in `name`, which are divided by
+                       spaces; with no name, or if it loads files and never says, any */
+};
+
+/* Everything is borrowed for the length of the call. Files are paths from the project's root. */
+struct event {
+    enum event_kind kind;
+    uint32_t line;
+    const char *test, *group, *file, *name;
+    double ms; /* the test's own time, without shared set-up; NAN if not known */
+    enum outcome outcome;
+    bool test_code;      /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
+    bool alone;          /* no other test had run in its process */
+    bool shared_failure; /* what failed was set-up that it shares with other tests */
+    const char *detail;  /* a line on why it failed; may be NULL */
+    struct ids numbers;
+};
+
+#endif

@@ -1,0 +1,156 @@
+#include "reuse/changed_tests.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "syntax/syntax.h"
+
+struct span {
+    uint32_t first, last;
+};
+
+/* A changed file that holds tests. */
+struct test_file {
+    const struct file_change *change;
+    const struct outline *outline; /* NULL in an unknown language */
+    struct strings lines;
+    struct ids starts; /* the first lines of its tests */
+    bool mutable;
+};
+
+/* From the test's first line to the end of the function that starts there, or to the next test. */
+static struct span span_of(const struct test_file *file, uint32_t first)
+{
+    struct span span = { first, (uint32_t)file->lines.count };
+    for (size_t i = file->starts.count; i-- && file->starts.items[i] > first;)
+        span.last = file->starts.items[i] - 1;
+    for (size_t i = 0; file->outline && i < file->outline->functions.count; i++) {
+        const struct function *function = &file->outline->functions.items[i];
+        if (function->first_line >= first && function->first_line <= span.last) {
+            span.last = function->last_line;
+            break;
+        }
+    }
+    return span;
+}
+
+static const char *line_text(const struct test_file *file, uint32_t line)
+{
+    return line && line <= file->lines.count ? file->lines.items[line - 1] : "";
+}
+
+static bool is_blank(const char *text)
+{
+    return !text[strspn(text, " \t\r")];
+}
+
+/* The lines of a hunk without the blank ones around it; for a removal, the line before the gap. */
+static struct span span_of_hunk(const struct test_file *file, struct change_hunk hunk)
+{
+    if (!hunk.count)
+        return (struct span){ hunk.first, hunk.first };
+    struct span span = { hunk.first, hunk.first + hunk.count - 1 };
+    while (span.first < span.last && is_blank(line_text(file, span.first)))
+        span.first++;
+    while (span.first < span.last && is_blank(line_text(file, span.last)))
+        span.last--;
+    return span;
+}
+
+static bool overlap(struct span a, struct span b)
+{
+    return a.first <= b.last && b.first <= a.last;
+}
+
+/* Whether a hunk may change any test of the file, as one in a fixture or in a table of cases does.
+ * A new test, helper or import changes no other test. */
+static bool is_common(const struct test_file *file, struct change_hunk hunk)
+{
+    struct span span = span_of_hunk(file, hunk);
+    for (size_t i = 0; i < file->starts.count; i++)
+        if (overlap(span, span_of(file, file->starts.items[i])))
+            return false;
+    const char *text = line_text(file, span.first);
+    return !is_blank(text) && (hunk.old_count || isspace((unsigned char)*text));
+}
+
+static void judge_file(struct matrix *matrix, struct ids tests, const struct test_file *file)
+{
+    const struct file_change *change = file->change;
+    bool all = change->whole;
+    for (size_t i = 0; !file->mutable && i < change->hunks.count; i++)
+        all |= is_common(file, change->hunks.items[i]);
+    for (size_t i = 0; i < tests.count; i++) {
+        struct test *test = &matrix->tests.items[tests.items[i]];
+        struct span span = test->line ? span_of(file, test->line) : (struct span){ 0, UINT32_MAX };
+        bool changed = all;
+        for (size_t h = 0; h < change->hunks.count; h++)
+            changed |= overlap(span, span_of_hunk(file, change->hunks.items[h]));
+        test->unchanged = !changed;
+    }
+}
+
+static bool read_file(struct arena *arena, const struct reuse_scope *scope, struct syntax *syntax,
+                      const struct language *language, struct test_file *file, struct error *err)
+{
+    const char *path = file->change->path;
+    uint32_t place = map_get(&scope->matrix->file_paths, path);
+    file->mutable = place != NOT_FOUND && scope->matrix->files.items[place].mutable;
+    struct bytes content;
+    if (!file_read(arena, project_path(arena, scope->project, path), &content, err))
+        return false;
+    file->lines = text_split(arena, content.data, '\n');
+    return !language || syntax_parse(syntax, language, content, &file->outline, err);
+}
+
+bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
+                        const char *preferred, struct error *err)
+{
+    struct matrix *matrix = scope->matrix;
+    struct arena *arena = arena_new();
+    struct ids *tests = ARENA_ARRAY(arena, struct ids, changes->files.count);
+    /* A test whose file is not known may be in any changed file of tests. */
+    bool tests_changed = false;
+    for (size_t c = 0; c < changes->files.count; c++) {
+        const struct language *language = language_of(changes->files.items[c].path, preferred);
+        tests_changed |= language && path_matches(language->tests, changes->files.items[c].path);
+    }
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        struct test *test = &matrix->tests.items[t];
+        const struct file_change *change = changes_find(changes, test->file);
+        test->unchanged = test->file || !tests_changed;
+        if (change && change->kind != CHANGE_DELETED)
+            LIST_PUSH(arena, &tests[change - changes->files.items], t);
+    }
+    struct syntax *syntax = syntax_open();
+    bool ok = true;
+    for (size_t c = 0; ok && c < changes->files.count; c++) {
+        struct test_file file = { .change = &changes->files.items[c] };
+        if (!tests[c].count)
+            continue;
+        for (size_t i = 0; i < tests[c].count; i++)
+            if (matrix->tests.items[tests[c].items[i]].line)
+                LIST_PUSH(arena, &file.starts, matrix->tests.items[tests[c].items[i]].line);
+        ids_sort(&file.starts);
+        ok = read_file(arena, scope, syntax, language_of(file.change->path, preferred), &file, err);
+        if (ok)
+            judge_file(matrix, tests[c], &file);
+    }
+    syntax_close(syntax);
+    arena_free(arena);
+    return ok;
+}
+
+bool row_lacks_older_catcher(const struct matrix *matrix, const struct row *row)
+{
+    bool caught = false;
+    for (size_t i = 0; i < row->cells.count; i++) {
+        if (!outcome_catches(row->cells.items[i].outcome))
+            continue;
+        if (matrix->tests.items[row->cells.items[i].test].unchanged)
+            return false;
+        caught = true;
+    }
+    return caught;
+}

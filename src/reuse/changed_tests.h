@@ -1,0 +1,16 @@
+/* changed_tests.h: the part of the matrix that --since asks for: every test on the mutants of
+ * changed lines, and new or changed tests on every mutant that they reach. */
+#ifndef KILLRATE_REUSE_CHANGED_TESTS_H
+#define KILLRATE_REUSE_CHANGED_TESTS_H
+
+#include "corpus/changes.h"
+#include "reuse/scope.h"
+
+/* Sets `spared` on each test that is neither new nor changed. `preferred` is as for language_of. */
+bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
+                        const char *preferred, struct error *err);
+/* Whether, so far, only new or changed tests catch the mutant. The others must then run too, or
+ * those tests would get the credit of a sole catch. */
+bool row_lacks_older_catcher(const struct matrix *matrix, const struct row *row);
+
+#endif

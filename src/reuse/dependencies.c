@@ -1,0 +1,220 @@
+#include "reuse/dependencies.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "syntax/language.h"
+
+static const char settings_names[] =
+    "conftest.py|pytest.ini|.pytest.ini|pytest.toml|.pytest.toml|pyproject.toml|setup.cfg|tox.ini|"
+    "sitecustomize.py|__init__.py|.env|.env.*|go.mod|go.sum|go.work|Cargo.toml|Cargo.lock|build.rs|"
+    "package.json|package-lock.json|yarn.lock|pnpm-lock.yaml|tsconfig*.json|*.config.*|.babelrc*|"
+    ".mocharc*|pom.xml|*.gradle*|CMakeLists.txt|*.cmake|Makefile|meson.build";
+static const char *const import_words[] = { "import", "require", "include" };
+static const char *const computed_imports[] = { "import_module", "__import__", "iter_modules",
+                                                "spec_from_file", "runpy" };
+
+/* A name is one of these letters and a word, and stands for some files. */
+enum name_kind {
+    NAME_MODULE = 'm',    /* code, by its stem or its package */
+    NAME_STEM = 's',      /* data, by its stem */
+    NAME_FILE = 'n',      /* code, by its stem before an extension */
+    NAME_FOLDER = 'f',    /* data, by a folder above it */
+    NAME_EXTENSION = 'e', /* data, by its extension */
+    NAME_ANY_CODE = 'a',
+    NAME_SETTINGS = 'c', /* settings, by the path of their folder */
+};
+
+struct name {
+    struct ids files;
+};
+
+struct dependencies {
+    struct arena *arena;
+    const struct matrix *matrix;
+    const char *root;
+    struct map places; /* of the names */
+    LIST_OF(struct name) names;
+    struct ids *mentions; /* for each file, the names in it */
+    struct bitset read;
+    struct ids last_used; /* neighbouring tests mostly use the same files */
+    uint64_t last_hash;
+};
+
+bool dependencies_is_settings(const char *path)
+{
+    return path_matches(settings_names, path_name(path));
+}
+
+static size_t word_size(const char *text)
+{
+    size_t size = 0;
+    while (isalnum((unsigned char)text[size]) || text[size] == '_' || text[size] & 0x80)
+        size++;
+    return size;
+}
+
+static void add_name(struct dependencies *dependencies, enum name_kind kind, const char *word,
+                     size_t size, uint32_t file)
+{
+    const char *key = arena_printf(dependencies->arena, "%c%.*s", kind, (int)size, word);
+    uint32_t place = map_get(&dependencies->places, key);
+    if (place >= dependencies->names.count) {
+        place = (uint32_t)dependencies->names.count;
+        map_put(dependencies->arena, &dependencies->places, key, place);
+        LIST_PUSH(dependencies->arena, &dependencies->names, (struct name){ .files.count = 0 });
+    }
+    LIST_PUSH(dependencies->arena, &dependencies->names.items[place].files, file);
+}
+
+static void name_file(struct dependencies *dependencies, uint32_t file)
+{
+    const char *path = dependencies->matrix->files.items[file].path, *name = path_name(path);
+    const char *stem = name + strspn(name, "."), *extension = strrchr(name, '.');
+    if (dependencies_is_settings(path))
+        add_name(dependencies, NAME_SETTINGS, path, (size_t)(name - path), file);
+    if (language_of(path, NULL)) {
+        const char *package = path_name(path_folder(dependencies->arena, path));
+        bool entry = text_starts_with(name, "__init__.") || text_starts_with(name, "index.");
+        add_name(dependencies, NAME_MODULE, entry ? package : stem,
+                 word_size(entry ? package : stem), file);
+        add_name(dependencies, NAME_FILE, stem, word_size(stem), file);
+        add_name(dependencies, NAME_ANY_CODE, "", 0, file);
+        return;
+    }
+    add_name(dependencies, NAME_STEM, stem, word_size(stem), file);
+    if (extension)
+        add_name(dependencies, NAME_EXTENSION, extension + 1, word_size(extension + 1), file);
+    for (const char *folder = path; folder < name; folder = strchr(folder, '/') + 1)
+        add_name(dependencies, NAME_FOLDER, folder + (*folder == '.'),
+                 word_size(folder + (*folder == '.')), file);
+}
+
+struct dependencies *dependencies_new(struct arena *arena, const struct matrix *matrix,
+                                      const char *root, struct bitset unnamed)
+{
+    struct dependencies *dependencies = ARENA_NEW(arena, struct dependencies);
+    *dependencies =
+        (struct dependencies){ .arena = arena,
+                               .matrix = matrix,
+                               .root = root,
+                               .mentions = ARENA_ARRAY(arena, struct ids, matrix->files.count),
+                               .read = bitset_new(arena, matrix->files.count) };
+    for (uint32_t f = 0; f < matrix->files.count; f++)
+        if (!bitset_has(unnamed, f))
+            name_file(dependencies, f);
+    return dependencies;
+}
+
+static void mention(struct dependencies *dependencies, uint32_t file, enum name_kind kind,
+                    const char *word, size_t size)
+{
+    char key[1024];
+    snprintf(key, sizeof key, "%c%.*s", kind, (int)size, word);
+    uint32_t place = map_get(&dependencies->places, key);
+    if (place != NOT_FOUND)
+        LIST_PUSH(dependencies->arena, &dependencies->mentions[file], place);
+}
+
+/* "a.json" and "data/a.json" name one file. "*.json", "%s.json" and "data/" name many. */
+static void read_quoted_word(struct dependencies *dependencies, uint32_t file, const char *line,
+                             const char *word, size_t size)
+{
+    size_t before = (size_t)(word - line);
+    bool dotted = before >= 2 && word[-1] == '.';
+    if (dotted && (!word_size(word - 2) || (before >= 3 && word[-3] == '%')))
+        mention(dependencies, file, NAME_EXTENSION, word, size);
+    if (word[size] != '/' || !word_size(word + size + 1))
+        mention(dependencies, file, NAME_FOLDER, word, size);
+    if (word[size] == '.' && word_size(word + size + 1))
+        mention(dependencies, file, NAME_FILE, word, size);
+    mention(dependencies, file, NAME_STEM, word, size);
+}
+
+static void read_line(struct dependencies *dependencies, uint32_t file, const char *line,
+                      bool imports)
+{
+    const char *first_quote = strpbrk(line, "\"'`");
+    for (const char *at = line; *at;) {
+        size_t size = word_size(at);
+        if (size && imports)
+            mention(dependencies, file, NAME_MODULE, at, size);
+        if (size && first_quote && at > first_quote && strpbrk(at, "\"'`"))
+            read_quoted_word(dependencies, file, line, at, size);
+        at += size ? size : 1;
+    }
+}
+
+static bool has_any(const char *text, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(text, words[i]))
+            return true;
+    return false;
+}
+
+static void read_code(struct dependencies *dependencies, uint32_t file, char *text)
+{
+    if (has_any(text, computed_imports, COUNT_OF(computed_imports)))
+        mention(dependencies, file, NAME_ANY_CODE, "", 0);
+    bool imports = false;
+    for (char *line; (line = strsep(&text, "\n"));) {
+        line = text_trim(line);
+        imports |= has_any(line, import_words, COUNT_OF(import_words));
+        read_line(dependencies, file, line, imports);
+        imports &= *line && strchr("({,\\", line[strlen(line) - 1]);
+    }
+}
+
+static struct ids mentions_of(struct dependencies *dependencies, uint32_t file)
+{
+    if (bitset_has(dependencies->read, file))
+        return dependencies->mentions[file];
+    bitset_add(dependencies->read, file);
+    const char *path = dependencies->matrix->files.items[file].path;
+    for (const char *rest = path; rest; rest = strchr(rest, '/')) {
+        rest += *rest == '/';
+        mention(dependencies, file, NAME_SETTINGS, path, (size_t)(rest - path));
+    }
+    struct arena *scratch = arena_new();
+    struct error unreadable;
+    char *text;
+    if (language_of(path, NULL) &&
+        file_read_text(scratch, path_join(scratch, dependencies->root, path), &text, &unreadable))
+        read_code(dependencies, file, text);
+    arena_free(scratch);
+    ids_sort(&dependencies->mentions[file]);
+    return dependencies->mentions[file];
+}
+
+uint64_t dependencies_hash(struct dependencies *dependencies, struct ids used)
+{
+    if (used.count && ids_equal(used, dependencies->last_used))
+        return dependencies->last_hash;
+    struct arena *scratch = arena_new();
+    struct bitset files = bitset_new(scratch, dependencies->matrix->files.count);
+    struct bitset names = bitset_new(scratch, dependencies->names.count);
+    struct ids pending = ids_copy(scratch, used);
+    uint64_t sum = 0;
+    while (pending.count) {
+        uint32_t f = pending.items[--pending.count];
+        if (bitset_has(files, f))
+            continue;
+        bitset_add(files, f);
+        sum += hash_text(dependencies->matrix->files.items[f].path,
+                         dependencies->matrix->files.items[f].hash);
+        struct ids mentions = mentions_of(dependencies, f);
+        for (size_t i = 0; i < mentions.count; i++) {
+            struct ids named = dependencies->names.items[mentions.items[i]].files;
+            for (size_t k = 0; !bitset_has(names, mentions.items[i]) && k < named.count; k++)
+                LIST_PUSH(scratch, &pending, named.items[k]);
+            bitset_add(names, mentions.items[i]);
+        }
+    }
+    arena_free(scratch);
+    dependencies->last_used = ids_copy(dependencies->arena, used);
+    dependencies->last_hash = sum;
+    return sum;
+}

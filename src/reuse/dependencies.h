@@ -1,0 +1,21 @@
+/* dependencies.h: from the files that a test used on clean code to those that it may use on a
+ * mutant. A mutant can send a test down a path that imports or opens something else, and no trace
+ * of clean code shows that. So a test also needs whatever its code names, and the settings above it
+ * all. */
+#ifndef KILLRATE_REUSE_DEPENDENCIES_H
+#define KILLRATE_REUSE_DEPENDENCIES_H
+
+#include "model/matrix.h"
+
+struct dependencies;
+
+/* Reads the matrix's files below `root` as they are asked about. Those in `unnamed` are needed only
+ * by tests that were seen to use them. */
+struct dependencies *dependencies_new(struct arena *arena, const struct matrix *matrix,
+                                      const char *root, struct bitset unnamed);
+/* A hash of the paths and contents of `used` and of all that they need. */
+uint64_t dependencies_hash(struct dependencies *dependencies, struct ids used);
+/* Whether a file of that name configures a runner or a build. */
+bool dependencies_is_settings(const char *path);
+
+#endif

@@ -1,0 +1,21 @@
+/* measure.h: a whole measurement, from the project to the stored matrix. */
+#ifndef KILLRATE_RUN_MEASURE_H
+#define KILLRATE_RUN_MEASURE_H
+
+#include "runners/runner.h"
+
+struct measurement {
+    const struct project *project;
+    const struct settings *settings;
+    struct progress *progress;
+    const char *store;           /* where to keep the matrix; NULL for nowhere */
+    const struct runner *runner; /* NULL to choose by the settings */
+};
+
+/* Declares every option that a measurement reads: the runners', the corpus's and the engine's. */
+void measure_declare(struct arena *arena, struct settings *settings);
+/* Invalid mutants do not make it fail: see corpus_check. */
+bool measure(struct arena *arena, const struct measurement *request, struct matrix **matrix,
+             struct error *err);
+
+#endif

@@ -1,0 +1,240 @@
+/* Any test command: builds each mutant in the worker's copy, runs the suite, and reads its report.
+ */
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "runners/command/interpret.h"
+
+/* Sources whose tools notice a change only by size and whole seconds. */
+#define COARSE_CACHES "*.py|*.rb|*.php"
+#define BUILD_FLOOR_MS 120e3
+
+enum { BUILD_TIMES = 10, SUITE_TIMES = 3, SHOWN_LINES = 10 };
+
+static const struct option options[] = {
+    { .name = "test-command",
+      .kind = OPTION_TEXT,
+      .value = "COMMAND",
+      .help = "run the tests with this shell line; {test} in it selects one test" },
+    { .name = "build-command",
+      .kind = OPTION_TEXT,
+      .value = "COMMAND",
+      .help = "build each mutant with this shell line first" },
+    { .name = "results",
+      .kind = OPTION_TEXT,
+      .value = "KIND",
+      .fallback = "exit",
+      .help = "what the test command reports: junit:GLOB, tap, go-json or exit" },
+    { .name = "suite-command",
+      .kind = OPTION_TEXT,
+      .value = "COMMAND",
+      .help = "run the whole suite (default: the test command without {test})" },
+    { .name = "list-command",
+      .kind = OPTION_TEXT,
+      .value = "COMMAND",
+      .help = "print the test ids, so that the gate can leave some out" },
+    { 0 },
+};
+
+struct shared {
+    struct commands commands;
+    double build_ms;       /* of the first clean build */
+    bool reports_collide;  /* they lie outside the copies, so one run at a time may write them */
+    pthread_mutex_t turns; /* for those runs */
+};
+
+/* One worker's. */
+struct command_worker {
+    bool built;
+    const struct mutant *mutant; /* that was built last */
+    const char *unbuilt;
+    size_t unanswered; /* by the last run of the suite on it */
+};
+
+static bool detect(const struct project *project, const struct settings *settings)
+{
+    (void)project;
+    return settings_given(settings, "test-command");
+}
+
+static bool start(struct suite *suite, struct error *err)
+{
+    struct shared *shared = suite->state = ARENA_NEW(suite->arena, struct shared);
+    pthread_mutex_init(&shared->turns, NULL);
+    if (!commands_read(suite, &shared->commands, err))
+        return false;
+    const char *pattern = shared->commands.spec.pattern;
+    shared->reports_collide = pattern && *pattern == '/';
+    suite->can = (struct abilities){ .isolate = shared->commands.lone != NULL,
+                                     .check_build = shared->commands.build != NULL };
+    return true;
+}
+
+static struct command_worker *state_of(struct worker *worker)
+{
+    if (!worker->state)
+        worker->state = ARENA_NEW(worker->arena, struct command_worker);
+    return worker->state;
+}
+
+static const char *first_error(struct arena *arena, const char *output)
+{
+    struct strings lines = text_split(arena, output, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (strcasestr(lines.items[i], "error") || strstr(lines.items[i], ".go:"))
+            return lines.items[i];
+    return text_trim(text_last_lines(arena, output, 1));
+}
+
+/* Builds what is on disk, unless that is done. What a build leaves stays, so the next is short. */
+static bool build(struct worker *worker, const struct mutant *mutant, struct error *err)
+{
+    struct shared *shared = worker->suite->state;
+    struct command_worker *state = state_of(worker);
+    if (state->built && state->mutant == mutant)
+        return true;
+    *state = (struct command_worker){ .built = true, .mutant = mutant };
+    if (!shared->commands.build)
+        return true;
+    struct launch launch = commands_launch(worker, shared->commands.build, "", "");
+    struct process_result result;
+    launch.timeout_ms = mutant ? BUILD_FLOOR_MS + BUILD_TIMES * shared->build_ms : 0;
+    if (!process_run(worker->scratch, &launch, &result, err))
+        return false;
+    if (!mutant && !shared->build_ms)
+        shared->build_ms = result.wall_ms;
+    if (process_succeeded(&result))
+        return workspace_keep(worker->workspace, err);
+    if (!mutant || strstr(result.output, "No space left on device")) {
+        error_set(err, ERROR_INPUT, "the build command failed%s:%s", mutant ? "" : " on clean code",
+                  text_last_lines(worker->scratch, result.output, SHOWN_LINES));
+        return FAIL_HINT(err, mutant ? "free some space, or set TMPDIR"
+                                     : "it runs in a copy without build folders, so let it "
+                                       "configure the build too");
+    }
+    state->unbuilt = result.end == PROCESS_TIMED_OUT
+                         ? "it does not build: the build ran out of time"
+                         : arena_printf(worker->arena, "it does not build: %.300s",
+                                        first_error(worker->scratch, result.output));
+    return workspace_keep(worker->workspace, err);
+}
+
+static bool prepare(struct suite *suite, struct worker *first, struct error *err)
+{
+    struct shared *shared = suite->state;
+    return build(first, NULL, err) && commands_survey(&shared->commands, first, err);
+}
+
+static bool open_worker(struct worker *worker, struct error *err)
+{
+    (void)err;
+    const struct matrix *matrix = worker->suite->matrix;
+    for (size_t f = 0; f < matrix->files.count; f++)
+        worker->workspace->whole_seconds |=
+            matrix->files.items[f].content.data &&
+            path_matches(COARSE_CACHES, matrix->files.items[f].path);
+    return true;
+}
+
+static bool run_command(struct worker *worker, const struct reported_test *test, double timeout_ms,
+                        struct test_run *test_run, struct error *err)
+{
+    struct shared *shared = worker->suite->state;
+    if (shared->reports_collide)
+        pthread_mutex_lock(&shared->turns);
+    bool ok = commands_run(&shared->commands, worker, test, timeout_ms, test_run, err);
+    if (shared->reports_collide)
+        pthread_mutex_unlock(&shared->turns);
+    state_of(worker)->unbuilt = arena_strdup(worker->arena, test_run->unbuilt);
+    return ok;
+}
+
+/* The sum of the floors of many quick tests would make every hang cost minutes. */
+static double suite_limit_ms(const struct worker *worker, const struct job *job)
+{
+    const struct shared *shared = worker->suite->state;
+    if (!job->mutant || settings_given(worker->suite->settings, "timeout"))
+        return job_wall_ms(job);
+    return 2 * job->startup.wall_ms + SUITE_TIMES * shared->commands.clean.process.wall_ms;
+}
+
+static bool run_suite(struct worker *worker, const struct job *job, struct test_run *test_run,
+                      struct error *err)
+{
+    const struct commands *commands = &((struct shared *)worker->suite->state)->commands;
+    struct command_worker *state = state_of(worker);
+    /* Asked again for the tests that the last run hid: the same run would hide them again. */
+    bool hopeless = job->mutant && commands->lone && state->unanswered == job->tests.count;
+    state->unanswered = 0;
+    if (hopeless)
+        return true;
+    double limit_ms = suite_limit_ms(worker, job);
+    if (!run_command(worker, NULL, limit_ms, test_run, err))
+        return false;
+    /* With no test to blame and none to run alone, the engine has no timeout to confirm. */
+    if (test_run->process.end == PROCESS_TIMED_OUT && job->mutant && !commands->lone &&
+        !test_run_has_red(test_run) &&
+        !(workspace_clean(worker->workspace, err) &&
+          run_command(worker, NULL, fmax(2 * limit_ms, 3e3), test_run, err)))
+        return false;
+    if (!state->unbuilt)
+        state->unanswered = interpret_suite(commands, test_run, worker->suite->matrix, job);
+    return true;
+}
+
+static bool run_each(struct worker *worker, const struct job *job, struct test_run *test_run,
+                     struct error *err)
+{
+    const struct commands *commands = &((struct shared *)worker->suite->state)->commands;
+    state_of(worker)->unanswered = 0;
+    for (size_t i = 0; i < job->tests.count && !state_of(worker)->unbuilt; i++) {
+        const char *id = worker->suite->matrix->tests.items[job->tests.items[i]].id;
+        const struct reported_test *test =
+            &commands->clean.tests.items[map_get(&commands->places, id)];
+        arena_reset(test_run->arena);
+        if (!run_command(worker, test, job->startup.wall_ms + job->limits_if_first[i].wall_ms,
+                         test_run, err) ||
+            !workspace_clean(worker->workspace, err))
+            return false;
+        if (!test_run->unbuilt)
+            interpret_lone(commands, test_run, test, job);
+    }
+    return true;
+}
+
+static bool run(struct worker *worker, const struct job *job, struct error *err)
+{
+    struct command_worker *state = state_of(worker);
+    bool whole =
+        job_is_suite(job) || job->isolation == ISOLATION_SHARED || !worker->suite->can.isolate;
+    struct test_run test_run = { .arena = arena_new() };
+    bool ok = build(worker, job->mutant, err);
+    if (ok && !state->unbuilt && job->kind != JOB_BUILD)
+        ok = (whole ? run_suite : run_each)(worker, job, &test_run, err);
+    arena_free(test_run.arena);
+    if (ok && state->unbuilt && !job->mutant)
+        return FAIL(err, ERROR_UNTRUSTED, "even without a mutant, %s", state->unbuilt);
+    if (ok && state->unbuilt)
+        job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = state->unbuilt });
+    return ok;
+}
+
+static bool gate(struct suite *suite, const struct gate_request *selection,
+                 struct gate_result *result, struct error *err)
+{
+    return commands_gate(suite, &((struct shared *)suite->state)->commands, selection, result, err);
+}
+
+const struct runner runner_command = {
+    .name = "command",
+    .options = options,
+    .precedence = 1000,
+    .detect = detect,
+    .start = start,
+    .prepare = prepare,
+    .open = open_worker,
+    .run = run,
+    .gate = gate,
+};

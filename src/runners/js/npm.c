@@ -1,0 +1,254 @@
+#include "runners/js/npm.h"
+
+#include <fnmatch.h>
+#include <glob.h>
+#include <jansson.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+#include "base/shell.h"
+
+/* In the order in which a dependency on one is taken to mean that it runs the tests. */
+static const char *const packaged_tools[] = { "vitest", "jest", "mocha" };
+
+#define SCRIPT_RUNNERS "npm|yarn|pnpm|run-s|run-p|npm-run-all"
+#define WORKSPACE_FLAGS "-w|-ws|--ws|--workspace|--workspaces|workspace|workspaces|-r|--recursive"
+
+enum { SCRIPT_DEPTH = 5 };
+
+/* One package while its scripts are read. */
+struct search {
+    struct arena *arena;
+    const char *path, *folder; /* absolute, and from the root */
+    const json_t *scripts;
+    struct npm_calls *calls;
+};
+
+/* NULL if there is none, or with `err` set. */
+static json_t *read_manifest(struct arena *arena, const char *folder, struct error *err)
+{
+    const char *path = path_join(arena, folder, "package.json");
+    char *text;
+    json_error_t problem;
+    if (!file_exists(path) || !file_read_text(arena, path, &text, err))
+        return NULL;
+    json_t *manifest = json_loads(text, JSON_DECODE_INT_AS_REAL, &problem);
+    if (!manifest)
+        error_set(err, ERROR_INPUT, "'%s', line %d: %s", path, problem.line, problem.text);
+    return manifest;
+}
+
+bool npm_check_manifest(const struct project *project, struct error *err)
+{
+    struct arena *arena = arena_new();
+    json_t *manifest = read_manifest(arena, project->root, err);
+    bool ok = manifest || !project_has(project, "package.json");
+    json_decref(manifest);
+    arena_free(arena);
+    return ok || FAIL_HINT(err, "npm needs plain JSON there too: no comments, no trailing commas");
+}
+
+/* The paths below `folder` that match, relative to it. */
+static struct strings expand(struct arena *arena, const char *folder, const char *pattern)
+{
+    struct buffer full = { 0 };
+    for (const char *at = folder; *at; at++)
+        buffer_printf(&full, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
+    buffer_printf(&full, "/%s", pattern);
+    struct strings paths = { 0 };
+    glob_t found;
+    if (glob(full.bytes, 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            LIST_PUSH(arena, &paths, arena_strdup(arena, found.gl_pathv[i] + strlen(folder) + 1));
+    globfree(&found);
+    buffer_free(&full);
+    return paths;
+}
+
+static bool has_word(struct words words, const char *list)
+{
+    for (size_t i = 0; i < words.count; i++)
+        if (text_in_list(list, '|', words.items[i].text))
+            return true;
+    return false;
+}
+
+/* The runner that the word at `place` calls, or NULL. */
+static const char *tool_at(struct arena *arena, struct words words, size_t place)
+{
+    const char *name = path_name(words.items[place].text);
+    if (text_in_list("node|tsx", '|', name))
+        return has_word(words, "--test") ? "node" : NULL;
+    for (size_t i = 0; i < COUNT_OF(packaged_tools); i++) {
+        const char *tool = packaged_tools[i];
+        if (text_in_list(arena_printf(arena, "%s|_%s|%s.js|%s.mjs", tool, tool, tool, tool), '|',
+                         name))
+            return tool;
+    }
+    return NULL;
+}
+
+static void add_call(struct search *search, struct words words, size_t place, const char *tool)
+{
+    struct arena *arena = search->arena;
+    struct npm_call call = { .folder = search->folder, .tool = tool };
+    bool after_node = false;
+    for (size_t i = 0; i < place; i++) {
+        const char *text = words.items[i].text;
+        if (after_node)
+            LIST_PUSH(arena, &call.node_flags, text);
+        else if (*text != '-' && strchr(text, '=') && !strchr(text, '$'))
+            LIST_PUSH(arena, &call.env, text);
+        after_node |= text_equal(text, "node");
+    }
+    if (text_equal(path_name(words.items[place].text), "tsx"))
+        LIST_PUSH(arena, &call.node_flags, "--import=tsx");
+    for (size_t i = place + 1; i < words.count; i++) {
+        struct word word = words.items[i];
+        struct strings paths = { 0 };
+        if (!word.quoted && strpbrk(word.text, "*?["))
+            paths = expand(arena, search->path, word.text);
+        if (!paths.count && !text_equal(word.text, "--"))
+            LIST_PUSH(arena, &paths, word.text);
+        strings_extend(arena, &call.arguments, paths);
+    }
+    LIST_PUSH(arena, search->calls, call);
+}
+
+static void search_script(struct search *search, const char *name, int depth);
+
+/* False if the command names no other script, as `npm run unit` and `run-s test:*` do. */
+static bool follow_scripts(struct search *search, struct words words, int depth)
+{
+    size_t first = 0;
+    while (first < words.count && !text_in_list(SCRIPT_RUNNERS, '|', words.items[first].text))
+        first++;
+    if (first < words.count && has_word(words, WORKSPACE_FLAGS))
+        return true;
+    bool followed = false;
+    for (size_t i = first + 1; i < words.count; i++) {
+        const char *name;
+        json_t *script;
+        json_object_foreach((json_t *)search->scripts, name, script)
+        {
+            if (fnmatch(words.items[i].text, name, 0) != 0)
+                continue;
+            followed = true;
+            search_script(search, name, depth + 1);
+        }
+    }
+    return followed;
+}
+
+static void search_script(struct search *search, const char *name, int depth)
+{
+    const char *script = json_string_value(json_object_get(search->scripts, name));
+    while (script && *script && depth < SCRIPT_DEPTH) {
+        struct words words = shell_next_command(search->arena, &script);
+        const char *tool = NULL;
+        size_t place = follow_scripts(search, words, depth) ? words.count : 0;
+        while (place < words.count && !(tool = tool_at(search->arena, words, place)))
+            place++;
+        if (tool)
+            add_call(search, words, place, tool);
+    }
+}
+
+static void search_package(struct arena *arena, const struct project *project, const char *folder,
+                           struct npm_calls *calls)
+{
+    struct error ignored;
+    const char *path = project_path(arena, project, folder);
+    json_t *manifest = read_manifest(arena, path, &ignored);
+    struct search search = { arena, path, folder, json_object_get(manifest, "scripts"), calls };
+    size_t before = calls->count;
+    search_script(&search, "test", 0);
+    if (calls->count == before)
+        search_script(&search, "test:unit", 0);
+    json_decref(manifest);
+}
+
+static void search_workspaces(struct arena *arena, const struct project *project,
+                              const json_t *manifest, struct npm_calls *calls)
+{
+    const json_t *patterns = json_object_get(manifest, "workspaces");
+    if (json_is_object(patterns))
+        patterns = json_object_get(patterns, "packages");
+    struct strings folders = { 0 };
+    for (size_t i = 0; i < json_array_size(patterns); i++) {
+        const char *pattern = json_string_value(json_array_get(patterns, i));
+        if (pattern)
+            strings_extend(arena, &folders,
+                           expand(arena, project->root, path_normalize(arena, pattern)));
+    }
+    strings_sort(&folders);
+    for (size_t i = 0; i < folders.count; i++)
+        search_package(arena, project, folders.items[i], calls);
+}
+
+static bool imports_node_test(struct arena *arena, const struct project *project)
+{
+    struct strings files;
+    struct error ignored;
+    project_list_files(arena, project->root, &files, &ignored);
+    for (size_t i = 0; i < files.count; i++) {
+        struct bytes content;
+        if (path_matches("*test*", files.items[i]) &&
+            path_matches("*.[jt]s|*.[cm][jt]s", path_name(files.items[i])) &&
+            file_read(arena, project_path(arena, project, files.items[i]), &content, &ignored) &&
+            (strstr(content.data, "'node:test'") || strstr(content.data, "\"node:test\"")))
+            return true;
+    }
+    return false;
+}
+
+static const char *implied_tool(struct arena *arena, const struct project *project,
+                                const json_t *manifest)
+{
+    for (size_t i = 0; i < COUNT_OF(packaged_tools); i++)
+        if (json_object_get(json_object_get(manifest, "devDependencies"), packaged_tools[i]) ||
+            json_object_get(json_object_get(manifest, "dependencies"), packaged_tools[i]))
+            return packaged_tools[i];
+    /* A manifest that cannot be read counts, so that `start` gets to say what is wrong with it. */
+    return !manifest || imports_node_test(arena, project) ? "node" : NULL;
+}
+
+struct npm_calls npm_find_calls(struct arena *arena, const struct project *project)
+{
+    struct npm_calls calls = { 0 };
+    if (!project_has(project, "package.json"))
+        return calls;
+    struct error ignored;
+    json_t *manifest = read_manifest(arena, project->root, &ignored);
+    search_package(arena, project, "", &calls);
+    if (!calls.count)
+        search_workspaces(arena, project, manifest, &calls);
+    const char *tool = calls.count ? NULL : implied_tool(arena, project, manifest);
+    if (tool)
+        LIST_PUSH(arena, &calls, (struct npm_call){ .folder = "", .tool = tool });
+    json_decref(manifest);
+    return calls;
+}
+
+const char *npm_find_package(struct arena *arena, const char *folder, const char *name)
+{
+    for (;; folder = path_folder(arena, folder)) {
+        const char *real =
+            path_real(arena, arena_printf(arena, "%s/node_modules/%s", folder, name));
+        if (real || text_equal(folder, "/"))
+            return real;
+    }
+}
+
+const char *npm_program(struct arena *arena, const char *package, const char *name)
+{
+    struct error ignored;
+    json_t *manifest = read_manifest(arena, package, &ignored);
+    const json_t *programs = json_object_get(manifest, "bin");
+    const char *program =
+        json_string_value(json_is_object(programs) ? json_object_get(programs, name) : programs);
+    program = program ? path_join(arena, package, program) : NULL;
+    json_decref(manifest);
+    return program;
+}

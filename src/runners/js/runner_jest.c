@@ -1,0 +1,44 @@
+/* Jest 27 or later, with a test runner, a sequencer and a reporter of ours. */
+#include "base/file.h"
+#include "runners/js/javascript.h"
+
+static void command(struct arena *arena, const struct javascript_call *call, struct strings *argv)
+{
+    const char *adapters = call->adapters;
+    LIST_PUSH(arena, argv, call->program);
+    strings_extend(arena, argv, call->arguments);
+    strings_add(arena, argv, "--ci", "--bail=0", "--no-cache", "--coverage=false",
+                "--watchman=false", "--passWithNoTests",
+                arena_printf(arena, "--testRunner=%s/jest-runner.cjs", adapters),
+                arena_printf(arena, "--testSequencer=%s/jest-sequencer.cjs", adapters),
+                arena_printf(arena, "--reporters=%s/jest-reporter.cjs", adapters), NULL);
+    if (call->request->gate)
+        LIST_PUSH(arena, argv, "--reporters=default");
+    else
+        strings_add(arena, argv, "--runInBand", "--forceExit", "--maxConcurrency=1", NULL);
+}
+
+static const struct javascript_tool tool = {
+    .name = "jest",
+    .dropped = "--ci|--bail|-b|--cache|--no-cache|--coverage|--no-coverage|--collectCoverage|"
+               "--watch|--watchAll|--watchman|--no-watchman|--passWithNoTests|--updateSnapshot|-u|"
+               "--onlyChanged|-o|--onlyFailures|-f|--lastCommit|--changedSince=|--runInBand|-i|"
+               "--maxWorkers=|-w=|--maxConcurrency=|--forceExit|--reporters=|--shard=|"
+               "--testRunner=|--testSequencer=|--json|--outputFile=",
+    .command = command,
+};
+
+static bool detect(const struct project *project, const struct settings *settings)
+{
+    (void)settings;
+    return javascript_detect(&tool, project);
+}
+
+static bool start(struct suite *suite, struct error *err)
+{
+    return javascript_start(&tool, suite, err);
+}
+
+const struct runner runner_jest = {
+    .name = "jest", .detect = detect, .start = start, JAVASCRIPT_RUNNER
+};

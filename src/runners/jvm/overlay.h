@@ -1,0 +1,26 @@
+/* overlay.h: a mutant's classes and resources, in folders that go before the clean ones on the
+ * class path. */
+#ifndef KILLRATE_RUNNERS_JVM_OVERLAY_H
+#define KILLRATE_RUNNERS_JVM_OVERLAY_H
+
+#include "runners/jvm/javac.h"
+#include "runners/jvm/maven.h"
+
+struct overlay {
+    const struct maven_build *build;
+    struct worker *worker;
+    const char *folder;
+    struct javac javac;
+    const struct mutant *mutant; /* the one that it holds; NULL when it is empty */
+    const char *refusal;         /* why that one does not compile, or NULL */
+};
+
+/* Makes it hold the mutant that is on disk; NULL empties it. */
+bool overlay_update(struct overlay *overlay, const struct mutant *mutant, struct error *err);
+/* Fails unless the clean code compiles this way, since otherwise no mutant would. */
+bool overlay_check(struct overlay *overlay, struct error *err);
+/* Whether the source may declare a constant that javac copies into other classes, which then use it
+ * without loading its own. */
+bool java_shares_constants(struct bytes source);
+
+#endif

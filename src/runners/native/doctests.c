@@ -1,0 +1,102 @@
+#include "runners/native/doctests.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+
+/* "test src/lib.rs - f (line 1) - compile ... ok" */
+static bool read_doctest(struct arena *arena, const char *line, struct doctest *doctest)
+{
+    const char *dash = strstr(line, " - "), *number = strstr(line, "(line ");
+    if (!text_starts_with(line, "test ") || !dash || !number || !strchr(number, ')'))
+        return false;
+    const char *name = line + strlen("test ");
+    *doctest = (struct doctest){
+        .name = arena_copy(arena, name, (size_t)(strchr(number, ')') + 1 - name)),
+        .file = arena_copy(arena, name, (size_t)(dash - name)),
+        .line = (uint32_t)strtoul(number + strlen("(line "), NULL, 10),
+    };
+    return true;
+}
+
+static int compare_doctests(const void *left, const void *right)
+{
+    const struct doctest *a = left, *b = right;
+    int by_file = strcmp(a->file, b->file);
+    return by_file ? by_file : COMPARE(a->line, b->line);
+}
+
+/* Where rustdoc leaves it: "src_lib_rs_1_0/rust_out". */
+static const char *persisted(struct arena *arena, const char *folder, struct doctest doctest)
+{
+    char *name = arena_strdup(arena, doctest.file);
+    for (char *at = name; *at; at++)
+        *at = isalnum((unsigned char)*at) ? *at : '_';
+    return arena_printf(arena, "%s/%s_%u_0/rust_out", folder, name, doctest.line);
+}
+
+bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
+                    struct error *err)
+{
+    struct arena *arena = build->arena;
+    const char *folder = path_join(arena, build->tree.build, "doctests"), *output;
+    folder_remove(folder);
+    strings_add(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter),
+                arena_printf(arena, "KILLRATE_DOCTESTS=%s", folder), NULL);
+    if (!folder_make(folder, err) || !build_step(build, launch, &output, err))
+        return false;
+    struct strings lines = text_split(arena, output, '\n');
+    struct doctest found;
+    for (size_t i = 0; i < lines.count; i++)
+        if (read_doctest(arena, lines.items[i], &found))
+            LIST_PUSH(arena, doctests, found);
+    /* A doctest that does not compile is a red test, and no reason to measure nothing. */
+    build->failed &= !doctests->count || build->tree.kind == TREE_USERS;
+    sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
+    for (size_t i = 0, place = 0; i < doctests->count; i++) {
+        struct doctest *doctest = &doctests->items[i];
+        place = i && text_equal(doctest[-1].file, doctest->file) ? place + 1 : 0;
+        doctest->program = arena_printf(arena, "%s/%016llx-%zu", folder,
+                                        (unsigned long long)hash_text(doctest->file, 0), place);
+        if (!build_link(persisted(arena, folder, *doctest), doctest->program, err))
+            return false;
+    }
+    return true;
+}
+
+/* The line that opens it: "/// ```should_panic". */
+static const char *fence_of(struct arena *arena, const char *path, uint32_t line)
+{
+    struct bytes content;
+    struct error ignored;
+    if (!file_read(arena, path, &content, &ignored))
+        return "";
+    struct strings lines = text_split(arena, content.data, '\n');
+    const char *fence = line && line <= lines.count ? strpbrk(lines.items[line - 1], "`~") : NULL;
+    return fence ? fence : "";
+}
+
+void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
+                 struct program program)
+{
+    struct arena *arena = catalog->arena, *scratch = arena_new();
+    const char *path = path_normalize(arena, path_join(arena, build->base, doctest.file));
+    const char *fence = fence_of(scratch, path, doctest.line);
+    bool runs = !strstr(fence, "no_run") && !strstr(fence, "compile_fail") &&
+                (!strstr(fence, "ignore") || file_exists(doctest.program));
+    program.framework = &framework_doctest;
+    program.whole = true;
+    program.target = DOCTESTS_TARGET;
+    program.inverted = strstr(fence, "should_panic") != NULL;
+    LIST_PUSH(arena, &program.argv, doctest.program);
+    if (runs)
+        catalog_add_case(catalog,
+                         (struct listed_test){ .id = doctest.name,
+                                               .name = doctest.name,
+                                               .file = path_below(build->tree.root, path),
+                                               .line = doctest.line,
+                                               .program = catalog_add_program(catalog, program) });
+    arena_free(scratch);
+}

@@ -1,0 +1,29 @@
+/* doctests.h: Rust's doctests as programs of their own. rustdoc names each by its line, which the
+ * switch and mutants move, so a program is known by its file and its place among that file's. */
+#ifndef KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
+#define KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
+
+#include "runners/native/toolchain.h"
+
+#define DOCTESTS_TARGET "doctests"
+
+struct doctest {
+    const char *name; /* "src/lib.rs - f (line 1)" */
+    const char *file; /* from the workspace's root */
+    uint32_t line;
+    const char *program; /* the same path in every build folder */
+};
+
+struct doctests {
+    struct doctest *items;
+    size_t count, capacity;
+};
+
+/* `launch` is a `cargo test --doc`. Compiles the doctests without running them. */
+bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
+                    struct error *err);
+/* Adds it unless it is only compiled, or ignored. `program` has its folder and environment. */
+void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
+                 struct program program);
+
+#endif

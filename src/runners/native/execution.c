@@ -1,0 +1,161 @@
+#include "runners/native/execution.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { GLANCE_MS = 10 };
+
+bool program_file_holds(const char *path, const char *mark)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat info;
+    size_t size = fd >= 0 && fstat(fd, &info) == 0 ? (size_t)info.st_size : 0;
+    void *content = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    bool found = content != MAP_FAILED && memmem(content, size, mark, strlen(mark));
+    if (content != MAP_FAILED)
+        munmap(content, size);
+    if (fd >= 0)
+        close(fd);
+    return found;
+}
+
+static bool take_output(void *context, const char *bytes, size_t size)
+{
+    transcript_feed(context, bytes, size);
+    return true;
+}
+
+/* Returns with WAKE_TIMEOUT once the process is past its limit. */
+static bool await_end(struct execution *execution, struct process *process, enum process_wake *wake,
+                      struct error *err)
+{
+    double since_ms = clock_ms();
+    for (size_t events = 0;;) {
+        if (!process_wait(process, -1, GLANCE_MS, wake, err))
+            return false;
+        if (execution->limit_each && execution->transcript.events != events) {
+            events = execution->transcript.events;
+            since_ms = clock_ms();
+        }
+        if (*wake == WAKE_ENDED || clock_ms() - since_ms > execution->limit.wall_ms ||
+            (execution->memory &&
+             switch_memory_cpu_ms(execution->memory) > execution->limit.cpu_ms))
+            return true;
+    }
+}
+
+bool execution_run(struct execution *execution, struct error *err)
+{
+    struct launch launch = execution->launch;
+    launch.on_stdout = take_output;
+    launch.context = &execution->transcript;
+    struct process *process;
+    enum process_wake wake = WAKE_ENDED;
+    if (!process_open(&launch, &process, err))
+        return false;
+    bool ok = await_end(execution, process, &wake, err);
+    process_close(execution->arena, process, &execution->result);
+    if (wake == WAKE_TIMEOUT)
+        execution->result.end = PROCESS_TIMED_OUT;
+    transcript_finish(&execution->transcript);
+    if (!process_succeeded(&execution->result))
+        transcript_scan_output(&execution->transcript, execution->result.output);
+    return ok;
+}
+
+enum outcome program_exit_outcome(const struct program *program, int code)
+{
+    if (code && code == program->skip_code)
+        return OUTCOME_SKIP;
+    return (code == 0) != program->inverted ? OUTCOME_PASS : OUTCOME_FAIL;
+}
+
+/* The kind of a red result. `unfinished` says that the test gave no result of its own. */
+static enum outcome cause(const struct execution *execution, bool unfinished)
+{
+    const struct transcript *said = &execution->transcript;
+    const struct process_result *result = &execution->result;
+    bool signaled = result->end == PROCESS_SIGNALED;
+    if (result->end == PROCESS_TIMED_OUT)
+        return OUTCOME_TIMEOUT;
+    if (said->exhausted)
+        return OUTCOME_MEMORY;
+    if (said->asserted && (!signaled || result->code == SIGABRT))
+        return OUTCOME_FAIL;
+    if (said->crashed || (signaled && !said->raised))
+        return OUTCOME_CRASH;
+    if (said->raised && (!said->checked || unfinished))
+        return OUTCOME_ERROR;
+    return unfinished ? OUTCOME_CRASH : OUTCOME_FAIL;
+}
+
+static enum outcome judge_whole(const struct execution *execution)
+{
+    const struct transcript *said = &execution->transcript;
+    if (execution->result.end != PROCESS_EXITED)
+        return cause(execution, true);
+    bool unfinished = false, skipped = said->entries.count;
+    for (size_t i = 0; i < said->entries.count; i++) {
+        unfinished |= said->entries.items[i].outcome == OUTCOME_UNKNOWN;
+        skipped &= said->entries.items[i].outcome == OUTCOME_SKIP;
+    }
+    enum outcome outcome = program_exit_outcome(execution->program, execution->result.code);
+    if (outcome == OUTCOME_FAIL || (unfinished && !execution->program->inverted))
+        return cause(execution, unfinished);
+    return skipped ? OUTCOME_SKIP : outcome;
+}
+
+static enum outcome judge_case(const struct execution *execution,
+                               const struct transcript_entry *entry, bool alone)
+{
+    bool succeeded = process_succeeded(&execution->result);
+    if (!entry && (!alone || succeeded))
+        return OUTCOME_UNKNOWN;
+    if (!entry)
+        return cause(execution, true) == OUTCOME_CRASH || execution->transcript.raised
+                   ? OUTCOME_LOAD_ERROR
+                   : cause(execution, true);
+    if (entry->outcome == OUTCOME_UNKNOWN) {
+        /* Of several that were under way, any may be to blame. */
+        const struct transcript *said = &execution->transcript;
+        for (size_t i = 0; !alone && i < said->entries.count; i++)
+            if (&said->entries.items[i] != entry && !said->entries.items[i].outcome)
+                return OUTCOME_UNKNOWN;
+        return cause(execution, true);
+    }
+    /* Set-up that failed shows as a skip, and a leak check fails after the test has passed. Catch2
+     * has a code of its own for a run that only skipped. */
+    bool only_skipped = entry->outcome == OUTCOME_SKIP && execution->result.code == 4 &&
+                        execution->result.end == PROCESS_EXITED;
+    if (entry->outcome == OUTCOME_FAIL || (alone && !succeeded && !only_skipped))
+        return alone ? cause(execution, false) : OUTCOME_FAIL;
+    return entry->outcome;
+}
+
+struct event execution_judge(const struct execution *execution, const char *name, bool alone)
+{
+    const struct transcript *said = &execution->transcript;
+    const struct transcript_entry *entry = name ? transcript_find(said, name) : NULL;
+    struct event event = { .kind = EVENT_RESULT,
+                           .outcome =
+                               name ? judge_case(execution, entry, alone) : judge_whole(execution),
+                           .ms = name ? NAN : execution->result.wall_ms,
+                           .alone = alone };
+    if (!name && said->entries.count == 1 && *said->entries.items->name)
+        entry = said->entries.items;
+    if (entry && entry->outcome != OUTCOME_UNKNOWN)
+        event.ms = entry->ms;
+    if (outcome_catches(event.outcome))
+        event.detail =
+            said->detail
+                ? said->detail
+                : text_trim(text_last_lines(execution->arena, execution->result.output, 1));
+    return event;
+}

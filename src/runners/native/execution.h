@@ -1,0 +1,42 @@
+/* execution.h: runs a test program once, afresh or from a fork server, and judges how it ended. */
+#ifndef KILLRATE_RUNNERS_NATIVE_EXECUTION_H
+#define KILLRATE_RUNNERS_NATIVE_EXECUTION_H
+
+#include "runners/native/toolchain.h"
+#include "switch/switch_memory.h"
+
+struct execution {
+    struct arena *arena;
+    const struct program *program;
+    struct launch launch;
+    struct limit limit;
+    bool limit_each;              /* the limit starts again whenever a test begins or ends */
+    struct switch_memory *memory; /* NULL for a build without the switch */
+    /* Filled in. */
+    struct transcript transcript;
+    struct process_result result;
+};
+
+bool execution_run(struct execution *execution, struct error *err);
+/* The result of the test `name`, or of the whole program if that is NULL. With `alone`, the test is
+ * all that the process ran, so it answers for the way that the process ended. */
+struct event execution_judge(const struct execution *execution, const char *name, bool alone);
+/* What an exit code means for a program that is one test: pass, skip or fail. */
+enum outcome program_exit_outcome(const struct program *program, int code);
+/* Whether the file holds those bytes. */
+bool program_file_holds(const char *path, const char *mark);
+
+/* One worker's fork servers: programs of the switched build that wait at the start of main. */
+struct fork_servers {
+    struct arena *arena;
+    LIST_OF(struct fork_server *) all;
+    struct map places;
+    size_t running;
+};
+
+/* Runs it with the mutant on, in a fork if that gives what a new process would. */
+bool fork_servers_run(struct fork_servers *servers, struct execution *execution, uint32_t mutant,
+                      uint32_t counter, struct error *err);
+void fork_servers_close(struct fork_servers *servers);
+
+#endif

@@ -1,0 +1,68 @@
+/* framework.h: how to talk to the test frameworks of compiled programs. No I/O, but for a look at
+ * the source line where a Rust test panicked. */
+#ifndef KILLRATE_RUNNERS_NATIVE_FRAMEWORK_H
+#define KILLRATE_RUNNERS_NATIVE_FRAMEWORK_H
+
+#include "base/buffer.h"
+#include "model/matrix.h"
+
+struct transcript_entry {
+    const char *name;
+    enum outcome outcome; /* pass, fail or skip; unknown until it ends */
+    double began_ms, ms;
+};
+
+/* What one process said. */
+struct transcript {
+    struct arena *arena;
+    const struct framework *framework;
+    const char *folder; /* where the process runs */
+    LIST_OF(struct transcript_entry) entries;
+    struct map places;
+    size_t events; /* beginnings and ends so far */
+    /* Signs of why something failed. */
+    bool checked, raised, crashed, exhausted, asserted;
+    const char *detail;
+    const char *pending; /* what the line before left open */
+    struct buffer line;
+};
+
+struct framework {
+    const char *mark;      /* bytes that show a program to use it */
+    const char *listing;   /* arguments, divided by spaces */
+    const char *reporting; /* likewise: what makes its output readable, and its order fixed */
+    const char *env;       /* changes that turn off fail-fast, repeats and shards */
+    const char *disabled;  /* what the name of a test holds that never runs */
+    bool loads;            /* project code may run before its tests do */
+    void (*read_listing)(struct arena *arena, struct strings lines, struct strings *names);
+    /* Adds the arguments that run just these tests, which may be none. */
+    void (*select)(struct arena *arena, struct strings names, struct strings *argv);
+    void (*read_line)(struct transcript *transcript, const char *line);
+    void (*read_stderr_line)(struct transcript *transcript, const char *line); /* may be NULL */
+};
+
+extern const struct framework framework_gtest, framework_catch2_v2, framework_catch2_v3,
+    framework_go, framework_old_go /* before 1.20 */, framework_libtest;
+/* For programs that are one test each: any command, a Rust doctest, and `ctest` for one test. */
+extern const struct framework framework_plain, framework_doctest, framework_ctest;
+
+void framework_add_env(struct arena *arena, const struct framework *framework, struct strings *env);
+
+/* Takes output as it comes. */
+void transcript_feed(struct transcript *transcript, const char *bytes, size_t size);
+/* Reads what is left, and frees the buffer. */
+void transcript_finish(struct transcript *transcript);
+/* Looks for signs of a failure's cause in output that is not part of the report. */
+void transcript_scan_output(struct transcript *transcript, const char *output);
+/* NULL if that test never began. */
+struct transcript_entry *transcript_find(const struct transcript *transcript, const char *name);
+
+/* For the frameworks. A test's time is what passed between the two calls, unless `reported_ms`
+ * (NAN for none), which may be rounded by `step_ms`, rules that out. */
+void transcript_begin(struct transcript *transcript, const char *name);
+void transcript_end(struct transcript *transcript, const char *name, enum outcome outcome,
+                    double reported_ms, double step_ms);
+/* Keeps the first line that it is given as the failure's detail. */
+void transcript_explain(struct transcript *transcript, const char *line);
+
+#endif

@@ -1,0 +1,77 @@
+/* The programs that `go test -c` makes. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runners/native/framework.h"
+
+static void read_listing(struct arena *arena, struct strings lines, struct strings *names)
+{
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if ((text_starts_with(line, "Test") || text_starts_with(line, "Example") ||
+             text_starts_with(line, "Fuzz")) &&
+            !strpbrk(line, " \t:.,("))
+            LIST_PUSH(arena, names, line);
+    }
+}
+
+static void select_tests(struct arena *arena, struct strings names, struct strings *argv)
+{
+    LIST_PUSH(arena, argv,
+              arena_printf(arena, "-test.run=^(%s)$", strings_join(arena, names, "|")));
+}
+
+/* Where the report starts in the line, which may follow what a test printed. */
+static const char *find_report(const struct transcript *transcript, const char *line)
+{
+    const char *frame = strrchr(line, '\x16'); /* what -test.v=test2json puts before it */
+    if (transcript->framework == &framework_go)
+        return frame ? frame + 1 : NULL;
+    return strstr(line, "=== ") ? strstr(line, "=== ") : strstr(line, "--- ");
+}
+
+/* "=== RUN   TestA/part", "--- FAIL: TestA (0.01s)" */
+static void read_line(struct transcript *transcript, const char *line)
+{
+    const char *frame = find_report(transcript, line);
+    if (!frame && strstr(line, "_test.go:"))
+        transcript->pending = arena_printf(transcript->arena, "%.200s", line);
+    if (!frame || strlen(frame) < strlen("=== RUN   T"))
+        return;
+    const char *name = frame + strlen("=== RUN   "), *time = strrchr(frame, '(');
+    size_t size = strcspn(name, " /");
+    bool is_part = name[size] == '/';
+    name = arena_copy(transcript->arena, name, size);
+    struct transcript_entry *entry = transcript_find(transcript, name);
+    /* A test's reported time leaves out its parallel parts. */
+    if (entry && is_part && text_starts_with(frame, "=== CONT"))
+        entry->ms = INFINITY;
+    if (text_starts_with(frame, "--- FAIL") && transcript->pending)
+        transcript_explain(transcript, transcript->pending);
+    if (is_part)
+        return;
+    if (text_starts_with(frame, "=== RUN") || text_starts_with(frame, "=== CONT"))
+        transcript_begin(transcript, name);
+    else if (text_starts_with(frame, "--- ") && time && entry)
+        transcript_end(transcript, name,
+                       frame[4] == 'P'   ? OUTCOME_PASS
+                       : frame[4] == 'S' ? OUTCOME_SKIP
+                                         : OUTCOME_FAIL,
+                       fmax(0, 1e3 * strtod(time + 1, NULL) - 5), isinf(entry->ms) ? INFINITY : 10);
+}
+
+static void read_stderr_line(struct transcript *transcript, const char *line)
+{
+    if (!text_starts_with(line, "panic: "))
+        return;
+    transcript->raised = true;
+    transcript_explain(transcript, line);
+}
+
+#define GO                                                                                         \
+    .listing = "-test.list=.", .loads = true, .read_listing = read_listing,                        \
+    .select = select_tests, .read_line = read_line, .read_stderr_line = read_stderr_line
+
+const struct framework framework_go = { .mark = "test2json", .reporting = "-test.v=test2json", GO };
+const struct framework framework_old_go = { .reporting = "-test.v", GO };

@@ -1,0 +1,195 @@
+/* Sets up the builds and the workers. */
+#include "runners/native/native.h"
+
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/file.h"
+#include "runners/native/state.h"
+
+/* A build that runs the project's code may hang under a mutant. */
+enum { BUILD_LIMIT_FLOOR_MS = 600000, BUILD_LIMIT_TIMES = 20 };
+
+const struct option native_options[] = {
+    { .name = "build-arg",
+      .kind = OPTION_TEXT,
+      .repeats = true,
+      .value = "ARG",
+      .help = "give this to cmake, go test or cargo test, like those after --" },
+    { .name = "build-dir",
+      .kind = OPTION_PATH,
+      .value = "DIR",
+      .help = "the CMake build folder that gate uses (default: build, if configured)" },
+    { 0 },
+};
+
+static bool unpack_adapter(struct arena *arena, const struct toolchain *toolchain,
+                           const char *folder, struct error *err)
+{
+    struct strings names;
+    if (!embedded_unpack(path_join(arena, "adapters", toolchain->name), folder, err) ||
+        !folder_list(arena, folder, &names, err))
+        return false;
+    for (size_t i = 0; i < names.count; i++)
+        if (text_ends_with(names.items[i], ".sh"))
+            chmod(path_join(arena, folder, names.items[i]), S_IRWXU);
+    return true;
+}
+
+bool native_start(struct suite *suite, const struct toolchain *toolchain, struct error *err)
+{
+    struct arena *arena = suite->arena;
+    struct native *native = suite->state = ARENA_NEW(arena, struct native);
+    struct strings programs = text_split(arena, toolchain->programs, '|');
+    for (size_t i = 0; i < programs.count; i++)
+        if (!path_find_program(arena, programs.items[i])) {
+            error_set(err, ERROR_INPUT, "cannot find the program '%s', which the %s runner needs",
+                      programs.items[i], toolchain->name);
+            return FAIL_HINT(err, "install it, or put its folder on PATH");
+        }
+    suite->can = (struct abilities){ .isolate = true, .time = true };
+    native->toolchain = toolchain;
+    native->catalog.arena = arena;
+    native->model =
+        (struct build){ .suite = suite,
+                        .arena = arena,
+                        .adapter = path_join(arena, suite->temp_root->path, "adapter") };
+    strings_extend(arena, &native->model.arguments, settings_list(suite->settings, "build-arg"));
+    strings_extend(arena, &native->model.arguments, suite->settings->passed);
+    return unpack_adapter(arena, toolchain, native->model.adapter, err);
+}
+
+static struct tree tree_in(struct arena *arena, const struct workspace *workspace)
+{
+    return (struct tree){ .top = workspace->top,
+                          .root = workspace->root,
+                          .build = path_join(arena, workspace->folder, "build"),
+                          .env = workspace->env };
+}
+
+static bool build_clean(struct suite *suite, struct worker *first, struct error *err)
+{
+    struct native *native = suite->state;
+    struct build build = native->model;
+    build.tree = native->clean = tree_in(suite->arena, first->workspace);
+    progress_note(suite->progress, "building the clean code");
+    double began_ms = clock_ms();
+    if (!folder_make(build.tree.build, err) || !native->toolchain->build(&build, err) ||
+        (build.failed && !build_fail(&build, err)) || !workspace_keep(first->workspace, err) ||
+        !native->toolchain->list(&build, &native->catalog, err))
+        return false;
+    native->model.timeout_ms = BUILD_LIMIT_FLOOR_MS + BUILD_LIMIT_TIMES * (clock_ms() - began_ms);
+    native->model.catalog = &native->catalog;
+    native->model.base = build.base;
+    if (native->catalog.cases.count)
+        return true;
+    error_set(err, ERROR_INPUT, "%s found no tests in '%s'", native->toolchain->name,
+              suite->project->root);
+    return FAIL_HINT(err, "%s", native->toolchain->no_tests);
+}
+
+static void announce(const struct suite *suite)
+{
+    size_t switched = 0, own = 0, unviable = 0;
+    for (size_t m = 0; m < suite->matrix->mutants.count; m++)
+        if (suite->matrix->mutants.items[m].rejection)
+            unviable++;
+        else if (bitset_has(suite->switched, m))
+            switched++;
+        else
+            own++;
+    progress_note(suite->progress, "%zu switched, %zu with a build of their own, %zu dropped",
+                  switched, own, unviable);
+}
+
+bool native_prepare(struct suite *suite, struct worker *first, struct error *err)
+{
+    struct native *native = suite->state;
+    if (!build_clean(suite, first, err))
+        return false;
+    if (!suite->matrix->mutants.count)
+        return true;
+    if (!workspace_open(suite->temp_root, "s0", 0, &native->switched_copy, err))
+        return false;
+    struct build build = native->model;
+    native->switched = tree_in(suite->arena, native->switched_copy);
+    native->switched.kind = TREE_SWITCHED;
+    build.tree = native->switched;
+    build.wanted = ids_up_to(suite->arena, native->catalog.programs.count);
+    if (build.base)
+        build.base = path_normalize(
+            suite->arena, path_join(suite->arena, build.tree.root,
+                                    path_relative(suite->arena, native->clean.root, build.base)));
+    progress_note(suite->progress, "building the mutants behind a switch");
+    if (!folder_make(build.tree.build, err) ||
+        !instrument(suite, native->toolchain, native->switched_copy, &build, &native->instrumented,
+                    err))
+        return false;
+    suite->can.trace_sites = native->instrumented.built;
+    if (!suite->reference)
+        announce(suite);
+    return true;
+}
+
+static bool open_switched_copy(struct worker *worker, struct native_worker *state,
+                               struct error *err)
+{
+    const struct native *native = worker->suite->state;
+    if (!worker->index) {
+        state->switched_copy = native->switched_copy;
+        return true;
+    }
+    if (!workspace_open(worker->suite->temp_root,
+                        arena_printf(worker->arena, "s%zu", worker->index), worker->index,
+                        &state->switched_copy, err))
+        return false;
+    struct build build = native->model;
+    build.arena = worker->arena;
+    build.tree = tree_in(worker->arena, state->switched_copy);
+    const char *import;
+    bool ok = !native->toolchain->add_switch ||
+              native->toolchain->add_switch(&build, state->switched_copy, &import, err);
+    for (size_t i = 0; ok && i < native->instrumented.files.count; i++)
+        ok = workspace_write(state->switched_copy, native->instrumented.files.items[i].path,
+                             native->instrumented.files.items[i].content, err);
+    return ok;
+}
+
+bool native_open(struct worker *worker, struct error *err)
+{
+    const struct native *native = worker->suite->state;
+    struct arena *arena = worker->arena;
+    const char *folder = worker->workspace->folder;
+    struct native_worker *state = worker->state = ARENA_NEW(arena, struct native_worker);
+    state->own = tree_in(arena, worker->workspace);
+    state->built = bitset_new(arena, native->catalog.programs.count);
+    if (!worker->index)
+        bitset_add_all(state->built, ids_up_to(arena, native->catalog.programs.count));
+    state->mirror.path = path_join(arena, folder, "view");
+    state->servers.arena = arena;
+    return folder_make(state->own.build, err) &&
+           (!native->instrumented.built ||
+            (open_switched_copy(worker, state, err) &&
+             switch_memory_open(arena, path_join(arena, folder, "switch"),
+                                native->instrumented.counters, &state->memory, err)));
+}
+
+void native_close(struct worker *worker)
+{
+    struct native_worker *state = worker->state;
+    if (!state)
+        return;
+    fork_servers_close(&state->servers);
+    switch_memory_close(&state->memory);
+    build_mirror_close(&state->mirror);
+    if (worker->index)
+        workspace_close(state->switched_copy);
+}
+
+void native_stop(struct suite *suite)
+{
+    const struct native *native = suite->state;
+    if (native)
+        workspace_close(native->switched_copy);
+}

@@ -1,0 +1,110 @@
+/* toolchain.h: what differs between the runners of compiled languages. A toolchain builds a tree
+ * and lists its test programs; native.h does the rest. */
+#ifndef KILLRATE_RUNNERS_NATIVE_TOOLCHAIN_H
+#define KILLRATE_RUNNERS_NATIVE_TOOLCHAIN_H
+
+#include "runners/native/framework.h"
+#include "runners/runner.h"
+#include "workspace/build_mirror.h"
+
+/* Sources, and the folder for what is built from them. */
+struct tree {
+    const char *top, *root, *build;
+    struct strings env;
+    enum { TREE_PLAIN, TREE_SWITCHED, TREE_USERS } kind; /* the user's is built as the user would */
+};
+
+/* A command that runs tests. */
+struct program {
+    const struct framework *framework;
+    struct strings argv, env;
+    const char *folder;
+    const char *target; /* what the toolchain builds it from, if it builds programs singly */
+    bool whole;         /* it is one test, whatever it holds */
+    bool inverted;      /* it is meant to exit with an error */
+    bool uncapped;      /* a sanitizer maps more memory than any cap allows */
+    int skip_code;      /* the exit code that means skipped; 0 for none */
+    struct ids cases;
+};
+
+struct listed_test {
+    const char *id, *name; /* `name` is the framework's own */
+    const char *file;      /* from the root; may be NULL */
+    uint32_t line, program;
+    bool disabled;
+    bool test_code; /* `file` holds only tests, whatever it is called */
+};
+
+/* Listed once, from a clean build. Its paths are those of that tree. */
+struct catalog {
+    struct arena *arena;
+    LIST_OF(struct program) programs;
+    LIST_OF(struct listed_test) cases;
+    struct map ids;
+};
+
+struct build {
+    const struct suite *suite;
+    struct arena *arena;
+    struct tree tree;
+    const char *adapter;           /* the folder with the toolchain's files from adapters/ */
+    struct strings arguments;      /* the user's */
+    const struct catalog *catalog; /* NULL on the first build */
+    struct ids wanted;             /* with a catalog: the programs that are needed */
+    double timeout_ms;             /* for each tool; 0 for none */
+    /* Filled in. */
+    bool failed;
+    const char *log;  /* all that the tools that failed printed */
+    const char *base; /* where the log's relative paths count from, if not from the root */
+    void *notes;      /* what `build` leaves for `list` */
+};
+
+struct toolchain {
+    const char *name;      /* of its runner, and of its folder in adapters/ */
+    const char *languages; /* as in the runner */
+    const char *programs;  /* that it needs, divided by '|' */
+    const char *no_tests;  /* a hint for a build without tests */
+    bool works_in_build;   /* its tests run in the build folder, and may write there */
+    /* Readies the switch for a tree in `workspace`. May set the path that sources import it by, and
+     * may be NULL. */
+    bool (*add_switch)(struct build *build, struct workspace *workspace, const char **import,
+                       struct error *err);
+    /* Code that does not compile is no error: it sets `failed`. */
+    bool (*build)(struct build *build, struct error *err);
+    /* After the first build. */
+    bool (*list)(struct build *build, struct catalog *catalog, struct error *err);
+};
+
+/* A launch in the tree's root with its environment, and the arguments up to a NULL. */
+struct launch build_launch(const struct build *build, ...) __attribute__((sentinel));
+/* Runs a build tool. If that fails, so does the build. `output` may be NULL. A full disk is an
+ * error. */
+bool build_step(struct build *build, struct launch launch, const char **output, struct error *err);
+/* The stdout of a tool that must succeed. */
+bool build_query(struct build *build, struct launch launch, const char *what, const char **answer,
+                 struct error *err);
+/* The error for a clean build that failed, with the tool's last lines. Always false. */
+bool build_fail(const struct build *build, struct error *err);
+/* The log's first error, on one line. */
+const char *build_reason(const struct build *build);
+/* False, with an error, if `output` complains of a full disk and the one with `folder` is. */
+bool disk_check(const char *folder, const char *output, struct error *err);
+
+/* A line of a log that starts with "path:line:". */
+struct diagnostic {
+    const char *path, *message;
+    uint32_t line;
+    bool is_error; /* not a note, a warning or a step of a backtrace */
+};
+
+bool diagnostic_read(struct arena *arena, const char *line, struct diagnostic *diagnostic);
+
+/* Returns the program's place. */
+uint32_t catalog_add_program(struct catalog *catalog, struct program program);
+/* A second test with the same id gets a number after it. */
+void catalog_add_case(struct catalog *catalog, struct listed_test test);
+/* Asks the program for its tests, and adds each as "`prefix`::name". */
+bool catalog_list_program(struct catalog *catalog, const struct build *build, uint32_t program,
+                          const char *prefix, struct error *err);
+
+#endif

@@ -1,0 +1,105 @@
+#include "store/cache.h"
+
+#include <time.h>
+
+#include "store/database.h"
+
+#define KEPT_MS (30LL * 24 * 3600 * 1000)
+
+enum { KEPT_VERSIONS = 4 };
+
+static uint64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t *key,
+                       struct error *err)
+{
+    struct arena *arena = arena_new();
+    uint64_t *tests = ARENA_ARRAY(arena, uint64_t, matrix->tests.count);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        tests[t] = matrix->tests.items[t].inputs;
+    struct roster roster = { { (const char *)tests, matrix->tests.count * sizeof *tests } };
+    *key = hash_bytes(roster.tests.data, roster.tests.size, matrix->run.inputs.code);
+    bool ok = database_write(store, TABLE_ROSTER, *key, &roster, err);
+    arena_free(arena);
+    return ok;
+}
+
+bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
+                       const uint64_t **tests, size_t *count, struct error *err)
+{
+    struct roster roster = { 0 };
+    bool found, ok = database_find(arena, store, TABLE_ROSTER, key, &roster, &found, err);
+    *tests = (const uint64_t *)roster.tests.data;
+    *count = roster.tests.size / sizeof **tests;
+    return ok;
+}
+
+bool cache_save(struct store *store, uint64_t roster, const struct mutant *mutant,
+                struct error *err)
+{
+    struct memo memo = { mutant->id,     roster,      mutant->rejection,
+                         mutant->reason, mutant->row, now_ms() };
+    return database_write(store, TABLE_CACHE, mutant->row.inputs, &memo, err);
+}
+
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct memo *memo,
+                struct error *err)
+{
+    bool found;
+    *memo = (struct memo){ 0 };
+    return database_find(arena, store, TABLE_CACHE, inputs, memo, &found, err);
+}
+
+bool cache_forget(struct store *store, uint64_t inputs, struct error *err)
+{
+    return database_run(store, err, "DELETE FROM memo WHERE place = %lld", (long long)inputs);
+}
+
+bool cache_prune(struct store *store, struct error *err)
+{
+    return database_run(
+        store, err,
+        "DELETE FROM memo WHERE place IN (SELECT place FROM (SELECT place, written,"
+        "  row_number() OVER (PARTITION BY id ORDER BY written DESC) AS age FROM memo)"
+        "  WHERE written < %lld OR age > %d);"
+        "DELETE FROM roster WHERE place NOT IN (SELECT roster FROM memo)",
+        (long long)now_ms() - KEPT_MS, KEPT_VERSIONS);
+}
+
+bool cache_adopt(struct store *store, const char *path, struct error *err)
+{
+    if (!database_run(store, err, "ATTACH %Q AS other", path))
+        return false;
+    bool ok =
+        database_run(store, err,
+                     "INSERT OR IGNORE INTO main.roster SELECT * FROM other.roster;"
+                     "INSERT OR REPLACE INTO main.memo SELECT theirs.* FROM other.memo AS theirs"
+                     "  LEFT JOIN main.memo AS ours USING (place) WHERE theirs.written > "
+                     "ifnull(ours.written, 0)");
+    struct error later;
+    return database_run(store, ok ? err : &later, "DETACH other") && ok;
+}
+
+bool cache_save_events(struct store *store, uint64_t key, struct bytes events, struct error *err)
+{
+    return database_write(store, TABLE_JOURNAL, key, &(struct journal_entry){ events }, err);
+}
+
+bool cache_find_events(struct arena *arena, struct store *store, uint64_t key, struct bytes *events,
+                       struct error *err)
+{
+    struct journal_entry entry = { 0 };
+    bool found, ok = database_find(arena, store, TABLE_JOURNAL, key, &entry, &found, err);
+    *events = entry.events;
+    return ok;
+}
+
+bool cache_forget_events(struct store *store, struct error *err)
+{
+    return database_run(store, err, "DELETE FROM journal");
+}

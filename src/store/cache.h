@@ -1,0 +1,53 @@
+/* cache.h: what the store remembers beside its matrix, so that nothing is measured twice. All of it
+ * is found by the hash of what it depends on, so none of it can be stale; it can only go unused. */
+#ifndef KILLRATE_STORE_CACHE_H
+#define KILLRATE_STORE_CACHE_H
+
+#include "store/store.h"
+
+/* The tests of one run. */
+struct roster {
+    struct bytes tests; /* the `inputs` of each, in the order of their places */
+};
+
+/* A measured row, under its `inputs`. */
+struct memo {
+    const char *id;  /* the mutant's */
+    uint64_t roster; /* the key of the roster that the row's places refer to */
+    enum rejection rejection;
+    const char *reason;
+    struct row row;
+    uint64_t written; /* in milliseconds since 1970; each run that uses it writes it again */
+};
+
+/* What one job on clean code reported. */
+struct journal_entry {
+    struct bytes events;
+};
+
+/* Saves the roster of the matrix's tests, and gives its key. */
+bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t *key,
+                       struct error *err);
+/* The `inputs` of the roster's tests. */
+bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
+                       const uint64_t **tests, size_t *count, struct error *err);
+
+bool cache_save(struct store *store, uint64_t roster, const struct mutant *mutant,
+                struct error *err);
+/* `memo->id` is NULL if there is none. */
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct memo *memo,
+                struct error *err);
+bool cache_forget(struct store *store, uint64_t inputs, struct error *err);
+/* Drops rows that no run has used for a month, and all but the last few versions of a mutant's. */
+bool cache_prune(struct store *store, struct error *err);
+/* Copies in the rows of the store at `path`. Of two with one key, the later one stays. */
+bool cache_adopt(struct store *store, const char *path, struct error *err);
+
+bool cache_save_events(struct store *store, uint64_t key, struct bytes events, struct error *err);
+/* `events->data` is NULL if there are none. */
+bool cache_find_events(struct arena *arena, struct store *store, uint64_t key, struct bytes *events,
+                       struct error *err);
+/* Empties the journal. */
+bool cache_forget_events(struct store *store, struct error *err);
+
+#endif

@@ -1,0 +1,67 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "reuse/dependencies.h"
+#include "support.h"
+
+static const char *const others[] = { "app/slow.py",     "app/b.py",         "data/en.json",
+                                      "data/de.json",    "README.md",        "pytest.ini",
+                                      "app/conftest.py", "other/conftest.py" };
+
+/* The files, conftests and settings apart, whose change alters the hash of one with this text. */
+static const char *needed_by(struct arena *arena, const char *text, bool settings)
+{
+    char root[] = "/tmp/killrate-needs-XXXXXX";
+    struct error err;
+    assert_non_null(mkdtemp(root));
+    assert_true(file_replace(path_join(arena, root, "app/main.py"), text, strlen(text), &err));
+    struct matrix *matrix = matrix_new(arena);
+    matrix_add_file(matrix, "app/main.py");
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        matrix_add_file(matrix, others[i]);
+    struct bitset none = bitset_new(arena, matrix->files.count);
+    struct strings needed = { 0 };
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        uint64_t before =
+            dependencies_hash(dependencies_new(arena, matrix, root, none), ids_up_to(arena, 1));
+        matrix->files.items[i + 1].hash++;
+        if (dependencies_is_settings(others[i]) == settings &&
+            before !=
+                dependencies_hash(dependencies_new(arena, matrix, root, none), ids_up_to(arena, 1)))
+            LIST_PUSH(arena, &needed, others[i]);
+    }
+    folder_remove(root);
+    return strings_join(arena, needed, " ");
+}
+
+static void test_code_needs_what_it_names(void **state)
+{
+    static const char *const cases[][2] = {
+        { "def add(a, b):\n    return a + b  # slow", "" },
+        { "if x:\n    from . import slow", "app/slow.py" },
+        { "from . import (\r\n    b,\r\n    slow,\r\n)", "app/slow.py app/b.py" },
+        { "run(['python', 'slow.py'])", "app/slow.py" },
+        { "importlib.import_module(name)", "app/slow.py app/b.py" },
+        { "open('data/en.json')", "data/en.json" },
+        { "open(f'{language}.json')", "data/en.json data/de.json" },
+        { "open('%s.json' % language)", "data/en.json data/de.json" },
+        { "os.listdir(\"data\")", "data/en.json data/de.json" },
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(needed_by(*state, cases[i][0], false), cases[i][1]);
+}
+
+static void test_code_needs_the_settings_above_it(void **state)
+{
+    assert_string_equal(needed_by(*state, "", true), "pytest.ini app/conftest.py");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        ARENA_TEST(test_code_needs_what_it_names),
+        ARENA_TEST(test_code_needs_the_settings_above_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
