@@ -14,6 +14,7 @@ struct comparison {
 
 /* What the control allows us to say. The first that applies is the one. */
 enum claim {
+    CLAIM_PARTIAL,     /* most catchers are not known, which would make random lists look worse */
     CLAIM_NO_CATCHES,  /* the whole suite catches nothing */
     CLAIM_ALL_BROAD,   /* almost any list catches all there is to catch */
     CLAIM_CHOSEN_HERE, /* killrate chose the list from these mutants */

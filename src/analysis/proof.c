@@ -1,5 +1,7 @@
 #include "analysis/proof.h"
 
+#include <math.h>
+
 const char *finding_name(enum finding finding)
 {
     static const char *const names[FINDING_COUNT] = {
@@ -74,7 +76,7 @@ static void add_rows(struct arena *arena, struct proof *proof)
         struct ids catchers = proof->catches.by_mutant[m];
         struct proof_row row = { .mutant = m,
                                  .full = (uint32_t)catchers.count,
-                                 .random_chance = chances[catchers.count] };
+                                 .random_chance = proof->partial ? NAN : chances[catchers.count] };
         for (size_t i = 0; i < catchers.count; i++)
             row.kept += bitset_has(kept, catchers.items[i]);
         row.finding = finding_of(proof, kept, &row);
@@ -92,6 +94,7 @@ struct proof *proof_new(struct arena *arena, const struct matrix *matrix, struct
 {
     struct proof *proof = ARENA_NEW(arena, struct proof);
     proof->matrix = matrix;
+    proof->partial = !matrix->run.finished && !matrix->run.imported;
     proof->catches = catches_index(arena, matrix);
     for (uint32_t t = 0; t < matrix->tests.count; t++)
         if (proof->catches.votes[t])

@@ -3,6 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+bool ranking_is_decided(const struct ranking *ranking, const struct row *row)
+{
+    for (size_t i = 0; i < row->cells.count; i++)
+        if (row->cells.items[i].outcome == OUTCOME_UNKNOWN && ranking->catches.votes[row->cells.items[i].test])
+            return false;
+    return row->complete;
+}
+
 static void count_cells(struct ranking *ranking)
 {
     const struct matrix *matrix = ranking->matrix;
@@ -13,6 +21,7 @@ static void count_cells(struct ranking *ranking)
             continue;
         /* Every test is unknown in an open row; those that do have a result are taken off. */
         uint32_t open = !mutant->row.complete;
+        bool sole = ranking->catches.by_mutant[m].count == 1 && ranking_is_decided(ranking, &mutant->row);
         open_rows += open;
         for (size_t i = 0; open && i < mutant->row.passed.count; i++)
             ranking->ranks[mutant->row.passed.items[i]].evidence.unknown--;
@@ -22,13 +31,14 @@ static void count_cells(struct ranking *ranking)
             struct cell cell = mutant->row.cells.items[i];
             struct evidence *evidence = &ranking->ranks[cell.test].evidence;
             evidence->unknown += (uint32_t)(cell.outcome == OUTCOME_UNKNOWN) - open;
+            evidence->no_result += cell.outcome == OUTCOME_UNKNOWN;
             if (!ranking->catches.votes[cell.test] || !outcome_catches(cell.outcome))
                 continue;
             bool kills = outcome_kills(cell.outcome, mutant);
             evidence->catches++;
             evidence->kills += kills;
             evidence->timeout_kills += kills && cell.outcome == OUTCOME_TIMEOUT;
-            evidence->unique += ranking->catches.by_mutant[m].count == 1;
+            evidence->unique += sole;
         }
     }
     for (size_t t = 0; t < matrix->tests.count; t++)
@@ -49,15 +59,25 @@ static void count_loaded(struct arena *arena, struct ranking *ranking)
             ranking->ranks[t].evidence.loaded += edits[matrix->tests.items[t].files.items[i]];
 }
 
+/* Another catcher that has unknown cells, or missed mutants that were left out, may yet kill. */
 static void count_not_covered_by_killers(struct ranking *ranking)
 {
-    for (size_t m = 0; m < ranking->matrix->mutants.count; m++) {
+    const struct matrix *matrix = ranking->matrix;
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
         struct ids catchers = ranking->catches.by_mutant[m];
-        bool backed = false;
-        for (size_t i = 0; i < catchers.count && !backed; i++)
-            backed = ranking->ranks[catchers.items[i]].evidence.kills > 0;
-        for (size_t i = 0; i < catchers.count && !backed; i++)
-            ranking->ranks[catchers.items[i]].evidence.not_covered_by_killers++;
+        bool covered = false;
+        size_t may_kill = 0;
+        for (size_t i = 0; i < catchers.count && !covered; i++) {
+            struct evidence evidence = ranking->ranks[catchers.items[i]].evidence;
+            covered = evidence.kills > 0;
+            may_kill += evidence.unknown || matrix->run.left_out;
+        }
+        bool decided = !covered && ranking_is_decided(ranking, &matrix->mutants.items[m].row);
+        for (size_t i = 0; i < catchers.count && !covered; i++) {
+            struct evidence *evidence = &ranking->ranks[catchers.items[i]].evidence;
+            bool certain = decided && may_kill == (evidence->unknown || matrix->run.left_out);
+            ++*(certain ? &evidence->not_covered_by_killers : &evidence->not_yet_covered);
+        }
     }
 }
 
@@ -80,7 +100,8 @@ static bool may_cover(const struct ranking *ranking, uint32_t other, uint32_t te
 static uint32_t find_cover(const struct ranking *ranking, uint32_t test)
 {
     struct ids caught = ranking->catches.by_test[test];
-    if (!caught.count)
+    /* It may catch more than is known. */
+    if (!caught.count || ranking->ranks[test].evidence.unknown || ranking->matrix->run.left_out)
         return NOT_FOUND;
     /* Whoever covers the test also catches its two rarest mutants, which rules most out early. */
     struct ids rarest = ranking->catches.by_mutant[caught.items[0]], second = rarest;
@@ -102,23 +123,38 @@ static uint32_t find_cover(const struct ranking *ranking, uint32_t test)
     return NOT_FOUND;
 }
 
+double test_rank_kills(const struct test_rank *ranked)
+{
+    return ranked->estimated && !isnan(ranked->estimate.kills) ? ranked->estimate.kills : ranked->evidence.kills;
+}
+
 static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size_t sound_mutants)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
     struct test_rank *ranked = &ranking->ranks[t];
     struct evidence evidence = ranked->evidence;
-    ranked->judgement = verdict_for(test, evidence, &ranking->matrix->run, ranking->budget_ms);
-    ranked->rate = isnan(test->cost_ms) ? NAN : evidence.kills * 1e3 / test_floored_cost_ms(test);
+    const struct run_facts *run = &ranking->matrix->run;
+    ranked->judgement = verdict_for(test, evidence, run, ranking->budget_ms);
+    enum verdict verdict = ranked->judgement.verdict;
+    if (verdict == VERDICT_TAUTOLOGY)
+        ranked->estimate.low = ranked->estimate.kills = 0;
+    else if (verdict > VERDICT_DEFER)
+        ranked->estimate.kills = NAN;
+    ranked->estimated = verdict <= VERDICT_TAUTOLOGY &&
+                        ((evidence.unknown && !run->finished && !run->imported) ||
+                         (verdict == VERDICT_TAUTOLOGY && run->left_out));
+    ranked->rate = isnan(test->cost_ms) ? NAN : test_rank_kills(ranked) * 1e3 / test_floored_cost_ms(test);
     ranked->covered_by = find_cover(ranking, t);
 
-    enum verdict verdict = ranked->judgement.verdict;
     ranking->verdict_counts[verdict]++;
     size_t tried = test->traced        ? evidence.reached
                    : test->files_known ? evidence.loaded
                                        : sound_mutants;
     if (verdict == VERDICT_TAUTOLOGY && tried < THIN_EVIDENCE_MUTANTS)
         LIST_PUSH(arena, &ranked->notes, "thin-evidence");
-    if (evidence.kills && evidence.kills == evidence.timeout_kills)
+    if (verdict == VERDICT_TAUTOLOGY && ranked->estimated)
+        LIST_PUSH(arena, &ranked->notes, "estimated");
+    if (!evidence.unknown && evidence.kills && evidence.kills == evidence.timeout_kills)
         LIST_PUSH(arena, &ranked->notes, "timeout-only");
     if (verdict <= VERDICT_DEFER && ranked->covered_by != NOT_FOUND)
         LIST_PUSH(arena, &ranked->notes, "redundant");
@@ -188,9 +224,10 @@ static void order_tests(struct arena *arena, struct ranking *ranking, enum rank_
     for (uint32_t t = 0; t < count; t++) {
         const struct test *test = &ranking->matrix->tests.items[t];
         struct evidence evidence = ranking->ranks[t].evidence;
-        double cost_ms = test_floored_cost_ms(test), rate = evidence.kills / cost_ms;
+        double cost_ms = test_floored_cost_ms(test), kills = test_rank_kills(&ranking->ranks[t]);
+        double rate = kills / cost_ms;
         const double scores[] = { [RANK_BY_RATE] = rate,
-                                  [RANK_BY_KILLS] = evidence.kills,
+                                  [RANK_BY_KILLS] = kills,
                                   [RANK_BY_UNIQUE] = evidence.unique,
                                   [RANK_BY_ADDED] = evidence.catches / cost_ms };
         bool keep = ranking->ranks[t].judgement.verdict == VERDICT_KEEP;
@@ -225,8 +262,11 @@ struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, do
     count_not_covered_by_killers(ranking);
     const size_t *counts = ranking->catches.status_counts;
     size_t sound = matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];
-    for (uint32_t t = 0; t < matrix->tests.count; t++)
+    const struct kills_estimate *estimates = estimate_kills(arena, matrix);
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        ranking->ranks[t].estimate = estimates[t];
         judge(arena, ranking, t, sound);
+    }
     order_tests(arena, ranking, key);
     return ranking;
 }

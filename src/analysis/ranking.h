@@ -4,6 +4,7 @@
 
 #include "analysis/catches.h"
 #include "analysis/verdict.h"
+#include "analysis/sampling.h"
 
 /* A TAUTOLOGY on fewer reached mutants than this gets the note "thin-evidence". */
 enum { THIN_EVIDENCE_MUTANTS = 20 };
@@ -14,6 +15,8 @@ struct test_rank {
     struct evidence evidence;
     struct judgement judgement;
     struct strings notes;
+    bool estimated; /* cells that could change its figures have not run */
+    struct kills_estimate estimate;
     double rate;         /* kills per second; NAN where tests are not timed */
     uint32_t rank;       /* from 1 */
     uint32_t added;      /* catches that no test ranked above it has */
@@ -31,6 +34,10 @@ struct ranking {
 
 struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, double budget_ms,
                             enum rank_key key);
+/* Whether every test that votes has a result in the row, or cannot reach its mutant. */
+bool ranking_is_decided(const struct ranking *ranking, const struct row *row);
+/* The kills that its rate counts: the estimate if there is one, else those that were seen. */
+double test_rank_kills(const struct test_rank *ranked);
 /* The mutants that the test kills. */
 struct ids ranking_kills_of(struct arena *arena, const struct ranking *ranking, uint32_t test);
 

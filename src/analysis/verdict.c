@@ -30,7 +30,10 @@ static const struct {
     { { VERDICT_UNMEASURED, "skipped" },
       "It is skipped or expected to fail on clean code. It stays in the gate." },
     { { VERDICT_UNMEASURED, "incomplete" },
-      "It has no kill so far, and some of its cells are unknown. It stays in the gate." },
+      "It has no kill so far, and cells that could change that are still unknown. It stays in the gate." },
+    { { VERDICT_UNMEASURED, "thin-evidence" },
+      "It has no kill, but too little of its own code was mutated to hold that against it. It stays "
+      "in the gate; run without --sample, --only, --source and --operators." },
     { { VERDICT_UNMEASURED, "unreached" },
       "It runs code that holds no mutant. It stays in the gate; widen the corpus." },
     { { VERDICT_QUARANTINE, "frozen" }, "A live freeze holds it. It has no vote until lifted." },
@@ -71,6 +74,25 @@ static bool corpus_misses(const struct test *test, struct evidence evidence,
     return !evidence.reached && (runs_code || run->narrowed);
 }
 
+/* Why a test that has no kill cannot be judged, or NULL if it can. */
+static const char *lack_of_evidence(const struct test *test, struct evidence evidence,
+                                    const struct run_facts *run)
+{
+    if (evidence.no_result || (evidence.unknown && test->own != OWN_MET))
+        return "incomplete";
+    if (corpus_misses(test, evidence, run))
+        return "unreached";
+    if (test->unchanged || run->shards > 1)
+        return "incomplete";
+    if (evidence.not_covered_by_killers)
+        return NULL;
+    if (test->own == OWN_LEFT_OUT || (test->own == OWN_NONE && run->left_out))
+        return "thin-evidence";
+    if (evidence.not_yet_covered)
+        return run->left_out && run->finished ? "thin-evidence" : "incomplete";
+    return test->own == OWN_PENDING ? "incomplete" : NULL;
+}
+
 struct judgement verdict_for(const struct test *test, struct evidence evidence,
                              const struct run_facts *run, double budget_ms)
 {
@@ -85,12 +107,9 @@ struct judgement verdict_for(const struct test *test, struct evidence evidence,
     enum stability stability = test_stability(test);
     if (stability != STABILITY_STABLE)
         return by_stability[stability];
-    if (!evidence.kills && evidence.unknown)
-        return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
-    if (!evidence.kills && corpus_misses(test, evidence, run))
-        return (struct judgement){ VERDICT_UNMEASURED, "unreached" };
-    if (!evidence.kills && (test->unchanged || run->shards > 1))
-        return (struct judgement){ VERDICT_UNMEASURED, "incomplete" };
+    const char *lack = evidence.kills ? NULL : lack_of_evidence(test, evidence, run);
+    if (lack)
+        return (struct judgement){ VERDICT_UNMEASURED, lack };
     if (!evidence.kills && !evidence.not_covered_by_killers) {
         bool no_code = test->traced && !test->lines.count && !test->spawns;
         return (struct judgement){ VERDICT_TAUTOLOGY, no_code ? "no-code" : NULL };

@@ -33,7 +33,8 @@ struct ids ids_up_to(struct arena *arena, size_t count)
     return list;
 }
 
-bool ids_contain(struct ids list, uint32_t id)
+/* Where the id is, or would go. */
+static size_t lower_bound(struct ids list, uint32_t id)
 {
     size_t low = 0, high = list.count;
     while (low < high) {
@@ -43,7 +44,35 @@ bool ids_contain(struct ids list, uint32_t id)
         else
             high = middle;
     }
-    return low < list.count && list.items[low] == id;
+    return low;
+}
+
+size_t ids_find(struct ids list, uint32_t id)
+{
+    size_t at = lower_bound(list, id);
+    return at < list.count && list.items[at] == id ? at : list.count;
+}
+
+bool ids_contain(struct ids list, uint32_t id)
+{
+    return ids_find(list, id) < list.count;
+}
+
+void ids_insert(struct arena *arena, struct ids *list, uint32_t id)
+{
+    size_t at = lower_bound(*list, id);
+    if (at < list->count && list->items[at] == id)
+        return;
+    LIST_PUSH(arena, list, id);
+    memmove(list->items + at + 1, list->items + at, (list->count - 1 - at) * sizeof id);
+    list->items[at] = id;
+}
+
+void ids_remove(struct ids *list, uint32_t id)
+{
+    size_t at = ids_find(*list, id);
+    if (at < list->count)
+        memmove(list->items + at, list->items + at + 1, (--list->count - at) * sizeof id);
 }
 
 bool ids_within(struct ids part, struct ids whole)

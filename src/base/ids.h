@@ -18,7 +18,11 @@ void ids_sort(struct ids *list);
 struct ids ids_copy(struct arena *arena, struct ids list);
 /* 0, 1, ... count - 1. */
 struct ids ids_up_to(struct arena *arena, size_t count);
-/* These three need sorted lists. */
+/* The rest need sorted lists. */
+/* The index of the id, or the count if it is absent. */
+size_t ids_find(struct ids list, uint32_t id);
+void ids_insert(struct arena *arena, struct ids *list, uint32_t id);
+void ids_remove(struct ids *list, uint32_t id);
 bool ids_contain(struct ids list, uint32_t id);
 bool ids_within(struct ids part, struct ids whole);
 bool ids_equal(struct ids a, struct ids b);
@@ -36,6 +40,11 @@ struct ids bitset_ids(struct arena *arena, struct bitset set);
 static inline void bitset_add(struct bitset set, size_t id)
 {
     set.words[id / 64] |= UINT64_C(1) << id % 64;
+}
+
+static inline void bitset_remove(struct bitset set, size_t id)
+{
+    set.words[id / 64] &= ~(UINT64_C(1) << id % 64);
 }
 
 static inline bool bitset_has(struct bitset set, size_t id)

@@ -1,5 +1,6 @@
 #include "base/progress.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,7 +15,8 @@ struct progress {
     pthread_mutex_t lock;
     bool quiet, terminal, line_drawn;
     const char *label;
-    size_t done, total;
+    _Atomic size_t done;
+    size_t total;
     double began_ms, shown_ms;
 };
 
@@ -23,6 +25,7 @@ struct progress *progress_new(struct arena *arena, bool quiet)
     struct progress *progress = ARENA_NEW(arena, struct progress);
     pthread_mutex_init(&progress->lock, NULL);
     progress->quiet = quiet;
+    progress->shown_ms = clock_ms();
     progress->terminal =
         isatty(STDERR_FILENO) && !getenv("CI") && !text_equal(getenv("TERM"), "dumb");
     return progress;
@@ -83,32 +86,39 @@ void progress_begin(struct progress *progress, const char *label, size_t total)
     progress->began_ms = progress->shown_ms = clock_ms();
 }
 
-static void draw(struct progress *progress, double now_ms)
-{
-    struct arena *arena = arena_new();
-    size_t left = progress->total - progress->done;
-    double left_ms = (now_ms - progress->began_ms) / (double)progress->done * (double)left;
-    erase_line(progress);
-    fprintf(stderr, "%s: %zu of %zu", progress->label, progress->done, progress->total);
-    /* The first few of many steps are often the long ones. */
-    if (progress->done >= 20 || progress->done * 4 >= progress->total)
-        fprintf(stderr, ", about %s left", text_duration(arena, left_ms));
-    fputs(progress->terminal ? "" : "\n", stderr);
-    progress->line_drawn = progress->terminal;
-    progress->shown_ms = now_ms;
-    arena_free(arena);
-}
-
-void progress_step(struct progress *progress)
+void progress_show(struct progress *progress, const char *label, size_t done, size_t total,
+                   double left_ms)
 {
     if (!progress || progress->quiet)
         return;
     pthread_mutex_lock(&progress->lock);
     double now_ms = clock_ms();
-    if (++progress->done < progress->total &&
-        now_ms - progress->shown_ms >= (progress->terminal ? TERMINAL_EVERY_MS : PLAIN_EVERY_MS))
-        draw(progress, now_ms);
+    if (now_ms - progress->shown_ms >= (progress->terminal ? TERMINAL_EVERY_MS : PLAIN_EVERY_MS)) {
+        struct arena *arena = arena_new();
+        erase_line(progress);
+        fprintf(stderr, "%s: %zu", label, done);
+        if (total)
+            fprintf(stderr, " of %zu", total);
+        if (!isnan(left_ms))
+            fprintf(stderr, ", about %s left", text_duration(arena, left_ms));
+        fputs(progress->terminal ? "" : "\n", stderr);
+        progress->line_drawn = progress->terminal;
+        progress->shown_ms = now_ms;
+        arena_free(arena);
+    }
     pthread_mutex_unlock(&progress->lock);
+}
+
+void progress_step(struct progress *progress)
+{
+    if (!progress)
+        return;
+    size_t done = ++progress->done, total = progress->total;
+    /* The first few of many steps are often the long ones. */
+    bool telling = done >= 20 || done * 4 >= total;
+    if (done < total)
+        progress_show(progress, progress->label, done, total,
+                      telling ? (clock_ms() - progress->began_ms) / (double)done * (double)(total - done) : NAN);
 }
 
 void progress_end(struct progress *progress)

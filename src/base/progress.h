@@ -16,6 +16,9 @@ void progress_warn(struct progress *progress, const char *format, ...) PRINTF_LI
  */
 void progress_begin(struct progress *progress, const char *label, size_t total);
 void progress_step(struct progress *progress);
+/* The same line, for a caller that keeps its own count. `total` may be 0, and `left_ms` NAN. */
+void progress_show(struct progress *progress, const char *label, size_t done, size_t total,
+                   double left_ms);
 void progress_end(struct progress *progress);
 
 /* Prints to stderr with the control characters of each line written out. */

@@ -64,7 +64,7 @@ static bool judge(struct context *context, const struct rerun *rerun,
     struct matrix *matrix;
     /* A new test may check old code, so the corpus is not cut down to the changed lines. */
     settings_find(&context->settings, "since")->values.count = 0;
-    if (!context_measure(context, &matrix, err) || !corpus_check(matrix, err))
+    if (!context_measure(context, NULL, &matrix, err) || !corpus_check(matrix, err))
         return false;
     if (!new_tests->whole)
         progress_warn(context->progress,

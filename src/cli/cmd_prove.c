@@ -34,7 +34,7 @@ static bool asks_to_measure(const struct settings *settings)
 {
     const struct setting *command = settings_find(settings, "test-command");
     return corpus_is_named(settings) || (command && command->on_command_line) ||
-           settings->passed.count;
+           settings->passed.count || settings_find(settings, "quick")->on_command_line;
 }
 
 static void warn_if_stale(struct context *context, const struct matrix *matrix)
@@ -81,7 +81,8 @@ static bool check_findings(const struct proof *proof, struct error *err)
     if (unknown) {
         error_set(err, ERROR_UNTRUSTED, "unknown cells could change the answer for %zu mutant%s",
                   unknown, text_plural(unknown));
-        return FAIL_HINT(err, "'killrate why MUTANT' shows which tests have no result");
+        return FAIL_HINT(err, proof->partial ? "'killrate prove --quick' runs the cells that decide, and goes on where it stopped"
+                                             : "'killrate why MUTANT' shows which tests have no result");
     }
     if (!lost)
         return true;
@@ -97,7 +98,7 @@ static bool run(struct context *context, struct error *err)
     struct matrix *matrix;
     struct ids tests;
     if (!read_list(context, &list, err) ||
-        !(asks_to_measure(&context->settings) ? context_measure(context, &matrix, err)
+        !(asks_to_measure(&context->settings) ? context_measure(context, &list, &matrix, err)
                                               : context_load(context, &matrix, err)) ||
         !keep_list_resolve(context->arena, &list, matrix, &tests, err))
         return false;
@@ -115,10 +116,11 @@ const struct command command_prove = {
     .name = "prove",
     .order = 50,
     .summary = "check that a subset of the tests catches all that the suite does",
-    .about = "Reads the stored matrix, or measures first when given mutants or a test command. "
+    .about = "Reads the stored matrix, or measures first when given mutants, a test command or --quick. "
              "Exit 1 means that the list loses a catch; exit 2, that a mutant is invalid or an "
-             "answer unknown. It always compares the list with random ones.",
+             "answer unknown. On a whole matrix it compares the list with random ones.",
     .examples = "killrate prove --keep-list kept.txt\n"
+ "killrate prove --keep-list kept.txt --quick --max-time 20m\n"
                 "killrate prove --keep-list kept.txt --mutations bugs.json\n"
                 "killrate prove --keep-list kept.txt --patches bugs --build-command make "
                 "--test-command './tests {test}' --results tap",

@@ -12,7 +12,7 @@ static void declare(struct arena *arena, struct settings *settings)
 static bool run(struct context *context, struct error *err)
 {
     struct matrix *matrix;
-    return context_measure(context, &matrix, err) && show_ranking(context, matrix, err) &&
+    return context_measure(context, NULL, &matrix, err) && show_ranking(context, matrix, err) &&
            corpus_check(matrix, err);
 }
 
@@ -22,8 +22,8 @@ const struct command command_run = {
     .summary = "measure every test against every mutant, and rank the tests",
     .about = "Works in copies of the project. Mutated code runs with your rights. Results that "
              "still hold are reused, so the same command goes on after an interruption.",
-    .examples = "killrate run\n"
-                "killrate run --sample 300 -- tests/unit\n"
+    .examples = "killrate run --quick\n"
+                "killrate run --max-time 30x -- tests/unit\n"
                 "killrate run --since origin/main --max-time 10m\n"
                 "killrate run --source src/cart --budget-ms 500\n"
                 "killrate run --mutations bugs.json --format json",

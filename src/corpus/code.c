@@ -34,12 +34,11 @@ static struct map unignored_files(struct arena *arena, const struct project *pro
     return files;
 }
 
-static const struct language *wanted_language(const struct corpus *corpus, const char *path)
+static const struct language *wanted_language(const struct corpus *corpus, struct strings excluded, const char *path)
 {
     const struct language *language = language_of(path, corpus->languages);
     if (!language || (corpus->languages && !text_in_list(corpus->languages, '|', language->name)))
         return NULL;
-    struct strings excluded = settings_list(corpus->settings, "exclude");
     for (size_t i = 0; i < excluded.count; i++)
         if (path_matches(excluded.items[i], path))
             return NULL;
@@ -58,14 +57,14 @@ static bool add_named(struct arena *arena, struct corpus *corpus, const char *na
     }
     for (uint32_t f = 0; f < corpus->matrix->files.count; f++) {
         const char *path = corpus->matrix->files.items[f].path, *below = path_below(folder, path);
-        const struct language *language = below ? wanted_language(corpus, path) : NULL;
+        const struct language *language = below ? wanted_language(corpus, settings_list(corpus->settings, "exclude"), path) : NULL;
         if (language && !path_matches(language->tests, path) && !path_matches(NOT_OURS, below))
             LIST_PUSH(arena, files, f);
     }
     return true;
 }
 
-static void add_found(struct arena *arena, struct corpus *corpus, struct ids *files)
+static void add_found(struct arena *arena, struct corpus *corpus, struct strings excluded, struct ids *files)
 {
     const struct matrix *matrix = corpus->matrix;
     struct map unignored = unignored_files(arena, corpus->project);
@@ -73,7 +72,7 @@ static void add_found(struct arena *arena, struct corpus *corpus, struct ids *fi
     struct strings housed = { 0 }; /* the languages that have sources in their home folder */
     for (uint32_t f = 0; f < matrix->files.count; f++) {
         const char *path = matrix->files.items[f].path;
-        const struct language *language = wanted_language(corpus, path);
+        const struct language *language = wanted_language(corpus, excluded, path);
         if (!language || path_matches(language->tests, path) || path_matches(NOT_OURS, path) ||
             path_matches(language->outside, path) ||
             (unignored.count && map_get(&unignored, path) == NOT_FOUND))
@@ -91,6 +90,12 @@ static void add_found(struct arena *arena, struct corpus *corpus, struct ids *fi
     }
 }
 
+static bool is_source(const struct corpus *corpus, const char *path, struct bytes content)
+{
+    const struct language *language = language_of(path, corpus->languages);
+    return !is_generated(content) && !(language->holds_tests && language->holds_tests(content));
+}
+
 bool code_find(struct corpus *corpus, struct ids *files, struct error *err)
 {
     struct arena *scratch = arena_new();
@@ -102,18 +107,34 @@ bool code_find(struct corpus *corpus, struct ids *files, struct error *err)
     for (size_t i = 0; ok && i < named.count; i++)
         ok = add_named(scratch, corpus, named.items[i], &candidates, err);
     if (!named.count)
-        add_found(scratch, corpus, &candidates);
+        add_found(scratch, corpus, settings_list(corpus->settings, "exclude"), &candidates);
     ids_sort(&candidates);
     for (size_t i = 0; ok && i < candidates.count; i++) {
         uint32_t f = candidates.items[i];
         const char *problem = corpus_file(corpus, corpus->matrix->files.items[f].path, false, &f);
         ok = !problem || FAIL(err, ERROR_INPUT, "%s", problem);
         const struct source_file *file = &corpus->matrix->files.items[f];
-        const struct language *language = language_of(file->path, corpus->languages);
-        if (ok && !is_generated(file->content) &&
-            !(language->holds_tests && language->holds_tests(file->content)))
+        if (ok && is_source(corpus, file->path, file->content))
             LIST_PUSH(corpus->matrix->arena, files, f);
     }
     arena_free(scratch);
     return ok;
+}
+
+struct ids code_left_out(struct corpus *corpus, struct ids files)
+{
+    struct arena *scratch = arena_new();
+    struct ids found = { 0 }, left_out = { 0 };
+    if (settings_given(corpus->settings, "source") || settings_given(corpus->settings, "exclude"))
+        add_found(scratch, corpus, (struct strings){ 0 }, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        const char *path = corpus->matrix->files.items[found.items[i]].path;
+        struct bytes content;
+        if (!ids_contain(files, found.items[i]) &&
+            file_read(scratch, project_path(scratch, corpus->project, path), &content, &(struct error){ 0 }) &&
+            is_source(corpus, path, content))
+            LIST_PUSH(corpus->matrix->arena, &left_out, found.items[i]);
+    }
+    arena_free(scratch);
+    return left_out;
 }

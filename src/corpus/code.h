@@ -7,5 +7,7 @@
 /* The matrix's files that generated mutants may edit: those below --source, or else found unaided,
  * less --exclude. Loads their content. */
 bool code_find(struct corpus *corpus, struct ids *files, struct error *err);
+/* The files that code_find would add to `files` without --source and --exclude. */
+struct ids code_left_out(struct corpus *corpus, struct ids files);
 
 #endif

@@ -100,6 +100,18 @@ bool corpus_gather(struct corpus *corpus, struct error *err)
     return ok;
 }
 
+/* Keeps those mutants, and notes where the others were. */
+static void leave_out_others(struct matrix *matrix, struct ids kept)
+{
+    ids_sort(&kept);
+    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
+        struct edits edits = matrix->mutants.items[m].edits;
+        for (size_t i = 0; i < edits.count && !ids_contain(kept, m); i++)
+            LIST_PUSH(matrix->arena, &matrix->left_out, edits.items[i]);
+    }
+    matrix_keep_mutants(matrix, kept);
+}
+
 static bool keep_named(struct matrix *matrix, struct strings ids, struct error *err)
 {
     struct ids kept = { 0 };
@@ -115,8 +127,7 @@ static bool keep_named(struct matrix *matrix, struct strings ids, struct error *
         }
         LIST_PUSH(matrix->arena, &kept, place);
     }
-    ids_sort(&kept);
-    matrix_keep_mutants(matrix, kept);
+    leave_out_others(matrix, kept);
     return true;
 }
 
@@ -150,8 +161,7 @@ static void keep_sample(struct matrix *matrix, const struct changes *changes, si
     sort_items(lots.items, lots.count, sizeof(struct lot), compare_lots);
     for (size_t i = 0; i < lots.count && i < size; i++)
         LIST_PUSH(matrix->arena, &kept, lots.items[i].mutant);
-    ids_sort(&kept);
-    matrix_keep_mutants(matrix, kept);
+    leave_out_others(matrix, kept);
 }
 
 bool corpus_choose(struct corpus *corpus, struct error *err)

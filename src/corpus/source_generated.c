@@ -91,7 +91,7 @@ static const char *stable_id(struct matrix *matrix, const struct mutant *mutant)
 }
 
 static void add_change(struct matrix *matrix, const struct outline *outline, struct edit edit,
-                       const struct change *change)
+                       const struct change *change, bool wanted)
 {
     struct arena *arena = matrix->arena;
     edit.start = change->start;
@@ -100,6 +100,10 @@ static void add_change(struct matrix *matrix, const struct outline *outline, str
     edit.constant = arena_strdup(arena, change->constant);
     edit.body_line = change->body_line;
     outline_locate(outline, &edit);
+    if (!wanted) {
+        LIST_PUSH(arena, &matrix->left_out, edit);
+        return;
+    }
     const struct function *function = outline_function(outline, edit.start, edit.end);
     struct mutant mutant = { .class = arena_strdup(arena, change->class),
                              .operator = arena_strdup(arena, change->operator),
@@ -124,9 +128,7 @@ static bool mutate_file(struct corpus *corpus, uint32_t f, struct strings wanted
         const struct change *change = &outline->changes.items[i];
         for (; counted < change->start; counted++)
             edit.line += file->content.data[counted] == '\n';
-        if (!wanted.count || strings_contain(wanted, change->class) ||
-            strings_contain(wanted, change->operator))
-            add_change(corpus->matrix, outline, edit, change);
+        add_change(corpus->matrix, outline, edit, change, !wanted.count || strings_contain(wanted, change->class) || strings_contain(wanted, change->operator));
     }
     return true;
 }
@@ -141,6 +143,9 @@ static bool load(struct corpus *corpus, struct error *err)
     bool ok = wanted_operators(corpus, &wanted, err) && code_find(corpus, &files, err);
     for (size_t i = 0; ok && i < files.count; i++)
         ok = mutate_file(corpus, files.items[i], wanted, err);
+    struct ids left_out = code_left_out(corpus, files);
+    for (size_t i = 0; i < left_out.count; i++)
+        LIST_PUSH(corpus->matrix->arena, &corpus->matrix->left_out, (struct edit){ .file = left_out.items[i] });
     return ok;
 }
 

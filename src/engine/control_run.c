@@ -1,116 +1,97 @@
-#include "engine/control_run.h"
-
-#include "engine/balance.h"
-#include "engine/reach.h"
-#include "engine/samples.h"
+/* On clean code, a shortcut must leave a test's outcome and the lines that it executes as they are
+ * when it runs alone. This finds the first level of isolation at which that holds for each test. */
+#include "engine/tasks.h"
 
 /* A test that draws random numbers takes another path each time. If it is so quick that a slower
  * way would cost more than it does, it gets some more lone runs to take the shortcut's path. */
 enum { QUICK_MS = 50, MORE_RUNS = 8 };
 
-struct control {
+struct checking {
     struct engine *engine;
-    enum isolation level;
-    struct ids tests;
-    struct ids ends;        /* of each worker's piece of them */
-    uint64_t *fingerprints; /* for each test of the matrix */
+    struct worker *worker;
+    struct task *task;
+    struct buffer events;
 };
 
-static void observe(void *context, const struct event *event)
-{
-    struct control *control = context;
-    struct engine *engine = control->engine;
-    uint32_t t = event->test ? map_get(&engine->matrix->test_ids, event->test) : NOT_FOUND;
-    if (t != NOT_FOUND)
-        control->fingerprints[t] += reach_fingerprint(engine->reach, event);
-}
-
 /* A test that takes another path each time may reach what either trace shows. */
-static void observe_and_widen(void *context, const struct event *event)
+static void widen(void *context, const struct event *event)
 {
-    struct engine *engine = ((struct control *)context)->engine;
-    observe(context, event);
-    pthread_mutex_lock(&engine->lock);
-    if (event->test)
-        reach_add(engine->reach, event);
-    pthread_mutex_unlock(&engine->lock);
+    if (event->test && event->kind >= EVENT_LINES)
+        event_pack(&((struct checking *)context)->events, event);
 }
 
-static struct trial control_trial(struct control *control, struct ids tests)
+static struct trial traced_trial(struct checking *checking, struct ids tests, enum isolation level)
 {
-    return (struct trial){ .tests = tests,
-                           .isolation = control->level,
-                           .limit_tier = LIMIT_LONGEST,
-                           .trace = true,
-                           .observe =
-                               control->level == ISOLATION_SHARED ? observe : observe_and_widen,
-                           .context = control };
+    return (struct trial){ .tests = tests, .isolation = level, .limit_tier = LIMIT_LONGEST, .trace = true,
+                           .is_control = true, .observe = level == ISOLATION_SHARED ? NULL : widen,
+                           .context = checking };
 }
 
-/* Runs the tests as the clean repeats did, and keeps those that leave the shortcut's path again. */
-static bool keep_strays(struct engine *engine, struct worker *worker, const struct control *control,
-                        struct ids *strays, struct error *err)
+static struct result *result_of(const struct checking *checking, uint32_t test)
 {
-    struct control lone = { .engine = engine, .level = ISOLATION_COLD };
-    lone.fingerprints = ARENA_ARRAY(worker->scratch, uint64_t, engine->matrix->tests.count);
-    struct trial trial = control_trial(&lone, *strays);
-    if (!trial_run(engine, worker, &trial, err))
+    return &checking->task->results[ids_find(checking->task->tests, test)];
+}
+
+/* Runs the tests as their lone runs did, and keeps those that leave the shortcut's path again. */
+static bool keep_diverged(struct checking *checking, struct ids *diverged, struct error *err)
+{
+    struct trial trial = traced_trial(checking, *diverged, ISOLATION_COLD);
+    if (!trial_run(checking->engine, checking->worker, &trial, err))
         return false;
-    strays->count = 0;
+    diverged->count = 0;
     for (size_t i = 0; i < trial.tests.count; i++) {
         uint32_t t = trial.tests.items[i];
-        if (lone.fingerprints[t] != control->fingerprints[t])
-            strays->items[strays->count++] = t;
+        if (trial.results[i].fingerprint != result_of(checking, t)->fingerprint)
+            diverged->items[diverged->count++] = t;
     }
     return true;
 }
 
-static bool check_piece(struct engine *engine, struct worker *worker, size_t number, void *context,
-                        struct error *err)
+static bool check_level(struct checking *checking, struct ids tests, enum isolation level, struct error *err)
 {
-    struct control *control = context;
-    size_t first = number ? control->ends.items[number - 1] : 0;
-    size_t count = control->ends.items[number] - first;
-    struct trial trial =
-        control_trial(control, (struct ids){ control->tests.items + first, count, count });
-    if (!trial_run(engine, worker, &trial, err))
-        return false;
-    struct ids strays = { 0 };
-    for (size_t i = 0; i < count; i++) {
-        uint32_t t = trial.tests.items[i];
+    struct engine *engine = checking->engine;
+    struct trial trial = traced_trial(checking, tests, level);
+    struct ids diverged = { 0 };
+    bool ok = trial_run(engine, checking->worker, &trial, err);
+    for (size_t i = 0; i < tests.count && (ok || trial.results[i].given); i++) {
+        uint32_t t = tests.items[i];
         const struct test *test = &engine->matrix->tests.items[t];
-        enum outcome expected = test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP;
-        bool strayed = control->fingerprints[t] != engine->samples->tests.items[t].fingerprint;
-        if (trial.results[i].outcome != expected ||
-            (strayed && test->cost_ms + test->setup_ms > QUICK_MS))
-            engine->profiles[t].least = control->level + 1;
-        else if (strayed)
-            LIST_PUSH(worker->scratch, &strays, t);
+        struct result *result = result_of(checking, t);
+        bool same_path = trial.results[i].fingerprint == trial_profile(engine, t).fingerprint;
+        result->fingerprint = trial.results[i].fingerprint;
+        if (trial.results[i].outcome != (test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP) ||
+            (!same_path && test->cost_ms + test->setup_ms > QUICK_MS))
+            result->least = level + 1;
+        else if (same_path)
+            result->given = true;
+        else
+            LIST_PUSH(checking->worker->scratch, &diverged, t);
     }
-    for (int run = 0; run < MORE_RUNS && strays.count; run++)
-        if (!keep_strays(engine, worker, control, &strays, err))
-            return false;
-    for (size_t i = 0; i < strays.count; i++)
-        engine->profiles[strays.items[i]].least = control->level + 1;
-    return true;
+    struct ids doubted = ids_copy(checking->worker->scratch, diverged);
+    for (int run = 0; ok && run < MORE_RUNS && diverged.count; run++)
+        ok = keep_diverged(checking, &diverged, err);
+    for (size_t i = 0; ok && i < doubted.count; i++) {
+        struct result *result = result_of(checking, doubted.items[i]);
+        result->given = !ids_contain(diverged, doubted.items[i]);
+        result->least += !result->given;
+    }
+    return ok;
 }
 
-bool control_run_check(struct engine *engine, struct error *err)
+bool control_run_check(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
-    if (engine->suite.reference || !engine->suite.can.shortcuts)
-        return true;
-    struct arena *arena = arena_new();
-    struct ids sound = engine_sound_tests(arena, engine);
+    struct checking checking = { engine, worker, task, { 0 } };
     bool ok = true;
+    for (size_t i = 0; i < task->tests.count; i++)
+        task->results[i].least = trial_profile(engine, task->tests.items[i]).least;
     for (enum isolation level = ISOLATION_SHARED; ok && level < ISOLATION_COLD; level++) {
-        struct control control = { .engine = engine, .level = level };
-        control.fingerprints = ARENA_ARRAY(arena, uint64_t, engine->matrix->tests.count);
-        for (size_t i = 0; i < sound.count; i++)
-            if (engine->profiles[sound.items[i]].least == level)
-                LIST_PUSH(arena, &control.tests, sound.items[i]);
-        control.ends = balance_cuts(arena, engine->matrix, control.tests, engine->jobs);
-        ok = engine_each(engine, control.ends.count, check_piece, &control, err);
+        struct ids tests = { 0 };
+        for (size_t i = 0; i < task->tests.count; i++)
+            if (task->results[i].least == level)
+                LIST_PUSH(worker->scratch, &tests, task->tests.items[i]);
+        ok = !tests.count || check_level(&checking, tests, level, err);
     }
-    arena_free(arena);
+    task->events.size = checking.events.size;
+    task->events.data = buffer_finish(&checking.events, worker->scratch);
     return ok;
 }

@@ -6,7 +6,6 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
-#include "model/stability.h"
 
 const struct option engine_options[] = {
     { .name = "engine",
@@ -86,11 +85,10 @@ static bool add_worker(struct engine *engine, struct error *err)
 }
 
 bool engine_open(struct engine *engine, const struct runner *runner, struct matrix *matrix,
-                 const struct project *project, const struct settings *settings,
+                 const struct project *project, const struct settings *settings, size_t jobs,
                  struct progress *progress, struct error *err)
 {
     struct arena *arena = matrix->arena;
-    size_t jobs = (size_t)settings_integer(settings, "jobs");
     *engine = (struct engine){
         .arena = arena,
         .runner = runner,
@@ -141,7 +139,7 @@ void engine_close(struct engine *engine)
     engine->runner = NULL;
 }
 
-struct shift {
+struct work_queue {
     struct engine *engine;
     engine_work *work;
     void *context;
@@ -151,23 +149,23 @@ struct shift {
     struct error *err;
 };
 
-struct hand {
-    struct shift *shift;
+struct worker_thread {
+    struct work_queue *queue;
     struct worker *worker;
     pthread_t thread;
 };
 
-static void *work_shift(void *argument)
+static void *drain_queue(void *argument)
 {
-    struct hand *hand = argument;
-    struct shift *shift = hand->shift;
+    struct worker_thread *thread = argument;
+    struct work_queue *queue = thread->queue;
     struct error err = { 0 };
-    for (size_t number; !shift->failed && (number = shift->next++) < shift->count;) {
+    for (size_t number; !queue->failed && (number = queue->next++) < queue->count;) {
         bool ok = interrupt_check(&err) &&
-                  shift->work(shift->engine, hand->worker, number, shift->context, &err);
-        arena_reset(hand->worker->scratch);
-        if (!ok && !atomic_exchange(&shift->failed, true))
-            *shift->err = err;
+                  queue->work(queue->engine, thread->worker, number, queue->context, &err);
+        arena_reset(thread->worker->scratch);
+        if (!ok && !atomic_exchange(&queue->failed, true))
+            *queue->err = err;
     }
     return NULL;
 }
@@ -175,33 +173,16 @@ static void *work_shift(void *argument)
 bool engine_each(struct engine *engine, size_t count, engine_work *work, void *context,
                  struct error *err)
 {
-    struct shift shift = { engine, work, context, count, 0, false, err };
-    struct hand *hands = ARENA_ARRAY(engine->arena, struct hand, engine->jobs);
+    struct work_queue queue = { engine, work, context, count, 0, false, err };
+    struct worker_thread *threads = ARENA_ARRAY(engine->arena, struct worker_thread, engine->jobs);
     for (size_t i = 0; i < engine->jobs; i++)
-        hands[i] = (struct hand){ .shift = &shift, .worker = &engine->workers[i] };
+        threads[i] = (struct worker_thread){ .queue = &queue, .worker = &engine->workers[i] };
     size_t started = 1;
     while (started < engine->jobs && started < count &&
-           pthread_create(&hands[started].thread, NULL, work_shift, &hands[started]) == 0)
+           pthread_create(&threads[started].thread, NULL, drain_queue, &threads[started]) == 0)
         started++;
-    work_shift(hands);
+    drain_queue(threads);
     for (size_t i = 1; i < started; i++)
-        pthread_join(hands[i].thread, NULL);
-    return !shift.failed;
-}
-
-bool engine_commit(struct engine *engine, uint32_t mutant, struct error *err)
-{
-    pthread_mutex_lock(&engine->lock);
-    bool ok = !engine->commit || engine->commit(engine->commit_context, mutant, err);
-    pthread_mutex_unlock(&engine->lock);
-    return ok;
-}
-
-struct ids engine_sound_tests(struct arena *arena, const struct engine *engine)
-{
-    struct ids tests = { 0 };
-    for (uint32_t t = 0; t < engine->matrix->tests.count; t++)
-        if (test_is_sound(&engine->matrix->tests.items[t]))
-            LIST_PUSH(arena, &tests, t);
-    return tests;
+        pthread_join(threads[i].thread, NULL);
+    return !queue.failed;
 }

@@ -1,17 +1,11 @@
-/* engine.h: a runner with its workers, and what the clean runs taught us about running each test.
- */
+/* engine.h: a runner with its workers. It runs the tasks that a plan gives out, and judges none. */
 #ifndef KILLRATE_ENGINE_ENGINE_H
 #define KILLRATE_ENGINE_ENGINE_H
 
 #include <pthread.h>
 
 #include "runners/runner.h"
-
-struct profile {
-    enum isolation least; /* the cheapest level at which it behaves as it does alone */
-    double alone_ms;      /* its clean time alone, with all of its set-up */
-    bool contends;        /* it must not run beside another such test */
-};
+#include "plan/plan.h"
 
 struct engine {
     struct arena *arena;
@@ -26,26 +20,21 @@ struct engine {
     uint32_t seed, repeats;
     double timeout_ms; /* for each test; 0 to derive it */
 
-    /* From the baseline. */
-    struct profile *profiles; /* for each test */
-    double suite_ms;          /* one clean run of the whole suite, by the clock */
-    double startup_ms;        /* the part of that which no test accounts for */
-    struct reach *reach;
-    struct samples *samples;
+    struct clean *clean; /* after the first run of the suite */
 
-    pthread_mutex_t lock;      /* for what workers write to in common */
+    pthread_mutex_t lock;      /* guards `clean`, the plan, the matrix's results and the store */
     pthread_mutex_t contended; /* held while a test that contends runs */
-    /* Called under `lock` with each finished or corrected row; may be NULL. */
-    bool (*commit)(void *context, uint32_t mutant, struct error *err);
+    /* Called under `lock` once a task is recorded; may be NULL. */
+    bool (*commit)(void *context, const struct task *task, struct error *err);
     void *commit_context;
 };
 
 extern const struct option engine_options[];
 
-/* Starts the runner, copies the project, prepares the matrix's mutants and opens the workers. The
+/* Starts the runner, copies the project, prepares the matrix's mutants and opens `jobs` workers, or for 0 one for each core. The
  * engine must be closed even if this fails. */
 bool engine_open(struct engine *engine, const struct runner *runner, struct matrix *matrix,
-                 const struct project *project, const struct settings *settings,
+                 const struct project *project, const struct settings *settings, size_t jobs,
                  struct progress *progress, struct error *err);
 void engine_close(struct engine *engine);
 
@@ -55,8 +44,13 @@ typedef bool engine_work(struct engine *engine, struct worker *worker, size_t nu
                          struct error *err);
 bool engine_each(struct engine *engine, size_t count, engine_work *work, void *context,
                  struct error *err);
-bool engine_commit(struct engine *engine, uint32_t mutant, struct error *err);
-/* The tests that run on mutants: all but those that the clean repeats found red. */
-struct ids engine_sound_tests(struct arena *arena, const struct engine *engine);
+
+/* The first run of the suite. Sets `clean` and lists the tests in the matrix. The caller gives the
+ * packed `events`, or those of an earlier run, to clean_take_first. */
+bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms, struct error *err);
+/* Fails, with the reason, unless some test passes reliably on clean code. */
+bool engine_check_some_pass(const struct engine *engine, struct error *err);
+/* Runs the plan's tasks on up to `jobs` workers until it gives another answer than a task. */
+bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer, struct error *err);
 
 #endif

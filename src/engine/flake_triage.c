@@ -1,14 +1,14 @@
 #include "engine/flake_triage.h"
 
-#include "engine/clean_runs.h"
-#include "engine/reach.h"
-#include "engine/samples.h"
+#include <math.h>
+
+#include "engine/tasks.h"
 
 enum { ORDER_SEEDS = 3, PROVOCATIONS = 3 };
 
 static bool is_red(const struct sample *sample)
 {
-    return outcome_catches(sample->result.outcome);
+    return outcome_catches(sample->outcome);
 }
 
 static bool is_crowded_red(const struct sample *sample)
@@ -46,16 +46,41 @@ static bool is_lone_red(const struct sample *sample)
     return is_red(sample) && !sample->in_suite;
 }
 
-static struct ids tests_with(struct engine *engine, struct ids tests,
-                             bool (*some)(const struct sample *),
-                             bool (*none)(const struct sample *))
+static bool is_traced_suite_red(const struct sample *sample)
+{
+    return is_suite_red(sample) && sample->traced;
+}
+
+static struct ids tests_with(struct engine *engine, struct ids tests, sample_filter *some,
+                             sample_filter *none)
 {
     struct ids found = { 0 };
     for (size_t i = 0; i < tests.count; i++)
-        if (samples_count(engine->samples, tests.items[i], some) &&
-            !(none && samples_count(engine->samples, tests.items[i], none)))
+        if (clean_count_samples(engine->clean, tests.items[i], some) &&
+            !(none && clean_count_samples(engine->clean, tests.items[i], none)))
             LIST_PUSH(engine->arena, &found, tests.items[i]);
     return found;
+}
+
+static bool run_and_record(struct engine *engine, struct task task, struct error *err)
+{
+    if (!task_run(engine, engine->workers, &task, err))
+        return false;
+    clean_record(engine->clean, &task);
+    return !engine->commit || engine->commit(engine->commit_context, &task, err);
+}
+
+static bool repeat_with_one_job(struct engine *engine, struct ids suspects, bool suite_too,
+                                struct error *err)
+{
+    const struct abilities *can = &engine->suite.can;
+    struct task suite = { .kind = TASK_SUITE, .tests = ids_up_to(engine->arena, engine->matrix->tests.count) };
+    for (suite.seed_step = FIRST_SEED_STEP + 1; suite_too && suite.seed_step + can->isolate <= engine->repeats; suite.seed_step++)
+        if (!run_and_record(engine, suite, err))
+            return false;
+    struct task lone = { .kind = TASK_LONE, .tests = suspects, .isolation = ISOLATION_COLD,
+                         .trace = abilities_trace(can) };
+    return !can->isolate || run_and_record(engine, lone, err);
 }
 
 struct provocation {
@@ -91,33 +116,27 @@ static bool check_crowding(struct engine *engine, struct ids tests, struct error
     struct ids suspects = tests_with(engine, tests, is_crowded_red, is_quiet_red);
     if (!suspects.count)
         return true;
-    struct passes passes = { 0 };
     bool redo_suite = tests_with(engine, suspects, is_crowded_suite_red, NULL).count > 0;
-    if (redo_suite)
-        clean_runs_add_suite(engine, &passes);
-    clean_runs_add_lone(engine, suspects, &passes);
-    size_t jobs = engine->jobs;
-    engine->jobs = 1;
-    bool ok = clean_runs_run(engine, "clean repeats with one job", passes, err);
-    engine->jobs = jobs;
+    bool ok = repeat_with_one_job(engine, suspects, redo_suite, err);
 
     struct provocation provocation = { tests_with(engine, suspects, is_crowded_red, is_quiet_red),
                                        false };
     if (ok && provocation.suspects.count)
-        ok = engine_each(engine, jobs * 2 * PROVOCATIONS, provoke, &provocation, err);
+        ok = engine_each(engine, engine->jobs * 2 * PROVOCATIONS, provoke, &provocation, err);
     if (provocation.failed) {
         progress_warn(engine->progress,
                       "'%s' fails only beside another worker, so this run drops to one job; tests "
                       "can tell workers apart by KILLRATE_WORKER",
                       engine->matrix->tests.items[provocation.suspects.items[0]].id);
         engine->jobs = 1;
+        engine->clean->one_job = true;
     }
-    for (uint32_t t = 0; t < engine->matrix->tests.count; t++) {
+    for (uint32_t t = 0; ok && t < engine->matrix->tests.count; t++) {
         bool suspect = ids_contain(suspects, t);
         if (ids_contain(provocation.suspects, t) && !provocation.failed)
             continue;
         if (redo_suite || suspect)
-            samples_drop(engine->samples, t,
+            clean_drop_samples(engine->clean, t,
                          !suspect     ? is_crowded_suite
                          : redo_suite ? is_crowded
                                       : is_crowded_red);
@@ -137,7 +156,7 @@ static bool try_clean(struct engine *engine, struct worker *worker, uint32_t t, 
 static void add_lone_sample(struct engine *engine, uint32_t t, struct result result)
 {
     pthread_mutex_lock(&engine->lock);
-    samples_add(engine->samples, t, (struct sample){ .result = result });
+    clean_add_sample(engine->clean, t, (struct sample){ .outcome = result.outcome, .ms = result.ms });
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -158,9 +177,9 @@ static bool explain_lone_failure(struct engine *engine, struct worker *worker, s
             return false;
     if (result.outcome == OUTCOME_PASS && rung > 1) {
         pthread_mutex_lock(&engine->lock);
-        samples_drop(engine->samples, t, is_lone_red);
-        reach_doubt(engine->reach, t);
-        engine->profiles[t].least = ladder[rung - 1].isolation;
+        clean_drop_samples(engine->clean, t, is_lone_red);
+        clean_change(engine->clean, t)->doubted = true;
+        clean_change(engine->clean, t)->least = ladder[rung - 1].isolation;
         pthread_mutex_unlock(&engine->lock);
     }
     for (uint32_t step = 1; step <= ORDER_SEEDS && outcome_catches(result.outcome); step++)
@@ -180,7 +199,7 @@ static bool find_dependent(struct engine *engine, struct ids all, struct bitset 
 {
     struct trial trial = { .tests = tests_with(engine, all, is_lone_red, is_suite_red),
                            .whole_suite = true,
-                           .seed_step = 1 };
+                           .seed_step = FIRST_SEED_STEP };
     if (trial.tests.count < 2)
         return true;
     if (!trial_run(engine, engine->workers, &trial, err))
@@ -191,17 +210,52 @@ static bool find_dependent(struct engine *engine, struct ids all, struct bitset 
     return true;
 }
 
+/* A test that failed in the traced run of the suite is excused only if it fails so again, and passes
+ * with the same seed and no tracing. */
+static bool excuse_tracing(struct engine *engine, struct ids all, struct error *err)
+{
+    struct ids tests = tests_with(engine, all, is_traced_suite_red, NULL);
+    for (int traced = 1; traced >= 0 && tests.count; traced--) {
+        struct trial trial = { .tests = tests, .whole_suite = true, .trace = traced,
+                               .seed_step = FIRST_SEED_STEP + 1 };
+        if (!trial_run(engine, engine->workers, &trial, err))
+            return false;
+        tests.count = 0;
+        for (size_t i = 0; i < trial.tests.count; i++)
+            if (outcome_catches(trial.results[i].outcome) == traced)
+                tests.items[tests.count++] = trial.tests.items[i];
+    }
+    for (size_t i = 0; i < tests.count; i++) {
+        clean_drop_samples(engine->clean, tests.items[i], is_traced_suite_red);
+        clean_add_sample(engine->clean, tests.items[i],
+                         (struct sample){ OUTCOME_PASS, FIRST_SEED_STEP + 1, NAN, .in_suite = true });
+    }
+    return true;
+}
+
 bool flake_triage(struct engine *engine, struct error *err)
 {
-    struct ids all = ids_up_to(engine->arena, engine->matrix->tests.count), others = { 0 };
-    struct bitset dependent = bitset_new(engine->arena, all.count);
-    if (!find_dependent(engine, all, dependent, err))
+    struct ids all = { 0 }, others = { 0 };
+    size_t count = engine->matrix->tests.count;
+    struct bitset dependent = bitset_new(engine->arena, count);
+    for (uint32_t t = 0; t < count; t++)
+        if (clean_needs_triage(engine->clean, t))
+            LIST_PUSH(engine->arena, &all, t);
+    progress_note(engine->progress, "finding out why %zu test%s failed in only some clean runs", all.count,
+                  text_plural(all.count));
+    if (!excuse_tracing(engine, all, err) || !find_dependent(engine, all, dependent, err))
         return false;
-    for (uint32_t t = 0; t < all.count; t++)
-        if (!bitset_has(dependent, t))
-            LIST_PUSH(engine->arena, &others, t);
+    for (size_t i = 0; i < all.count; i++)
+        if (!bitset_has(dependent, all.items[i]))
+            LIST_PUSH(engine->arena, &others, all.items[i]);
     if (!check_crowding(engine, others, err))
         return false;
     struct ids unexplained = tests_with(engine, others, is_lone_red, is_suite_red);
-    return engine_each(engine, unexplained.count, explain_lone_failure, &unexplained, err);
+    if (!engine_each(engine, unexplained.count, explain_lone_failure, &unexplained, err))
+        return false;
+    for (uint32_t t = 0; t < count; t++) {
+        clean_change(engine->clean, t)->triaged = true;
+        clean_sum_up(engine->clean, t);
+    }
+    return true;
 }

@@ -5,7 +5,7 @@
 
 #include "engine/engine.h"
 
-/* Drops the samples for which we are to blame, and adds those of its own runs. May lower the
+/* For the tests that need it, while no task is under way. Drops the samples for which we are to blame, and adds those of its own runs. May lower the
  * engine's `jobs` to one, and raise a test's least isolation. */
 bool flake_triage(struct engine *engine, struct error *err);
 

@@ -1,13 +1,14 @@
 #include "engine/trial.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-#include "engine/reach.h"
 
 #define CLEAN_LIMIT_MS 600e3
 #define CLEAN_BENCH_LIMIT_MS 30e3
 #define SECOND_FACTOR 2
+/* Until a test has been timed alone, it may need this long, and this share of the suite's start, for
+ * what an earlier test did for it in the suite. */
+#define FIRST_USE_MS 50
+#define FIRST_USE_SHARE 0.05
 
 static double factor_of(enum limit_tier limit_tier)
 {
@@ -44,9 +45,10 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t,
     }
     const struct test *test = &engine->matrix->tests.items[t];
     double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
+    double alone_ms = engine->clean->tests[t].profile.alone_ms;
+    if (engine->suite.can.isolate && engine->clean->tests[t].profile.quality != TRACE_EXACT)
+        alone_ms = fmax(alone_ms, FIRST_USE_MS + FIRST_USE_SHARE * engine->clean->startup_ms);
     /* Ten times a quick test's time, falling to three times a slow one's. */
-    /* The lone run's time includes that of tracing its lines. */
-    double alone_ms = engine->profiles[t].alone_ms / (engine->suite.can.trace_lines ? 2 : 1);
     double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, alone_ms);
     struct limit limit = scale(base_ms, limit_tier);
     if (engine->suite.can.meter_cpu)
@@ -58,7 +60,7 @@ static struct limit limit_of_startup(const struct engine *engine, enum limit_tie
 {
     if (limit_tier == LIMIT_CLEAN)
         return (struct limit){ CLEAN_LIMIT_MS, CLEAN_LIMIT_MS };
-    return scale(3 * engine->startup_ms, limit_tier);
+    return scale(3 * engine->clean->startup_ms, limit_tier);
 }
 
 struct attempt {
@@ -70,48 +72,48 @@ struct attempt {
     double lone_factor;
 };
 
-static int compare_places(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
 static struct result *result_of(const struct trial *trial, uint32_t test)
 {
-    const uint32_t *at =
-        bsearch(&test, trial->tests.items, trial->tests.count, sizeof test, compare_places);
-    return &trial->results[at - trial->tests.items];
+    return &trial->results[ids_find(trial->tests, test)];
+}
+
+static void take_result(struct attempt *attempt, struct result *result, const struct event *event)
+{
+    if (result->given && outcome_merge(result->outcome, event->outcome) == result->outcome)
+        return;
+    attempt->answered += !result->given;
+    bool alone = event->alone || (attempt->trial->isolation != ISOLATION_SHARED &&
+                                  attempt->engine->suite.can.isolate);
+    *result = (struct result){ .outcome = event->outcome,
+                               .ms = event->ms,
+                               .alone = alone,
+                               .shared_failure = event->shared_failure,
+                               .detail = arena_strdup(attempt->worker->scratch, event->detail),
+                               .given = true,
+                               .had_second_limit = alone && attempt->lone_factor > 1,
+                               .fingerprint = result->fingerprint };
 }
 
 static void take(void *context, const struct event *event)
 {
     struct attempt *attempt = context;
     struct trial *trial = attempt->trial;
-    struct arena *arena = attempt->worker->scratch;
     if (trial->observe)
         trial->observe(trial->context, event);
     if (event->kind == EVENT_UNBUILT)
-        trial->unbuilt = arena_strdup(arena, event->detail ? event->detail : "it does not build");
-    if (event->kind != EVENT_RESULT)
-        return;
-    uint32_t test = map_get(&attempt->engine->matrix->test_ids, event->test);
+        trial->unbuilt = arena_strdup(attempt->worker->scratch, event->detail ? event->detail : "it does not build");
+    uint32_t test = event->test ? map_get(&attempt->engine->matrix->test_ids, event->test) : NOT_FOUND;
     if (!ids_contain(attempt->asked, test))
         return;
     struct result *result = result_of(trial, test);
-    /* Of two results under one id, a red one stands. */
-    if (outcome_catches(result->outcome) ||
-        (result->outcome == OUTCOME_PASS && event->outcome == OUTCOME_SKIP) ||
-        (result->given && !event->outcome))
-        return;
-    attempt->answered += !result->given;
-    bool alone = event->alone ||
-                 (trial->isolation != ISOLATION_SHARED && attempt->engine->suite.can.isolate);
-    *result = (struct result){ .outcome = event->outcome,
-                               .ms = event->ms,
-                               .alone = alone,
-                               .shared_failure = event->shared_failure,
-                               .detail = arena_strdup(arena, event->detail),
-                               .given = true,
-                               .patient = alone && attempt->lone_factor > 1 };
+    if (event->kind == EVENT_RESULT) {
+        take_result(attempt, result, event);
+    } else if (event->kind == EVENT_CONTROL) {
+        result->control = OUTCOME_PASS;
+        result->control_ms = result->ms;
+    } else if (trial->trace) {
+        result->fingerprint += reach_fingerprint(attempt->engine->clean->reach, event);
+    }
 }
 
 static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
@@ -122,11 +124,13 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     struct limit *limits = ARENA_ARRAY(arena, struct limit, tests.count);
     struct limit *if_first = ARENA_ARRAY(arena, struct limit, tests.count);
     bool contends = false;
+    pthread_mutex_lock(&engine->lock);
     for (size_t i = 0; i < tests.count; i++) {
         limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->limit_tier);
         if_first[i] = limit_times(limits[i], attempt->lone_factor);
-        contends |= job.mutant && engine->profiles[tests.items[i]].contends;
+        contends |= (job.mutant || attempt->trial->is_control) && engine->clean->tests[tests.items[i]].profile.contends;
     }
+    pthread_mutex_unlock(&engine->lock);
     job.tests = attempt->asked = tests;
     job.limits = limits;
     job.limits_if_first = if_first;
@@ -146,12 +150,9 @@ static struct job job_for(struct attempt *attempt)
     const struct trial *trial = attempt->trial;
     const struct mutant *mutant = trial->mutant;
     uint32_t place = mutant ? map_get(&engine->matrix->mutant_ids, mutant->id) : NOT_FOUND;
-    struct arena *arena = attempt->worker->scratch;
-    struct ids loading = place != NOT_FOUND
-                             ? reach_loading(arena, engine->reach, place)
-                             : ids_up_to(arena, mutant ? engine->matrix->tests.count : 0);
     return (struct job){
-        .loading = loading,
+        .loading = trial->loading,
+        .controls = trial->controls,
         .mutant = mutant,
         .mutant_index = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&
@@ -204,16 +205,30 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
     return true;
 }
 
-bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
-                 uint32_t test, enum isolation isolation, enum limit_tier limit_tier,
-                 struct result *result, struct error *err)
+struct profile trial_profile(struct engine *engine, uint32_t test)
 {
-    enum isolation least = engine->profiles[test].least;
-    struct trial trial = { .mutant = mutant,
-                           .tests = { &test, 1, 1 },
+    pthread_mutex_lock(&engine->lock);
+    struct profile profile = engine->clean->tests[test].profile;
+    pthread_mutex_unlock(&engine->lock);
+    return profile;
+}
+
+bool trial_alone(struct engine *engine, struct worker *worker, struct task *task, size_t index,
+                 enum isolation isolation, enum limit_tier limit_tier, struct error *err)
+{
+    enum isolation least = trial_profile(engine, task->tests.items[index]).least;
+    struct trial trial = { .mutant = &engine->matrix->mutants.items[task->mutant],
+                           .tests = { task->tests.items + index, 1, 1 },
+                           .loading = task->loading,
                            .isolation = isolation > least ? isolation : least,
                            .limit_tier = limit_tier };
-    bool ok = trial_run(engine, worker, &trial, err);
+    if (!trial_run(engine, worker, &trial, err))
+        return false;
+    struct result *result = &task->results[index], before = *result;
     *result = trial.results[0];
-    return ok;
+    result->given = true;
+    result->least = least;
+    result->control = before.control;
+    result->control_ms = before.control_ms;
+    return true;
 }

@@ -13,22 +13,15 @@ enum limit_tier {
     LIMIT_LONGEST, /* a timeout at this limit stands by itself */
 };
 
-struct result {
-    enum outcome outcome;
-    double ms;
-    bool alone, shared_failure;
-    const char *detail;
-    bool given;   /* by the runner, even if unknown */
-    bool patient; /* alone, and with the second limit though the trial had the first */
-};
-
 struct trial {
     const struct mutant *mutant; /* NULL for clean code */
     struct ids tests;            /* sorted */
+    struct ids loading, controls; /* as in struct job */
     enum isolation isolation;
     enum limit_tier limit_tier;
     uint32_t seed_step; /* 0 for the one seed of all mutant cells */
     bool whole_suite, trace;
+    bool is_control; /* on clean code, but beside mutants */
     /* Sees every event too; may be NULL. */
     void (*observe)(void *context, const struct event *event);
     void *context;
@@ -40,9 +33,11 @@ struct trial {
 
 bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial,
                struct error *err);
-/* One test by itself, at `isolation` or the higher level that the test needs. */
-bool trial_alone(struct engine *engine, struct worker *worker, const struct mutant *mutant,
-                 uint32_t test, enum isolation isolation, enum limit_tier limit_tier,
-                 struct result *result, struct error *err);
+/* Gives the task's test at `index` a new result on the task's mutant, by itself, at `isolation` or
+ * the higher level that the test needs. If it fails, the old result stays. */
+bool trial_alone(struct engine *engine, struct worker *worker, struct task *task, size_t index,
+                 enum isolation isolation, enum limit_tier limit_tier, struct error *err);
+/* A copy, since other workers may be adding to it. */
+struct profile trial_profile(struct engine *engine, uint32_t test);
 
 #endif

@@ -11,6 +11,7 @@ struct abilities {
     bool trace_files; /* EVENT_LOADS and EVENT_USES */
     bool trace_lines; /* EVENT_LINES too */
     bool trace_sites; /* EVENT_SITES, for switched mutants */
+    bool trace_suite; /* it can trace each test within one run of the suite */
     /* Its isolation levels short of FRESH can change what a test does. The engine then checks each
      * level against a traced job on clean code, and gives each test the first that holds. */
     bool shortcuts;

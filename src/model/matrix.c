@@ -127,11 +127,22 @@ static size_t cell_place(const struct row *row, uint32_t test)
     return low;
 }
 
-enum outcome row_outcome(const struct row *row, uint32_t test)
+struct cell *row_find(const struct row *row, uint32_t test)
 {
     size_t at = cell_place(row, test);
-    if (at < row->cells.count && row->cells.items[at].test == test)
-        return (enum outcome)row->cells.items[at].outcome;
+    return at < row->cells.count && row->cells.items[at].test == test ? &row->cells.items[at] : NULL;
+}
+
+bool row_has(const struct row *row, uint32_t test)
+{
+    return ids_contain(row->passed, test) || row_find(row, test);
+}
+
+enum outcome row_outcome(const struct row *row, uint32_t test)
+{
+    const struct cell *cell = row_find(row, test);
+    if (cell)
+        return (enum outcome)cell->outcome;
     if (ids_contain(row->passed, test))
         return OUTCOME_PASS;
     return row->complete ? OUTCOME_UNREACHED : OUTCOME_UNKNOWN;
@@ -139,12 +150,7 @@ enum outcome row_outcome(const struct row *row, uint32_t test)
 
 void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome outcome, bool alone)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < row->passed.count; i++)
-        if (row->passed.items[i] != test)
-            row->passed.items[kept++] = row->passed.items[i];
-    row->passed.count = kept;
-
+    ids_remove(&row->passed, test);
     struct cells *cells = &row->cells;
     size_t at = cell_place(row, test);
     if (at < cells->count && cells->items[at].test == test) {
@@ -153,8 +159,7 @@ void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome o
                 (cells->count - at) * sizeof(struct cell));
     }
     if (outcome == OUTCOME_PASS) {
-        LIST_PUSH(arena, &row->passed, test);
-        ids_sort(&row->passed);
+        ids_insert(arena, &row->passed, test);
     } else if (outcome != OUTCOME_UNREACHED) {
         struct cell cell = { .test = test, .outcome = outcome, .alone = alone };
         LIST_PUSH(arena, cells, cell);
@@ -172,6 +177,17 @@ void row_sort(struct row *row)
 {
     ids_sort(&row->passed);
     sort_items(row->cells.items, row->cells.count, sizeof(struct cell), compare_cells);
+}
+
+bool outcomes_agree(enum outcome a, enum outcome b)
+{
+    static const struct mutant sharp;
+    /* A loop that appends for ever meets whichever limit comes first. */
+    bool exhausted = (a == OUTCOME_TIMEOUT && b == OUTCOME_MEMORY) ||
+                     (a == OUTCOME_MEMORY && b == OUTCOME_TIMEOUT);
+    return exhausted || (outcome_catches(a) == outcome_catches(b) &&
+                         outcome_kills(a, &sharp) == outcome_kills(b, &sharp) &&
+                         (a == OUTCOME_UNKNOWN) == (b == OUTCOME_UNKNOWN));
 }
 
 bool mutant_is_hand_written(const struct mutant *mutant)

@@ -71,6 +71,17 @@ struct tally {
     uint32_t passed, failed, skipped;
 };
 
+/* How a test stands with its own mutants: those in the code that its body runs, and in what that
+ * body names. Short of the whole matrix, only these can condemn it. */
+enum own_mutants {
+    OWN_UNTOLD,   /* a bench, an import or an old store: only the whole matrix counts */
+    OWN_PENDING,  /* it has not met them all yet */
+    OWN_LEFT_OUT, /* the corpus lacks some of them */
+    OWN_NONE,     /* it has none, though it may look at something of the project's */
+    OWN_MET,
+    OWN_COUNT,
+};
+
 struct test {
     const char *id;
     const char *file; /* where it is written, from the root; may be NULL */
@@ -89,6 +100,12 @@ struct test {
     struct ids lines;           /* what it or its fixtures executed, outside test code */
     struct ids files;           /* every project file that it loads or opens */
     struct ids fixtures;
+    bool rough; /* `lines` come from a run within the suite, where a cache may hide some */
+    enum own_mutants own;        /* means nothing once it has a kill */
+    uint32_t drawn, drawn_kills; /* cells that were drawn uniformly from those that it executes */
+    /* Not stored. The names in its body, divided by spaces; NULL if they are not known. An empty
+     * text says that the body can look at nothing but itself. */
+    const char *names;
 };
 
 struct edit {
@@ -113,9 +130,10 @@ struct edits {
 };
 
 struct cell {
-    uint32_t test : 27;
-    uint32_t outcome : 4; /* enum outcome */
-    uint32_t alone : 1;   /* no other test had run in its process */
+    uint32_t test : 26;
+    uint32_t confirmed : 1; /* a second run, alone, agreed */
+    uint32_t outcome : 4;   /* enum outcome */
+    uint32_t alone : 1;     /* no other test had run in its process */
 };
 
 struct cells {
@@ -127,13 +145,12 @@ struct cells {
 struct row {
     struct cells cells; /* by test; leaves out pass and unreached */
     struct ids passed;  /* the tests that ran and passed; may be empty in an imported matrix */
-    bool complete;      /* a test without a cell did not catch it; otherwise that is unknown */
+    struct ids timed_out; /* tests that timed out once, which is no result until it is confirmed */
+    bool complete;      /* a test without a result cannot reach it; otherwise that is unknown */
     bool reused;        /* carried over from an earlier run */
     bool cut;           /* its unknown cells were left out on purpose, and may be measured later */
-    bool settled;       /* it went through the confirmations at the end of a run */
     enum isolation isolation;
     const char *engine, *machine;
-    uint64_t inputs; /* hash of what all of its cells depend on: the edits and the conditions */
 };
 
 /* The reason of a sound mutant of which an imported report says that one of the tests with an
@@ -185,7 +202,12 @@ struct run_facts {
     bool timed;    /* tests have costs */
     bool isolated; /* decisive cells could be run alone */
     bool narrowed; /* the corpus was cut to a part of the code, so it condemns no test elsewhere */
-    bool finished; /* the run was not stopped early */
+    bool finished; /* the run measured all that it set out to, and is no --quick one */
+    bool quick;
+    bool left_out;   /* --sample, --only, --source, --exclude or --operators left mutants out */
+    double suite_ms; /* one run of the suite, by the clock; 0 if not known */
+    /* Not stored. Of `prove --quick`: caught mutants drawn at random, and those that its list loses. */
+    uint32_t proof_drawn, proof_lost;
 };
 
 struct matrix {
@@ -195,6 +217,8 @@ struct matrix {
     LIST_OF(struct source_file) files;
     LIST_OF(struct line) lines;
     LIST_OF(struct fixture) fixtures;
+    /* Not stored. Where the left-out mutants are; one without a site stands for a whole file. */
+    struct edits left_out;
     struct map test_ids, mutant_ids, file_paths, fixture_names;
     struct run_facts run;
 };
@@ -215,6 +239,10 @@ struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matri
 
 /* Pass and unreached are told apart only where the row lists its passes. */
 enum outcome row_outcome(const struct row *row, uint32_t test);
+/* The cell of a test that has a result other than a pass, or NULL. */
+struct cell *row_find(const struct row *row, uint32_t test);
+/* Whether the test has run on the mutant. Otherwise the cell is unreached, or is still to run. */
+bool row_has(const struct row *row, uint32_t test);
 /* Sets one cell, keeping the row sorted. */
 void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome outcome, bool alone);
 /* Puts in order a row whose lists were filled directly. */
@@ -235,6 +263,9 @@ static inline bool outcome_kills(enum outcome outcome, const struct mutant *muta
 {
     return (outcome == OUTCOME_FAIL || outcome == OUTCOME_TIMEOUT) && !mutant->blunt;
 }
+
+/* Whether two outcomes count the same: as a kill, another catch, or neither. */
+bool outcomes_agree(enum outcome a, enum outcome b);
 
 /* Marks the mutant unviable or invalid, whichever its origin calls for, and clears its row. */
 void mutant_reject(struct mutant *mutant, const char *reason);

@@ -142,7 +142,7 @@ static void add_line(struct writer *writer, uint32_t f, uint32_t line, bool in_b
 static bool add_files(struct writer *writer, const struct test *test)
 {
     uint32_t own = file_of_test(writer->matrix, test);
-    if (!test->traced || own == NOT_FOUND)
+    if (!test->traced || test->rough || own == NOT_FOUND)
         return false;
     if (writer->lines_only && !test->spawns) {
         struct unit *unit = unit_of_test(units_of(writer, own), test);
@@ -191,7 +191,7 @@ static void survey(struct writer *writer, struct ids demoted)
         writer->files[f].traced = matrix->lines.count && matrix->files.items[f].mutable;
     writer->lines_only = matrix->lines.count && demoted.count;
     for (size_t t = 0; t < matrix->tests.count; t++)
-        writer->lines_only &= !matrix->tests.items[t].files_known;
+        writer->lines_only &= !matrix->tests.items[t].files_known && !matrix->tests.items[t].rough;
     for (size_t i = 0; i < matrix->lines.count; i++) {
         struct line line = matrix->lines.items[i];
         struct unit *unit =

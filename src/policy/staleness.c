@@ -69,10 +69,6 @@ bool staleness_check(struct arena *arena, const struct project *project,
         error_set(err, ERROR_UNTRUSTED, "the stored matrix is one shard of %u", matrix->run.shards);
         return FAIL_HINT(err, "join the shards with 'killrate merge'");
     }
-    if (!matrix->run.finished && !matrix->run.imported) {
-        error_set(err, ERROR_UNTRUSTED, "the stored run was stopped before it finished");
-        return FAIL_HINT(err, "run 'killrate run' again");
-    }
     struct strings changed = staleness_changed_files(arena, project, matrix, store);
     if (!changed.count)
         return true;

@@ -22,7 +22,7 @@
  * new tests run by default. `store` is the matrix's. */
 struct strings staleness_changed_files(struct arena *arena, const struct project *project,
                                        const struct matrix *matrix, const char *store);
-/* Fails unless the matrix is whole and none of those files changed. */
+/* Fails if the matrix is one shard of several, or any of those files changed. */
 bool staleness_check(struct arena *arena, const struct project *project,
                      const struct matrix *matrix, const char *store, struct error *err);
 /* Notes beside the store that giving the file at `path` this content keeps the matrix true. */

@@ -19,7 +19,7 @@ static const char *corpus_text(struct arena *arena, const struct ranking *rankin
         buffer_printf(&text, " They were taken from %u.", matrix->run.generated);
     if (matrix->run.since)
         buffer_printf(&text, " They lie only in lines changed since %s.", matrix->run.since);
-    else if (matrix->run.narrowed)
+    else if (matrix->run.narrowed || matrix->run.left_out)
         buffer_add_text(&text, " They cover only a part of the code.");
     if (sound < SMALL_CORPUS)
         buffer_printf(&text, " With under %d, good tests often look like tautologies.",
@@ -35,11 +35,16 @@ static const char *repeats_text(struct arena *arena, const struct ranking *ranki
     const struct run_facts *run = &ranking->matrix->run;
     if (run->imported || !run->repeats)
         return "No clean runs are recorded, so a flaky test's failures count as catches.";
+    uint32_t repeats = run->repeats;
+    for (size_t t = 0; !run->finished && t < ranking->matrix->tests.count; t++) {
+        struct tally alone = ranking->matrix->tests.items[t].alone, suite = ranking->matrix->tests.items[t].suite;
+        uint32_t runs = alone.passed + alone.failed + alone.skipped + suite.passed + suite.failed + suite.skipped;
+        repeats = runs && runs < repeats ? runs : repeats;
+    }
     return arena_printf(arena,
                         "Each test ran %u time%s on clean code. That sees a test which fails one "
                         "run in ten %.0f%% of the time, and one run in a hundred %.0f%%.",
-                        run->repeats, text_plural(run->repeats), 100 - 100 * pow(0.9, run->repeats),
-                        100 - 100 * pow(0.99, run->repeats));
+                        repeats, text_plural(repeats), 100 - 100 * pow(0.9, repeats), 100 - 100 * pow(0.99, repeats));
 }
 
 static const char *machine_text(struct arena *arena, const struct ranking *ranking)
@@ -113,7 +118,7 @@ struct statements caveats_of(struct arena *arena, const struct ranking *ranking)
 const char *caveats_doubt(const struct ranking *ranking)
 {
     if (!ranking->matrix->run.finished)
-        return "The run is partial.";
+        return "The run is partial, so its rates are estimates and its counts are those so far.";
     if (ranking->matrix->run.shards)
         return "This is one shard of a run.";
     if (ranking->matrix->run.since)

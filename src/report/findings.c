@@ -4,7 +4,7 @@ static const struct {
     const char *key, *title;
 } findings[FINDING_COUNT] = {
     { "only_it_catches", "Only this test catches" },
-    { "also_kills", "It kills, as others catch" },
+    { "also_kills", "It kills, as others catch or may" },
     { "also_catches", "It catches without a kill (an error, a crash or a blunt mutant)" },
     { "misses", "It executes these and does not notice" },
     { "unknown", "Its result is unknown" },
@@ -17,10 +17,10 @@ enum finding finding_of(const struct ranking *ranking, uint32_t t, uint32_t m)
     if (mutant->rejection || !ranking->catches.votes[t])
         return FINDING_COUNT;
     if (outcome == OUTCOME_UNKNOWN)
-        return FINDING_UNKNOWN;
+        return !ranking->matrix->tests.items[t].traced || row_has(&mutant->row, t) || ids_contain(mutant->reached, t) ? FINDING_UNKNOWN : FINDING_COUNT;
     if (!outcome_catches(outcome))
         return ids_contain(mutant->reached, t) ? FINDING_MISS : FINDING_COUNT;
-    if (ranking->catches.by_mutant[m].count == 1)
+    if (ranking->catches.by_mutant[m].count == 1 && ranking_is_decided(ranking, &mutant->row))
         return FINDING_UNIQUE;
     return outcome_kills(outcome, mutant) ? FINDING_KILL : FINDING_CATCH;
 }

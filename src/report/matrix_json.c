@@ -20,6 +20,11 @@ void matrix_json_test(struct json_writer *out, const struct ranking *ranking, ui
     json_put_number(out, "reached", test->traced ? (double)ranked->evidence.reached : NAN, 0);
     json_put_number(out, "rate", ranked->rate, 3);
     json_put_integer(out, "rank", ranked->rank);
+    json_put_bool(out, "estimated", ranked->estimated);
+    bool ranged = ranked->estimated && !ranking->matrix->run.finished;
+    json_put_number(out, "kills_estimate", ranged ? ranked->estimate.kills : NAN, 1);
+    json_put_number(out, "kills_low", ranged ? ranked->estimate.low : NAN, 1);
+    json_put_number(out, "kills_high", ranged ? ranked->estimate.high : NAN, 1);
 }
 
 static void put_edits(struct json_writer *out, const struct matrix *matrix, struct edits edits)
@@ -61,6 +66,12 @@ void matrix_json_mutant(struct json_writer *out, const struct matrix *matrix,
         json_put_text(out, matrix->tests.items[cell.test].id, outcome_name(cell.outcome));
     }
     json_close(out, '}');
+    if (mutant->row.complete || mutant->rejection)
+        return;
+    json_open(out, "passed", '[');
+    for (size_t i = 0; i < mutant->row.passed.count; i++)
+        json_put_text(out, NULL, matrix->tests.items[mutant->row.passed.items[i]].id);
+    json_close(out, ']');
 }
 
 static void put_mutants(struct json_writer *out, const struct matrix *matrix,
@@ -94,6 +105,8 @@ static void put_facts(struct json_writer *out, const struct ranking *ranking)
     json_put_number(out, "budget_ms", ranking->budget_ms, 3);
     json_put_bool(out, "isolated", run->isolated);
     json_put_bool(out, "partial", !run->finished);
+    json_put_bool(out, "quick", run->quick);
+    json_put_number(out, "suite_ms", run->suite_ms ? run->suite_ms : NAN, 0);
     json_open(out, "statuses", '{');
     for (int s = 0; s < STATUS_COUNT; s++)
         json_put_integer(out, status_name(s), (long long)ranking->catches.status_counts[s]);

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "report/matrix_json.h"
 #include "report/mutant_table.h"
+#include "analysis/sampling.h"
 
 enum { SHOWN_ROWS = 40, NAMED_TESTS = 3 };
 
@@ -13,6 +14,7 @@ static const char *const split_names[SPLIT_COUNT] = { "site", "function" };
 static const struct {
     const char *name, *sentence;
 } claims[] = {
+    [CLAIM_PARTIAL] = { "partial", "the list is not compared with random ones, since that needs the whole matrix" },
     [CLAIM_NO_CATCHES] = { "no-catches", "the whole suite catches none of these mutants, so the "
                                          "corpus cannot judge the selection" },
     [CLAIM_ALL_BROAD] = { "all-broad",
@@ -109,6 +111,11 @@ static const char *findings_line(struct arena *arena, const struct proof *proof)
     return buffer_finish(&line, arena);
 }
 
+static bool is_estimate(const struct proof *proof)
+{
+    return proof->matrix->run.proof_drawn && proof->finding_counts[FINDING_UNKNOWN];
+}
+
 static void add_list_lines(struct arena *arena, const struct proof *proof, struct strings *lines)
 {
     const struct matrix *matrix = proof->matrix;
@@ -121,8 +128,20 @@ static void add_list_lines(struct arena *arena, const struct proof *proof, struc
                   arena_printf(arena, "listed, but frozen or failing on clean code, so no vote: %s",
                                name_tests(arena, matrix, proof->voteless)));
     LIST_PUSH(arena, lines, findings_line(arena, proof));
-    if (!matrix->run.finished)
-        LIST_PUSH(arena, lines, "partial: the run stopped before its end");
+    if (is_estimate(proof)) {
+        const struct run_facts *run = &matrix->run;
+        struct range range = share_range(run->proof_lost, run->proof_drawn);
+        LIST_PUSH(arena, lines,
+                  arena_printf(arena, "estimate, not a proof: the list loses %u of %u caught mutants drawn at random, "
+                               "so %.1f%% to %.1f%% of all (95%% range)",
+                               run->proof_lost, run->proof_drawn, 100 * range.low, 100 * range.high));
+    } else if (!matrix->run.finished) {
+        LIST_PUSH(arena, lines, proof->finding_counts[FINDING_UNKNOWN] || !matrix->run.quick
+                      ? "partial: the run stopped before its end"
+                      : "only the cells that decide were run, so 'suite' and 'list' count the catchers so far");
+    }
+    if (matrix->run.left_out)
+        LIST_PUSH(arena, lines, "mutants were left out, and the list may lose some of those");
     if (!matrix->run.isolated && !matrix->run.imported)
         LIST_PUSH(arena, lines, "cells were not isolated: tests ran only within the whole suite");
 }
@@ -149,6 +168,10 @@ struct strings proof_summary(struct arena *arena, const struct proof_report *rep
     const struct control *control = &report->control;
     struct strings lines = { 0 };
     add_list_lines(arena, proof, &lines);
+    if (proof->partial) {
+        LIST_PUSH(arena, &lines, claims[control->claim].sentence);
+        return lines;
+    }
     strings_add(arena, &lines,
                 arena_printf(arena,
                              "control: the list catches %zu of the %zu that the suite "
@@ -217,6 +240,22 @@ static void put_control(struct json_writer *out, const struct proof_report *repo
     json_close(out, '}');
 }
 
+static void put_estimate(struct json_writer *out, const struct proof *proof)
+{
+    const struct run_facts *run = &proof->matrix->run;
+    struct range range = share_range(run->proof_lost, run->proof_drawn);
+    if (!is_estimate(proof)) {
+        json_put_null(out, "estimate");
+        return;
+    }
+    json_open(out, "estimate", '{');
+    json_put_integer(out, "drawn", run->proof_drawn);
+    json_put_integer(out, "lost", run->proof_lost);
+    json_put_number(out, "loss_low", range.low, 4);
+    json_put_number(out, "loss_high", range.high, 4);
+    json_close(out, '}');
+}
+
 void proof_write_json(FILE *file, const struct proof_report *report)
 {
     const struct proof *proof = report->proof;
@@ -241,6 +280,7 @@ void proof_write_json(FILE *file, const struct proof_report *report)
     json_close(&out, ']');
     json_put_integer(&out, "unviable", (long long)proof->catches.status_counts[STATUS_UNVIABLE]);
     json_put_bool(&out, "isolated", matrix->run.isolated);
+    put_estimate(&out, proof);
     put_control(&out, report);
     json_close(&out, '}');
 }

@@ -72,17 +72,19 @@ static const char *audit_line(struct arena *arena, const struct run_facts *run)
 
 static const char *partial_line(struct arena *arena, const struct matrix *matrix)
 {
-    size_t done = 0, all = 0;
+    size_t done = 0, all = 0, cells = 0;
     for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const struct row *row = &matrix->mutants.items[m].row;
         all += !matrix->mutants.items[m].rejection;
-        done += matrix->mutants.items[m].row.complete;
+        done += row->complete;
+        cells += row->passed.count + row->cells.count;
     }
     if (matrix->run.imported)
         return "partial: the run stopped before its end";
     return arena_printf(arena,
-                        "partial: the run stopped after %zu of %zu mutants, taken in random order; "
-                        "'killrate run' with the same options goes on",
-                        done, all);
+                        "partial: %zu cell%s ran, and %zu of %zu mutants met all their tests; '~' marks "
+                        "an estimate from random cells, and '+' a count so far; 'killrate run' %s goes on",
+                        cells, text_plural(cells), done, all, matrix->run.quick ? "without --quick" : "with the same options");
 }
 
 static void add_scope(struct arena *arena, const struct matrix *matrix, struct strings *lines)
@@ -118,10 +120,12 @@ static void add_limits(struct arena *arena, const struct ranking *ranking, struc
     const struct matrix *matrix = ranking->matrix;
     size_t unknown = 0;
     for (size_t t = 0; t < matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t] ? ranking->ranks[t].evidence.unknown : 0;
+        unknown += ranking->catches.votes[t] ? (matrix->run.finished ? ranking->ranks[t].evidence.unknown : ranking->ranks[t].evidence.no_result) : 0;
     if (!matrix->run.finished)
         LIST_PUSH(arena, lines, partial_line(arena, matrix));
     add_scope(arena, matrix, lines);
+    if (matrix->run.left_out && !matrix->run.since)
+        LIST_PUSH(arena, lines, "mutants were left out, so a test is a tautology only if none of them is in its own code");
     if (unknown)
         LIST_PUSH(arena, lines,
                   arena_printf(arena,
@@ -144,6 +148,8 @@ static const char *next_line(struct arena *arena, const struct ranking *ranking)
                 return arena_printf(arena, "next: killrate why %s",
                                     shell_quote(arena, ranking->matrix->tests.items[t].id));
         }
+    if (!ranking->matrix->run.finished && !ranking->matrix->run.imported)
+        return "next: killrate report -o report.html";
     return ranking->catches.status_counts[STATUS_SURVIVED] ? "next: killrate mutants --survived"
                                                            : "next: killrate rank --by added";
 }

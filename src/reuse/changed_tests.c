@@ -141,16 +141,3 @@ bool changed_tests_mark(const struct changes *changes, const struct reuse_scope 
     arena_free(arena);
     return ok;
 }
-
-bool row_lacks_older_catcher(const struct matrix *matrix, const struct row *row)
-{
-    bool caught = false;
-    for (size_t i = 0; i < row->cells.count; i++) {
-        if (!outcome_catches(row->cells.items[i].outcome))
-            continue;
-        if (matrix->tests.items[row->cells.items[i].test].unchanged)
-            return false;
-        caught = true;
-    }
-    return caught;
-}

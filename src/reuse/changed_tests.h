@@ -9,8 +9,5 @@
 /* Sets `spared` on each test that is neither new nor changed. `preferred` is as for language_of. */
 bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
                         const char *preferred, struct error *err);
-/* Whether, so far, only new or changed tests catch the mutant. The others must then run too, or
- * those tests would get the credit of a sole catch. */
-bool row_lacks_older_catcher(const struct matrix *matrix, const struct row *row);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
-#include "engine/baseline.h"
+#include "engine/trial.h"
 
 /* The clean repeats of a measurement use the first few seeds. */
 enum { FIRST_SEED_STEP = 100 };
@@ -98,33 +98,21 @@ static bool repeat(struct engine *engine, struct reruns *reruns, struct error *e
     return ok;
 }
 
-/* The user's settings, but with one worker. */
-static struct settings one_worker(struct arena *arena, const struct settings *given)
-{
-    static const struct option jobs[] = {
-        { .name = "jobs", .kind = OPTION_INTEGER, .fallback = "1" }, { 0 }
-    };
-    struct settings settings = { .arguments = given->arguments, .passed = given->passed };
-    settings_declare(arena, &settings, jobs);
-    for (size_t i = 0; i < given->all.count; i++)
-        if (!text_equal(given->all.items[i].option->name, jobs->name))
-            LIST_PUSH(arena, &settings.all, given->all.items[i]);
-    return settings;
-}
-
 bool rerun_tests(struct arena *arena, const struct rerun *rerun, struct reruns *reruns,
                  struct error *err)
 {
     struct engine engine = { 0 };
-    struct settings settings = one_worker(arena, rerun->settings);
+    struct bytes events;
     reruns->results = ARENA_ARRAY(arena, struct rerun_result, reruns->tests.count);
-    bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project, &settings,
+    bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project, rerun->settings, 1,
                           rerun->progress, err) &&
               (engine.suite.can.isolate || !reruns->timing ||
                FAIL(err, ERROR_INPUT, "the %s runner can only run the whole suite here",
                     rerun->runner->name)) &&
-              baseline_discover(&engine, err) && repeat(&engine, reruns, err);
-    reruns->suite_ms = engine.suite_ms;
+              engine_discover(&engine, &events, &reruns->suite_ms, err);
+    if (ok)
+        clean_take_first(engine.clean, events, reruns->suite_ms);
+    ok = ok && repeat(&engine, reruns, err);
     engine_close(&engine);
     return ok;
 }

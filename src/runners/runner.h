@@ -62,6 +62,9 @@ struct job {
     bool switched; /* turn it on by its switch; otherwise it is on disk, and may need a build */
     struct ids loading; /* the tests whose loading may run its site, before they start */
     struct ids tests;   /* indexes in the matrix, sorted */
+    /* Tests that have not been seen to pass in this way. If the runner can cheaply take the mutant out
+     * again after a red result of one, it runs that one once more, and reports EVENT_CONTROL. */
+    struct ids controls;
     enum isolation isolation;
     bool trace;
     uint32_t seed; /* for hashing and random data in the tests */

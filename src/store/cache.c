@@ -39,35 +39,35 @@ bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
     return ok;
 }
 
-bool cache_save(struct store *store, uint64_t roster, const struct mutant *mutant,
+bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct mutant *mutant,
                 struct error *err)
 {
-    struct memo memo = { mutant->id,     roster,      mutant->rejection,
+    struct cached_row cached_row = { mutant->id,     roster,      mutant->rejection,
                          mutant->reason, mutant->row, now_ms() };
-    return database_write(store, TABLE_CACHE, mutant->row.inputs, &memo, err);
+    return database_write(store, TABLE_CACHE, key, &cached_row, err);
 }
 
-bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct memo *memo,
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct cached_row *cached_row,
                 struct error *err)
 {
     bool found;
-    *memo = (struct memo){ 0 };
-    return database_find(arena, store, TABLE_CACHE, inputs, memo, &found, err);
+    *cached_row = (struct cached_row){ 0 };
+    return database_find(arena, store, TABLE_CACHE, inputs, cached_row, &found, err);
 }
 
 bool cache_forget(struct store *store, uint64_t inputs, struct error *err)
 {
-    return database_run(store, err, "DELETE FROM memo WHERE place = %lld", (long long)inputs);
+    return database_run(store, err, "DELETE FROM cached_row WHERE place = %lld", (long long)inputs);
 }
 
 bool cache_prune(struct store *store, struct error *err)
 {
     return database_run(
         store, err,
-        "DELETE FROM memo WHERE place IN (SELECT place FROM (SELECT place, written,"
-        "  row_number() OVER (PARTITION BY id ORDER BY written DESC) AS age FROM memo)"
+        "DELETE FROM cached_row WHERE place IN (SELECT place FROM (SELECT place, written,"
+        "  row_number() OVER (PARTITION BY id ORDER BY written DESC) AS age FROM cached_row)"
         "  WHERE written < %lld OR age > %d);"
-        "DELETE FROM roster WHERE place NOT IN (SELECT roster FROM memo)",
+        "DELETE FROM roster WHERE place NOT IN (SELECT roster FROM cached_row)",
         (long long)now_ms() - KEPT_MS, KEPT_VERSIONS);
 }
 
@@ -75,31 +75,32 @@ bool cache_adopt(struct store *store, const char *path, struct error *err)
 {
     if (!database_run(store, err, "ATTACH %Q AS other", path))
         return false;
-    bool ok =
+    bool ok = /* A store of an older format has no cache that we can use. */
+ sqlite3_table_column_metadata(store->db, "other", "cached_row", NULL, NULL, NULL, NULL, NULL, NULL) != SQLITE_OK ||
         database_run(store, err,
                      "INSERT OR IGNORE INTO main.roster SELECT * FROM other.roster;"
-                     "INSERT OR REPLACE INTO main.memo SELECT theirs.* FROM other.memo AS theirs"
-                     "  LEFT JOIN main.memo AS ours USING (place) WHERE theirs.written > "
+                     "INSERT OR REPLACE INTO main.cached_row SELECT theirs.* FROM other.cached_row AS theirs"
+                     "  LEFT JOIN main.cached_row AS ours USING (place) WHERE theirs.written > "
                      "ifnull(ours.written, 0)");
     struct error later;
     return database_run(store, ok ? err : &later, "DETACH other") && ok;
 }
 
-bool cache_save_events(struct store *store, uint64_t key, struct bytes events, struct error *err)
+bool cache_save_clean_run(struct store *store, uint64_t key, struct bytes record, struct error *err)
 {
-    return database_write(store, TABLE_JOURNAL, key, &(struct journal_entry){ events }, err);
+    return database_write(store, TABLE_CLEAN_RUN, key, &(struct clean_run){ record }, err);
 }
 
-bool cache_find_events(struct arena *arena, struct store *store, uint64_t key, struct bytes *events,
+bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key, struct bytes *record,
                        struct error *err)
 {
-    struct journal_entry entry = { 0 };
-    bool found, ok = database_find(arena, store, TABLE_JOURNAL, key, &entry, &found, err);
-    *events = entry.events;
+    struct clean_run entry = { 0 };
+    bool found, ok = database_find(arena, store, TABLE_CLEAN_RUN, key, &entry, &found, err);
+    *record = entry.record;
     return ok;
 }
 
-bool cache_forget_events(struct store *store, struct error *err)
+bool cache_forget_clean_runs(struct store *store, struct error *err)
 {
-    return database_run(store, err, "DELETE FROM journal");
+    return database_run(store, err, "DELETE FROM clean_run");
 }

@@ -10,8 +10,8 @@ struct roster {
     struct bytes tests; /* the `inputs` of each, in the order of their places */
 };
 
-/* A measured row, under its `inputs`. */
-struct memo {
+/* The results of a row so far, under the hash of what they depend on. */
+struct cached_row {
     const char *id;  /* the mutant's */
     uint64_t roster; /* the key of the roster that the row's places refer to */
     enum rejection rejection;
@@ -20,9 +20,9 @@ struct memo {
     uint64_t written; /* in milliseconds since 1970; each run that uses it writes it again */
 };
 
-/* What one job on clean code reported. */
-struct journal_entry {
-    struct bytes events;
+/* A part of what the runs on clean code showed; run/stored_runs.c gives it its meaning. */
+struct clean_run {
+    struct bytes record;
 };
 
 /* Saves the roster of the matrix's tests, and gives its key. */
@@ -32,10 +32,10 @@ bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_
 bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
                        const uint64_t **tests, size_t *count, struct error *err);
 
-bool cache_save(struct store *store, uint64_t roster, const struct mutant *mutant,
+bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct mutant *mutant,
                 struct error *err);
-/* `memo->id` is NULL if there is none. */
-bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct memo *memo,
+/* `cached_row->id` is NULL if there is none. */
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct cached_row *cached_row,
                 struct error *err);
 bool cache_forget(struct store *store, uint64_t inputs, struct error *err);
 /* Drops rows that no run has used for a month, and all but the last few versions of a mutant's. */
@@ -43,11 +43,10 @@ bool cache_prune(struct store *store, struct error *err);
 /* Copies in the rows of the store at `path`. Of two with one key, the later one stays. */
 bool cache_adopt(struct store *store, const char *path, struct error *err);
 
-bool cache_save_events(struct store *store, uint64_t key, struct bytes events, struct error *err);
-/* `events->data` is NULL if there are none. */
-bool cache_find_events(struct arena *arena, struct store *store, uint64_t key, struct bytes *events,
+bool cache_save_clean_run(struct store *store, uint64_t key, struct bytes record, struct error *err);
+/* `record->data` is NULL if there are none. */
+bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key, struct bytes *record,
                        struct error *err);
-/* Empties the journal. */
-bool cache_forget_events(struct store *store, struct error *err);
+bool cache_forget_clean_runs(struct store *store, struct error *err);
 
 #endif

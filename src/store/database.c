@@ -52,18 +52,18 @@ struct store *database_new(const char *path)
 
 static bool check_identity(struct store *store, struct error *err)
 {
-    int tables, application, format;
+    int tables, application;
     if (!ask_number(store, "SELECT count(*) FROM sqlite_master", &tables, err) ||
         !ask_number(store, "PRAGMA application_id", &application, err) ||
-        !ask_number(store, "PRAGMA user_version", &format, err))
+        !ask_number(store, "PRAGMA user_version", &store->format, err))
         return false;
     store->empty = !tables;
     if (!store->empty && application != APPLICATION_ID)
         return database_damaged(store, "it is another program's database", err);
-    if (format <= STORE_FORMAT)
+    if (store->format <= STORE_FORMAT)
         return true;
     error_set(err, ERROR_INPUT, "the store '%s' is from a newer killrate (format %d; ours is %d)",
-              store->path, format, STORE_FORMAT);
+              store->path, store->format, STORE_FORMAT);
     return FAIL_HINT(err, "it is left as it is; upgrade killrate, or name another with --store");
 }
 
@@ -159,7 +159,7 @@ static bool step(struct arena *arena, struct store *store, sqlite3_stmt *select,
     if (!*found)
         return status == SQLITE_DONE || fail_sqlite(store, err);
     memset(item, 0, schema_tables[t].item_size);
-    return record_read(arena, select, &schema_tables[t], place, item) ||
+    return record_read(arena, select, &schema_tables[t], store->format, place, item) ||
            database_damaged(store, "a row does not match its checksum", err);
 }
 
@@ -169,7 +169,7 @@ bool database_find(struct arena *arena, struct store *store, enum table_id t, ui
     sqlite3_stmt **select = &store->finds[t];
     *found = false;
     if (!*select &&
-        !prepare(store, records_select_sql(store->arena, &schema_tables[t], "WHERE place = ?"),
+        !prepare(store, records_select_sql(store->arena, &schema_tables[t], store->format, "WHERE place = ?"),
                  select, err))
         return false;
     sqlite3_bind_int64(*select, 1, (sqlite3_int64)place);
@@ -184,7 +184,7 @@ bool database_scan(struct arena *arena, struct store *store, enum table_id t, da
 {
     sqlite3_stmt *select = NULL;
     void *item = arena_alloc(store->arena, 1, schema_tables[t].item_size);
-    bool ok = prepare(store, records_select_sql(store->arena, &schema_tables[t], "ORDER BY rowid"),
+    bool ok = connect_checked(store, err) && prepare(store, records_select_sql(store->arena, &schema_tables[t], store->format, "ORDER BY rowid"),
                       &select, err);
     for (size_t rows = 1; ok; rows++) {
         uint64_t place;
@@ -225,6 +225,7 @@ static bool create_tables(struct store *store, struct error *err)
     ok = ok && database_run(store, err, "PRAGMA application_id = %d; PRAGMA user_version = %d",
                             APPLICATION_ID, STORE_FORMAT);
     store->empty = false;
+    store->format = STORE_FORMAT;
     return store_end(store, ok, err);
 }
 
@@ -236,10 +237,24 @@ static bool check_whole(struct store *store, struct error *err)
     bool ok =
         ask_number(store, "SELECT quick_check = 'ok' FROM pragma_quick_check(1)", &sound, err) &&
         (sound || database_damaged(store, "its pages do not fit together", err));
-    for (int t = 0; ok && t < TABLE_COUNT; t++)
+    for (int t = 0; ok && t < (store->format == STORE_FORMAT ? TABLE_COUNT : TABLE_CACHE); t++)
         ok = database_scan(scratch, store, (enum table_id)t, NULL, NULL, err);
     arena_free(scratch);
     return ok;
+}
+
+/* All or nothing. The cache goes, since its keys hold the build of killrate that wrote it. */
+static bool migrate(struct store *store, struct error *err)
+{
+    struct arena *arena = arena_new();
+    struct matrix *matrix = NULL;
+    bool ok = store_begin(store, err) && store_read(arena, store, &matrix, err) &&
+              database_run(store, err, "DROP TABLE memo; DROP TABLE roster; DROP TABLE journal");
+    for (int t = 0; ok && t < TABLE_CACHE; t++)
+        ok = database_run(store, err, "DROP TABLE %s", schema_tables[t].name);
+    ok = ok && create_tables(store, err) && (!matrix || store_save(store, matrix, err));
+    arena_free(arena);
+    return store_end(store, ok, err);
 }
 
 bool store_open(const char *path, struct store **opened, struct error *err)
@@ -247,6 +262,7 @@ bool store_open(const char *path, struct store **opened, struct error *err)
     struct store *store = database_new(path);
     bool ok = take_lock(store, err) && connect_checked(store, err) &&
               (store->empty ? create_tables(store, err) : check_whole(store, err)) &&
+              (store->format == STORE_FORMAT || migrate(store, err)) &&
               database_run(store, err, "PRAGMA journal_mode = WAL");
     if (!ok)
         store_close(store);

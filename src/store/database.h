@@ -10,6 +10,7 @@ struct store {
     sqlite3 *db; /* NULL until it is needed */
     int lock;    /* -1 for a reader */
     int depth;   /* of store_begin */
+    int format;  /* of its tables */
     bool empty;  /* it has no tables yet */
     sqlite3_stmt *inserts[TABLE_COUNT], *finds[TABLE_COUNT];
 };

@@ -7,15 +7,18 @@
 
 #include "base/buffer.h"
 
-/* Each column's quoted name, or `mark` in its stead, after a comma. */
-static char *column_list(struct arena *arena, const struct table *table, const char *mark)
+static bool is_in_format(const struct column *column, int format)
+{
+    return column->first <= format && (!column->last || format <= column->last);
+}
+
+/* The quoted name of each column of that format, or `mark` in its stead, after a comma. */
+static char *column_list(struct arena *arena, const struct table *table, int format, const char *mark)
 {
     struct buffer list = { 0 };
     for (const struct column *column = table->columns; column->name; column++)
-        if (mark)
-            buffer_printf(&list, ", %s", mark);
-        else
-            buffer_printf(&list, ", \"%s\"", column->name);
+        if (is_in_format(column, format))
+            buffer_printf(&list, mark ? ", %s" : ", \"%s\"", mark ? mark : column->name);
     return buffer_finish(&list, arena);
 }
 
@@ -23,21 +26,22 @@ char *records_create_sql(struct arena *arena, const struct table *table)
 {
     return arena_printf(arena, "CREATE TABLE %s (place INTEGER%s%s, sum)", table->name,
                         table->shares_places ? "" : " PRIMARY KEY",
-                        column_list(arena, table, NULL));
+                        column_list(arena, table, STORE_FORMAT, NULL));
 }
 
 char *records_insert_sql(struct arena *arena, const struct table *table)
 {
     return arena_printf(arena, "INSERT OR REPLACE INTO %s VALUES (?%s, ?)", table->name,
-                        column_list(arena, table, "?"));
+                        column_list(arena, table, STORE_FORMAT, "?"));
 }
 
-char *records_select_sql(struct arena *arena, const struct table *table, const char *rest)
+char *records_select_sql(struct arena *arena, const struct table *table, int format, const char *rest)
 {
-    return arena_printf(arena, "SELECT place%s, sum FROM %s %s", column_list(arena, table, NULL),
+    return arena_printf(arena, "SELECT place%s, sum FROM %s %s", column_list(arena, table, format, NULL),
                         table->name, rest);
 }
 
+/* SQLite checks the structure of its pages, but not what they hold. */
 static uint64_t field_sum(enum column_kind kind, const void *field, uint64_t sum)
 {
     const struct bytes *bytes = field;
@@ -63,15 +67,6 @@ static uint64_t field_sum(enum column_kind kind, const void *field, uint64_t sum
     }
 }
 
-/* SQLite checks the structure of its pages, but not what they hold. */
-static sqlite3_int64 checksum(const struct table *table, uint64_t place, const void *item)
-{
-    uint64_t sum = place;
-    for (const struct column *column = table->columns; column->name; column++)
-        sum = field_sum(column->kind, (const char *)item + column->offset, sum);
-    return (sqlite3_int64)sum;
-}
-
 static int bind_numbers(sqlite3_stmt *insert, int at, enum column_kind kind, const void *field)
 {
     const struct ids *ids = field;
@@ -84,7 +79,7 @@ static int bind_numbers(sqlite3_stmt *insert, int at, enum column_kind kind, con
         } else {
             struct cell cell = cells->items[i];
             numbers[i] =
-                htole32((uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
+                htole32((uint32_t)cell.confirmed << 31 | (uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
         }
     }
     return sqlite3_bind_blob64(insert, at, numbers, count * sizeof *numbers, free);
@@ -114,9 +109,15 @@ static int bind_field(sqlite3_stmt *insert, int at, enum column_kind kind, const
 bool record_write(sqlite3_stmt *insert, const struct table *table, uint64_t place, const void *item)
 {
     int at = 1, status = sqlite3_bind_int64(insert, at, (sqlite3_int64)place);
-    for (const struct column *column = table->columns; !status && column->name; column++)
-        status = bind_field(insert, ++at, column->kind, (const char *)item + column->offset);
-    bool ok = !status && !sqlite3_bind_int64(insert, at + 1, checksum(table, place, item)) &&
+    uint64_t sum = place;
+    for (const struct column *column = table->columns; !status && column->name; column++) {
+        if (!is_in_format(column, STORE_FORMAT))
+            continue;
+        const void *field = (const char *)item + column->offset;
+        status = bind_field(insert, ++at, column->kind, field);
+        sum = field_sum(column->kind, field, sum);
+    }
+    bool ok = !status && !sqlite3_bind_int64(insert, at + 1, (sqlite3_int64)sum) &&
               sqlite3_step(insert) == SQLITE_DONE;
     sqlite3_reset(insert);
     return ok;
@@ -149,18 +150,14 @@ static void read_numbers(struct arena *arena, sqlite3_stmt *select, int at, enum
         if (kind == COLUMN_IDS)
             ids->items[i] = number;
         else
-            cells->items[i] = (struct cell){ number >> 5, number & 15, number >> 4 & 1 };
+            cells->items[i] = (struct cell){ number << 1 >> 6, number >> 31, number & 15, number >> 4 & 1 };
     }
 }
 
-bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *table,
-                 uint64_t *place, void *item)
+static void read_field(struct arena *arena, sqlite3_stmt *select, int at, enum column_kind kind, void *field)
 {
-    int at = 0;
-    for (const struct column *column = table->columns; column->name; column++) {
-        void *field = (char *)item + column->offset;
-        bool null = sqlite3_column_type(select, ++at) == SQLITE_NULL;
-        switch (column->kind) {
+    bool null = sqlite3_column_type(select, at) == SQLITE_NULL;
+        switch (kind) {
         case COLUMN_TEXT:
             *(const char **)field = read_bytes(arena, select, at).data;
             break;
@@ -180,9 +177,21 @@ bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *
             *(struct bytes *)field = read_bytes(arena, select, at);
             break;
         default:
-            read_numbers(arena, select, at, column->kind, field);
+            read_numbers(arena, select, at, kind, field);
         }
+}
+
+bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *table, int format,
+                 uint64_t *place, void *item)
+{
+    int at = 0;
+    uint64_t sum = *place = (uint64_t)sqlite3_column_int64(select, 0);
+    for (const struct column *column = table->columns; column->name; column++) {
+        if (!is_in_format(column, format))
+            continue;
+        void *field = column->last ? arena_alloc(arena, 1, sizeof(struct ids)) : (char *)item + column->offset;
+        read_field(arena, select, ++at, column->kind, field);
+        sum = field_sum(column->kind, field, sum);
     }
-    *place = (uint64_t)sqlite3_column_int64(select, 0);
-    return sqlite3_column_int64(select, at + 1) == checksum(table, *place, item);
+    return sqlite3_column_int64(select, at + 1) == (sqlite3_int64)sum;
 }

@@ -1,7 +1,10 @@
 #include "store/schema.h"
 
 // clang-format off
-#define COLUMN(type, field, kind) { #field, offsetof(struct type, field), COLUMN_##kind }
+#define NAMED(name, type, field, kind) { name, offsetof(struct type, field), COLUMN_##kind, 1, 0 }
+#define COLUMN(type, field, kind) NAMED(#field, type, field, kind)
+#define SINCE(format, type, field, kind) { #field, offsetof(struct type, field), COLUMN_##kind, format, 0 }
+#define UNTIL(format, name, kind) { name, 0, COLUMN_##kind, 1, format }
 // clang-format on
 
 static const struct column run_columns[] = {
@@ -34,6 +37,9 @@ static const struct column run_columns[] = {
     COLUMN(run_facts, isolated, BOOL),
     COLUMN(run_facts, narrowed, BOOL),
     COLUMN(run_facts, finished, BOOL),
+    SINCE(2, run_facts, quick, BOOL),
+    SINCE(2, run_facts, left_out, BOOL),
+    SINCE(2, run_facts, suite_ms, REAL),
     { 0 },
 };
 
@@ -67,8 +73,13 @@ static const struct column test_columns[] = {
     COLUMN(test, setup_ms, REAL),     COLUMN(test, traced, BOOL),
     COLUMN(test, files_known, BOOL),  COLUMN(test, spawns, BOOL),
     COLUMN(test, lines, IDS),         COLUMN(test, files, IDS),
-    COLUMN(test, fixtures, IDS),      { "spared", offsetof(struct test, unchanged), COLUMN_BOOL },
-    COLUMN(test, inputs, U64),        { 0 },
+    COLUMN(test, fixtures, IDS),      NAMED("spared", test, unchanged, BOOL),
+    COLUMN(test, inputs, U64),
+    SINCE(2, test, rough, BOOL),
+    SINCE(2, test, own, U32),
+    SINCE(2, test, drawn, U32),
+    SINCE(2, test, drawn_kills, U32),
+        { 0 },
 };
 
 static const struct column mutant_columns[] = {
@@ -79,7 +90,7 @@ static const struct column mutant_columns[] = {
     COLUMN(mutant, proof, TEXT),
     COLUMN(mutant, origin, U32),
     COLUMN(mutant, blunt, BOOL),
-    { "defect", offsetof(struct mutant, rejection), COLUMN_U32 },
+    NAMED("defect", mutant, rejection, U32),
     COLUMN(mutant, reason, TEXT),
     COLUMN(mutant, unreached, BOOL),
     COLUMN(mutant, reached, IDS),
@@ -90,9 +101,9 @@ static const struct column mutant_columns[] = {
     COLUMN(mutant, row.isolation, U32),
     COLUMN(mutant, row.engine, TEXT),
     COLUMN(mutant, row.machine, TEXT),
-    COLUMN(mutant, row.inputs, U64),
+    UNTIL(1, "row.inputs", U64),
     COLUMN(mutant, row.cut, BOOL),
-    COLUMN(mutant, row.settled, BOOL),
+    UNTIL(1, "row.settled", BOOL),
     COLUMN(mutant, ordinal, U32),
     { 0 },
 };
@@ -111,19 +122,19 @@ static const struct column edit_columns[] = {
     { 0 },
 };
 
-static const struct column cache_columns[] = {
-    COLUMN(memo, id, TEXT),
-    COLUMN(memo, roster, U64),
-    { "defect", offsetof(struct memo, rejection), COLUMN_U32 },
-    COLUMN(memo, reason, TEXT),
-    COLUMN(memo, row.cells, CELLS),
-    COLUMN(memo, row.passed, IDS),
-    COLUMN(memo, row.cut, BOOL),
-    COLUMN(memo, row.settled, BOOL),
-    COLUMN(memo, row.isolation, U32),
-    COLUMN(memo, row.engine, TEXT),
-    COLUMN(memo, row.machine, TEXT),
-    COLUMN(memo, written, U64),
+static const struct column cached_row_columns[] = {
+    COLUMN(cached_row, id, TEXT),
+    COLUMN(cached_row, roster, U64),
+    COLUMN(cached_row, rejection, U32),
+    COLUMN(cached_row, reason, TEXT),
+    COLUMN(cached_row, row.cells, CELLS),
+    COLUMN(cached_row, row.passed, IDS),
+    COLUMN(cached_row, row.timed_out, IDS),
+    COLUMN(cached_row, row.cut, BOOL),
+    COLUMN(cached_row, row.isolation, U32),
+    COLUMN(cached_row, row.engine, TEXT),
+    COLUMN(cached_row, row.machine, TEXT),
+    COLUMN(cached_row, written, U64),
     { 0 },
 };
 
@@ -132,8 +143,8 @@ static const struct column roster_columns[] = {
     { 0 },
 };
 
-static const struct column journal_columns[] = {
-    COLUMN(journal_entry, events, BYTES),
+static const struct column clean_run_columns[] = {
+    COLUMN(clean_run, record, BYTES),
     { 0 },
 };
 
@@ -145,9 +156,9 @@ const struct table schema_tables[TABLE_COUNT] = {
     [TABLE_TEST] = { "test", test_columns, sizeof(struct test), false },
     [TABLE_MUTANT] = { "mutant", mutant_columns, sizeof(struct mutant), false },
     [TABLE_EDIT] = { "edit", edit_columns, sizeof(struct edit), true },
-    [TABLE_CACHE] = { "memo", cache_columns, sizeof(struct memo), false },
+    [TABLE_CACHE] = { "cached_row", cached_row_columns, sizeof(struct cached_row), false },
     [TABLE_ROSTER] = { "roster", roster_columns, sizeof(struct roster), false },
-    [TABLE_JOURNAL] = { "journal", journal_columns, sizeof(struct journal_entry), false },
+    [TABLE_CLEAN_RUN] = { "clean_run", clean_run_columns, sizeof(struct clean_run), false },
 };
 
 static bool ids_below(struct ids list, size_t bound)
@@ -187,7 +198,7 @@ bool schema_holds(const struct matrix *matrix)
         ok = matrix->lines.items[i].file < matrix->files.count;
     for (size_t i = 0; ok && i < matrix->tests.count; i++) {
         const struct test *test = &matrix->tests.items[i];
-        ok = test->clean_outcome < OUTCOME_COUNT && ids_below(test->lines, matrix->lines.count) &&
+        ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT && ids_below(test->lines, matrix->lines.count) &&
              ids_below(test->files, matrix->files.count) &&
              ids_below(test->fixtures, matrix->fixtures.count);
     }

@@ -12,13 +12,15 @@ enum column_kind {
     COLUMN_REAL,  /* NAN is NULL */
     COLUMN_BYTES, /* struct bytes */
     COLUMN_IDS,   /* struct ids, as 32-bit little-endian numbers */
-    COLUMN_CELLS, /* struct cells, as such numbers: test << 5 | alone << 4 | outcome */
+    COLUMN_CELLS, /* struct cells, as such numbers: confirmed << 31 | test << 5 | alone << 4 | outcome */
 };
 
 struct column {
     const char *name;
     size_t offset;
     enum column_kind kind;
+    /* The formats that have it; `last` is 0 while it is in use, and else no field holds it. */
+    int first, last;
 };
 
 /* Each table also has the columns `place` (the item's place in its list, its mutant's, or its key)
@@ -41,7 +43,7 @@ enum table_id {
     /* The tables from here on outlast the matrix. */
     TABLE_CACHE,
     TABLE_ROSTER,
-    TABLE_JOURNAL,
+    TABLE_CLEAN_RUN,
     TABLE_COUNT,
 };
 

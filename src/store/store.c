@@ -84,6 +84,17 @@ static bool add_item(void *context, enum table_id t, uint64_t place, const void 
     }
 }
 
+/* Format 1 does not say which mutants a sample left out, so none of its tests is known to have met
+ * its own. */
+static void upgrade(struct matrix *matrix)
+{
+    struct run_facts *run = &matrix->run;
+    run->left_out = run->generated > matrix->mutants.count && !run->since && !run->shards &&
+                    !run->bench && !run->imported;
+    for (size_t t = 0; run->left_out && t < matrix->tests.count; t++)
+        matrix->tests.items[t].own = OWN_LEFT_OUT;
+}
+
 bool store_read(struct arena *arena, struct store *store, struct matrix **matrix, struct error *err)
 {
     *matrix = matrix_new(arena);
@@ -91,6 +102,8 @@ bool store_read(struct arena *arena, struct store *store, struct matrix **matrix
     for (int t = 0; ok && !store->empty && t <= TABLE_EDIT; t++)
         ok = database_scan(arena, store, (enum table_id)t, add_item, *matrix, err);
     ok = ok && (schema_holds(*matrix) || database_damaged(store, "a reference is lost", err));
+    if (store->format < STORE_FORMAT)
+        upgrade(*matrix);
     if (!(*matrix)->run.runner)
         *matrix = NULL;
     return store_end(store, ok, err);

@@ -1,7 +1,7 @@
 /* Dividing work among workers. */
 #include <math.h>
 
-#include "engine/balance.h"
+#include "plan/balance.h"
 #include "support.h"
 
 static void expect_ids(struct ids found, const uint32_t *expected, size_t count)

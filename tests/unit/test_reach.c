@@ -1,5 +1,5 @@
 /* Which tests meet the mutant of a constant that their file's loading binds. */
-#include "engine/reach.h"
+#include "plan/reach.h"
 #include "support.h"
 
 static const char *tests_for(struct arena *arena, const struct event *reads, size_t count)

@@ -144,9 +144,9 @@ static void test_pruning_bounds_the_versions_of_a_row(void **state)
     assert_true(cache_prune(store, &err));
     size_t left = 0;
     for (uint64_t inputs = 0; inputs < 20; inputs++) {
-        struct memo memo;
-        assert_true(cache_find(*state, store, inputs, &memo, &err));
-        left += memo.id != NULL;
+        struct cached_row cached_row;
+        assert_true(cache_find(*state, store, inputs, &cached_row, &err));
+        left += cached_row.id != NULL;
     }
     assert_in_range(left, 3, 4);
     store_close(store);

@@ -68,6 +68,15 @@ static void add_tally(struct tally *sum, struct tally more)
                            sum->skipped + more.skipped };
 }
 
+/* Each shard knows only its part of a test's own mutants, and may have none of them. What the corpus
+ * left out shows in all shards alike. */
+static enum own_mutants join_own(enum own_mutants a, enum own_mutants b)
+{
+    static const int weights[OWN_COUNT] = { [OWN_LEFT_OUT] = 0, [OWN_NONE] = 1, [OWN_MET] = 2,
+                                            [OWN_PENDING] = 3, [OWN_UNTOLD] = 4 };
+    return weights[a] > weights[b] ? a : b;
+}
+
 /* Returns the tests that did not run on the part's mutants. */
 static struct ids add_tests(struct arena *scratch, const struct crossing *to)
 {
@@ -79,6 +88,10 @@ static struct ids add_tests(struct arena *scratch, const struct crossing *to)
         /* Where reach comes from the mutants' sites, each shard knows only a part of it. */
         unite(to->whole->arena, &test->lines, other->lines, to->lines);
         unite(to->whole->arena, &test->files, other->files, to->files);
+        test->rough |= other->rough;
+        test->own = join_own(test->own, other->own);
+        test->drawn += other->drawn;
+        test->drawn_kills += other->drawn_kills;
         if (test_is_sound(other))
             continue;
         LIST_PUSH(scratch, &unsound, to->tests[t]);

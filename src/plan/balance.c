@@ -1,4 +1,4 @@
-#include "engine/balance.h"
+#include "plan/balance.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* balance.h: orders and divides work so that the workers finish together. No I/O. */
-#ifndef KILLRATE_ENGINE_BALANCE_H
-#define KILLRATE_ENGINE_BALANCE_H
+#ifndef KILLRATE_PLAN_BALANCE_H
+#define KILLRATE_PLAN_BALANCE_H
 
 #include "model/matrix.h"
 

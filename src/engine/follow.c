@@ -1,0 +1,75 @@
+/* Each worker's whole life: ask the plan for a task, run it, and hand back what came of it. */
+#include "base/interrupt.h"
+#include "engine/tasks.h"
+
+struct following {
+    struct plan *plan;
+    pthread_cond_t recorded;
+    enum plan_answer answer; /* PLAN_TASK while there may be more */
+    bool failed;
+};
+
+static void tell_user(struct engine *engine, struct plan *plan)
+{
+    struct strings notes = plan_take_notes(plan), warnings = plan_take_warnings(plan);
+    for (size_t i = 0; i < notes.count; i++)
+        progress_note(engine->progress, "%s", notes.items[i]);
+    for (size_t i = 0; i < warnings.count; i++)
+        progress_warn(engine->progress, "%s", warnings.items[i]);
+    struct plan_status status = plan_status(plan);
+    if (status.label)
+        progress_show(engine->progress, status.label, status.done, status.total, status.left_ms);
+}
+
+static bool take_task(struct engine *engine, struct following *following, struct arena *arena,
+                      struct task *task)
+{
+    while (!following->failed && following->answer == PLAN_TASK) {
+        enum plan_answer answer = plan_next(following->plan, arena, task);
+        tell_user(engine, following->plan);
+        if (answer == PLAN_TASK) {
+            pthread_cond_broadcast(&following->recorded);
+            return true;
+        }
+        if (answer == PLAN_WAIT)
+            pthread_cond_wait(&following->recorded, &engine->lock);
+        else
+            following->answer = answer;
+    }
+    return false;
+}
+
+static bool follow(struct engine *engine, struct worker *worker, size_t number, void *context,
+                   struct error *err)
+{
+    (void)number;
+    struct following *following = context;
+    struct task task;
+    bool ok = true;
+    pthread_mutex_lock(&engine->lock);
+    while (ok && take_task(engine, following, worker->scratch, &task)) {
+        pthread_mutex_unlock(&engine->lock);
+        ok = task_run(engine, worker, &task, err);
+        pthread_mutex_lock(&engine->lock);
+        plan_record(following->plan, &task);
+        tell_user(engine, following->plan);
+        if (engine->commit)
+            ok = engine->commit(engine->commit_context, &task, ok ? err : &(struct error){ 0 }) && ok;
+        ok = ok && interrupt_check(err);
+        arena_reset(worker->scratch);
+    }
+    following->failed |= !ok;
+    pthread_cond_broadcast(&following->recorded);
+    pthread_mutex_unlock(&engine->lock);
+    return ok;
+}
+
+bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer,
+                   struct error *err)
+{
+    struct following following = { plan, PTHREAD_COND_INITIALIZER, PLAN_TASK, false };
+    bool ok = engine_each(engine, engine->jobs, follow, &following, err);
+    progress_end(engine->progress);
+    *answer = following.answer;
+    return ok;
+}

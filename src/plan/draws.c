@@ -1,0 +1,110 @@
+/* Chosen cells flatter a test, so its rate is estimated from others: the first of those that it
+ * executes, in the random order of the mutants. That order is fixed before any result, and all tests
+ * share it, so that their draws fall into batches. Blunt mutants give no kill, and those that need a
+ * load of their own are too dear where the rest do not, so neither is drawn. */
+#include "plan/state.h"
+
+static bool may_be_drawn(const struct plan *plan, uint32_t m)
+{
+    const struct mutant *mutant = &plan->matrix->mutants.items[m];
+    return !mutant->blunt && !mutant->rejection && !(plan->can.shortcuts && estimate_loads(plan, m));
+}
+
+static uint32_t find_next_draw(struct plan *plan, uint32_t t)
+{
+    struct ids executed = own_of(plan, t)->executed;
+    uint32_t next = NOT_FOUND;
+    for (size_t i = 0; i < executed.count; i++) {
+        uint32_t rank = plan->mutants[executed.items[i]].rank;
+        if (rank >= plan->tests[t].drawn_below && rank < next && may_be_drawn(plan, executed.items[i]))
+            next = rank;
+    }
+    return next == NOT_FOUND ? next : plan->order.items[next];
+}
+
+/* The mutant that the test is to meet next, after counting those that it has met; or NOT_FOUND. */
+static uint32_t next_draw(struct plan *plan, uint32_t t, uint32_t wanted)
+{
+    struct test_state *state = &plan->tests[t];
+    while (state->draws < wanted) {
+        if (!state->has_next_draw)
+            state->next_draw = find_next_draw(plan, t);
+        state->has_next_draw = true;
+        if (state->next_draw == NOT_FOUND || cell_is_open(plan, state->next_draw, t))
+            return state->next_draw;
+        state->drawn_below = plan->mutants[state->next_draw].rank + 1;
+        state->draws++;
+        state->has_next_draw = false;
+    }
+    return NOT_FOUND;
+}
+
+/* From a random start, so that no part of the suite gets all of the first draws. */
+bool draws_next(struct plan *plan, struct arena *arena, uint32_t wanted, size_t most,
+                struct task *task)
+{
+    struct ids tests = plan->usable, batch = { 0 };
+    size_t start = tests.count ? rng_below(&plan->rng, tests.count) : 0;
+    uint32_t first = NOT_FOUND;
+    plan->steps = most == SIZE_MAX ? tests.count * wanted : plan->steps;
+    plan->steps_done = most == SIZE_MAX ? 0 : plan->steps_done;
+    for (size_t i = 0; i < tests.count; i++) {
+        uint32_t t = tests.items[(start + i) % tests.count], m = next_draw(plan, t, wanted);
+        if (most == SIZE_MAX)
+            plan->steps_done += m == NOT_FOUND ? wanted : plan->tests[t].draws;
+        if (m != NOT_FOUND && !plan->mutants[m].busy &&
+            estimate_cell_ms(plan, m, t) < plan_left_ms(plan) &&
+            (first == NOT_FOUND || plan->tests[t].draws < plan->tests[first].draws))
+            first = t;
+    }
+    if (first == NOT_FOUND)
+        return false;
+    uint32_t m = plan->tests[first].next_draw;
+    double left_ms = plan_left_ms(plan) / 4;
+    LIST_PUSH(arena, &batch, first);
+    for (size_t i = 0; i < tests.count; i++) {
+        uint32_t t = tests.items[(start + i) % tests.count];
+        bool comes = plan->can.isolate ? batch.count < most && next_draw(plan, t, wanted) == m &&
+                                             (left_ms -= estimate_test_ms(plan, t)) > 0
+                                       : cell_is_open(plan, m, t);
+        if (comes)
+            LIST_PUSH(arena, &batch, t);
+    }
+    ids_sort(&batch);
+    *task = cells_task(arena, plan, PURPOSE_DRAW, m, batch);
+    return true;
+}
+
+void draws_record(struct plan *plan, const struct task *task)
+{
+    for (size_t i = 0; task->purpose == PURPOSE_DRAW && i < task->tests.count; i++)
+        next_draw(plan, task->tests.items[i], plan->tests[task->tests.items[i]].draws + 1);
+}
+
+/* Whole rows come in the same order, so they go on where the draws end. */
+void draws_sum_up(struct plan *plan)
+{
+    const struct matrix *matrix = plan->matrix;
+    uint32_t whole_below = 0;
+    while (whole_below < plan->order.count && (row_of(plan, plan->order.items[whole_below])->complete ||
+                                               matrix->mutants.items[plan->order.items[whole_below]].rejection))
+        whole_below++;
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        matrix->tests.items[t].drawn = matrix->tests.items[t].drawn_kills = 0;
+    for (size_t i = 0; whole_below < plan->order.count && i < plan->usable.count; i++) {
+        uint32_t t = plan->usable.items[i];
+        struct test *test = &matrix->tests.items[t];
+        struct test_state *state = &plan->tests[t];
+        struct ids executed = whole_below || state->draws ? own_of(plan, t)->executed : (struct ids){ 0 };
+        for (size_t k = 0; k < executed.count; k++) {
+            const struct mutant *mutant = &matrix->mutants.items[executed.items[k]];
+            uint32_t rank = plan->mutants[executed.items[k]].rank;
+            bool drawn = rank < whole_below ? !mutant->blunt
+                                            : rank < state->drawn_below && may_be_drawn(plan, executed.items[k]);
+            if (!drawn || !row_has(&mutant->row, t))
+                continue;
+            test->drawn++;
+            test->drawn_kills += outcome_kills(row_outcome(&mutant->row, t), mutant);
+        }
+    }
+}

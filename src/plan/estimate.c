@@ -1,0 +1,194 @@
+/* What tasks take: the tests' clean times, and overheads that are learnt as the run goes. */
+#include <math.h>
+
+#include "plan/state.h"
+
+#define LONG_RUN_MS 3600e3
+/* Each task moves an overhead this far towards what it took, and counts as at most this many times
+ * the overhead, since it may have started a server or met a hang. */
+#define LEARNING_RATE 0.1
+#define MOST_SURPRISE 4
+/* Tracing makes a test this many times slower. */
+#define TRACED_TIMES 2
+/* Each further test file adds this share of the first one's load. */
+#define FURTHER_FILE 0.15
+/* By rough reach, all tests may reach what runs at load. About this share of them do. */
+#define ROUGH_LOAD_SHARE 0.25
+/* The rows so far correct the estimate once they are so many, and this share of it. */
+#define CALIBRATION_ROWS 40
+#define CALIBRATION_SHARE 0.03
+
+void estimate_begin(struct plan *plan)
+{
+    double startup_ms = plan->clean->startup_ms;
+    /* A fork's cost grows with what the process has loaded. */
+    plan->costs = plan->can.shortcuts
+                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500, 60 + startup_ms / 8 }
+                      : (struct costs){ 1, 2, 1 + startup_ms };
+}
+
+bool estimate_loads(const struct plan *plan, uint32_t m)
+{
+    const struct mutant *mutant = &plan->matrix->mutants.items[m];
+    if (mutant->row.isolation >= ISOLATION_COLD || plan->goal.reference)
+        return true;
+    if (!plan->can.shortcuts)
+        return !bitset_has(plan->goal.switched, m);
+    return mutant->origin != ORIGIN_GENERATED || !mutant->edits.items->unit_end ||
+           own_runs_at_load(plan->own_index, m);
+}
+
+static double own_ms(const struct plan *plan, uint32_t t)
+{
+    return fmax(0, plan->matrix->tests.items[t].cost_ms);
+}
+
+double estimate_test_ms(const struct plan *plan, uint32_t t)
+{
+    enum isolation least = profile_of(plan, t)->least;
+    return own_ms(plan, t) + (least == ISOLATION_FRESH  ? plan->clean->startup_ms
+                              : least == ISOLATION_COLD ? plan->costs.load_ms
+                                                        : plan->costs.cell_ms);
+}
+
+double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
+{
+    const struct mutant_state *mutant = &plan->mutants[m];
+    return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
+           (estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms);
+}
+
+static double tests_ms(const struct plan *plan, struct ids tests)
+{
+    double ms = 0;
+    for (size_t i = 0; i < tests.count; i++)
+        ms += estimate_test_ms(plan, tests.items[i]);
+    return ms;
+}
+
+static size_t count_files(const struct plan *plan, struct ids tests)
+{
+    const struct test *all = plan->matrix->tests.items;
+    size_t count = 0;
+    for (size_t i = 0; i < tests.count; i++)
+        count += !i || !text_equal(all[tests.items[i]].file, all[tests.items[i - 1]].file);
+    return count;
+}
+
+static double loads_of(const struct plan *plan, struct ids tests)
+{
+    if (!plan->can.shortcuts)
+        return 1;
+    return tests.count ? 1 + FURTHER_FILE * (double)(count_files(plan, tests) - 1) : 0;
+}
+
+double estimate_task_ms(const struct plan *plan, const struct task *task)
+{
+    double count = (double)task->tests.count, startup_ms = plan->clean->startup_ms;
+    double ms = tests_ms(plan, task->tests), traced = plan->can.trace_lines ? TRACED_TIMES : 1;
+    if (task->kind == TASK_SUITE)
+        return (task->trace ? traced : 1) *
+               (startup_ms + (plan->clean->suite_ms - startup_ms) * count / (double)plan->all_tests.count);
+    if (task->kind == TASK_LONE && plan->can.shortcuts)
+        return traced * (ms + count * plan->costs.task_ms +
+                         (double)count_files(plan, task->tests) * plan->costs.load_ms);
+    if (task->kind == TASK_LONE || task->isolation == ISOLATION_FRESH)
+        return ms + startup_ms * (plan->can.isolate ? count : 1);
+    if (task->kind == TASK_CONTROL_RUN)
+        return traced * (ms + plan->costs.task_ms);
+    return ms + plan->costs.task_ms + (task->loads ? loads_of(plan, task->tests) * plan->costs.load_ms : 0);
+}
+
+static void learn(double *overhead_ms, double seen_ms)
+{
+    *overhead_ms += LEARNING_RATE * (fmax(0.05, fmin(seen_ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
+}
+
+void estimate_learn(struct plan *plan, const struct task *task)
+{
+    struct costs *costs = &plan->costs;
+    if (task->stopped || task->unbuilt || !task->tests.count || task->isolation == ISOLATION_FRESH)
+        return;
+    double surprise_ms = task->spent_ms - estimate_task_ms(plan, task);
+    for (size_t i = 0; i < task->tests.count; i++)
+        if (task->results[i].outcome == OUTCOME_TIMEOUT || task->results[i].outcome == OUTCOME_MEMORY) {
+            plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
+            return;
+        }
+    if (task->loads)
+        learn(&costs->load_ms, costs->load_ms + surprise_ms / loads_of(plan, task->tests));
+    else if (task->tests.count == 1)
+        learn(&costs->task_ms, costs->task_ms + surprise_ms);
+    else
+        learn(&costs->cell_ms, costs->cell_ms + surprise_ms / (double)task->tests.count);
+}
+
+static double jobs_of(const struct plan *plan)
+{
+    return plan->clean->one_job ? 1 : plan->goal.jobs;
+}
+
+static void announce(struct plan *plan, const char *start, double ms)
+{
+    if (plan->goal.keep || plan->goal.changed)
+        return;
+    bool too_long = ms > LONG_RUN_MS && !plan->goal.quick && !plan->goal.limit_ms;
+    const char *text = arena_printf(
+        plan->arena, "%sthe whole matrix will take about %s%s", start, text_duration(plan->arena, ms),
+        too_long ? ". Verdicts come first, and Ctrl-C keeps them; 'killrate run --quick' stops there" : "");
+    struct strings *list = too_long ? &plan->warnings : &plan->notes;
+    LIST_PUSH(plan->arena, list, text);
+}
+
+void estimate_rows(struct plan *plan)
+{
+    const struct matrix *matrix = plan->matrix;
+    struct arena *scratch = arena_new();
+    size_t mutants = 0;
+    plan->rows_ms = 0;
+    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
+        struct mutant_state *state = &plan->mutants[m];
+        state->row_ms = 0;
+        if (!state->chosen || matrix->mutants.items[m].rejection || row_of(plan, m)->complete)
+            continue;
+        struct task row = { .kind = TASK_CELLS,
+                            .tests = rows_missing(scratch, plan, m),
+                            .isolation = plan->goal.reference ? ISOLATION_FRESH : ISOLATION_SHARED,
+                            .loads = estimate_loads(plan, m) };
+        bool overstated = !plan->exact && plan->can.trace_suite && row.tests.count == plan->usable.count;
+        state->row_ms = 1e-3 + estimate_task_ms(plan, &row) * (overstated ? ROUGH_LOAD_SHARE : 1);
+        plan->rows_ms += state->row_ms;
+        mutants++;
+        arena_reset(scratch);
+    }
+    arena_free(scratch);
+    if (!mutants)
+        return;
+    size_t tests = matrix->tests.count;
+    const char *start = arena_printf(plan->arena, "%s: %zu test%s in %s, %zu mutant%s, %.0f worker%s; ",
+                                     matrix->run.runner, tests, text_plural(tests),
+                                     text_duration(plan->arena, plan->clean->suite_ms), mutants,
+                                     text_plural(mutants), jobs_of(plan), text_plural((size_t)jobs_of(plan)));
+    announce(plan, plan->announced ? "with exact reach, the rest of " : start,
+             (plan->rows_ms + clean_tasks_left_ms(plan)) / jobs_of(plan));
+    plan->announced = true;
+}
+
+double estimate_rows_left_ms(const struct plan *plan)
+{
+    double spent_ms = plan->spent_ms[PURPOSE_ROW] + plan->spent_ms[PURPOSE_CHECK] + plan->spent_ms[PURPOSE_AUDIT];
+    double prior_ms = CALIBRATION_SHARE * plan->rows_ms / 4;
+    return fmax(0, plan->rows_ms - plan->rows_done_ms) * (spent_ms + prior_ms) /
+           (plan->rows_done_ms + prior_ms) / jobs_of(plan);
+}
+
+void estimate_recalibrate(struct plan *plan)
+{
+    if (plan->recalibrated || plan->steps_done < CALIBRATION_ROWS ||
+        plan->rows_done_ms < CALIBRATION_SHARE * plan->rows_ms)
+        return;
+    plan->recalibrated = true;
+    double left_ms = estimate_rows_left_ms(plan), told_ms = (plan->rows_ms - plan->rows_done_ms) / jobs_of(plan);
+    if (left_ms > 1.5 * told_ms || told_ms > 1.5 * left_ms)
+        announce(plan, "by the first rows, the rest of ", left_ms);
+}

@@ -1,0 +1,89 @@
+/* A mutant is kept at the first catch by a test of the list. Failing that, it is lost at the first
+ * catch by another test. The tests come in order of catches a second, in batches that double. */
+#include "model/stability.h"
+#include "plan/state.h"
+
+struct candidate {
+    uint32_t test;
+    double value;
+};
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const struct candidate *a = left, *b = right;
+    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->test, b->test);
+}
+
+static bool is_caught_by(const struct plan *plan, const struct row *row, bool kept)
+{
+    for (size_t i = 0; i < row->cells.count; i++) {
+        struct cell cell = row->cells.items[i];
+        if (outcome_catches(cell.outcome) && test_votes(&plan->matrix->tests.items[cell.test]) &&
+            ids_contain(*plan->goal.keep, cell.test) == kept)
+            return true;
+    }
+    return false;
+}
+
+static struct ids likeliest(struct arena *arena, const struct plan *plan, uint32_t m,
+                            struct ids missing, bool kept)
+{
+    const struct row *row = row_of(plan, m);
+    LIST_OF(struct candidate) candidates = { 0 };
+    for (size_t i = 0; i < missing.count; i++) {
+        uint32_t t = missing.items[i];
+        struct odds odds = plan->catchers[t];
+        if (test_votes(&plan->matrix->tests.items[t]) && ids_contain(*plan->goal.keep, t) == kept)
+            LIST_PUSH(arena, &candidates,
+                      (struct candidate){ t, (odds.hits + 1) / (odds.tries + 2) / estimate_test_ms(plan, t) });
+    }
+    sort_items(candidates.items, candidates.count, sizeof(struct candidate), compare_candidates);
+    /* A batch is worth its start: it takes about as long as that, and as all batches before. */
+    double left_ms = estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms;
+    size_t least = 1 + row->passed.count;
+    struct ids batch = { 0 };
+    for (size_t i = 0; i < candidates.count && (i < least || left_ms > 0 || !plan->can.isolate); i++) {
+        LIST_PUSH(arena, &batch, candidates.items[i].test);
+        left_ms -= estimate_test_ms(plan, candidates.items[i].test);
+    }
+    ids_sort(&batch);
+    return batch;
+}
+
+struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t m, struct ids missing)
+{
+    const struct row *row = row_of(plan, m);
+    bool kept = is_caught_by(plan, row, true), caught = is_caught_by(plan, row, false);
+    struct ids wanted = kept ? (struct ids){ 0 } : likeliest(arena, plan, m, missing, true);
+    if (!kept && !caught && !wanted.count)
+        wanted = likeliest(arena, plan, m, missing, false);
+    plan->mutants[m].proof = wanted.count ? PROOF_OPEN : kept ? PROOF_KEPT : caught ? PROOF_LOST : PROOF_GAP;
+    return wanted.count && !plan->can.isolate ? missing : wanted;
+}
+
+void keep_list_record(struct plan *plan, const struct task *task)
+{
+    for (size_t i = 0; plan->goal.keep && i < task->tests.count; i++) {
+        plan->catchers[task->tests.items[i]].tries += task->results[i].given;
+        plan->catchers[task->tests.items[i]].hits += outcome_catches(task->results[i].outcome);
+    }
+}
+
+/* The mutants up to the first open one are a uniform sample. Later ones lean to the quick. */
+void keep_list_sum_up(struct plan *plan)
+{
+    struct run_facts *run = &plan->matrix->run;
+    run->proof_drawn = run->proof_lost = 0;
+    for (size_t i = 0; plan->goal.keep && i < plan->order.count; i++) {
+        uint32_t m = plan->order.items[i];
+        const struct mutant *mutant = &plan->matrix->mutants.items[m];
+        if (mutant->rejection || !plan->mutants[m].chosen)
+            continue;
+        if (!mutant->row.complete && plan->mutants[m].proof == PROOF_OPEN)
+            break;
+        bool kept = is_caught_by(plan, &mutant->row, true);
+        bool lost = !kept && is_caught_by(plan, &mutant->row, false);
+        run->proof_drawn += kept || lost;
+        run->proof_lost += lost;
+    }
+}

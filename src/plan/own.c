@@ -1,0 +1,246 @@
+#include "plan/own.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "model/edits.h"
+
+/* Candidates are numbered: the matrix's mutants, then the edits that the corpus left out. */
+struct file_sites {
+    LIST_OF(struct ids) by_line;
+    struct ids all, unlocated;
+};
+
+struct own_index {
+    struct matrix *matrix;
+    struct reach *reach;
+    struct abilities can;
+    struct bitset switched, at_load;
+    struct file_sites *files;
+    struct map subjects;
+    LIST_OF(struct ids) by_subject;
+    struct ids all, hand_written;
+    uint32_t *executors;
+};
+
+static bool is_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
+}
+
+/* The name that a statement binds or calls: the last word before its first '=', ':' or '('. */
+static const char *subject_of(struct arena *arena, const char *line)
+{
+    line += strspn(line, " \t");
+    const char *end = line + strcspn(line, "=:([\n");
+    if (*end == '\n' || text_starts_with(line, "def ") || text_starts_with(line, "async "))
+        return NULL;
+    while (end > line && !is_word(end[-1]))
+        end--;
+    const char *start = end;
+    while (start > line && is_word(start[-1]))
+        start--;
+    return start < end ? arena_copy(arena, start, (size_t)(end - start)) : NULL;
+}
+
+static void add_subject(struct own_index *index, uint32_t candidate, const struct edit *edit)
+{
+    struct arena *arena = index->matrix->arena;
+    const char *source = index->matrix->files.items[edit->file].content.data;
+    size_t at = edit->start;
+    for (uint32_t line = edit->line; at && (source[at - 1] != '\n' || line-- > edit->site_first);)
+        at--;
+    const char *subject = subject_of(arena, source + at);
+    if (!subject)
+        return;
+    if (map_get(&index->subjects, subject) == NOT_FOUND) {
+        map_put(arena, &index->subjects, subject, (uint32_t)index->by_subject.count);
+        LIST_PUSH(arena, &index->by_subject, (struct ids){ 0 });
+    }
+    LIST_PUSH(arena, &index->by_subject.items[map_get(&index->subjects, subject)], candidate);
+}
+
+static void add_candidate(struct own_index *index, uint32_t candidate, const struct edit *edit)
+{
+    struct arena *arena = index->matrix->arena;
+    struct file_sites *file = &index->files[edit->file];
+    struct bytes content = index->matrix->files.items[edit->file].content;
+    bool left_out = candidate >= index->matrix->mutants.count;
+    uint32_t first = edit->site_first, last = edit->site_last;
+    LIST_PUSH(arena, &file->all, candidate);
+    if (!first) {
+        LIST_PUSH(arena, &file->unlocated, candidate);
+        return;
+    }
+    /* A switched build counts only the sites that it has, and the entries of functions. */
+    if (left_out && !index->can.trace_lines && edit->unit_end) {
+        first = edits_line_at(content, edit->unit_start);
+        last = edits_line_at(content, edit->unit_end);
+    }
+    while (file->by_line.count <= last)
+        LIST_PUSH(arena, &file->by_line, (struct ids){ 0 });
+    for (uint32_t line = first; line <= last; line++)
+        LIST_PUSH(arena, &file->by_line.items[line], candidate);
+    if (index->can.trace_lines && content.data)
+        add_subject(index, candidate, edit);
+}
+
+struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, struct abilities can,
+                                struct bitset switched)
+{
+    struct arena *arena = matrix->arena;
+    struct own_index *index = ARENA_NEW(arena, struct own_index);
+    size_t count = matrix->mutants.count;
+    *index = (struct own_index){ .matrix = matrix, .reach = reach, .can = can, .switched = switched,
+                                 .at_load = bitset_new(arena, count + matrix->left_out.count),
+                                 .files = ARENA_ARRAY(arena, struct file_sites, matrix->files.count),
+                                 .executors = ARENA_ARRAY(arena, uint32_t, count) };
+    for (uint32_t m = 0; m < count; m++) {
+        const struct mutant *mutant = &matrix->mutants.items[m];
+        if (mutant->rejection)
+            continue;
+        LIST_PUSH(arena, &index->all, m);
+        if (mutant->origin != ORIGIN_GENERATED)
+            LIST_PUSH(arena, &index->hand_written, m);
+        for (size_t i = 0; i < mutant->edits.count; i++)
+            add_candidate(index, m, &mutant->edits.items[i]);
+    }
+    for (size_t i = 0; i < matrix->left_out.count; i++)
+        add_candidate(index, (uint32_t)(count + i), &matrix->left_out.items[i]);
+    return index;
+}
+
+static void add_sites_on(const struct own_index *index, struct ids lines, struct bitset candidates)
+{
+    for (size_t i = 0; i < lines.count; i++) {
+        struct line line = index->matrix->lines.items[lines.items[i]];
+        const struct file_sites *file = &index->files[line.file];
+        bitset_add_all(candidates, file->unlocated);
+        if (line.number < file->by_line.count)
+            bitset_add_all(candidates, file->by_line.items[line.number]);
+    }
+}
+
+void own_index_loading(struct own_index *index)
+{
+    struct arena *scratch = arena_new();
+    add_sites_on(index, reach_load_lines(scratch, index->reach), index->at_load);
+    arena_free(scratch);
+}
+
+bool own_runs_at_load(const struct own_index *index, uint32_t mutant)
+{
+    return bitset_has(index->at_load, mutant);
+}
+
+uint32_t own_executors(const struct own_index *index, uint32_t mutant)
+{
+    return index->executors[mutant];
+}
+
+/* The candidates that are mutants. Sets `left_out` if there are others. */
+static struct ids mutants_among(struct arena *arena, const struct own_index *index,
+                                struct bitset candidates, bool *left_out)
+{
+    struct ids found = bitset_ids(arena, candidates);
+    while (found.count && found.items[found.count - 1] >= index->matrix->mutants.count) {
+        found.count--;
+        *left_out = true;
+    }
+    return found;
+}
+
+/* The lines of a switched build show more than its counters do. */
+static void keep_visited(struct arena *scratch, const struct own_index *index, struct trace trace,
+                         struct bitset candidates)
+{
+    struct ids found = bitset_ids(scratch, candidates);
+    for (size_t i = 0; i < found.count && found.items[i] < index->matrix->mutants.count; i++)
+        if (bitset_has(index->switched, found.items[i]))
+            bitset_remove(candidates, found.items[i]);
+    bitset_add_all(candidates, trace.sites);
+}
+
+static void add_named(struct arena *scratch, const struct own_index *index, uint32_t t,
+                      struct bitset executed, struct bitset named)
+{
+    const char *names = index->matrix->tests.items[t].names;
+    struct strings each = text_split(scratch, names ? names : "", ' ');
+    bool exact = reach_trace(index->reach, t).quality == TRACE_EXACT;
+    for (size_t i = 0; i < each.count; i++) {
+        uint32_t subject = map_get(&index->subjects, each.items[i]);
+        for (size_t k = 0; subject != NOT_FOUND && k < index->by_subject.items[subject].count; k++) {
+            uint32_t candidate = index->by_subject.items[subject].items[k];
+            if (bitset_has(executed, candidate) ||
+                (bitset_has(index->at_load, candidate) &&
+                 (!exact || candidate >= index->matrix->mutants.count ||
+                  reach_tests(scratch, index->reach, candidate, (struct ids){ &t, 1, 1 }).count)))
+                bitset_add(named, candidate);
+        }
+    }
+}
+
+/* For a runner that tells only which files a test opens. */
+static struct own own_by_files(struct arena *arena, struct own_index *index, uint32_t t)
+{
+    struct arena *scratch = arena_new();
+    struct bitset candidates = bitset_new(scratch, index->at_load.size);
+    struct own own = { 0 };
+    reach_describe(index->reach);
+    struct ids files = index->matrix->tests.items[t].files;
+    bitset_add_all(candidates, index->hand_written);
+    for (size_t i = 0; i < files.count; i++)
+        bitset_add_all(candidates, index->files[files.items[i]].all);
+    own.mutants = own.executed = mutants_among(arena, index, candidates, &own.left_out);
+    own.too_few = !own.mutants.count;
+    arena_free(scratch);
+    return own;
+}
+
+static struct own own_by_lines(struct arena *arena, struct own_index *index, uint32_t t,
+                               struct trace trace)
+{
+    struct arena *scratch = arena_new();
+    size_t size = index->at_load.size;
+    struct bitset executed = bitset_new(scratch, size), candidates = bitset_new(scratch, size);
+    struct bitset named = bitset_new(scratch, size);
+    bool by_body = index->can.trace_lines && trace.body_lines.count;
+    add_sites_on(index, trace.lines, executed);
+    add_sites_on(index, by_body ? trace.body_lines : trace.lines, candidates);
+    if (index->can.trace_sites) {
+        keep_visited(scratch, index, trace, executed);
+        keep_visited(scratch, index, trace, candidates);
+    }
+    for (size_t i = 0; i < trace.used.count; i++)
+        bitset_add_all(candidates, index->files[trace.used.items[i]].all);
+    struct own own = { .executed = mutants_among(arena, index, executed, &(bool){ false }) };
+    struct ids run = mutants_among(scratch, index, candidates, &own.left_out);
+    bool any = false;
+    for (size_t i = 0; i < run.count && !any; i++)
+        any = !index->matrix->mutants.items[run.items[i]].rejection;
+    own.left_out |= by_body && !any && index->hand_written.count < index->all.count;
+    own.too_few = !any && !text_equal(index->matrix->tests.items[t].names, "");
+
+    add_named(scratch, index, t, executed, named);
+    own.named = mutants_among(arena, index, named, &own.left_out);
+    bitset_add_all(candidates, own.named);
+    /* They can change what no trace shows. */
+    bitset_add_all(candidates, index->hand_written);
+    own.mutants = mutants_among(arena, index, candidates, &own.left_out);
+    arena_free(scratch);
+    return own;
+}
+
+struct own own_find(struct arena *arena, struct own_index *index, uint32_t test)
+{
+    struct trace trace = reach_trace(index->reach, test);
+    if (!trace.quality || trace.anything || !abilities_trace(&index->can))
+        return (struct own){ .executed = index->all, .mutants = index->all,
+                             .left_out = index->matrix->left_out.count > 0 };
+    struct own own = index->can.trace_lines || index->can.trace_sites
+                         ? own_by_lines(arena, index, test, trace)
+                         : own_by_files(arena, index, test);
+    for (size_t i = 0; i < own.executed.count; i++)
+        index->executors[own.executed.items[i]]++;
+    return own;
+}

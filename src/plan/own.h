@@ -1,0 +1,30 @@
+/* own.h: the mutants that bear on one test, by its trace. No I/O.
+ * A test's own mutants lie in the code that its body runs, or bind a name that the body mentions,
+ * as `LIMIT = 3` does for `assert cart.LIMIT == 3`. If the body runs no code of the project's, they
+ * are those that its fixtures run. Where a trace shows no lines, they are all that it may reach. */
+#ifndef KILLRATE_PLAN_OWN_H
+#define KILLRATE_PLAN_OWN_H
+
+#include "plan/reach.h"
+
+struct own {
+    struct ids executed; /* by its body or its fixtures */
+    struct ids mutants, named; /* the second is a part of the first */
+    bool left_out;             /* the corpus lacks some, or has none in the code that its body runs */
+    bool too_few;              /* meeting them says too little, since its body may look elsewhere */
+};
+
+struct own_index;
+
+/* Lives in the matrix's arena. */
+struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, struct abilities can,
+                                struct bitset switched);
+/* Call it again when traces of loading have come in. */
+void own_index_loading(struct own_index *index);
+/* Whether some tests run the mutant's site as they are loaded. */
+bool own_runs_at_load(const struct own_index *index, uint32_t mutant);
+/* How many tests execute its site, of those that own_find has been called for. */
+uint32_t own_executors(const struct own_index *index, uint32_t mutant);
+struct own own_find(struct arena *arena, struct own_index *index, uint32_t test);
+
+#endif

@@ -1,0 +1,398 @@
+#include <math.h>
+
+#include "model/stability.h"
+#include "plan/state.h"
+
+/* The first run of the suite has cold caches, and so takes about this many plain ones. */
+#define FIRST_RUN_SUITE_TIMES 1.2
+/* Ten times a suite of a fraction of a second would not even start the workers. */
+#define LEAST_BUDGET_MS 5000
+/* A plain run seeks verdicts for as long as --quick would, or for this share of its time. */
+#define VERDICTS_SHARE 0.03
+/* Draws get this share of the time while verdicts are sought. */
+#define DRAWS_SHARE 0.08
+
+enum { ROUGH_RATE_DRAWS = 6, SHARE_BATCH = 8, TRIAGE_STARTS = 2 };
+
+double plan_spent_ms(const struct plan *plan)
+{
+    double ms = 0;
+    for (enum purpose purpose = 0; purpose < PURPOSE_COUNT; purpose++)
+        ms += plan->spent_ms[purpose];
+    return ms;
+}
+
+double plan_left_ms(const struct plan *plan)
+{
+    return plan->budget_ms ? plan->budget_ms - plan_spent_ms(plan) : INFINITY;
+}
+
+static double quick_budget_ms(const struct plan *plan)
+{
+    return fmax(LEAST_BUDGET_MS, QUICK_SUITE_TIMES * plan->clean->suite_ms / FIRST_RUN_SUITE_TIMES);
+}
+
+void plan_queue(struct plan *plan, struct task task)
+{
+    LIST_PUSH(plan->arena, &plan->queue, task);
+    plan->steps += task.tests.count;
+}
+
+static void index_operators(struct plan *plan)
+{
+    struct map names = { 0 };
+    for (size_t m = 0; m < plan->matrix->mutants.count; m++) {
+        const char *name = plan->matrix->mutants.items[m].operator;
+        if (map_get(&names, name = name ? name : "") == NOT_FOUND)
+            map_put(plan->arena, &names, name, (uint32_t)names.count);
+        plan->mutants[m].operator_index = map_get(&names, name);
+    }
+    plan->operators = ARENA_ARRAY(plan->arena, struct odds, names.count);
+}
+
+struct plan *plan_new(struct clean *clean, struct plan_goal goal)
+{
+    struct matrix *matrix = clean->matrix;
+    struct arena *arena = matrix->arena;
+    struct plan *plan = ARENA_NEW(arena, struct plan);
+    size_t tests = matrix->tests.count, mutants = matrix->mutants.count;
+    *plan = (struct plan){
+        .matrix = matrix, .arena = arena, .clean = clean, .reach = clean->reach, .can = clean->can,
+        .goal = goal,
+        .own_index = own_index_new(matrix, clean->reach, clean->can, goal.switched),
+        /* Each run on a store audits other cells, so that reused ones get more and more checked. */
+        .rng = { goal.seed + ((uint64_t)matrix->run.serial << 32) },
+        .tests = ARENA_ARRAY(arena, struct test_state, tests),
+        .mutants = ARENA_ARRAY(arena, struct mutant_state, mutants),
+        .files = ARENA_ARRAY(arena, struct file_state, matrix->files.count),
+        .catchers = ARENA_ARRAY(arena, struct odds, tests),
+        .all_tests = ids_up_to(arena, tests),
+        .order = ids_up_to(arena, mutants),
+        .one_job = clean->one_job,
+        .spent_ms = { [PURPOSE_CLEAN] = clean->suite_ms },
+        .unsaved = bitset_new(arena, mutants),
+    };
+    rng_shuffle(&(struct rng){ goal.seed }, plan->order);
+    plan->judges_by_own = matrix->left_out.count > 0;
+    for (uint32_t i = 0; i < mutants; i++) {
+        plan->mutants[plan->order.items[i]] = (struct mutant_state){ .rank = i, .chosen = true };
+        plan->judges_by_own |= matrix->mutants.items[i].origin == ORIGIN_GENERATED;
+    }
+    plan->judges_by_own &= !matrix->run.bench;
+    index_operators(plan);
+    estimate_begin(plan);
+    cells_review_tests(plan);
+    plan->exact = clean_tasks_are_done(plan);
+    plan->budget_ms = goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan) : 0;
+    return plan;
+}
+
+/* A proof whose time would all go on clean runs makes do with rough reach, and gives an estimate. */
+static bool proves_roughly(const struct plan *plan)
+{
+    return plan->goal.keep && plan->goal.limit_ms && !plan->exact &&
+           clean_tasks_left_ms(plan) / plan->goal.jobs > plan->goal.limit_ms / 2;
+}
+
+static bool seeks_verdicts(const struct plan *plan)
+{
+    return !plan->goal.clean_first && !plan->goal.keep;
+}
+
+static bool wants_trace(const struct plan *plan)
+{
+    return !plan->exact && (seeks_verdicts(plan) || proves_roughly(plan));
+}
+
+static bool is_inexact(const struct plan *plan)
+{
+    return !plan->exact && !proves_roughly(plan);
+}
+
+static size_t count_to_triage(const struct plan *plan)
+{
+    size_t count = 0;
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
+        count += clean_needs_triage(plan->clean, t);
+    return count;
+}
+
+static bool wants_triage(const struct plan *plan)
+{
+    size_t count = count_to_triage(plan);
+    return count && sqrt((double)count) * TRIAGE_STARTS * plan->clean->startup_ms < plan_left_ms(plan);
+}
+
+static bool wants_early_triage(const struct plan *plan)
+{
+    return plan->goal.quick && seeks_verdicts(plan) && wants_triage(plan);
+}
+
+static bool wants_late_triage(const struct plan *plan)
+{
+    return is_inexact(plan) && wants_triage(plan);
+}
+
+static bool may_stop(const struct plan *plan)
+{
+    return seeks_verdicts(plan) && (plan->goal.quick || plan->goal.limit_ms);
+}
+
+static bool is_quick(const struct plan *plan)
+{
+    return seeks_verdicts(plan) && plan->goal.quick;
+}
+
+static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
+{
+    double spent_ms = plan_spent_ms(plan);
+    if (!plan->goal.quick &&
+        spent_ms > fmax(quick_budget_ms(plan), VERDICTS_SHARE * plan->rows_ms))
+        return false;
+    bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
+                                                DRAWS_SHARE * plan->spent_ms[PURPOSE_VERDICT];
+    return (draws_are_owed && draws_next(plan, arena, ROUGH_RATE_DRAWS, SHARE_BATCH, task)) ||
+           verdicts_next(plan, arena, task);
+}
+
+static bool next_draw(struct plan *plan, struct arena *arena, struct task *task)
+{
+    return draws_next(plan, arena, ROUGH_RATE_DRAWS, SIZE_MAX, task);
+}
+
+static bool next_audit(struct plan *plan, struct arena *arena, struct task *task)
+{
+    return rows_next_revisit(plan, arena, task) || audit_next(plan, arena, true, task);
+}
+
+static bool has_all_verdicts(struct plan *plan)
+{
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
+        if (test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE &&
+            !plan->tests[t].kills && verdicts_own_state(plan, t) != OWN_MET &&
+            verdicts_own_state(plan, t) != OWN_LEFT_OUT)
+            return false;
+    return true;
+}
+
+static void note_exact(struct plan *plan)
+{
+    plan->exact = clean_tasks_are_done(plan);
+    plan->out_of_time = !plan->exact;
+}
+
+static void note_finished(struct plan *plan)
+{
+    plan->finished = true;
+    for (uint32_t m = 0; m < plan->matrix->mutants.count; m++)
+        plan->finished &= !plan->mutants[m].chosen || plan->matrix->mutants.items[m].rejection ||
+                          (row_of(plan, m)->complete && !(plan->goal.keep && row_of(plan, m)->cut));
+}
+
+/* A stage ends when it has no task to give and none is under way. */
+static const struct stage {
+    const char *label;
+    bool (*applies)(const struct plan *plan); /* NULL for always */
+    void (*begin)(struct plan *plan);
+    bool (*next)(struct plan *plan, struct arena *arena, struct task *task);
+    enum plan_answer step; /* for the caller to do, unless it is PLAN_TASK */
+    bool ends_quick;       /* --quick goes on from here only while a test lacks its verdict */
+} stages[] = {
+    { "clean run", .begin = clean_tasks_queue_hidden },
+    { .step = PLAN_REUSE },
+    { "traced run", wants_trace, .begin = clean_tasks_queue_trace },
+    { "verdicts", seeks_verdicts, verdicts_begin, .next = next_for_verdict },
+    { .applies = wants_early_triage, .step = PLAN_TRIAGE },
+    { "rates", is_quick, .next = next_draw },
+    { "confirming", may_stop, .begin = confirm_queue_rare_kills },
+    { "audit", is_quick, .next = next_audit, .ends_quick = true },
+    { "clean repeats", is_inexact, .begin = clean_tasks_queue_repeats },
+    { .applies = wants_late_triage, .step = PLAN_TRIAGE },
+    { "control run", is_inexact, .begin = clean_tasks_queue_control_run },
+    { .applies = is_inexact, .begin = note_exact, .step = PLAN_REUSE },
+    { "mutants", NULL, rows_begin, .next = rows_next },
+    { "confirming", NULL, confirm_queue_rare_kills, .next = rows_next_revisit },
+    { "sabotage", .begin = sabotage_queue_rest },
+    { "audit", .next = next_audit },
+    { .begin = note_finished },
+};
+
+static bool next_queued(struct plan *plan, struct task *task)
+{
+    for (size_t i = plan->queued_out; i < plan->queue.count; i++) {
+        struct task *queued = &plan->queue.items[i];
+        if (queued->kind == TASK_CONFIRM && plan->mutants[queued->mutant].busy)
+            continue;
+        *task = *queued;
+        *queued = plan->queue.items[plan->queued_out++];
+        return true;
+    }
+    return false;
+}
+
+static bool is_on_mutant(const struct task *task)
+{
+    return task->kind >= TASK_CELLS && task->kind != TASK_SABOTAGE;
+}
+
+static void mark_busy(struct plan *plan, const struct task *task, bool busy)
+{
+    plan->under_way += busy ? 1 : (size_t)-1;
+    plan->spent_ms[task->purpose] += busy ? task->expected_ms : task->spent_ms - task->expected_ms;
+    if (is_on_mutant(task))
+        plan->mutants[task->mutant].busy = busy;
+    for (size_t i = 0; task->purpose == PURPOSE_VERDICT && i < task->tests.count; i++)
+        plan->tests[task->tests.items[i]].busy = busy;
+}
+
+static bool next_in_stage(struct plan *plan, struct arena *arena, struct task *task)
+{
+    const struct stage *stage = &stages[plan->stage];
+    if (plan->out_of_time ||
+        !((stage->next != next_audit && audit_next(plan, arena, false, task)) ||
+          next_queued(plan, task) || (stage->next && stage->next(plan, arena, task))))
+        return false;
+    task->expected_ms = estimate_task_ms(plan, task);
+    plan->out_of_time = task->expected_ms > plan_left_ms(plan);
+    return !plan->out_of_time;
+}
+
+enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *task)
+{
+    for (; plan->stage < COUNT_OF(stages); plan->stage++, plan->entered = false) {
+        const struct stage *stage = &stages[plan->stage];
+        if (!plan->entered) {
+            if (plan->out_of_time || (stage->applies && !stage->applies(plan)))
+                continue;
+            plan->entered = true;
+            plan->steps = plan->steps_done = 0;
+            if (stage->begin)
+                stage->begin(plan);
+        }
+        if (stage->step != PLAN_TASK && !plan->out_of_time)
+            return stage->step;
+        if (next_in_stage(plan, arena, task)) {
+            mark_busy(plan, task, true);
+            return PLAN_TASK;
+        }
+        if (plan->under_way)
+            return PLAN_WAIT;
+        plan->out_of_time |= stage->ends_quick && has_all_verdicts(plan);
+    }
+    return PLAN_DONE;
+}
+
+void plan_resume(struct plan *plan, double spent_ms)
+{
+    plan->spent_ms[PURPOSE_CLEAN] += spent_ms;
+    cells_review_tests(plan);
+    if (stages[plan->stage].step == PLAN_REUSE) {
+        cells_count_kills(plan);
+        rows_take_reused(plan);
+    }
+    plan->stage++;
+    plan->entered = false;
+}
+
+void plan_record(struct plan *plan, const struct task *task)
+{
+    static void (*const recorders[TASK_KIND_COUNT])(struct plan *, const struct task *) = {
+        [TASK_SUITE] = clean_tasks_record,       [TASK_LONE] = clean_tasks_record,
+        [TASK_CONTROL_RUN] = clean_tasks_record, [TASK_CELLS] = cells_record,
+        [TASK_CONFIRM] = confirm_record,         [TASK_AUDIT] = audit_record,
+        [TASK_SABOTAGE] = sabotage_record,
+    };
+    mark_busy(plan, task, false);
+    recorders[task->kind](plan, task);
+    if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
+        plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
+    if (task->kind == TASK_CELLS) {
+        estimate_learn(plan, task);
+        draws_record(plan, task);
+        sabotage_watch(plan, task);
+        keep_list_record(plan, task);
+    }
+    if (stages[plan->stage].next == next_for_verdict)
+        verdicts_record(plan, task);
+    if (is_on_mutant(task))
+        rows_record(plan, task);
+}
+
+bool plan_is_exact(const struct plan *plan)
+{
+    return plan->exact;
+}
+
+bool plan_has_results(const struct plan *plan)
+{
+    return plan->has_results;
+}
+
+struct ids plan_take_unsaved(struct arena *arena, struct plan *plan)
+{
+    struct ids unsaved = bitset_ids(arena, plan->unsaved);
+    bitset_clear(plan->unsaved);
+    return unsaved;
+}
+
+static struct strings take_strings(struct strings *list)
+{
+    struct strings taken = *list;
+    *list = (struct strings){ 0 };
+    return taken;
+}
+
+struct strings plan_take_notes(struct plan *plan)
+{
+    return take_strings(&plan->notes);
+}
+
+struct strings plan_take_warnings(struct plan *plan)
+{
+    return take_strings(&plan->warnings);
+}
+
+struct plan_status plan_status(const struct plan *plan)
+{
+    if (plan->stage == COUNT_OF(stages))
+        return (struct plan_status){ .left_ms = NAN };
+    const struct stage *stage = &stages[plan->stage];
+    struct plan_status status = { stage->label, plan->steps_done, plan->steps, NAN };
+    if (stage->next == rows_next)
+        status.left_ms = estimate_rows_left_ms(plan);
+    else if (stage->next == next_audit)
+        status.done = plan->matrix->run.audited;
+    else if (stage->next && plan->budget_ms)
+        status.left_ms = fmax(0, plan_left_ms(plan)) / plan->goal.jobs;
+    return status;
+}
+
+void plan_sum_up(struct plan *plan)
+{
+    struct matrix *matrix = plan->matrix;
+    struct run_facts *run = &matrix->run;
+    reach_describe(plan->reach);
+    sabotage_sum_up(plan);
+    for (uint32_t t = 0; t < matrix->tests.count; t++)
+        matrix->tests.items[t].own = plan->tests[t].kills ? OWN_MET : verdicts_own_state(plan, t);
+    draws_sum_up(plan);
+    keep_list_sum_up(plan);
+    run->measured = run->reused = 0;
+    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
+        run->measured += plan->mutants[m].measured;
+        run->reused += plan->mutants[m].chosen && row_of(plan, m)->reused;
+    }
+    run->finished = plan->finished;
+    run->quick = plan->goal.quick;
+    run->suite_ms = plan->clean->suite_ms;
+    run->jobs = plan->clean->one_job ? 1 : plan->goal.jobs;
+}
+
+struct ids plan_chosen(struct arena *arena, const struct plan *plan)
+{
+    struct ids chosen = { 0 };
+    for (uint32_t m = 0; m < plan->matrix->mutants.count; m++)
+        if (plan->mutants[m].chosen)
+            LIST_PUSH(arena, &chosen, m);
+    return chosen;
+}

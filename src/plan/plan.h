@@ -1,0 +1,68 @@
+/* plan.h: what to run next. No I/O, no clock and no threads: one caller at a time asks for tasks,
+ * and hands back what came of them. docs/architecture.md describes the stages. */
+#ifndef KILLRATE_PLAN_PLAN_H
+#define KILLRATE_PLAN_PLAN_H
+
+#include "base/error.h"
+#include "plan/clean.h"
+
+/* What --quick may spend, in plain runs of the suite. */
+enum { QUICK_SUITE_TIMES = 10 };
+
+struct plan_goal {
+    bool quick;       /* stop once each test has a verdict and a rough rate, or at the budget */
+    bool reference;   /* every test meets every mutant, in a fresh process */
+    bool clean_first; /* make all clean runs before any cell, so that stored cells are found */
+    double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
+    long long audit_cells; /* negative for a share of the time */
+    uint32_t repeats, jobs;
+    uint64_t seed;
+    struct bitset switched;       /* the mutants that need no build of their own */
+    const struct bitset *changed; /* for --since, the mutants on changed lines; else NULL */
+    const struct ids *keep;       /* run only the cells that decide what this list loses; or NULL */
+};
+
+enum plan_answer {
+    PLAN_TASK,
+    PLAN_WAIT, /* for a task that is under way */
+    /* These two come with no task under way. Do the step, and call plan_resume. */
+    PLAN_REUSE,  /* fill the rows with stored cells, and mark those rows `reused` */
+    PLAN_TRIAGE, /* explain the red samples of the tests for which clean_needs_triage holds */
+    PLAN_DONE,
+};
+
+struct plan;
+
+/* Lives in the matrix's arena, and writes to the matrix. */
+struct plan *plan_new(struct clean *clean, struct plan_goal goal);
+/* The task's lists come from `arena`, and must last until it is recorded. */
+enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *task);
+/* Every task that was given out must come back, also one that was stopped. */
+void plan_record(struct plan *plan, const struct task *task);
+void plan_resume(struct plan *plan, double spent_ms);
+
+/* Whether all clean runs are made, so that reach is exact and stability known. */
+bool plan_is_exact(const struct plan *plan);
+/* Whether any mutant has a result. */
+bool plan_has_results(const struct plan *plan);
+/* The mutants whose rows changed since the last call. */
+struct ids plan_take_unsaved(struct arena *arena, struct plan *plan);
+/* What the user should be told since the last call. */
+struct strings plan_take_notes(struct plan *plan);
+struct strings plan_take_warnings(struct plan *plan);
+
+struct plan_status {
+    const char *label; /* may be NULL */
+    size_t done, total;
+    double left_ms; /* by the clock; NAN if not known */
+};
+
+struct plan_status plan_status(const struct plan *plan);
+/* Brings all that the matrix says of reach, of each test's evidence and of the run up to date. */
+void plan_sum_up(struct plan *plan);
+/* The mutants that belong in this run's matrix: all, but for --since. */
+struct ids plan_chosen(struct arena *arena, const struct plan *plan);
+/* Fails if the tests see none of the mutated files. */
+bool plan_check_files_seen(const struct plan *plan, struct error *err);
+
+#endif

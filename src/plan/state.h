@@ -1,0 +1,225 @@
+/* state.h: what the files of the planner share. */
+#ifndef KILLRATE_PLAN_STATE_H
+#define KILLRATE_PLAN_STATE_H
+
+#include "base/rng.h"
+#include "plan/own.h"
+#include "plan/plan.h"
+
+enum { RECENT_TRIES = 8 };
+
+struct test_state {
+    uint32_t kills;
+    /* As last seen. Its cells are dropped when these change. */
+    bool sound;
+    enum isolation least;
+    bool busy; /* in a task that seeks its verdict */
+    struct own own;
+    bool has_own;
+    enum trace_quality own_quality;
+    /* Seeking its verdict. */
+    uint32_t tries, recent[RECENT_TRIES];
+    double value; /* of its next task, in verdicts a millisecond; 0 if there is none */
+    /* Its draws: the cheap cells that it executes, in the mutants' random order. */
+    uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
+    uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
+    bool has_next_draw;
+};
+
+enum proof_state { PROOF_OPEN, PROOF_KEPT, PROOF_LOST, PROOF_GAP };
+
+struct mutant_state {
+    uint32_t rank;          /* its index in `order` */
+    uint32_t operator_index;
+    uint32_t tried, killed; /* cells of this run */
+    double overrun_ms;      /* what its cells took beyond what was expected */
+    double row_ms;          /* what its row was expected to take when rows began */
+    bool busy, measured, built, chosen;
+    enum proof_state proof;
+    struct ids audited;
+    uint8_t audited_out; /* a bit for each kind of cell of which all are audited */
+};
+
+struct odds {
+    double hits, tries;
+};
+
+enum file_visibility { FILE_UNTRIED, FILE_SABOTAGING, FILE_UNSEEN, FILE_SEEN };
+
+struct file_state {
+    enum file_visibility visibility;
+    uint32_t tried; /* tasks on its mutants */
+};
+
+/* A cell that a fresh process contradicted. */
+struct audit_dispute {
+    uint32_t mutant, test;
+    enum outcome found;
+    bool given_out;
+};
+
+struct costs {
+    double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
+    double load_ms;
+};
+
+struct plan {
+    struct matrix *matrix;
+    struct arena *arena;
+    struct clean *clean;
+    struct reach *reach;
+    struct abilities can;
+    struct plan_goal goal;
+    struct own_index *own_index;
+    struct rng rng;
+
+    struct test_state *tests;
+    struct mutant_state *mutants;
+    struct file_state *files;
+    struct odds *operators; /* kills among the chosen cells of each */
+    struct odds *catchers;  /* for a proof: catches among the cells of each test */
+    struct ids all_tests;
+    struct ids usable; /* the tests that may meet mutants now */
+    struct ids order;  /* the mutants, shuffled */
+
+    bool judges_by_own; /* the corpus is no bench, and has generated mutants or is cut down */
+
+    size_t stage;
+    bool entered, in_rows, exact, one_job, has_results, has_invalid, out_of_time, finished;
+    size_t under_way;
+    LIST_OF(struct task) queue; /* tasks that come before the stage's own */
+    size_t queued_out;          /* how many of them are given out */
+    struct ids rows;            /* the order of the whole rows */
+    size_t rows_begun;
+    struct ids revisit; /* rows to look at before the next one */
+    size_t steps_done, steps;
+
+    struct costs costs;
+    double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
+    double budget_ms;               /* of all workers' time together; 0 for none */
+    double rows_ms, rows_done_ms;   /* sums of `row_ms` */
+    bool announced, recalibrated;
+
+    struct {
+        uint32_t turn, kind; /* cells drawn so far, and what kind the next is to be */
+        uint32_t owed;       /* more cells, for the disagreements */
+        size_t mutants;
+        LIST_OF(struct audit_dispute) disputes;
+    } audit;
+
+    struct bitset unsaved;
+    struct strings notes, warnings;
+};
+
+static inline const struct profile *profile_of(const struct plan *plan, uint32_t test)
+{
+    return &plan->clean->tests[test].profile;
+}
+
+static inline struct row *row_of(const struct plan *plan, uint32_t mutant)
+{
+    return &plan->matrix->mutants.items[mutant].row;
+}
+
+/* Each `_next` function fills in a task and returns true, or has none for now. */
+
+/* plan.c */
+double plan_spent_ms(const struct plan *plan);
+/* INFINITY without a budget. */
+double plan_left_ms(const struct plan *plan);
+/* The task's lists must be in the plan's arena. */
+void plan_queue(struct plan *plan, struct task task);
+
+/* cells.c: the results on mutants. */
+/* Whether the cell is still to run, if the test can reach the mutant at all. */
+bool cell_is_open(const struct plan *plan, uint32_t mutant, uint32_t test);
+/* OUTCOME_UNREACHED takes the result away. */
+void cell_set(struct plan *plan, uint32_t mutant, uint32_t test, struct result result);
+void cells_reject(struct plan *plan, uint32_t mutant, const char *reason);
+/* Takes away the row's results, or with `shared_only` those of tests that were not alone. */
+void cells_forget_row(struct plan *plan, uint32_t mutant, bool shared_only);
+/* Drops the cells of tests that have turned out unsound, or to need more isolation. */
+void cells_review_tests(struct plan *plan);
+void cells_count_kills(struct plan *plan);
+struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purpose, uint32_t mutant,
+                       struct ids tests);
+void cells_record(struct plan *plan, const struct task *task);
+const struct own *own_of(struct plan *plan, uint32_t test);
+
+/* clean_tasks.c */
+void clean_tasks_queue_hidden(struct plan *plan);
+void clean_tasks_queue_trace(struct plan *plan);
+void clean_tasks_queue_repeats(struct plan *plan);
+void clean_tasks_queue_control_run(struct plan *plan);
+/* A lone run or a control run. */
+struct task clean_task(const struct plan *plan, enum task_kind kind, struct ids tests);
+/* What the clean runs that are missing will take. */
+double clean_tasks_left_ms(const struct plan *plan);
+bool clean_tasks_are_done(const struct plan *plan);
+void clean_tasks_record(struct plan *plan, const struct task *task);
+
+/* verdicts.c: cells chosen to give each test its verdict soon. */
+void verdicts_begin(struct plan *plan);
+bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task);
+void verdicts_record(struct plan *plan, const struct task *task);
+enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
+
+/* draws.c: cells drawn uniformly, from which rates are estimated. */
+/* For tests with fewer than `wanted` draws, in batches of at most `most`. */
+bool draws_next(struct plan *plan, struct arena *arena, uint32_t wanted, size_t most,
+                struct task *task);
+void draws_record(struct plan *plan, const struct task *task);
+void draws_sum_up(struct plan *plan);
+
+/* rows.c: the whole matrix, or the part that --since or a proof asks for. */
+/* Closes the rows that reuse has filled, and chooses those of --since. */
+void rows_take_reused(struct plan *plan);
+void rows_begin(struct plan *plan);
+bool rows_next(struct plan *plan, struct arena *arena, struct task *task);
+/* Only for the rows that a result has opened again. */
+bool rows_next_revisit(struct plan *plan, struct arena *arena, struct task *task);
+void rows_record(struct plan *plan, const struct task *task);
+/* Those of the usable tests that may reach the mutant and have not run on it. */
+struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t mutant);
+
+/* keep_list.c: the cells that decide whether a list of tests loses a mutant. */
+/* The next of the missing tests to run; none once the mutant is decided. */
+struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t mutant,
+                            struct ids missing);
+void keep_list_record(struct plan *plan, const struct task *task);
+void keep_list_sum_up(struct plan *plan);
+
+/* confirm.c: second runs of the cells that decide most. */
+struct task confirm_task(struct arena *arena, struct plan *plan, uint32_t mutant, struct ids tests);
+/* The only voting test that catches the mutant, if that is not confirmed; else NOT_FOUND. */
+uint32_t confirm_sole_catcher(const struct plan *plan, uint32_t mutant);
+void confirm_queue_rare_kills(struct plan *plan);
+void confirm_record(struct plan *plan, const struct task *task);
+
+/* sabotage.c: whether the tests see a file in which nothing is caught. */
+void sabotage_watch(struct plan *plan, const struct task *task);
+void sabotage_queue_rest(struct plan *plan);
+void sabotage_record(struct plan *plan, const struct task *task);
+void sabotage_sum_up(struct plan *plan);
+
+/* audit.c: random cells, repeated the reference way. */
+/* Until `last`, it takes only its share of the time. */
+bool audit_next(struct plan *plan, struct arena *arena, bool last, struct task *task);
+void audit_record(struct plan *plan, const struct task *task);
+
+/* estimate.c: what tasks take. */
+void estimate_begin(struct plan *plan);
+/* Whether the mutant needs a load or a build of its own. */
+bool estimate_loads(const struct plan *plan, uint32_t mutant);
+double estimate_test_ms(const struct plan *plan, uint32_t test);
+double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
+double estimate_task_ms(const struct plan *plan, const struct task *task);
+void estimate_learn(struct plan *plan, const struct task *task);
+/* Sets each `row_ms`, and tells the user how long the whole matrix will take. */
+void estimate_rows(struct plan *plan);
+/* Tells the user again, once, if the first rows show that estimate to be far off. */
+void estimate_recalibrate(struct plan *plan);
+/* By the clock, from what the rows so far took against what was expected. */
+double estimate_rows_left_ms(const struct plan *plan);
+
+#endif

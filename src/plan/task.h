@@ -1,0 +1,71 @@
+/* task.h: one piece of work for one worker, and what came of it. */
+#ifndef KILLRATE_PLAN_TASK_H
+#define KILLRATE_PLAN_TASK_H
+
+#include "base/text.h"
+#include "model/matrix.h"
+
+enum task_kind {
+    /* On clean code. */
+    TASK_SUITE,       /* the tests together, as the project would run them */
+    TASK_LONE,        /* each test alone, and traced if the runner can */
+    TASK_CONTROL_RUN, /* finds the cheapest isolation at which each behaves as it does alone */
+    /* On a mutant. */
+    TASK_CELLS,    /* without tests, it only asks whether the mutant builds */
+    TASK_CONFIRM,  /* each test once more, alone */
+    TASK_AUDIT,    /* one test, the reference way */
+    TASK_SABOTAGE, /* all tests, on a file that is spoilt */
+    TASK_KIND_COUNT,
+};
+
+/* Why a task runs. Each has its share of the time. */
+enum purpose {
+    PURPOSE_CLEAN,
+    PURPOSE_VERDICT, /* cells chosen for being likely kills, or needed to show that there is none */
+    PURPOSE_DRAW,    /* cells drawn uniformly, for the estimates */
+    PURPOSE_ROW,
+    PURPOSE_CHECK, /* confirmation and sabotage */
+    PURPOSE_AUDIT,
+    PURPOSE_COUNT,
+};
+
+struct result {
+    enum outcome outcome;
+    double ms;
+    const char *detail;
+    bool given; /* by the runner, even if unknown */
+    bool alone, shared_failure;
+    bool had_second_limit;
+    bool confirmed; /* a timeout that stood at a longer limit */
+    /* For a red result of a test in `controls`: how it did in the same way on clean code. */
+    enum outcome control;
+    double control_ms;
+    uint64_t fingerprint; /* of its trace */
+    enum isolation least; /* the test's, as it ran; TASK_CONTROL_RUN may raise it */
+};
+
+struct task {
+    enum task_kind kind;
+    enum purpose purpose;
+    uint32_t mutant;  /* NOT_FOUND on clean code; for TASK_SABOTAGE, the file */
+    struct ids tests; /* sorted */
+    enum isolation isolation;
+    uint32_t seed_step;
+    bool trace;
+    bool crowded; /* other workers may be running meanwhile */
+    bool loads;   /* the mutant needs a load or a build of its own */
+    bool hangs;   /* a timeout of the mutant has stood at the longest limit */
+    /* Parts of `tests`. */
+    struct ids loading, controls; /* as in struct job */
+    struct ids timed_out;         /* once already, so they go straight to confirmation */
+    double expected_ms;
+
+    /* What came of it. */
+    struct result *results; /* one for each of `tests` */
+    struct bytes events;    /* packed: fixtures and traces */
+    const char *unbuilt;    /* why the mutant does not build, or NULL */
+    double spent_ms;
+    bool stopped; /* before its end: only the results that are given count */
+};
+
+#endif

@@ -1,0 +1,321 @@
+/* Gives each test its verdict with few cells. A test without a kill meets the mutant that it is
+ * likeliest to kill for the time. One that keeps passing meets all of its own mutants, gets its exact
+ * trace, and has its catches matched by tests that kill: only then can it be called a tautology.
+ * The tests take turns by how many verdicts a second their next task promises. */
+#include <math.h>
+
+#include "model/stability.h"
+#include "plan/state.h"
+
+/* The chance of a kill before anything is known, and how many cells that guess is worth. */
+#define PRIOR_CHANCE 0.4
+#define PRIOR_CELLS 4
+/* The share of tests that can kill nothing, and the chance that another misses a chosen mutant. */
+#define HOLLOW_SHARE 0.03
+#define MISS_CHANCE 0.7
+/* Factors on the chance of a kill. */
+#define NOT_OWN 0.25
+#define NAMED 1.4
+#define SAME_LINE_AS_A_MISS 0.5
+#define SAME_FUNCTION_AS_A_MISS 0.85
+
+/* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
+enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2 };
+
+struct step {
+    enum task_kind kind;
+    uint32_t mutant;
+    struct ids backers; /* other tests, to run in its stead */
+    double value;
+};
+
+static double chance_of_kill(const struct plan *plan, uint32_t t, uint32_t m, const struct own *own)
+{
+    const struct test_state *test = &plan->tests[t];
+    const struct mutant_state *mutant = &plan->mutants[m];
+    struct odds odds = plan->operators[mutant->operator_index];
+    double prior = (odds.hits + PRIOR_CHANCE * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
+    /* Code that few tests run is what those tests are about. */
+    prior *= 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
+    double chance = (mutant->killed + fmin(prior, 0.9)) / (mutant->tried + 1);
+    chance *= ids_contain(own->named, m) ? NAMED : 1;
+    const struct edits edits = plan->matrix->mutants.items[m].edits;
+    for (size_t i = 0; edits.count && i < test->tries && i < RECENT_TRIES; i++) {
+        struct edits missed = plan->matrix->mutants.items[test->recent[i]].edits;
+        if (missed.count && missed.items->file == edits.items->file &&
+            missed.items->unit_start == edits.items->unit_start)
+            chance *= missed.items->line == edits.items->line ? SAME_LINE_AS_A_MISS
+                                                              : SAME_FUNCTION_AS_A_MISS;
+    }
+    return fmin(chance, 0.95);
+}
+
+/* Raises `best` to the likeliest kill for the time among the mutants. Returns what all their open
+ * cells would take. */
+static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double factor,
+                    struct step *best)
+{
+    const struct own *own = own_of(plan, t);
+    double all_ms = 0, left_ms = plan_left_ms(plan);
+    for (size_t i = 0; i < mutants.count; i++) {
+        uint32_t m = mutants.items[i];
+        if (!cell_is_open(plan, m, t))
+            continue;
+        double ms = estimate_cell_ms(plan, m, t);
+        all_ms += ms;
+        if (plan->mutants[m].busy || ms > left_ms)
+            continue;
+        double value = plan->matrix->mutants.items[m].blunt
+                           ? 1e-6 / ms
+                           : factor * chance_of_kill(plan, t, m, own) / ms;
+        if (value > best->value)
+            *best = (struct step){ .kind = TASK_CELLS, .mutant = m, .value = value };
+    }
+    return all_ms;
+}
+
+static bool is_backed(const struct plan *plan, uint32_t m)
+{
+    const struct row *row = row_of(plan, m);
+    for (size_t i = 0; i < row->cells.count; i++)
+        if (outcome_catches(row->cells.items[i].outcome) && plan->tests[row->cells.items[i].test].kills)
+            return true;
+    return false;
+}
+
+/* The few tests with a kill that are likeliest to catch the mutant too: those of the same file. */
+static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct test *tests = plan->matrix->tests.items;
+    struct ids missing = rows_missing(arena, plan, m), backers = { 0 };
+    size_t wanted = BACKING_BATCH + plan->mutants[m].tried;
+    for (int near = 1; near >= 0 && !backers.count; near--)
+        for (size_t i = 0; i < missing.count && backers.count < wanted; i++) {
+            uint32_t other = missing.items[i];
+            if (plan->tests[other].kills && (!near || text_equal(tests[other].file, tests[t].file)))
+                LIST_PUSH(arena, &backers, other);
+        }
+    return backers;
+}
+
+static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t t)
+{
+    const struct own *own = own_of(plan, t);
+    const struct ids lists[] = { own->mutants, own->executed };
+    for (size_t k = 0; k < COUNT_OF(lists); k++)
+        for (size_t i = 0; i < lists[k].count; i++) {
+            uint32_t m = lists[k].items[i];
+            if (plan->mutants[m].busy || !outcome_catches(row_outcome(row_of(plan, m), t)) ||
+                is_backed(plan, m))
+                continue;
+            struct ids backers = choose_backers(arena, plan, t, m);
+            if (backers.count)
+                return (struct step){ TASK_CELLS, m, backers,
+                                      1 / (estimate_cell_ms(plan, m, *backers.items) * (double)backers.count) };
+        }
+    return (struct step){ 0 };
+}
+
+static double chance_of_hollow(struct plan *plan, uint32_t t)
+{
+    if (text_equal(plan->matrix->tests.items[t].names, "") && !own_of(plan, t)->mutants.count)
+        return 1;
+    return HOLLOW_SHARE / (HOLLOW_SHARE + (1 - HOLLOW_SHARE) * pow(MISS_CHANCE, plan->tests[t].tries));
+}
+
+static bool seeks_verdict(const struct plan *plan, uint32_t t)
+{
+    return !plan->tests[t].kills && !clean_needs_triage(plan->clean, t) &&
+           test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
+}
+
+static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
+{
+    if (!seeks_verdict(plan, t))
+        return (struct step){ 0 };
+    const struct profile *profile = profile_of(plan, t);
+    struct step clean = { .kind = profile->quality == TRACE_EXACT ? TASK_CONTROL_RUN : TASK_LONE };
+    struct task priced = clean_task(plan, clean.kind, (struct ids){ &t, 1, 1 });
+    double clean_ms = profile->checked ? 0 : estimate_task_ms(plan, &priced);
+    if (profile->suspect) {
+        clean.value = !profile->checked && clean_ms < plan_left_ms(plan) ? PRIOR_CHANCE / clean_ms : 0;
+        return clean;
+    }
+    const struct own *own = own_of(plan, t);
+    double hollow = chance_of_hollow(plan, t);
+    bool may_condemn = !own->left_out && !own->too_few;
+    struct step best_own = { 0 }, best;
+    double own_ms = weigh(plan, t, own->mutants, 1, &best_own);
+    best = best_own;
+    if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
+        weigh(plan, t, own->executed, NOT_OWN, &best);
+    best.value *= 1 - 0.99 * hollow;
+
+    /* The trace alone may show more: what a child process runs, or what a cache hid. */
+    bool may_show_more = profile->quality != TRACE_EXACT && !own->mutants.count &&
+                         reach_trace(plan->reach, t).spawns;
+    if ((!may_condemn && !may_show_more) || own_ms + clean_ms > plan_left_ms(plan))
+        return best;
+    struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
+    if (own_ms ? best_own.value : clean_ms)
+        finish.value = (own_ms ? hollow : fmax(hollow, PRIOR_CHANCE)) / (own_ms + clean_ms);
+    return finish.value > best.value ? finish : best;
+}
+
+static void count_verdicts(struct plan *plan)
+{
+    plan->steps = plan->steps_done = 0;
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++) {
+        bool stable = test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
+        plan->steps += stable;
+        plan->steps_done += stable && plan->tests[t].kills;
+    }
+}
+
+static void revalue(struct plan *plan, uint32_t t)
+{
+    struct arena *scratch = arena_new();
+    plan->tests[t].value = next_step(scratch, plan, t).value;
+    arena_free(scratch);
+}
+
+void verdicts_begin(struct plan *plan)
+{
+    own_index_loading(plan->own_index);
+    for (size_t i = 0; i < plan->usable.count; i++)
+        own_of(plan, plan->usable.items[i]);
+    estimate_rows(plan);
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
+        revalue(plan, t);
+    count_verdicts(plan);
+}
+
+static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
+{
+    return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
+}
+
+/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets company as far
+ * as it has shown that it gets killed. */
+static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct mutant_state *mutant = &plan->mutants[m];
+    bool loads = estimate_loads(plan, m);
+    size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
+    struct ids batch = { 0 };
+    LIST_PUSH(arena, &batch, t);
+    for (size_t i = 0; room && i < plan->usable.count; i++) {
+        uint32_t other = plan->usable.items[i];
+        const struct test_state *state = &plan->tests[other];
+        bool comes = !plan->can.isolate ||
+                     (!state->busy && state->value > 0 && !state->kills &&
+                      ((loads && !plan->can.shortcuts) || is_neighbour(plan, t, other)) &&
+                      ids_contain(own_of(plan, other)->mutants, m));
+        if (comes && other != t && cell_is_open(plan, m, other)) {
+            LIST_PUSH(arena, &batch, other);
+            room--;
+        }
+    }
+    ids_sort(&batch);
+    return batch;
+}
+
+/* A file is loaded once for the lone runs of all of its tests that will probably need one. */
+static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32_t t, enum task_kind kind)
+{
+    struct ids batch = { 0 };
+    for (uint32_t other = 0; other < plan->matrix->tests.count; other++) {
+        const struct profile *profile = profile_of(plan, other);
+        if (other == t || (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
+                           !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
+                           seeks_verdict(plan, other) &&
+                           (profile->suspect || chance_of_hollow(plan, other) > PRIOR_CHANCE)))
+            LIST_PUSH(arena, &batch, other);
+    }
+    return batch;
+}
+
+bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
+{
+    for (bool refreshed = plan->under_way > 0;;) {
+        uint32_t best = NOT_FOUND;
+        double second = 0;
+        for (uint32_t t = 0; t < plan->matrix->tests.count; t++) {
+            double value = plan->tests[t].busy ? 0 : plan->tests[t].value;
+            bool leads = value > (best == NOT_FOUND ? 0 : plan->tests[best].value);
+            second = fmax(second, !leads ? value : best == NOT_FOUND ? 0 : plan->tests[best].value);
+            best = leads ? t : best;
+        }
+        if (best == NOT_FOUND && refreshed)
+            return false;
+        /* A test may have had nothing to do only since its mutants were with another worker. */
+        for (uint32_t t = 0; best == NOT_FOUND && t < plan->matrix->tests.count; t++)
+            revalue(plan, t);
+        refreshed |= best == NOT_FOUND;
+        if (best == NOT_FOUND)
+            continue;
+        struct step step = next_step(arena, plan, best);
+        plan->tests[best].value = step.value;
+        if (!step.value || step.value < second / 2)
+            continue;
+        if (step.kind == TASK_CELLS)
+            *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
+                               step.backers.count ? step.backers
+                                                  : batch_for_cells(arena, plan, best, step.mutant));
+        else
+            *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
+        task->purpose = PURPOSE_VERDICT;
+        return true;
+    }
+}
+
+static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, bool killed)
+{
+    struct test_state *test = &plan->tests[t];
+    struct mutant_state *mutant = &plan->mutants[task->mutant];
+    mutant->tried++;
+    mutant->killed += killed;
+    if (task->purpose != PURPOSE_VERDICT || test->kills > (uint32_t)killed)
+        return;
+    /* The long search of a hollow test says nothing of an operator. */
+    if (test->tries < LATE_KILL_TRIES && mutant->tried == 1) {
+        plan->operators[mutant->operator_index].tries++;
+        plan->operators[mutant->operator_index].hits += killed;
+    }
+    if (killed && test->tries >= LATE_KILL_TRIES && plan->can.isolate)
+        plan_queue(plan, confirm_task(plan->arena, plan, task->mutant,
+                                      ids_copy(plan->arena, (struct ids){ &t, 1, 1 })));
+    if (!killed)
+        test->recent[test->tries++ % RECENT_TRIES] = task->mutant;
+}
+
+void verdicts_record(struct plan *plan, const struct task *task)
+{
+    if (task->kind == TASK_LONE)
+        own_index_loading(plan->own_index);
+    for (size_t i = 0; i < task->tests.count; i++) {
+        uint32_t t = task->tests.items[i];
+        /* A hang kills, but each test that meets it pays dearly. */
+        if (task->kind == TASK_CELLS && row_has(row_of(plan, task->mutant), t))
+            learn_cell(plan, task, t,
+                       row_outcome(row_of(plan, task->mutant), t) == OUTCOME_FAIL &&
+                           !plan->matrix->mutants.items[task->mutant].blunt);
+        revalue(plan, t);
+    }
+    count_verdicts(plan);
+}
+
+enum own_mutants verdicts_own_state(struct plan *plan, uint32_t t)
+{
+    const struct profile *profile = profile_of(plan, t);
+    if (!plan->judges_by_own)
+        return OWN_UNTOLD;
+    const struct own *own = own_of(plan, t);
+    if (own->left_out)
+        return OWN_LEFT_OUT;
+    bool pending = profile->quality != TRACE_EXACT || !(profile->checked || plan->goal.reference) ||
+                   clean_needs_triage(plan->clean, t);
+    for (size_t i = 0; !pending && i < own->mutants.count; i++)
+        pending = cell_is_open(plan, own->mutants.items[i], t);
+    return pending ? OWN_PENDING : own->too_few ? OWN_NONE : OWN_MET;
+}

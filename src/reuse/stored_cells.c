@@ -1,0 +1,179 @@
+#include "reuse/stored_cells.h"
+
+#include <stdlib.h>
+
+#include "model/stability.h"
+#include "reuse/cache_key.h"
+#include "store/cache.h"
+
+/* From the indexes of an earlier run's tests to today's, or NOT_FOUND. */
+struct translation {
+    uint64_t roster;
+    struct ids tests;
+};
+
+struct signed_test {
+    uint64_t key;
+    uint32_t test;
+};
+
+struct stored_cells {
+    struct store *store;
+    struct reuse_scope scope;
+    struct matrix *matrix;
+    uint64_t identity, roster;
+    bool fresh, exact;
+    struct bitset stored; /* the mutants that have a row under the present keys */
+    LIST_OF(struct signed_test) tests; /* the sound ones, by key */
+    LIST_OF(struct translation) translations;
+};
+
+struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope, uint64_t identity,
+                                      bool fresh)
+{
+    struct arena *arena = scope.matrix->arena;
+    struct stored_cells *cells = ARENA_NEW(arena, struct stored_cells);
+    *cells = (struct stored_cells){ .store = store, .scope = scope, .matrix = scope.matrix,
+                                    .identity = identity, .fresh = fresh,
+                                    .stored = bitset_new(arena, scope.matrix->mutants.count) };
+    return cells;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    return COMPARE(((const struct signed_test *)a)->key, ((const struct signed_test *)b)->key);
+}
+
+static bool sign_tests(struct stored_cells *cells, struct error *err)
+{
+    struct matrix *matrix = cells->matrix;
+    if (cells->exact)
+        cache_key_sign_tests(&cells->scope);
+    cells->tests.count = cells->translations.count = 0;
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        struct test *test = &matrix->tests.items[t];
+        test->inputs = cells->exact ? test->inputs : hash_text(test->id, cells->identity);
+        if (test_is_sound(test))
+            LIST_PUSH(matrix->arena, &cells->tests, (struct signed_test){ test->inputs, t });
+    }
+    sort_items(cells->tests.items, cells->tests.count, sizeof(struct signed_test), compare_keys);
+    return cache_save_roster(cells->store, matrix, &cells->roster, err);
+}
+
+static bool translate(struct arena *scratch, struct stored_cells *cells, uint64_t roster,
+                      struct ids *tests, struct error *err)
+{
+    for (size_t i = 0; i < cells->translations.count; i++)
+        if (cells->translations.items[i].roster == roster) {
+            *tests = cells->translations.items[i].tests;
+            return true;
+        }
+    const uint64_t *keys;
+    size_t count;
+    if (!cache_find_roster(scratch, cells->store, roster, &keys, &count, err))
+        return false;
+    *tests = ids_up_to(cells->matrix->arena, count);
+    for (size_t t = 0; t < count; t++) {
+        const struct signed_test *found =
+            cells->tests.count ? bsearch(&(struct signed_test){ keys[t], 0 }, cells->tests.items,
+                                         cells->tests.count, sizeof *found, compare_keys)
+                               : NULL;
+        tests->items[t] = found ? found->test : NOT_FOUND;
+    }
+    LIST_PUSH(cells->matrix->arena, &cells->translations, (struct translation){ roster, *tests });
+    return true;
+}
+
+/* Today's index of an earlier test that has no result in the row yet, or NOT_FOUND. */
+static uint32_t lacking(const struct row *row, struct ids tests, uint32_t earlier)
+{
+    uint32_t t = earlier < tests.count ? tests.items[earlier] : NOT_FOUND;
+    return t == NOT_FOUND || row_has(row, t) ? NOT_FOUND : t;
+}
+
+static void add_cells(struct arena *arena, const struct row *old, struct ids tests, struct row *row)
+{
+    const struct row before = *row;
+    for (size_t i = 0, t; i < old->passed.count; i++)
+        if ((t = lacking(&before, tests, old->passed.items[i])) != NOT_FOUND)
+            LIST_PUSH(arena, &row->passed, (uint32_t)t);
+    for (size_t i = 0, t; i < old->timed_out.count; i++)
+        if ((t = lacking(&before, tests, old->timed_out.items[i])) != NOT_FOUND)
+            ids_insert(arena, &row->timed_out, (uint32_t)t);
+    for (size_t i = 0; i < old->cells.count; i++) {
+        struct cell cell = old->cells.items[i];
+        uint32_t t = lacking(&before, tests, cell.test);
+        cell.test = t;
+        if (t != NOT_FOUND && !(old->cut && cell.outcome == OUTCOME_UNKNOWN))
+            LIST_PUSH(arena, &row->cells, cell);
+    }
+    row_sort(row);
+}
+
+static const char *keep_text(struct arena *arena, const char *text, const char *likely)
+{
+    return text_equal(text, likely) ? likely : arena_strdup(arena, text);
+}
+
+static uint64_t key_of(const struct stored_cells *cells, uint32_t m, bool exact)
+{
+    return cache_key_of_row(cells->matrix, &cells->matrix->mutants.items[m]) + !exact;
+}
+
+static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t m, struct error *err)
+{
+    struct matrix *matrix = cells->matrix;
+    struct mutant *mutant = &matrix->mutants.items[m];
+    struct cached_row cached;
+    struct ids tests;
+    if (cells->fresh)
+        return cache_forget(cells->store, key_of(cells, m, false), err) &&
+               cache_forget(cells->store, key_of(cells, m, true), err);
+    if (!cache_find(scratch, cells->store, key_of(cells, m, cells->exact), &cached, err))
+        return false;
+    /* Rough results of another state of the project do not even show that the mutant builds. */
+    if (!cached.id || ((cached.rejection || !cells->exact) && cached.roster != cells->roster))
+        return true;
+    if (!translate(scratch, cells, cached.roster, &tests, err))
+        return false;
+    if (cached.rejection)
+        mutant_reject(mutant, arena_strdup(matrix->arena, cached.reason));
+    struct row *row = &mutant->row;
+    if (!bitset_has(cells->stored, m)) {
+        row->reused = true;
+        row->engine = keep_text(matrix->arena, cached.row.engine, matrix->run.engine);
+        row->machine = keep_text(matrix->arena, cached.row.machine, matrix->run.machine);
+    }
+    row->isolation = cached.row.isolation > row->isolation ? cached.row.isolation : row->isolation;
+    add_cells(matrix->arena, &cached.row, tests, row);
+    bitset_add(cells->stored, m);
+    return true;
+}
+
+static bool take_rows(struct stored_cells *cells, struct error *err)
+{
+    struct arena *scratch = arena_new();
+    bool ok = sign_tests(cells, err);
+    for (uint32_t m = 0; ok && m < cells->matrix->mutants.count; m++) {
+        ok = cells->matrix->mutants.items[m].rejection || take_row(scratch, cells, m, err);
+        if (ok && cells->exact && bitset_has(cells->stored, m))
+            ok = cache_forget(cells->store, key_of(cells, m, false), err) && stored_cells_save(cells, m, err);
+        arena_reset(scratch);
+    }
+    arena_free(scratch);
+    return ok;
+}
+
+bool stored_cells_take(struct stored_cells *cells, bool exact, struct error *err)
+{
+    bool ok = store_begin(cells->store, err) && (cells->roster || take_rows(cells, err));
+    cells->exact = exact;
+    return store_end(cells->store, ok && (!exact || take_rows(cells, err)), err);
+}
+
+bool stored_cells_save(struct stored_cells *cells, uint32_t m, struct error *err)
+{
+    bitset_add(cells->stored, m);
+    return cache_save(cells->store, key_of(cells, m, cells->exact), cells->roster,
+                      &cells->matrix->mutants.items[m], err);
+}
