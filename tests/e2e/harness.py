@@ -1,10 +1,12 @@
 """Runs the real binary on small projects."""
 
+import functools
 import json
 import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -15,11 +17,29 @@ KILLRATE = os.environ.get("KILLRATE", str(REPOSITORY / "build" / "killrate"))
 CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 
 
-def need(*programs):
-    """Skips the test unless the programs are installed."""
-    missing = [program for program in programs if not shutil.which(program)]
+def skip_for_lack_of(missing):
     if missing:
         pytest.skip(f"needs {', '.join(missing)}; ./dev test --all installs it")
+
+
+def need(*programs):
+    """Skips the test unless the programs are installed."""
+    skip_for_lack_of([program for program in programs if not shutil.which(program)])
+
+
+@functools.cache
+def cmake_finds(package):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.16)\nproject(probe CXX)\n"
+            f"find_package({package} REQUIRED)\n"
+        )
+        return subprocess.run(["cmake", "."], cwd=folder, capture_output=True).returncode == 0
+
+
+def need_libraries(*packages):
+    """Skips the test unless CMake finds the packages."""
+    skip_for_lack_of([package for package in packages if not cmake_finds(package)])
 
 
 def public_data(name):

@@ -171,6 +171,9 @@ def test_go_json_with_every_kind_of_mutant(project):
         twice=("int", "uint"),
         same=("41", "41"),
     )
+    # The limits follow the first clean run, so that run must not compile Go's own library.
+    warm_up = ["go", "test", "-vet=off", "./..."]
+    subprocess.run(warm_up, cwd=project.root, check=True, capture_output=True)
     command = "go test -json -count=1 -vet=off -run '^{test}$' ./..."
     rows = prove(
         project,

@@ -5,7 +5,7 @@ import subprocess
 from dataclasses import dataclass
 
 import pytest
-from harness import need
+from harness import need, need_libraries
 
 ROLES = ("strong", "tautology", "slow", "crashes", "hangs", "last")
 
@@ -17,17 +17,25 @@ class Sample:
     source: str
     name: str  # a test's id, from its role
     inversion: str = "remove-not"  # the operator that inverts the check in `first`
+    libraries: tuple = ()
 
     def id(self, role):
         return self.name.format(role=role, Role=role.capitalize())
 
     def copy_to(self, project):
         need(*self.programs)
+        need_libraries(*self.libraries)
         return project.copy(f"tests/projects/{self.folder}")
 
 
 C = Sample("ctest_plain", ("cmake", "cc"), "src/calc.c", "{role}")
-CPP = Sample("ctest_frameworks", ("cmake", "c++"), "src/calc.cpp", "google::Calc.{Role}")
+CPP = Sample(
+    "ctest_frameworks",
+    ("cmake", "c++"),
+    "src/calc.cpp",
+    "google::Calc.{Role}",
+    libraries=("GTest",),
+)
 GO = Sample("go_packages", ("go",), "calc.go", "example.test/calc::Test{Role}", "comparison")
 RUST = Sample(
     "cargo_workspace", ("cargo",), "calc/src/lib.rs", "calc/src/lib.rs::tests::{role}", "negate"
@@ -172,6 +180,7 @@ def test_a_missing_toolchain_is_named(project, sample, tool):
 @pytest.mark.heavy
 def test_catch2_is_measured_case_by_case(project):
     CPP.copy_to(project)
+    need_libraries("Catch2")
     cmake = project.root / "CMakeLists.txt"
     lines = cmake.read_text().splitlines()
     cmake.write_text("\n".join(line for line in lines if "google" not in line))
