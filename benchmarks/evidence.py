@@ -3,20 +3,13 @@
 from __future__ import annotations
 
 import argparse
-import json
 import math
-from pathlib import Path
 from typing import Any
 
-from harness import SUBJECTS, killrate, measured, print_table
+from harness import SUBJECTS, measured, print_table, select
 
 BUDGETS = ("10%", "20%", "50%")
 METHODS = ("selection", "greedy", "line_reach", "random")
-
-
-def select(folder: Path, store: Path, *goal: str) -> Any:
-    arguments = ("select", "--store", str(store), "--no-run", "--format", "json", *goal)
-    return json.loads(killrate(folder, *arguments).out)
 
 
 def cells(shares: Any) -> list[str]:

@@ -10,7 +10,7 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ KILLRATE = os.environ.get("KILLRATE", str(REPOSITORY / "build" / "killrate"))
 CACHE = Path(os.environ.get("KILLRATE_BENCH_DIR", Path.home() / ".cache" / "killrate-bench"))
 CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 PYTEST = ("pytest==9.2.0", "pytest-cov==7.1.0")
+PLAIN_PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider")
+WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ SUBJECTS = {
 
 @dataclass(frozen=True)
 class Usage:
-    """What a command and all of its descendants took."""
+    """What a command and all of its descendants took.
+
+    The kernel counts those that were waited for, and killrate waits even for those that it kills.
+    """
 
     cpu_s: float
     wall_s: float
@@ -73,8 +78,12 @@ def timed(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     codes: Sequence[int] | None = (0,),
+    watch: Callable[[int], None] | None = None,
 ) -> Usage:
-    """Runs the command with `env` added to ours. An exit code not in `codes` ends everything."""
+    """Runs the command with `env` added to ours. An exit code not in `codes` ends everything.
+
+    `watch` is called with the process id twice a second.
+    """
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         began = time.monotonic()
         process = subprocess.Popen(
@@ -85,6 +94,9 @@ def timed(
             stdout=out,
             stderr=err,
         )
+        while watch and not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+            watch(process.pid)
+            time.sleep(0.5)
         _, status, used = os.wait4(process.pid, 0)
         wall_s = time.monotonic() - began
         code = process.returncode = os.waitstatus_to_exitcode(status)
@@ -129,9 +141,29 @@ def python_subject(name: str, copy: str = "killrate", also: Sequence[str] = ()) 
     return folder
 
 
-def killrate(folder: Path, *arguments: str | Path, codes: Sequence[int] | None = (0,)) -> Usage:
+def killrate(
+    folder: Path,
+    *arguments: str | Path,
+    codes: Sequence[int] | None = (0,),
+    watch: Callable[[int], None] | None = None,
+) -> Usage:
     """Runs killrate in the folder, so that it finds the project's own environment."""
-    return timed([KILLRATE, *arguments], folder, {"VIRTUAL_ENV": ""}, codes)
+    return timed([KILLRATE, *arguments], folder, {"VIRTUAL_ENV": ""}, codes, watch)
+
+
+def suite_time_s(folder: Path) -> float:
+    """The CPU of one plain, warm run of the project's tests. Some of them may fail."""
+    command: list[str | Path] = [folder / ".venv/bin/python", *PLAIN_PYTEST]
+    timed([*command, "--collect-only"], folder, WITH_BYTECODE)
+    return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
+
+
+def empty_store(name: str) -> Path:
+    """A place for a store, with nothing left of an earlier run."""
+    folder = CACHE / "stores" / name
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    return folder / "matrix.db"
 
 
 def store_of(name: str, sample: int = 0) -> Path:
@@ -158,6 +190,30 @@ def measured(name: str, sample: int) -> tuple[Path, Path]:
 
 def export(folder: Path, *arguments: str | Path) -> Any:
     return json.loads(killrate(folder, "export", "--format", "json", *arguments).out)
+
+
+def select(folder: Path, store: Path, *goal: str) -> Any:
+    arguments = ("select", "--store", str(store), "--no-run", "--format", "json", *goal)
+    return json.loads(killrate(folder, *arguments).out)
+
+
+def voters(matrix: Any) -> dict[str, Any]:
+    """The tests whose catches count, by id."""
+    return {
+        test["id"]: test
+        for test in matrix["tests"]
+        if test["verdict"] != "QUARANTINE" and test["reason"] != "order-dependent"
+    }
+
+
+def with_verdict(matrix: Any, verdict: str) -> set[str]:
+    return {test["id"] for test in matrix["tests"] if test["verdict"] == verdict}
+
+
+def judged_share(matrix: Any) -> float:
+    """Of the tests that are not skipped, the share with a verdict other than UNMEASURED."""
+    verdicts = [test["verdict"] for test in matrix["tests"] if test["reason"] != "skipped"]
+    return 1 - verdicts.count("UNMEASURED") / len(verdicts) if verdicts else 0.0
 
 
 def viable(matrix: Any) -> list[Any]:

@@ -7,19 +7,20 @@ import random
 import tempfile
 from pathlib import Path
 
-from evidence import select
 from harness import (
     CACHE,
+    CATCHES,
     SUBJECTS,
     environment,
     export,
     killrate,
     measured,
     print_table,
+    select,
     timed,
+    voters,
 )
 
-CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 SOLVER = "highspy==1.11.0"
 
 
@@ -38,19 +39,15 @@ def write_matrix(path: Path, size: int, catches: int) -> None:
 
 def optimum(folder: Path, store: Path, work: Path) -> float:
     matrix = export(folder, "--store", store)
-    voters = {
-        test["id"]: test["cost_ms"]
-        for test in matrix["tests"]
-        if test["verdict"] != "QUARANTINE" and test["reason"] != "order-dependent"
-    }
-    names = {test: f"x{number}" for number, test in enumerate(voters)}
+    costs = {name: test["cost_ms"] for name, test in voters(matrix).items()}
+    names = {test: f"x{number}" for number, test in enumerate(costs)}
     rows = {
         " + ".join(names[test] for test, cell in cells.items() if test in names and cell in CATCHES)
         for cells in (mutant["cells"] for mutant in matrix["mutants"])
     }
     model = [
         "min",
-        " + ".join(f"{cost or 0:f} {names[test]}" for test, cost in voters.items()),
+        " + ".join(f"{cost or 0:f} {names[test]}" for test, cost in costs.items()),
         "st",
         *(f"{row} >= 1" for row in sorted(rows - {""})),
         "bin",
