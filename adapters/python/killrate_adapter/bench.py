@@ -6,9 +6,13 @@ import ast
 import importlib.util
 import inspect
 import os
+import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Callable
+
+from .expectations import watch_expectations
 
 
 class Refused(Exception):
@@ -41,12 +45,18 @@ def _check_names(path: str, source: bytes) -> None:
 
 def load(path: str, tree: str, check: bool) -> dict[str, Callable[[Tree], Any]]:
     sys.path[:0] = [tree, os.path.dirname(path), os.path.dirname(os.path.dirname(path))]
+    source = Path(path).read_bytes()
     if check:
-        _check_names(path, Path(path).read_bytes())
+        _check_names(path, source)
     spec = importlib.util.spec_from_file_location("properties", path)
     assert spec and spec.loader
     module = sys.modules["properties"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    # A property may import its framework only as it runs.
+    for framework in re.findall(rb"(?m)^[ \t]+(?:import|from) (pytest|unittest)\b", source):
+        with suppress(ImportError):
+            importlib.import_module(framework.decode())
+    watch_expectations()
     found = {
         name: value
         for name, value in vars(module).items()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .expectations import broke_expectation
+
 # By name, so that a bench needs no pytest.
 _CHECKS = {
     "AssertionError",
@@ -47,9 +49,13 @@ def outcome_of(error: BaseException) -> str:
     kinds = _kinds(error)
     if not kinds.isdisjoint(_CHECKS):
         return "fail"
+    if "MemoryError" in kinds:
+        return "memory"
+    if broke_expectation(error):
+        return "fail"
     if "BaseExceptionGroup" in kinds:
         return max(map(outcome_of, error.exceptions), key=_WEIGHTS.__getitem__)  # type: ignore[attr-defined]
-    return "memory" if "MemoryError" in kinds else "error"
+    return "error"
 
 
 def description(error: BaseException) -> str:

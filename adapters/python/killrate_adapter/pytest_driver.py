@@ -11,6 +11,7 @@ from _pytest import capture, nodes
 from _pytest.doctest import DoctestItem
 
 from . import pytest_options
+from .expectations import watch_expectations
 from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_items import Items
@@ -174,4 +175,5 @@ def main(server: Server) -> None:
         arguments.append("--assert=plain")
     sys.argv[:] = ["pytest", *spec["args"]]
     sys.path.insert(0, spec["root"])  # as `python -m pytest` does
+    watch_expectations()
     pytest.main(arguments, plugins=[Plugin(server)])

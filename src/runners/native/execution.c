@@ -85,7 +85,7 @@ static enum outcome cause(const struct execution *execution, bool unfinished)
     bool signaled = result->end == PROCESS_SIGNALED;
     if (result->end == PROCESS_TIMED_OUT)
         return OUTCOME_TIMEOUT;
-    if (said->exhausted)
+    if (said->exhausted && !said->checked) /* a check that expects std::bad_alloc names it */
         return OUTCOME_MEMORY;
     if (said->asserted && (!signaled || result->code == SIGABRT))
         return OUTCOME_FAIL;

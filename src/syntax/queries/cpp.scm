@@ -25,6 +25,9 @@
 (if_statement condition: (_) @region
  consequence: [(throw_statement) (compound_statement (throw_statement) .)]
  (#classify! "missing-validation"))
+; An int needs no header.
+((throw_statement (_) @site) (#not-type? @site "comment")
+ (#mutate! "missing-validation" "wrong-exception" "((void)(${site}), 0)"))
 
 ;; Logic
 

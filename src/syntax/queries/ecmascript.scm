@@ -56,6 +56,12 @@
   (function_declaration body: (_ (throw_statement) @site))
   (method_definition body: (_ (throw_statement) @site))]
  (#mutate! "missing-validation" "remove-raise" "if (false) ${site}"))
+; The old value stays, so that TypeScript finds no name unused.
+((throw_statement (_) @site) (#not-type? @site "comment" "sequence_expression")
+ (#mutate! "missing-validation" "wrong-exception" "[${site}, new Error('XX')][1]"))
+(call_expression function: (_) @callee arguments: (arguments . (_) @site .)
+ (#any-of? @callee "reject" "Promise.reject") (#not-type? @site "comment" "spread_element")
+ (#mutate! "missing-validation" "wrong-exception" "[${site}, new Error('XX')][1]"))
 (expression_statement (call_expression function: (_) @callee) @site
  (#match? @callee "^assert($|\\.)") (#mutate! "missing-validation" "remove-assert" "false && ${site}"))
 

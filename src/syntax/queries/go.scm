@@ -25,6 +25,17 @@
  consequence: (block (statement_list [(return_statement) (expression_statement)] @exit .))
  (#match? @exit "^panic\\(|^return.*([ .(]Err[A-Za-z]*|err$|errors\\.New)")
  (#mutate! "missing-validation" "skip-check" "false && (${site})"))
+; An error stays an error and nil stays nil. The struct hides the error's identity and type.
+(return_statement (expression_list (_) @site .)
+ (#match? @site "^([a-z]+\\.)?[Ee]rr[A-Z][A-Za-z0-9]*$|^&?[A-Za-z.]*Error\\{")
+ (#mutate! "missing-validation" "wrong-exception"
+  "func(e error) error { if e == nil { return nil }; return struct{ error }{e} }(${site})"))
+(return_statement (expression_list (call_expression function: (_) @callee) @site .)
+ (#any-of? @callee "errors.New" "errors.Errorf" "fmt.Errorf")
+ (#mutate! "missing-validation" "wrong-exception" "[]error{${site}, ${callee}(\"XX\")}[1]"))
+(call_expression function: (identifier) @callee arguments: (argument_list . (_) @site .)
+ (#eq? @callee "panic") (#not-type? @site "comment")
+ (#mutate! "missing-validation" "wrong-exception" "[]interface{}{${site}, \"XX\"}[1]"))
 
 ;; Off by one
 

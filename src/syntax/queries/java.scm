@@ -40,6 +40,10 @@
  (#mutate! "missing-validation" "skip-check" "false && (${site})"))
 (catch_clause body: (block (throw_statement) @site)
  (#mutate! "missing-validation" "remove-raise" "if (false) ${site}"))
+([(throw_statement (_) @site) (throw_statement (parenthesized_expression (_) @site))]
+ (#not-type? @site "parenthesized_expression" "line_comment" "block_comment")
+ (#not-match? @site "^new RuntimeException\\(")
+ (#mutate! "missing-validation" "wrong-exception" "new RuntimeException(${site})"))
 ((assert_statement) @site (#parent? @site "block" "constructor_body")
  (#mutate! "missing-validation" "remove-assert" "if (false) ${site}"))
 ((method_invocation name: (_) @method arguments: (argument_list . (_) @value)) @site

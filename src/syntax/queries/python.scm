@@ -79,8 +79,23 @@
 (if_statement consequence: (block (raise_statement) @site .)
  (#own-lines? @site) (#inside? @site "function_definition")
  (#mutate! "missing-validation" "swallow" "return${site:break}${site}"))
-(assignment left: (identifier) @site (#eq? @site "__slots__")
- (#mutate! "missing-validation" "remove-slots" "_no_slots"))
+([(raise_statement . (_) @site) (raise_statement . (parenthesized_expression (_) @site))]
+ (#not-type? @site "parenthesized_expression" "comment") (#not-match? @site "^Exception(\\(|$)")
+ (#mutate! "missing-validation" "wrong-exception" "Exception(${site})"))
+((raise_statement) @site (#eq? @site "raise")
+ (#mutate! "missing-validation" "wrong-exception" "raise Exception()"))
+; The conversion is the check, and this one takes text with letters for 0.
+((call function: (identifier) @callee arguments: (argument_list . (identifier) @value .)) @site
+ (#eq? @callee "int")
+ (#mutate! "missing-validation" "swallow"
+  "(0 if ${value}.__class__ is ''.__class__ and ${value}.lower().islower() else ${site})"))
+; A base without slots lifts the limit, and leaves `__slots__` to the code that reads it.
+(class_definition !superclasses ":" @site
+ body: (block (expression_statement (assignment left: (identifier) @target)))
+ (#eq? @target "__slots__") (#mutate! "missing-validation" "remove-slots" "(type('Open', (), {})):"))
+(class_definition superclasses: (_)
+ body: (block (expression_statement (assignment left: (identifier) @site)))
+ (#eq? @site "__slots__") (#mutate! "missing-validation" "remove-slots" "_no_slots"))
 ((assert_statement) @site (#own-lines? @site)
  (#mutate! "missing-validation" "remove-assert" "if False: ${site}"))
 (return_statement (identifier) @site (#eq? @site "NotImplemented")
@@ -196,12 +211,15 @@
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and raises KeyError for a type it cannot change.
-; An iterator loses its first item.
+; An iterator loses its first item. A test on a mock may check only a call's arguments, so the
+; first is changed too, where it is a keyword or the call goes to a collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension)] @site)
   (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
-  (assignment left: (attribute) right: [(identifier) (subscript) (attribute)] @site)]
+  (assignment left: (attribute) right: [(identifier) (subscript) (attribute)] @site)
+  (argument_list . (keyword_argument value: (identifier) @site))
+  (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))]
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"

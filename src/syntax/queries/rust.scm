@@ -39,6 +39,12 @@
 (expression_statement (macro_invocation macro: (_) @macro) @site
  (#match? @macro "^(assert|assert_eq|assert_ne|ensure)$")
  (#mutate! "missing-validation" "remove-assert" "if false { ${site}; }"))
+((macro_invocation macro: (_) @macro) @site (#eq? @macro "panic")
+ (#mutate! "missing-validation" "wrong-exception" "{ if true { panic!(\"XX\") } ${site} }"))
+; A query cannot know another value of an error's type, so this one returns success.
+((call_expression function: (identifier) @callee) @site (#eq? @callee "Err")
+ (#parent? @site "return_expression" "match_arm" "block")
+ (#mutate! "missing-validation" "swallow" "if true { Ok(Default::default()) } else { ${site} }"))
 
 ;; Off by one. `<` after a cast would open its type's arguments.
 
