@@ -2,8 +2,10 @@
 
 import sys
 
-sys.dont_write_bytecode = False  # only for our modules, which lie in the scratch folder
-from killrate_adapter.start import main  # noqa: E402
+# A process that multiprocessing spawns loads this file again, under another name.
+if __name__ == "__main__":
+    sys.dont_write_bytecode = False  # only for our modules, which lie in the scratch folder
+    from killrate_adapter.start import main
 
-sys.dont_write_bytecode = True
-main(sys.argv[1])
+    sys.dont_write_bytecode = True
+    main(sys.argv[1])

@@ -23,7 +23,7 @@ from _pytest.logging import LogCaptureHandler
 from _pytest.unittest import TestCaseFunction
 from _pytest.warnings import catch_warnings_for_item
 
-from .outcomes import Result
+from .outcomes import Result, is_skip
 from .pytest_bare import Bare
 
 _HOOKS = ("protocol", "setup", "call", "teardown", "makereport")
@@ -121,8 +121,10 @@ def _steps(item: Any, given: dict[str, Any]) -> list[Step] | None:
 
 
 def _add_subtest(item: Any, case: Any, subtest: Any, error: Any) -> None:
-    """A report on one that passed would change nothing."""
-    if error is not None:
+    """A report on one that passed or was skipped would change nothing."""
+    if error in (item._excinfo or ()):
+        item._excinfo.remove(error)  # pytest holds a subtest's skip there until its report
+    elif error is not None and not is_skip(error[1]):
         type(item).addSubTest(item, case, subtest, error)
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 RETRY_PLUGINS = ("rerunfailures", "flaky", "flaky.flaky_pytest_plugin", "pytest-retry", "retry")
 _ORDER_PLUGINS = ("randomly", "random_order", "reverse", "pytest-testmon", "pytest_forked", "sugar")
+# A plugin that is turned off never declares its marker, which `--strict-markers` would refuse.
+_MARKERS = {"flaky": "flaky", "random_order": "random_order", "pytest_forked": "forked"}
 _NEUTRAL: dict[str, Any] = {
     "maxfail": 0,
     "usepdb": False,
@@ -40,5 +42,6 @@ def unregister(config: Any, names: tuple[str, ...] = RETRY_PLUGINS + _ORDER_PLUG
         is_installed = "-packages" in str(getattr(plugin, "__file__", ""))
         if plugin is not None and (name in names or (is_installed and module in names)):
             config.pluginmanager.unregister(plugin)
-    if "flaky" in names:
-        config.addinivalue_line("markers", "flaky: killrate never retries")
+    for name, marker in _MARKERS.items():
+        if name in names:
+            config.addinivalue_line("markers", f"{marker}: has no effect under killrate")
