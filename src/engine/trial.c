@@ -77,6 +77,8 @@ static struct result *result_of(const struct trial *trial, uint32_t test)
     return &trial->results[ids_find(trial->tests, test)];
 }
 
+static enum outcome outcome_merge(enum outcome a, enum outcome b) { return outcome_catches(a) || !b || (a == OUTCOME_PASS && b == OUTCOME_SKIP) ? a : b; }
+
 static void take_result(struct attempt *attempt, struct result *result, const struct event *event)
 {
     if (result->given && outcome_merge(result->outcome, event->outcome) == result->outcome)

@@ -32,6 +32,7 @@ struct event {
     enum outcome outcome;
     bool test_code;      /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
     bool in_setup;       /* EVENT_LINES: only its fixtures executed them, and not its body */
+    bool inherited;      /* EVENT_LINES: set-up that it shares executed them before its process began */
     bool alone;          /* no other test had run in its process */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */

@@ -205,7 +205,7 @@ uint64_t reach_fingerprint(const struct reach *reach, const struct event *event)
 {
     uint32_t file = event->file ? map_get(&reach->matrix->file_paths, event->file) : NOT_FOUND;
     bool counts = event->kind == EVENT_SITES ||
-                  (event->kind == EVENT_LINES && file != NOT_FOUND && reach->files[file].is_code);
+                  (event->kind == EVENT_LINES && !event->inherited && file != NOT_FOUND && reach->files[file].is_code);
     uint64_t sum = 0;
     for (size_t i = 0; counts && i < event->numbers.count; i++)
         sum += hash_bytes(&event->numbers.items[i], sizeof(uint32_t), file);

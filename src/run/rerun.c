@@ -5,7 +5,7 @@
 #include "engine/trial.h"
 
 /* The clean repeats of a measurement use the first few seeds. */
-enum { FIRST_SEED_STEP = 100 };
+enum { RERUN_SEED_STEP = 100 };
 
 void rerun_declare(struct arena *arena, struct settings *settings)
 {
@@ -87,7 +87,7 @@ static bool repeat(struct engine *engine, struct reruns *reruns, struct error *e
     progress_begin(engine->progress, "clean runs", reruns->times);
     for (uint32_t time = 0; ok && hope && time < reruns->times; time++) {
         double began_ms = clock_ms();
-        trial.seed_step = reruns->timing ? 1 : FIRST_SEED_STEP + time;
+        trial.seed_step = reruns->timing ? FIRST_SEED_STEP : RERUN_SEED_STEP + time;
         ok = trial_run(engine, engine->workers, &trial, err);
         reruns->wall_ms = clock_ms() - began_ms;
         hope = ok && tally_results(arena, &trial, asked_as, reruns);

@@ -40,6 +40,12 @@ class Properties:
     def prepare(self, request: dict[str, Any]) -> None:
         """Properties need nothing around them."""
 
+    def reset(self, test: str) -> None:
+        """A property is only a function."""
+
+    def set_up(self) -> None:
+        """Properties share no set-up."""
+
     def roots(self) -> list[Any]:
         return []
 

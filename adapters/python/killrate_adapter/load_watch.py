@@ -9,11 +9,15 @@ from typing import Any, Callable
 
 from .state import Graph, same
 
+# Past so many objects, watching costs more than it saves, and imports count as interfering.
+_MOST_HOLDERS = 150_000
+
 
 class LoadWatch:
     def __init__(self, is_own: Callable[[str], bool]) -> None:
         self._after_import: list[tuple[Graph, list[Any]]] = []
         self._under_way: list[str] = []
+        self._room = _MOST_HOLDERS
         self._unnoted: list[ModuleType] = []
         execute: Any = SourceFileLoader.exec_module
 
@@ -35,14 +39,15 @@ class LoadWatch:
         for module in self._unnoted:
             if module.__name__.startswith(packages):
                 waiting.append(module)
-            else:
+            elif self._room > 0:
                 graph = Graph({module.__name__: module}, ())
+                self._room -= len(graph.holders) if graph.whole else _MOST_HOLDERS
                 self._after_import.append((graph, graph.contents()))
         self._unnoted = waiting
 
     def finish(self) -> bool:
         del SourceFileLoader.exec_module
         noted, self._after_import = self._after_import, []
-        return bool(self._unnoted) or not all(
+        return (self._room <= 0 or bool(self._unnoted)) or not all(
             graph.whole and same(graph.contents(), then) for graph, then in noted
         )

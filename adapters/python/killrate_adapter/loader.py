@@ -7,7 +7,7 @@ import warnings
 from importlib.machinery import SourceFileLoader
 from os import stat
 from types import CodeType
-from typing import Callable
+from typing import Any, Callable
 
 from .paths import own_part
 
@@ -26,11 +26,30 @@ class Loader:
         self._top = top
         self._cache: dict[str, tuple[tuple[int, int, int], CodeType]] = {}
         self._first: dict[str, tuple[bytes, CodeType]] = {}
+        self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # the last of each file
         self._own: dict[str, bool] = {}
         self.loaded: dict[str, CodeType] = {}
         self.before_first: Callable[[], None] | None = None
         self.on_load: Callable[[str], None] | None = None
-        original = SourceFileLoader.get_code
+        self.rewritten: dict[str, str] = {}  # by which import hook
+        # Calls a function that reads a source file; it returns whether that was only to compile it.
+        self.reading: Callable[[Callable[[], bool]], object] = lambda read: read()
+        original, translate = SourceFileLoader.get_code, SourceFileLoader.source_to_code
+
+        def source_to_code(loader: SourceFileLoader, data: Any, path: Any, **options: Any) -> Any:
+            """A hook that leaves a file as it is ends up here, and need not compile it again."""
+            is_plain = type(data) is bytes and options.get("_optimize", -1) == -1
+            if is_plain and type(path) is str and self.is_own(path):
+                return self._compile(path, data)
+            return translate(loader, data, path, **options)  # type: ignore[call-arg,arg-type]
+
+        def load_through_hook(loader: SourceFileLoader, name: str) -> bool:
+            code, path = original(loader, name), loader.path
+            assert code
+            self.loaded[path] = code
+            if code is not self._compiled.get(path, (b"", None))[1]:
+                self.rewritten[path] = type(loader).__name__
+            return path not in self.rewritten
 
         def get_code(loader: SourceFileLoader, name: str) -> CodeType | None:
             path = loader.path
@@ -40,13 +59,14 @@ class Loader:
                 self.before_first()
             if self.on_load:
                 self.on_load(path)
-            # A loader that rewrites the source keeps its own way.
-            code = self.code(path) if type(loader) is SourceFileLoader else original(loader, name)
-            if code:
-                self.loaded[path] = code
-            return code
+            if type(loader) is SourceFileLoader:
+                self.loaded[path] = self.code(path)
+            else:
+                self.reading(lambda: load_through_hook(loader, name))
+            return self.loaded[path]
 
         SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]
+        SourceFileLoader.source_to_code = source_to_code  # type: ignore[assignment,method-assign]
 
     def is_own(self, path: str) -> bool:
         own = self._own.get(path)
@@ -61,17 +81,20 @@ class Loader:
         if cached and cached[0] == version:
             return cached[1]
         with open(path, "rb") as file:
-            source = file.read()
-        # A file goes back and forth between its clean text and one mutant after another.
-        first = self._first.get(path)
-        code = (
-            first[1]
-            if first and first[0] == source
-            else compile(source, path, "exec", dont_inherit=True)
-        )
-        self._first.setdefault(path, (source, code))
+            code = self._compile(path, file.read())
         self._cache[path] = (version, code)
         return code
+
+    def _compile(self, path: str, source: bytes) -> CodeType:
+        """A file goes back and forth between its clean text and one mutant after another."""
+        known = (self._first.get(path), self._compiled.get(path))
+        pair = next((pair for pair in known if pair and pair[0] == source), None)
+        pair = self._compiled[path] = pair or (
+            source,
+            compile(source, path, "exec", dont_inherit=True),
+        )
+        self._first.setdefault(path, pair)
+        return pair[1]
 
     def precompile(self, paths: list[str]) -> None:
         with warnings.catch_warnings():

@@ -12,6 +12,7 @@ from _pytest.doctest import DoctestItem
 
 from . import pytest_options
 from .expectations import watch_expectations
+from .names import names_in
 from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_items import Items
@@ -137,6 +138,7 @@ class Plugin:
                     id=item.nodeid,
                     file=os.path.relpath(path, root),
                     line=code.co_firstlineno if code and code.co_filename == path else 0,
+                    names=names_in(getattr(item, "function", None)),
                     test_code=isinstance(item, pytest.Function),
                 )
             )
@@ -171,7 +173,7 @@ def main(server: Server) -> None:
         f"cache_dir={spec['folder']}/cache",
         f"--basetemp={spec['folder']}/basetemp",
     ]
-    if server.forks:
+    if server.loader:
         arguments.append("--assert=plain")
     sys.argv[:] = ["pytest", *spec["args"]]
     sys.path.insert(0, spec["root"])  # as `python -m pytest` does

@@ -12,6 +12,7 @@ from _pytest.runner import call_and_report
 from .outcomes import Result, outcome_of
 from .pytest_bare import Bare
 from .pytest_direct import Direct
+from .pytest_setup import SessionSetup
 from .server import Server
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
@@ -38,6 +39,7 @@ class Items:
         self._lines: dict[Any, dict[str, set[int]]] = {}
         self._direct = Direct(session)
         self._planned = False
+        self._setup = SessionSetup(server, session)
         if server.mode == "suite":
             self._time_shared_teardown()
         if server.mode == "warm":
@@ -73,7 +75,8 @@ class Items:
             yield
             return
         before, began = self._shared_seconds, perf_counter()
-        outcome = yield
+        with self._setup.watch(fixturedef):
+            outcome = yield
         seconds = perf_counter() - began
         self._shared_seconds = before + seconds
         self._names[fixturedef] = (
@@ -84,11 +87,11 @@ class Items:
             self._result.shared_failure |= self._keeps
         elif self._following and self._server.forks:
             self._shared_values.append(outcome.get_result())
-            self._keeps |= self._shared_seconds > _KEEP_SECONDS
+            self._keeps |= self._shared_seconds > max(_KEEP_SECONDS, self._server.snapshot_seconds)
             if self._keeps:
                 self._server.take_snapshot(self.roots() + self._shared_values)
             if self._server.tracer:
-                self._lines[fixturedef] = self._server.tracer.recorded()
+                self._lines[fixturedef] = self._server.tracer.so_far()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
@@ -106,7 +109,9 @@ class Items:
             item.failfast = True  # no later subtest can change the outcome
 
     def _note_fixtures(self, item: Any) -> None:
-        for fixture in getattr(getattr(item, "_request", None), "_fixture_defs", {}).values():
+        fixtures = list(getattr(getattr(item, "_request", None), "_fixture_defs", {}).values())
+        self._setup.note_use(item, fixtures)
+        for fixture in fixtures:
             if self._server.mode == "suite" and fixture in self._names:
                 self._server.link.event(
                     "fixture",
@@ -115,7 +120,7 @@ class Items:
                     ms=self._fresh.pop(fixture, 0) * 1e3,
                 )
             elif self._keeps and self._server.tracer and fixture in self._lines:
-                self._server.tracer.replay(self._lines[fixture])
+                self._server.tracer.replay_setup(self._lines[fixture])
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> bool:
@@ -177,13 +182,27 @@ class Items:
             result.add(outcome_of(error), error)
             result.shared_failure = True
 
+    def reset(self, test: str) -> None:
+        item = self._items.get(test)
+        if item is not None and hasattr(item, "_initrequest"):
+            item._initrequest()
+        if getattr(item, "cls", None):  # it holds an instance of its class
+            vars(item).pop("_instance", None)
+            vars(item).pop("_excinfo", None)
+            vars(item)["_obj"] = None
+
+    def set_up(self) -> None:
+        assert self._server.load
+        tests = self._server.load["tests"] or self._items
+        self._setup.make([self._items[test] for test in tests if test in self._items])
+
     def prepare(self, request: dict[str, Any]) -> None:
         if request["direct"] and not self._planned:
             self._plan_all()
 
     def roots(self) -> list[Any]:
-        """The parameters that more than one test gets."""
-        seen, shared = set(), []
+        """The parameters that more than one test gets, and the fixtures that were made ahead."""
+        seen, shared = set(), list(self._setup.values)
         for item in self._session.items:
             for value in item.callspec.params.values() if hasattr(item, "callspec") else ():
                 if id(value) in seen:

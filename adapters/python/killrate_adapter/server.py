@@ -9,6 +9,7 @@ from __future__ import annotations
 import _thread
 import gc
 import json
+import math
 import os
 import random
 import signal
@@ -18,6 +19,7 @@ import warnings
 from os import _exit, getpid
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
+from time import perf_counter
 from types import CodeType, FunctionType
 from typing import Any, NoReturn, Protocol
 
@@ -32,6 +34,8 @@ from .state import Graph, Snapshot, has_had_children
 from .swap import Swapper
 from .trace import Tracer, opened_files
 
+_CONTROL_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
+
 
 class Driver(Protocol):
     def prepare(self, request: dict[str, Any]) -> None:
@@ -42,6 +46,12 @@ class Driver(Protocol):
 
     def release(self, result: Result) -> None:
         """Tears down what is kept. A failure goes into the last test's result."""
+
+    def reset(self, test: str) -> None:
+        """Lets a test that has run, and was released, run once more."""
+
+    def set_up(self) -> None:
+        """Makes the costly set-up that the loaded tests share, before the late point."""
 
     def roots(self) -> list[Any]:
         """Objects outside the project's modules that tests share."""
@@ -66,17 +76,23 @@ def _silence() -> None:
     os.close(null)
 
 
+def _assign(codes: list[tuple[FunctionType, CodeType]]) -> None:
+    for function, code in codes:
+        function.__code__ = code
+
+
 class Server:
     def __init__(self, spec: dict[str, Any], link: Link) -> None:
         self.spec, self.link = spec, link
         self.mode: str = spec["mode"]  # suite, fresh, warm or cold
         self.forks = self.mode in ("warm", "cold")
         self.describe = False  # whether failures are put into words
-        self.loader = Loader(spec["top"]) if self.forks else None
+        self.loader = Loader(spec["top"]) if self.forks or spec["load"]["trace"] else None
         self._forker = Forker() if self.forks else None
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
+        self.snapshot_seconds = 0.0  # what one takes; no end if the project holds too much
         self._swapper: Swapper | None = None
         self._planned: tuple[Any, list[tuple[FunctionType, CodeType]] | None] = (None, None)
         self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
@@ -165,7 +181,7 @@ class Server:
         if self.loader and self.mode == "warm":
             self._load_watch = LoadWatch(self.loader.is_own)
         if self.load["trace"]:
-            self._trace(from_start=True).begin(loading=True)
+            self._trace(from_start=self.forks).begin(None)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -188,7 +204,7 @@ class Server:
 
     def take_snapshot(self, roots: list[Any]) -> None:
         assert self.loader
-        is_own = self.loader.is_own
+        began, is_own = perf_counter(), self.loader.is_own
         modules = {
             name: sys.modules[name] for name, path in paths.module_files().items() if is_own(path)
         }
@@ -199,25 +215,32 @@ class Server:
         graph.widen(modules)
         self._snapshot = Snapshot(graph, self.spec["temp"], changes)
         self._snapshot.arm()
+        self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
     def _plan_swap(self, swap: dict[str, Any]) -> list[tuple[FunctionType, CodeType]] | None:
         assert self.loader and self._swapper
         if self._planned[0] != swap:
             path = os.path.join(self.spec["root"], swap["file"])
             spellings = self._spellings.get(path, [])
-            self._planned = (swap, self._swapper.plan(path, swap, spellings))
+            is_plain = self.loader.rewritten.keys().isdisjoint(spellings)
+            self._planned = (swap, self._swapper.plan(path, swap, spellings) if is_plain else None)
         return self._planned[1]
 
     def late_point(self, driver: Driver) -> NoReturn:
         """Call it once the tests are loaded."""
+        assert self.load
+        if self._load_watch and self._load_watch.finish():
+            self.link.event("entangled")
+        if self.load["sets_up"]:
+            driver.set_up()
         setitimer(ITIMER_PROF, 0)
         if self.tracer:
             self.link.put(self.tracer.report(None))
         safe = self.forks and self._prepare_to_fork()
         _silence()
         if self._load_watch and self.loader:
-            if self._load_watch.finish():
-                self.link.event("entangled")
+            for path, hook in self.loader.rewritten.items():
+                self.link.event("rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook)
             self._swapper = Swapper(self.loader.loaded)
             for path in self.loader.loaded:
                 self._spellings.setdefault(os.path.realpath(path), []).append(path)
@@ -252,45 +275,63 @@ class Server:
         elif not self._fork():
             return
         try:
-            for function, code in plan:
-                function.__code__ = code
+            clean = [(function, function.__code__) for function, _ in plan]
+            _assign(plan)
             if not request["here"]:
                 for fd, offset in self._offsets.items():
                     os.lseek(fd, offset, os.SEEK_SET)
                 if self._random:
                     random.setstate(self._random)
-            self._run_tests(driver, request)
-            if self.mode == "suite":
+            red = self._run_tests(driver, request, request["controls"] if plan else [])
+            if red is not None:
+                _assign(clean)
+                self._run_control(driver, request, red)
+            if self.mode == "suite" and not self.tracer:
                 self._report_modules()
         finally:
             _exit(0)
 
-    def _run_tests(self, driver: Driver, request: dict[str, Any]) -> None:
-        """Stops early after a test that leaves the process or the files changed."""
+    def _run_control(self, driver: Driver, request: dict[str, Any], at: int) -> None:
+        """A second run in this fork costs a third of what another fork would. If it does not pass,
+        killrate asks for that fork."""
+        test, seconds, pid = request["tests"][at], request["limits"][at] / 1e3, getpid()
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        setitimer(signal.ITIMER_REAL, seconds + _CONTROL_SECONDS)
+        driver.reset(test)
+        result = driver.run(test, None)
+        if result and getpid() == pid:
+            driver.release(result)
+            if result.outcome == "pass":
+                self.link.event("control", test=at)
+
+    def _run_tests(self, driver: Driver, request: dict[str, Any], controls: list[int]) -> int | None:
+        """Stops early after a test that leaves the process or the files changed, and after one of
+        `controls` that is red. Returns that one."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
-        if tracer and len(tests) > 1:  # tracing has patched some libraries
-            self.take_snapshot(driver.roots())
-        elif self._snapshot and len(tests) > 1:
+        if self._snapshot and len(tests) > 1:
             self._snapshot.arm()
-        lines = ""
+        lines, red = "", None
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
             self.position = at
             following = tests[at + 1] if at + 1 < len(tests) else None
             if tracer:
-                tracer.begin()
+                tracer.begin(test)
             setitimer(ITIMER_PROF, limits[at] / 1e3)
             result = driver.run(test, following)
             if getpid() != pid:  # the test forked, and both came back
-                return
+                return None
             if result is None:
                 lines = f"R{at} unknown 0 0 \n"
                 continue
             lines = tracer.report(at) if tracer and following else ""
+            if at in controls and result.outcome in ("fail", "error") and not self.spoiled:
+                red = at
             last = (
                 following is None
+                or red is not None
                 or self.spoiled
                 or (self._snapshot is not None and self._snapshot.changed())
             )
@@ -303,6 +344,7 @@ class Server:
                 break
         setitimer(ITIMER_PROF, 0)
         put(lines)
+        return red
 
     def _report_modules(self) -> None:
         """What the suite loaded: ours, the libraries', and any of the user's own copy."""

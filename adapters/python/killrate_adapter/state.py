@@ -195,7 +195,7 @@ class Snapshot:
         spans = [
             word for item, size in graph.opaque for word in (id(item) + _HEADER, size - _HEADER)
         ]
-        self._read_objects = Reading(graph.holders, spans)
+        self._read_objects = Reading(graph.holders, spans) if graph.whole else tuple
         self._buffers = [
             item
             for item, _ in graph.opaque
@@ -222,7 +222,7 @@ class Snapshot:
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
-        self._armed = self._read()
+        self._armed = self._read() if self._graph.whole else ()
 
     def changed(self) -> bool:
         try:

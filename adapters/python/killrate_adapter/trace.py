@@ -8,8 +8,9 @@ import os
 import struct
 import sys
 import threading
+from contextlib import contextmanager
 from types import FrameType
-from typing import Any, Callable
+from typing import Any, Callable, Iterator
 
 from .link import Link, drain
 from .loader import Loader
@@ -48,6 +49,9 @@ class Tracer:
         self._loaded: set[str] = set()
         self._imported: dict[str, set[int]] = {}
         self._in_test = self._lost = False
+        self._body: str | None = None  # the name of the test's function, until that starts
+        self._setup: dict[str, set[int]] = {}  # the lines before it
+        self.inherited: list[dict[str, set[int]]] = []  # of set-up from before the fork
         self._import: tuple[FrameType, dict[str, set[int]]] | None = None  # and the lines before it
         self._reads = Reads() if from_start else None
         self._names: dict[str, str | None] = {}
@@ -57,7 +61,7 @@ class Tracer:
         self._recorders: dict[str, Callable[[Any], None] | None] = {}
         self._children = has_had_children()
         self._on_event = self._trace_event
-        loader.on_load = self._loaded.add
+        loader.on_load, loader.reading = self._loaded.add, self._read_source
         self._excuse_source_readers()
         os.register_at_fork(before=self._before_fork, after_in_child=lambda: self._redirect(True))
         sys.addaudithook(self._audit)
@@ -69,9 +73,9 @@ class Tracer:
             self._names[path] = below(self._spec["root"], os.path.realpath(path))
         return self._names[path]
 
-    def _by_name(self, recorded: dict[str, set[int]]) -> dict[str, list[int]]:
+    def _by_name(self, *recorded: dict[str, set[int]]) -> dict[str, list[int]]:
         lines: dict[str, set[int]] = {}
-        for path, numbers in recorded.items():
+        for path, numbers in (pair for part in recorded for pair in part.items()):
             lines.setdefault(self._relative(path) or "", set()).update(filter(None, numbers))
         return {name: list(numbers) for name, numbers in lines.items()}
 
@@ -93,6 +97,8 @@ class Tracer:
             record(frame.f_lineno)
         if event == "return" and self._import and self._import[0] is frame:
             self._end_import()
+        elif event == "call" and self._in_test and code.co_name == self._body:
+            self._body, self._setup = None, self._take()
         elif event == "call" and self._in_test and code.co_name == "<module>":
             caller = frame.f_back
             if caller and caller.f_code.co_name == "_call_with_frames_removed":
@@ -106,6 +112,23 @@ class Tracer:
             self._imported.setdefault(path, set()).update(lines)
         self.replay(self._import[1])
         self._in_test, self._import = True, None
+
+    @contextmanager
+    def apart(self) -> Iterator[dict[str, set[int]]]:
+        """Gives, once it ends, the lines that ran within it."""
+        before = self._take()
+        within: dict[str, set[int]] = {}
+        yield within
+        within.update(self.recorded())
+        self.replay(before)
+
+    @contextmanager
+    def as_loading(self) -> Iterator[None]:
+        """For what a warm process does as it loads. It counts for the test too."""
+        with self.apart() as within:
+            yield
+        for path, lines in within.items():
+            self._imported.setdefault(path, set()).update(lines)
 
     def _recorder_for(self, path: str) -> Callable[[Any], None] | None:
         if path.startswith("<") or not self._loader.is_own(path):
@@ -123,6 +146,11 @@ class Tracer:
     def _note_opens(self) -> None:
         opened = opened_files(self._link, self._spec["folders"])
         self._used = None if opened is None or self._used is None else self._used | opened
+
+    def _read_source(self, read: Callable[[], bool]) -> None:
+        self._note_opens()
+        if read():
+            drain(self._link.opens)
 
     def _excuse_source_readers(self) -> None:
         """Tracebacks and warnings open source files without depending on them; getsource does."""
@@ -177,10 +205,13 @@ class Tracer:
         self._lost |= bool(forget_events())
         return taken
 
-    def begin(self, loading: bool = False) -> None:
+    def begin(self, test: str | None) -> None:
+        """Without a test, what follows is the loading."""
         drain(self._link.opens)
         self._take()
-        self._in_test, self._import, self._lost = not loading, None, False
+        self._in_test, self._import, self._lost = test is not None, None, False
+        self._body, self._setup = test and test.split("[")[0].rpartition("::")[2], {}
+        self.inherited = []
         if self._reads:
             self._reads.clear()
         self._imported = {}
@@ -190,6 +221,17 @@ class Tracer:
         if self._in_fork:  # the fork was killrate's own
             self._redirect(False)
         self._children = has_had_children()
+
+    def so_far(self) -> dict[str, set[int]]:
+        """With the lines from before the test's body."""
+        lines = self.recorded()
+        for path, numbers in self._setup.items():
+            lines.setdefault(path, set()).update(numbers)
+        return lines
+
+    def replay_setup(self, recorded: dict[str, set[int]]) -> None:
+        for path, lines in recorded.items():
+            self._setup.setdefault(path, set()).update(lines)
 
     def recorded(self) -> dict[str, set[int]]:
         return {path: set(lines) for path, lines in self._lines.items() if lines}
@@ -210,10 +252,13 @@ class Tracer:
         # A fork that the loading made may serve any test later.
         used = None if forked is None or (self._forks and test is None) else self._used
         loaded: dict[str, set[int]] = {path: set() for path in self._loaded}
+        lines = self.recorded()
         event = self._link.format(
             "trace",
             test=test,
-            lines=self._by_name({**loaded, **self.recorded()}),
+            lines=self._by_name({**loaded, **lines}),
+            setup=self._by_name({p: own - lines.get(p, set()) for p, own in self._setup.items()}),
+            inherited=self._by_name(*self.inherited),
             uses=sorted(used) if intact and used is not None else None,
             reads=self._reads.names() if self._reads and not self._forks else None,
             spawns=bool(self._forks) or has_had_children() != self._children,

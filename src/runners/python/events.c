@@ -1,6 +1,7 @@
 #include "runners/python/events.h"
 
 #include <jansson.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,7 @@ static void take_test(const struct message *message)
         .kind = EVENT_TEST,
         .test = text_of(message, "id"),
         .file = text_of(message, "file"),
+        .name = text_of(message, "names"),
         .line = (uint32_t)json_integer_value(json_object_get(message->fields, "line")),
         .test_code = json_is_true(json_object_get(message->fields, "test_code"))
     };
@@ -80,14 +82,9 @@ static void take_fixture(const struct message *message)
         job_report(message->request->job, event);
 }
 
-static void take_trace(const struct message *message)
+static void report_lines(struct arena *arena, const struct message *message, const char *key, struct event event)
 {
-    const struct job *job = message->request->job;
-    struct arena *arena = arena_new();
-    struct event event = { .kind = EVENT_LINES,
-                           .test = test_of(message),
-                           .group = message->request->group };
-    json_t *lines = json_object_get(message->fields, "lines");
+    json_t *lines = json_object_get(message->fields, key);
     for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
         const json_t *numbers = json_object_iter_value(at);
         event.file = json_object_iter_key(at);
@@ -95,8 +92,22 @@ static void take_trace(const struct message *message)
         for (size_t i = 0; i < json_array_size(numbers); i++)
             LIST_PUSH(arena, &event.numbers,
                       (uint32_t)json_integer_value(json_array_get(numbers, i)));
-        job_report(job, event);
+        job_report(message->request->job, event);
     }
+}
+
+static void take_trace(const struct message *message)
+{
+    const struct job *job = message->request->job;
+    struct arena *arena = arena_new();
+    struct event event = { .kind = EVENT_LINES,
+                           .test = test_of(message),
+                           .group = message->request->group };
+    report_lines(arena, message, "lines", event);
+    event.in_setup = true;
+    report_lines(arena, message, "setup", event);
+    event.inherited = true;
+    report_lines(arena, message, "inherited", event);
     event = (struct event){ .kind = EVENT_USES, .test = event.test, .group = event.group };
     if (json_is_null(json_object_get(message->fields, "uses")))
         job_report(job, event);
@@ -117,6 +128,26 @@ static void take_trace(const struct message *message)
     if (json_is_true(json_object_get(message->fields, "contends")))
         job_report(job, event);
     arena_free(arena);
+}
+
+static void take_control(const struct message *message)
+{
+    job_report(message->request->job, (struct event){ .kind = EVENT_CONTROL, .test = test_of(message) });
+}
+
+static void take_setting_up(const struct message *message)
+{
+    message->request->setting_up = true;
+}
+
+static void take_rewritten(const struct message *message)
+{
+    const struct suite *suite = message->server->worker->suite;
+    if (!atomic_exchange(&((struct python *)suite->state)->told_of_rewriting, true))
+        progress_warn(suite->progress,
+                      "the import hook %s rewrites '%s', so each mutant of such a file is loaded anew "
+                      "for every test that imports it, which is slow",
+                      text_of(message, "hook"), text_of(message, "file"));
 }
 
 static void take_unbuilt(const struct message *message)
@@ -167,7 +198,7 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "unswappable", take_unswappable },
         { "foreign", take_loaded_outside_copy },
         { "entangled", take_imports_interfere },
-        { "startup", take_startup },
+        { "startup", take_startup }, { "control", take_control }, { "setting-up", take_setting_up }, { "rewritten", take_rewritten },
     };
     struct message message = { server, request, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

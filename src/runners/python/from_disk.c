@@ -4,6 +4,9 @@
 
 #include "base/file.h"
 
+/* Only a test with so much shared set-up may have one that pytest_setup.py makes ahead. */
+enum { COSTLY_SETUP_MS = 100, SETUP_LIMIT_TIMES = 4 };
+
 static struct strings distinct(struct arena *arena, struct strings list)
 {
     struct strings copy = { 0 };
@@ -20,8 +23,12 @@ static bool load_files(struct python_job *task, struct server *fresh, struct tes
     const struct job *job = task->job;
     struct strings files = distinct(task->arena, batch.files);
     struct load load = { files, batch.ids, task->edited,
-                         job->trace && job->isolation == ISOLATION_COLD };
-    struct limit limit = job->startup;
+                         job->trace && job->isolation == ISOLATION_COLD, !fresh };
+    double setup_ms = 0;
+    for (size_t i = 0; load.sets_up && i < batch.terms.count; i++)
+        setup_ms = fmax(setup_ms, batch.terms.items[i].setup_ms);
+    struct limit limit = { job->startup.cpu_ms + SETUP_LIMIT_TIMES * setup_ms,
+                           job->startup.wall_ms + SETUP_LIMIT_TIMES * setup_ms };
     for (bool last = task->load_hangs;; last = true) {
         *request = (struct request){ .job = job, .group = files.items[0], .load_limit = limit };
         if (!(fresh ? server_start(fresh, task->worker, "fresh", load, request, err)
@@ -29,12 +36,15 @@ static bool load_files(struct python_job *task, struct server *fresh, struct tes
                           task_request_early(task, "load", load, request, err)))
             return false;
         task->unbuilt |= request->unbuilt;
-        task->load_hangs |= last && request->timed_out;
+        /* A hang or a crash in the set-up is that of the tests which need it, and no load error. */
+        bool died_in_setup = load.sets_up && request->setting_up && !request->ready;
+        task->load_hangs |= last && request->timed_out && !died_in_setup;
+        load.sets_up &= !died_in_setup;
         if (request->ready)
             return true;
         if (!workspace_clean(task->worker->workspace, err))
             return false;
-        if (last || !request->timed_out)
+        if (!died_in_setup && (last || !request->timed_out))
             return true;
         limit = (struct limit){ 2 * limit.cpu_ms + 1000, 2 * limit.wall_ms + 3000 };
     }
@@ -64,7 +74,7 @@ static bool run_split(struct python_job *task, struct test_batch batch, struct s
         for (size_t i = 0; i < keys.count; i++)
             if (text_equal(keys.items[i], each.items[k]))
                 task_batch_add(task->arena, &part, batch.ids.items[i], batch.files.items[i],
-                               batch.limits.items[i]);
+                               batch.terms.items[i]);
         if (!task_run_cold(task, part, err))
             return false;
     }
@@ -84,7 +94,7 @@ static bool explain_load_error(struct python_job *task, struct test_batch batch,
         LIST_PUSH(task->arena, &keys,
                   request->past_conftests ? file : path_folder(task->arena, file));
         task_batch_add(task->arena, &parts[!text_equal(file, failed)], batch.ids.items[i], file,
-                       batch.limits.items[i]);
+                       batch.terms.items[i]);
     }
     if (distinct(task->arena, keys).count == 1) {
         report_load_error(task, batch, request);
@@ -108,6 +118,11 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
                  (mutant && mutant->origin != ORIGIN_GENERATED);
     if (files.count > 1 && apart)
         return run_split(task, batch, batch.files, err);
+    struct strings costly = { 0 };
+    for (size_t i = 0; i < batch.terms.count; i++)
+        LIST_PUSH(task->arena, &costly, batch.terms.items[i].setup_ms >= COSTLY_SETUP_MS ? "costly" : "");
+    if (distinct(task->arena, costly).count > 1)
+        return run_split(task, batch, costly, err);
     struct request loaded, request = { .job = task->job };
     while (batch.ids.count && !task->unbuilt) {
         if (!load_files(task, NULL, batch, &loaded, err))
@@ -140,8 +155,8 @@ bool task_run_fresh(struct python_job *task, struct test_batch batch, struct err
         struct server server = { 0 };
         struct request request;
         /* A library that a test imports as it runs was loaded already when the test was timed. */
-        one.limits.items->if_first.cpu_ms += task->python->preload_ms;
-        one.limits.items->if_first.wall_ms += task->python->preload_ms;
+        one.terms.items->if_first.cpu_ms += task->python->preload_ms;
+        one.terms.items->if_first.wall_ms += task->python->preload_ms;
         ok = load_files(task, &server, one, &request, err);
         if (ok && request.ready)
             ok = task_request_run(task, &server, one, true, &request, err);

@@ -14,6 +14,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .time = true,
                                      .trace_files = true,
                                      .trace_lines = true,
+ .trace_suite = true,
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
@@ -42,7 +43,7 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
 {
     struct server server = { 0 };
     struct request request = { .job = task->job, .load_limit = task->job->startup };
-    if (!server_start(&server, task->worker, "suite", (struct load){ 0 }, &request, err))
+    if (!server_start(&server, task->worker, "suite", (struct load){ .trace = task->job->trace }, &request, err))
         return false;
     if (!request.ready) {
         const char *cause = request.unloaded ? request.unloaded : request.output;
@@ -56,7 +57,7 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
     for (size_t i = 0; task->job->kind == JOB_DISCOVER && i < request.listed.count; i++)
         if (!i || !text_equal(request.listed.items[i - 1], request.listed.items[i]))
             task_batch_add(task->arena, &batch, request.listed.items[i], NULL,
-                           (struct test_limits){ task->job->unlisted, task->job->unlisted });
+                           (struct test_terms){ task->job->unlisted, task->job->unlisted, 0, false });
     bool ok = task_request_run(task, &server, batch, true, &request, err);
     server_stop(&server);
     if (!ok || !request.loaded_outside_copy)
@@ -100,7 +101,7 @@ static bool run_warm(struct python_job *task, struct test_batch *batch, bool *al
     struct test_batch parts[2] = { 0 };
     for (size_t i = 0; i < batch->ids.count; i++)
         task_batch_add(task->arena, &parts[ids_contain(job->loading, job->tests.items[i])],
-                       batch->ids.items[i], batch->files.items[i], batch->limits.items[i]);
+                       batch->ids.items[i], batch->files.items[i], batch->terms.items[i]);
     if (!parts[0].ids.count && parts[1].ids.count)
         return true;
     struct request last = { 0 };
@@ -156,7 +157,7 @@ bool python_run(struct worker *worker, const struct job *job, struct error *err)
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
         task_batch_add(task.arena, &batch, test->id, test->file,
-                       (struct test_limits){ job->limits[i], job->limits_if_first[i] });
+                       (struct test_terms){ job->limits[i], job->limits_if_first[i], test->setup_ms, ids_contain(job->controls, job->tests.items[i]) });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
     if (job_is_suite(job))

@@ -171,6 +171,7 @@ void server_put_load(struct json_writer *out, struct load load, const struct req
     json_put_strings(out, "tests", load.tests);
     json_put_strings(out, "edited", load.edited);
     json_put_bool(out, "trace", load.trace);
+    json_put_bool(out, "sets_up", load.sets_up);
     json_put_bool(out, "direct", request->job->isolation < ISOLATION_COLD);
     json_put_bool(out, "describe", !request->job->mutant);
     json_put_number(out, "limit", request->load_limit.cpu_ms, 1);

@@ -24,6 +24,7 @@ struct python {
     const char *program, *adapter;
     struct strings args;
     bool always_alone;
+    _Atomic bool told_of_rewriting;
     _Atomic double preload_ms; /* how long it takes to load the libraries that tests use */
 };
 
@@ -50,7 +51,7 @@ struct request {
 
     bool ready, safe; /* a fork point answered, and forks from it are true copies */
     size_t finished;  /* tests with a result; one that ended its process has one too */
-    bool past_conftests, timed_out, unbuilt, unswappable;
+    bool past_conftests, setting_up, timed_out, unbuilt, unswappable;
     const char *unloaded, *loaded_outside_copy, *output;
     struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
     struct strings listed;
@@ -62,6 +63,7 @@ struct load {
     struct strings tests; /* those that will be asked for */
     struct strings edited;
     bool trace;
+    bool sets_up; /* the costly fixtures of the session too, so that no fork has to */
 };
 
 /* Starts the adapter and waits for its first fork point. In mode "cold" that is the early one; in

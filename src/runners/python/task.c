@@ -7,21 +7,21 @@
 
 #define SERVER_START_MS 600e3
 
-enum { LEAST_BATCH = 32 };
+enum { LEAST_BATCH = 32, LEAST_SHARING_TRIES = 30, RETRY_SHARING = 20 };
 
 void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
-                    struct test_limits limit)
+                    struct test_terms terms)
 {
     LIST_PUSH(arena, &batch->ids, id);
     LIST_PUSH(arena, &batch->files, file ? file : "");
-    LIST_PUSH(arena, &batch->limits, limit);
+    LIST_PUSH(arena, &batch->terms, terms);
 }
 
 struct test_batch task_batch_slice(struct test_batch batch, size_t first, size_t count)
 {
     return (struct test_batch){ { batch.ids.items + first, count, 0 },
                                 { batch.files.items + first, count, 0 },
-                                { batch.limits.items + first, count, 0 } };
+                                { batch.terms.items + first, count, 0 } };
 }
 
 static void put_swap(struct json_writer *out, const struct python_job *task)
@@ -44,16 +44,21 @@ static void put_swap(struct json_writer *out, const struct python_job *task)
 bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
                       bool here, struct request *request, struct error *err)
 {
-    struct limit *limits = ARENA_ARRAY(task->arena, struct limit, batch.limits.count);
-    for (size_t i = 0; i < batch.limits.count; i++)
-        limits[i] = i ? batch.limits.items[i].usual : batch.limits.items[i].if_first;
+    struct limit *limits = ARENA_ARRAY(task->arena, struct limit, batch.terms.count);
+    for (size_t i = 0; i < batch.terms.count; i++)
+        limits[i] = i ? batch.terms.items[i].usual : batch.terms.items[i].if_first;
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", "run");
     json_put_strings(&out, "tests", batch.ids);
     json_open(&out, "limits", '[');
-    for (size_t i = 0; i < batch.limits.count; i++)
+    for (size_t i = 0; i < batch.terms.count; i++)
         json_put_integer(&out, NULL, (long long)limits[i].cpu_ms + 1);
+    json_close(&out, ']');
+    json_open(&out, "controls", '[');
+    for (size_t i = 0; i < batch.terms.count; i++)
+        if (batch.terms.items[i].control)
+            json_put_integer(&out, NULL, (long long)i);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
     json_put_bool(&out, "direct",
@@ -77,18 +82,33 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     return workspace_clean(task->worker->workspace, err);
 }
 
+/* Tests share a fork only while they change no state, and looking costs about a third of a fork.
+ * Where the next test seldom gets its turn, that is tried only now and then. */
+static bool sharing_pays(struct python_job *task)
+{
+    struct servers *servers = task->servers;
+    return task->job->trace || servers->sharing_tries < LEAST_SHARING_TRIES ||
+           3 * servers->forks_spared >= servers->sharing_tries || ++servers->unshared % RETRY_SHARING == 0;
+}
+
 bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
                     struct request *last, struct error *err)
 {
     bool alone = task->job->isolation != ISOLATION_SHARED || task->python->always_alone;
-    size_t done = 0, size = alone ? 1 : batch.ids.count;
+    size_t done = 0, size = batch.ids.count;
     do {
         size_t count = size < batch.ids.count - done ? size : batch.ids.count - done;
+        if (count > 1 && (alone || !sharing_pays(task)))
+            count = 1;
         if (!task_request_run(task, server, task_batch_slice(batch, done, count), false, last, err))
             return false;
         done += last->finished;
+        if (count > 1 && last->finished && !task->job->controls.count) {
+            task->servers->sharing_tries++;
+            task->servers->forks_spared += last->finished - 1;
+        }
         /* Where tests keep ending their fork, do not send all the rest each time. */
-        size = alone ? 1 : LEAST_BATCH + 4 * last->finished;
+        size = LEAST_BATCH + 4 * last->finished;
     } while (done < batch.ids.count && last->finished && server->process);
     return true;
 }
@@ -103,7 +123,7 @@ static bool start_on_clean(struct python_job *task, struct server *server, const
     *request =
         (struct request){ .job = &clean, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     bool ok = workspace_apply(worker->workspace, worker->suite->matrix, NULL, err) &&
-              server_start(server, worker, mode, (struct load){ 0 }, request, err) &&
+              server_start(server, worker, mode, (struct load){ .sets_up = true }, request, err) &&
               workspace_clean(worker->workspace, err) &&
               workspace_apply(worker->workspace, worker->suite->matrix, task->job->mutant, err);
     request->job = NULL;

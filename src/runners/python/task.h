@@ -7,16 +7,20 @@
 struct servers {
     struct server warm, cold;
     bool no_warm; /* the loaded suite cannot be forked */
+    size_t sharing_tries, forks_spared, unshared;
 };
 
-struct test_limits {
+/* How one test is to run. */
+struct test_terms {
     struct limit usual, if_first;
+    double setup_ms;
+    bool control; /* it is one of the job's `controls` */
 };
 
 /* Some of a job's tests. */
 struct test_batch {
     struct strings ids, files;
-    LIST_OF(struct test_limits) limits;
+    LIST_OF(struct test_terms) terms;
 };
 
 struct python_job {
@@ -33,7 +37,7 @@ struct python_job {
 };
 
 void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
-                    struct test_limits limit);
+                    struct test_terms terms);
 struct test_batch task_batch_slice(struct test_batch batch, size_t first, size_t count);
 
 /* These start the server unless it runs. The warm one may turn out to be of no use: `no_warm`. */
