@@ -6,23 +6,31 @@ import pytest
 from harness import REPOSITORY
 
 TRAPS = sorted(path.name for path in (REPOSITORY / "tests" / "traps").iterdir() if path.is_dir())
+# The reference engine is slow, and takes no shortcut that could differ from trap to trap.
+RUNS = [
+    *((trap, "fast") for trap in TRAPS),
+    pytest.param("state_leak", "reference", marks=pytest.mark.heavy),
+]
 
 
-@pytest.mark.parametrize("engine", ["fast", pytest.param("reference", marks=pytest.mark.heavy)])
-@pytest.mark.parametrize("trap", TRAPS)
+def read(project, name):
+    return json.loads((project.root / name).read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(("trap", "engine"), RUNS)
 def test_catches_are_the_expected_ones(project, trap, engine):
-    project.copy(f"tests/traps/{trap}")
-    expected = json.loads((project.root / "expected.json").read_text(encoding="utf-8"))
+    expected = read(project.copy(f"tests/traps/{trap}"), "expected.json")
     matrix = project.measure("--mutations", "mutations.json", "--engine", engine, "--repeats", "2")
     assert matrix.catches() == {name: sorted(tests) for name, tests in expected.items()}
 
 
-@pytest.mark.heavy
-@pytest.mark.parametrize("trap", TRAPS)
-def test_the_engines_agree_on_generated_mutants(project, trap):
-    """A sample, to keep CI short; `./dev bench traps` compares them all."""
-    project.copy(f"tests/traps/{trap}")
-    options = ["--sample", "4", "--repeats", "2"]
-    fast, reference = project.measure(*options), project.measure(*options, "--engine", "reference")
-    assert fast.statuses() == reference.statuses()
-    assert fast.catches() == reference.catches()
+@pytest.mark.parametrize(("trap", "engine"), RUNS)
+def test_generated_mutants_give_the_recorded_matrix(project, trap, engine):
+    """After a change to the Python operators, run `./dev bench traps --write`."""
+    recorded = read(project.copy(f"tests/traps/{trap}"), "generated.json")
+    matrix = project.measure("--engine", engine, "--repeats", "2")
+    assert matrix.statuses() == {name: row[0] for name, row in recorded["mutants"].items()}
+    assert matrix.catches() == {
+        name: [recorded["tests"][place] for place in row[1:]]
+        for name, row in recorded["mutants"].items()
+    }
