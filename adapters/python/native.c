@@ -36,6 +36,8 @@ static struct sight {
 } sights[SLOTS];
 static uint32_t round_now = 1;
 static bool lost;
+/* Where a frame holds `f_trace_lines`, which spares the calls for its lines; 0 if not known. */
+static int lines_flag_at;
 
 static bool is_sight_of(const struct sight *sight, PyObject *code, int32_t place)
 {
@@ -75,14 +77,16 @@ static int trace(PyObject *callback, PyObject *frame, int what, PyObject *argume
         PyFrame_GetCode ? PyFrame_GetCode(frame) : ((PyObject **)frame)[CODE_IN_OLD_FRAME];
     if (PyFrame_GetCode)
         Py_DecRef(code);
+    const struct sight *call = sight_for(code, 0);
+    if (is_sight_of(call, code, 0) && (call->unwanted || what == TRACE_CALL)) {
+        if (call->unwanted && lines_flag_at)
+            ((char *)frame)[lines_flag_at] = 0;
+        return 0;
+    }
     int32_t line = what == TRACE_CALL ? 0 : PyFrame_GetLineNumber(frame);
     int32_t place = what == TRACE_RETURN ? -line - 2 : line;
     struct sight *sight = sight_for(code, place);
-    if (is_sight_of(sight, code, place))
-        return 0;
-    const struct sight *call = sight_for(code, 0);
-    bool unwanted = is_sight_of(call, code, 0) && call->unwanted;
-    if (unwanted || (what != TRACE_CALL && !place))
+    if (is_sight_of(sight, code, place) || (what != TRACE_CALL && !place))
         return 0;
     Py_IncRef(code); /* for good, so that no other code gets its address */
     *sight = (struct sight){ code, place, round_now, false };
@@ -93,6 +97,11 @@ static int trace(PyObject *callback, PyObject *frame, int what, PyObject *argume
 void killrate_trace(PyObject *callback)
 {
     PyEval_SetTrace(trace, callback);
+}
+
+void killrate_find_lines_flag(int at)
+{
+    lines_flag_at = at;
 }
 
 /* Passes everything on once more. Returns whether a callback has raised since the last time. */

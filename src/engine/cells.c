@@ -71,7 +71,7 @@ static bool run_on_mutant(struct batch *batch, struct ids tests, enum limit_tier
     }
     return run_tests(batch, tests,
                      (struct trial){ .mutant = batch->mutant, .controls = batch->task->controls,
-                                     .isolation = batch->task->isolation, .limit_tier = limit_tier },
+                                     .isolation = batch->task->isolation, .limit_tier = limit_tier, .search = limit_tier == LIMIT_SEARCH },
                      err);
 }
 
@@ -191,7 +191,10 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
         else
             LIST_PUSH(worker->scratch, &first, t);
     }
-    bool ok = run_on_mutant(&batch, first, LIMIT_FIRST, err) && confirm_timeouts(&batch, err) &&
+    bool ok = run_on_mutant(&batch, first, task->search ? LIMIT_SEARCH : LIMIT_FIRST, err);
+    if (task->results->searched)
+        return ok;
+    ok = ok && confirm_timeouts(&batch, err) &&
               (!is_tainted(&batch) || redo_alone(&batch, err)) && run_controls(&batch, err);
     if (!ok && is_tainted(&batch)) {
         task->isolation = lone_level(task);
@@ -199,4 +202,12 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
             task->results[i].given &= task->results[i].alone;
     }
     return ok;
+}
+
+bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+{
+    struct batch batch = { engine, worker, task, &engine->matrix->mutants.items[task->mutant], false, false };
+    for (size_t i = 0; i < task->tests.count; i++)
+        task->results[i].least = trial_profile(engine, task->tests.items[i]).least;
+    return run_on_mutant(&batch, task->tests, LIMIT_LONGEST, err) && run_controls(&batch, err);
 }

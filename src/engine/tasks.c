@@ -87,12 +87,9 @@ static bool clean_run(struct engine *engine, struct worker *worker, struct task 
     return ok;
 }
 
-static bool rerun_alone(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+static bool audit(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < task->tests.count; i++)
-        ok = trial_alone(engine, worker, task, i, task->isolation, LIMIT_LONGEST, err);
-    return ok;
+    return trial_alone(engine, worker, task, 0, ISOLATION_FRESH, LIMIT_LONGEST, err);
 }
 
 static bool sabotage(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
@@ -119,7 +116,7 @@ bool task_run(struct engine *engine, struct worker *worker, struct task *task, s
 {
     static bool (*const ways[TASK_KIND_COUNT])(struct engine *, struct worker *, struct task *, struct error *) = {
         [TASK_SUITE] = clean_run,     [TASK_LONE] = clean_run,    [TASK_CONTROL_RUN] = control_run_check,
-        [TASK_CELLS] = cells_run,     [TASK_CONFIRM] = rerun_alone, [TASK_AUDIT] = rerun_alone,
+        [TASK_CELLS] = cells_run,     [TASK_CONFIRM] = cells_confirm, [TASK_AUDIT] = audit,
         [TASK_SABOTAGE] = sabotage,
     };
     double began_ms = clock_ms();

@@ -46,7 +46,9 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t,
     const struct test *test = &engine->matrix->tests.items[t];
     double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
     double alone_ms = engine->clean->tests[t].profile.alone_ms;
-    if (engine->suite.can.isolate && engine->clean->tests[t].profile.quality != TRACE_EXACT)
+    if (limit_tier == LIMIT_SEARCH)
+        alone_ms = fmax(alone_ms, FIRST_USE_MS);
+    else if (engine->suite.can.isolate && engine->clean->tests[t].profile.quality != TRACE_EXACT)
         alone_ms = fmax(alone_ms, FIRST_USE_MS + FIRST_USE_SHARE * engine->clean->startup_ms);
     /* Ten times a quick test's time, falling to three times a slow one's. */
     double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, alone_ms);
@@ -92,6 +94,7 @@ static void take_result(struct attempt *attempt, struct result *result, const st
                                .shared_failure = event->shared_failure,
                                .detail = arena_strdup(attempt->worker->scratch, event->detail),
                                .given = true,
+ .searched = event->searched,
                                .had_second_limit = alone && attempt->lone_factor > 1,
                                .fingerprint = result->fingerprint };
 }
@@ -155,6 +158,7 @@ static struct job job_for(struct attempt *attempt)
     return (struct job){
         .loading = trial->loading,
         .controls = trial->controls,
+        .search = trial->search,
         .mutant = mutant,
         .mutant_index = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&

@@ -8,6 +8,7 @@
 /* How long a test may take. */
 enum limit_tier {
     LIMIT_CLEAN,   /* its time is not known yet */
+    LIMIT_SEARCH, /* a timeout in a search counts for nothing, so a false one does no harm */
     LIMIT_FIRST,   /* tight, since a hang is paid for once per test */
     LIMIT_SECOND,  /* twice that: confirms a timeout in a row whose hang is established */
     LIMIT_LONGEST, /* a timeout at this limit stands by itself */
@@ -20,7 +21,7 @@ struct trial {
     enum isolation isolation;
     enum limit_tier limit_tier;
     uint32_t seed_step; /* 0 for the one seed of all mutant cells */
-    bool whole_suite, trace;
+    bool whole_suite, trace, search;
     bool is_control; /* on clean code, but beside mutants */
     /* Sees every event too; may be NULL. */
     void (*observe)(void *context, const struct event *event);

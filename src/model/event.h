@@ -10,6 +10,7 @@ enum event_kind {
     EVENT_RESULT,  /* `test` ended with `outcome`; unknown says that asking again is no use */
     EVENT_FIXTURE, /* `test` needs the shared set-up `name`, which took `ms` */
     EVENT_UNBUILT, /* the mutant does not build; `detail` says why */
+    EVENT_COLD_START, /* `ms` of the job went on filling caches that the project's own runs find full */
     EVENT_CONTROL, /* `test` was red, and then passed in the same process without the mutant */
     /* The rest come from traced jobs. Each is about `test`; without one, about the loading of the
      * tests in the file `group`; without that too, about the loading of every test. */
@@ -33,6 +34,7 @@ struct event {
     bool test_code;      /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
     bool in_setup;       /* EVENT_LINES: only its fixtures executed them, and not its body */
     bool inherited;      /* EVENT_LINES: set-up that it shares executed them before its process began */
+    bool searched;       /* the job was taken as a search */
     bool alone;          /* no other test had run in its process */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */

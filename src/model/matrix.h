@@ -130,7 +130,8 @@ struct edits {
 };
 
 struct cell {
-    uint32_t test : 26;
+    uint32_t test : 25;
+    uint32_t searched : 1;  /* a kill from a search (see struct job), which its row measures again */
     uint32_t confirmed : 1; /* a second run, alone, agreed */
     uint32_t outcome : 4;   /* enum outcome */
     uint32_t alone : 1;     /* no other test had run in its process */

@@ -30,8 +30,10 @@ void cell_set(struct plan *plan, uint32_t m, uint32_t t, struct result result)
     row_set(plan->arena, &mutant->row, t, result.outcome, result.alone);
     ids_remove(&mutant->row.timed_out, t);
     struct cell *cell = row_find(&mutant->row, t);
-    if (cell)
+    if (cell) {
         cell->confirmed = result.confirmed;
+        cell->searched = result.searched;
+    }
     note_change(plan, m);
 }
 
@@ -137,8 +139,7 @@ struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purp
     return task;
 }
 
-/* False if the result cannot be believed yet. */
-static bool take_control(struct plan *plan, const struct task *task, uint32_t t, struct result result)
+bool cells_take_control(struct plan *plan, const struct task *task, uint32_t t, struct result result)
 {
     bool red = outcome_catches(result.outcome);
     enum outcome control = red ? result.control : result.outcome;
@@ -172,10 +173,13 @@ void cells_record(struct plan *plan, const struct task *task)
         /* Another task may have shown meanwhile that the test cannot be run in this way. */
         if ((task->stopped && !result.given) || !plan->tests[t].sound || result.least < plan->tests[t].least)
             continue;
-        if (result.outcome == OUTCOME_TIMEOUT && !result.confirmed && task->stopped) {
+        if (result.searched) {
+            if (result.outcome == OUTCOME_FAIL && result.control == OUTCOME_PASS)
+                cell_set(plan, m, t, result);
+        } else if (result.outcome == OUTCOME_TIMEOUT && !result.confirmed && task->stopped) {
             ids_insert(plan->arena, &row->timed_out, t);
             note_change(plan, m);
-        } else if (take_control(plan, task, t, result)) {
+        } else if (cells_take_control(plan, task, t, result)) {
             cell_set(plan, m, t, result);
         }
         any_suspect |= profile_of(plan, t)->suspect;

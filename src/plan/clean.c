@@ -89,7 +89,7 @@ void clean_take_events(struct clean *clean, struct bytes events, enum trace_qual
     }
 }
 
-void clean_take_first(struct clean *clean, struct bytes events, double suite_ms)
+void clean_take_first(struct clean *clean, struct bytes events, double first_run_ms)
 {
     const struct matrix *matrix = clean->matrix;
     struct event event;
@@ -99,7 +99,9 @@ void clean_take_first(struct clean *clean, struct bytes events, double suite_ms)
             clean_add_sample(clean, map_get(&matrix->test_ids, event.test),
                              (struct sample){ .outcome = event.outcome, .seed_step = FIRST_SEED_STEP,
                                               .ms = event.ms, .detail = event.detail, .in_suite = true });
-    double startup_ms = clean->suite_ms = suite_ms;
+    double startup_ms = clean->first_run_ms = clean->suite_ms = first_run_ms;
+    for (size_t at = 0; event_unpack(events, &at, &event);)
+        clean->suite_ms -= event.kind == EVENT_COLD_START ? event.ms : 0;
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         struct profile *profile = clean_change(clean, t);
         /* The suite is the only way to run such a test. */

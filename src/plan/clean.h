@@ -46,8 +46,9 @@ struct clean {
     struct clean_test *tests;
     LIST_OF(struct times) fixtures;
     struct bitset unsaved; /* tests that changed since whoever stores them cleared this */
-    double suite_ms;       /* the first run of the suite, by the clock */
-    double startup_ms;     /* the part of that which no test accounts for */
+    double first_run_ms;   /* by the clock */
+    double suite_ms;       /* the same, less what went on filling caches */
+    double startup_ms;     /* the part of the first run that no test accounts for */
     bool one_job;          /* tests fail beside another worker */
 };
 
@@ -56,7 +57,7 @@ struct clean {
 struct clean *clean_new(struct matrix *matrix, struct abilities can, struct bitset switched,
                         struct bytes events);
 /* Takes the results and fixtures of the first run. */
-void clean_take_first(struct clean *clean, struct bytes events, double suite_ms);
+void clean_take_first(struct clean *clean, struct bytes events, double first_run_ms);
 /* Takes the fixtures and traces among packed events. */
 void clean_take_events(struct clean *clean, struct bytes events, enum trace_quality quality);
 /* Takes all that a task on clean code gave. */

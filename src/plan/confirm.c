@@ -40,7 +40,7 @@ void confirm_queue_rare_kills(struct plan *plan)
             struct cell cell = mutant->row.cells.items[i];
             bool rare = !plan->goal.keep && plan->tests[cell.test].kills <= RARE_KILLS &&
                         outcome_kills(cell.outcome, mutant);
-            if (cell.test == sole || (rare && !cell.confirmed))
+            if (cell.test == sole || (rare && !cell.confirmed && ids_contain(plan->usable, cell.test)))
                 LIST_PUSH(plan->arena, &tests, cell.test);
         }
         if (tests.count)
@@ -60,9 +60,11 @@ void confirm_record(struct plan *plan, const struct task *task)
         struct result second = task->results[i];
         if (!first || (task->stopped && !second.given))
             continue;
+        if (!cells_take_control(plan, task, t, second))
+            continue;
         second.alone = true;
         second.confirmed = outcomes_agree(first->outcome, second.outcome);
-        redo |= !second.confirmed && !first->alone;
+        redo |= !second.confirmed && !first->alone && !first->searched;
         if (!second.confirmed && first->alone)
             second.outcome = OUTCOME_UNKNOWN;
         /* Nothing was learnt that the stored row did not say. */
@@ -71,6 +73,8 @@ void confirm_record(struct plan *plan, const struct task *task)
         row->reused = reused;
         plan->mutants[task->mutant].measured = measured || !reused;
     }
+    if (task->controls.count)
+        cells_review_tests(plan);
     if (!redo)
         return;
     struct ids passed = { 0 };

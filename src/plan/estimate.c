@@ -23,8 +23,8 @@ void estimate_begin(struct plan *plan)
     double startup_ms = plan->clean->startup_ms;
     /* A fork's cost grows with what the process has loaded. */
     plan->costs = plan->can.shortcuts
-                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500, 60 + startup_ms / 8 }
-                      : (struct costs){ 1, 2, 1 + startup_ms };
+                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500, 60 + startup_ms / 8, 2 + startup_ms / 2000 }
+                      : (struct costs){ 1, 2, 1 + startup_ms, 0 };
 }
 
 bool estimate_loads(const struct plan *plan, uint32_t m)
@@ -58,6 +58,14 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
            (estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms);
 }
 
+/* A kill runs its test three times, and a miss once. */
+double estimate_search_ms(const struct plan *plan, uint32_t m, uint32_t t)
+{
+    const struct mutant_state *mutant = &plan->mutants[m];
+    return plan->costs.search_ms + 1.5 * (own_ms(plan, t) + plan->tests[t].search_overrun_ms) +
+           mutant->overrun_ms / (mutant->tried + 1);
+}
+
 static double tests_ms(const struct plan *plan, struct ids tests)
 {
     double ms = 0;
@@ -86,6 +94,8 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
 {
     double count = (double)task->tests.count, startup_ms = plan->clean->startup_ms;
     double ms = tests_ms(plan, task->tests), traced = plan->can.trace_lines ? TRACED_TIMES : 1;
+    if (task->search)
+        return estimate_search_ms(plan, task->mutant, *task->tests.items);
     if (task->kind == TASK_SUITE)
         return (task->trace ? traced : 1) *
                (startup_ms + (plan->clean->suite_ms - startup_ms) * count / (double)plan->all_tests.count);
@@ -115,6 +125,13 @@ void estimate_learn(struct plan *plan, const struct task *task)
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
             return;
         }
+    if (task->search && task->results->outcome == OUTCOME_PASS) {
+        uint32_t t = *task->tests.items;
+        double overrun_ms = task->spent_ms - own_ms(plan, t) - costs->search_ms;
+        plan->tests[t].search_overrun_ms = fmin(fmax(overrun_ms, -own_ms(plan, t)), costs->load_ms);
+    }
+    if (task->search)
+        return;
     if (task->loads)
         learn(&costs->load_ms, costs->load_ms + surprise_ms / loads_of(plan, task->tests));
     else if (task->tests.count == 1)

@@ -3,8 +3,8 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* The first run of the suite has cold caches, and so takes about this many plain ones. */
-#define FIRST_RUN_SUITE_TIMES 1.2
+/* The rest is for what no task accounts for: the corpus, the copies and the store. */
+#define TASKS_SHARE 0.95
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A plain run seeks verdicts for as long as --quick would, or for this share of its time. */
@@ -29,7 +29,7 @@ double plan_left_ms(const struct plan *plan)
 
 static double quick_budget_ms(const struct plan *plan)
 {
-    return fmax(LEAST_BUDGET_MS, QUICK_SUITE_TIMES * plan->clean->suite_ms / FIRST_RUN_SUITE_TIMES);
+    return fmax(LEAST_BUDGET_MS, TASKS_SHARE * QUICK_SUITE_TIMES * plan->clean->suite_ms);
 }
 
 void plan_queue(struct plan *plan, struct task task)
@@ -69,7 +69,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         .all_tests = ids_up_to(arena, tests),
         .order = ids_up_to(arena, mutants),
         .one_job = clean->one_job,
-        .spent_ms = { [PURPOSE_CLEAN] = clean->suite_ms },
+        .spent_ms = { [PURPOSE_CLEAN] = clean->first_run_ms },
         .unsaved = bitset_new(arena, mutants),
     };
     rng_shuffle(&(struct rng){ goal.seed }, plan->order);

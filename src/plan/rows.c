@@ -24,6 +24,9 @@ struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t m)
     for (size_t i = 0; i < tests.count; i++)
         if (!row_has(&mutant->row, tests.items[i]))
             LIST_PUSH(arena, &missing, tests.items[i]);
+    for (size_t i = 0; i < mutant->row.cells.count; i++)
+        if (mutant->row.cells.items[i].searched && ids_contain(plan->usable, mutant->row.cells.items[i].test))
+            ids_insert(arena, &missing, mutant->row.cells.items[i].test);
     return missing;
 }
 

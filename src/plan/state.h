@@ -19,6 +19,9 @@ struct test_state {
     enum trace_quality own_quality;
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
+    struct ids searched; /* the mutants that it did not kill in a search */
+    uint32_t unclear;    /* searches in which it was red without the mutant too */
+    double search_overrun_ms; /* what its last miss took beyond its own time */
     double value; /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
@@ -60,7 +63,7 @@ struct audit_dispute {
 
 struct costs {
     double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
-    double load_ms;
+    double load_ms, search_ms;
 };
 
 struct plan {
@@ -143,6 +146,8 @@ void cells_review_tests(struct plan *plan);
 void cells_count_kills(struct plan *plan);
 struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purpose, uint32_t mutant,
                        struct ids tests);
+/* Notes what the result and its control say of the test. False if it cannot be believed yet. */
+bool cells_take_control(struct plan *plan, const struct task *task, uint32_t test, struct result result);
 void cells_record(struct plan *plan, const struct task *task);
 const struct own *own_of(struct plan *plan, uint32_t test);
 
@@ -179,7 +184,7 @@ bool rows_next(struct plan *plan, struct arena *arena, struct task *task);
 /* Only for the rows that a result has opened again. */
 bool rows_next_revisit(struct plan *plan, struct arena *arena, struct task *task);
 void rows_record(struct plan *plan, const struct task *task);
-/* Those of the usable tests that may reach the mutant and have not run on it. */
+/* Those of the usable tests that may reach the mutant and have not run on it, or only in a search. */
 struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t mutant);
 
 /* keep_list.c: the cells that decide whether a list of tests loses a mutant. */
@@ -213,6 +218,7 @@ void estimate_begin(struct plan *plan);
 bool estimate_loads(const struct plan *plan, uint32_t mutant);
 double estimate_test_ms(const struct plan *plan, uint32_t test);
 double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
+double estimate_search_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 double estimate_task_ms(const struct plan *plan, const struct task *task);
 void estimate_learn(struct plan *plan, const struct task *task);
 /* Sets each `row_ms`, and tells the user how long the whole matrix will take. */

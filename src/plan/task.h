@@ -35,7 +35,7 @@ struct result {
     const char *detail;
     bool given; /* by the runner, even if unknown */
     bool alone, shared_failure;
-    bool had_second_limit;
+    bool searched, had_second_limit;
     bool confirmed; /* a timeout that stood at a longer limit */
     /* For a red result of a test in `controls`: how it did in the same way on clean code. */
     enum outcome control;
@@ -52,6 +52,7 @@ struct task {
     enum isolation isolation;
     uint32_t seed_step;
     bool trace;
+    bool search;  /* as in struct job */
     bool crowded; /* other workers may be running meanwhile */
     bool loads;   /* the mutant needs a load or a build of its own */
     bool hangs;   /* a timeout of the mutant has stood at the longest limit */

@@ -16,15 +16,18 @@
 /* Factors on the chance of a kill. */
 #define NOT_OWN 0.25
 #define NAMED 1.4
+#define SEARCHED 0.02
+#define NO_CHANCE 1e-6
 #define SAME_LINE_AS_A_MISS 0.5
 #define SAME_FUNCTION_AS_A_MISS 0.85
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
-enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2 };
+enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
 
 struct step {
     enum task_kind kind;
     uint32_t mutant;
+    bool search;
     struct ids backers; /* other tests, to run in its stead */
     double value;
 };
@@ -50,13 +53,26 @@ static double chance_of_kill(const struct plan *plan, uint32_t t, uint32_t m, co
     return fmin(chance, 0.95);
 }
 
-/* Raises `best` to the likeliest kill for the time among the mutants. Returns what all their open
- * cells would take. */
+static bool may_search(const struct plan *plan, uint32_t t)
+{
+    const struct profile *profile = profile_of(plan, t);
+    return plan->can.searches && profile->least == ISOLATION_SHARED && !profile->contends &&
+           plan->tests[t].unclear < MOST_UNCLEAR;
+}
+
+static void offer(struct step *best, struct step step)
+{
+    *best = step.value > best->value ? step : *best;
+}
+
+/* Raises `best` to the likeliest kill for the time among the mutants, and `best_cell` to the
+ * likeliest that is no search. Returns what all their open cells would take. */
 static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double factor,
-                    struct step *best)
+                    struct step *best, struct step *best_cell)
 {
     const struct own *own = own_of(plan, t);
     double all_ms = 0, left_ms = plan_left_ms(plan);
+    bool searches = may_search(plan, t);
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -65,11 +81,14 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         all_ms += ms;
         if (plan->mutants[m].busy || ms > left_ms)
             continue;
-        double value = plan->matrix->mutants.items[m].blunt
-                           ? 1e-6 / ms
-                           : factor * chance_of_kill(plan, t, m, own) / ms;
-        if (value > best->value)
-            *best = (struct step){ .kind = TASK_CELLS, .mutant = m, .value = value };
+        bool searched = ids_contain(plan->tests[t].searched, m), blunt = plan->matrix->mutants.items[m].blunt;
+        double chance = blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m, own) * (searched ? SEARCHED : 1);
+        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance / ms }, search = cell;
+        search.search = true;
+        search.value = chance / estimate_search_ms(plan, m, t);
+        offer(best_cell, cell);
+        if (!blunt)
+            offer(best, searches && !searched && !estimate_loads(plan, m) ? search : cell);
     }
     return all_ms;
 }
@@ -92,7 +111,7 @@ static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_
     for (int near = 1; near >= 0 && !backers.count; near--)
         for (size_t i = 0; i < missing.count && backers.count < wanted; i++) {
             uint32_t other = missing.items[i];
-            if (plan->tests[other].kills && (!near || text_equal(tests[other].file, tests[t].file)))
+            if (plan->tests[other].kills && !row_has(row_of(plan, m), other) && (!near || text_equal(tests[other].file, tests[t].file)))
                 LIST_PUSH(arena, &backers, other);
         }
     return backers;
@@ -110,7 +129,7 @@ static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t
                 continue;
             struct ids backers = choose_backers(arena, plan, t, m);
             if (backers.count)
-                return (struct step){ TASK_CELLS, m, backers,
+                return (struct step){ TASK_CELLS, m, false, backers,
                                       1 / (estimate_cell_ms(plan, m, *backers.items) * (double)backers.count) };
         }
     return (struct step){ 0 };
@@ -144,11 +163,10 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     const struct own *own = own_of(plan, t);
     double hollow = chance_of_hollow(plan, t);
     bool may_condemn = !own->left_out && !own->too_few;
-    struct step best_own = { 0 }, best;
-    double own_ms = weigh(plan, t, own->mutants, 1, &best_own);
-    best = best_own;
+    struct step best_own = { 0 }, best = { 0 };
+    double own_ms = weigh(plan, t, own->mutants, 1, &best, &best_own);
     if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
-        weigh(plan, t, own->executed, NOT_OWN, &best);
+        weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
 
     /* The trace alone may show more: what a child process runs, or what a cache hid. */
@@ -258,13 +276,16 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         plan->tests[best].value = step.value;
         if (!step.value || step.value < second / 2)
             continue;
-        if (step.kind == TASK_CELLS)
+        if (step.search)
+            *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant, ids_copy(arena, (struct ids){ &best, 1, 1 }));
+        else if (step.kind == TASK_CELLS)
             *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
                                step.backers.count ? step.backers
                                                   : batch_for_cells(arena, plan, best, step.mutant));
         else
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
+        task->search = step.search;
         return true;
     }
 }
@@ -282,7 +303,7 @@ static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, b
         plan->operators[mutant->operator_index].tries++;
         plan->operators[mutant->operator_index].hits += killed;
     }
-    if (killed && test->tries >= LATE_KILL_TRIES && plan->can.isolate)
+    if (killed && test->tries >= LATE_KILL_TRIES && !task->results->searched && plan->can.isolate)
         plan_queue(plan, confirm_task(plan->arena, plan, task->mutant,
                                       ids_copy(plan->arena, (struct ids){ &t, 1, 1 })));
     if (!killed)
@@ -295,8 +316,13 @@ void verdicts_record(struct plan *plan, const struct task *task)
         own_index_loading(plan->own_index);
     for (size_t i = 0; i < task->tests.count; i++) {
         uint32_t t = task->tests.items[i];
+        struct result result = task->results[i];
+        if (result.searched) {
+            ids_insert(plan->arena, &plan->tests[t].searched, task->mutant);
+            plan->tests[t].unclear += result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
+        }
         /* A hang kills, but each test that meets it pays dearly. */
-        if (task->kind == TASK_CELLS && row_has(row_of(plan, task->mutant), t))
+        if (task->kind == TASK_CELLS && (result.searched || row_has(row_of(plan, task->mutant), t)))
             learn_cell(plan, task, t,
                        row_outcome(row_of(plan, task->mutant), t) == OUTCOME_FAIL &&
                            !plan->matrix->mutants.items[task->mutant].blunt);

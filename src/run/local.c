@@ -146,16 +146,17 @@ static bool start(struct run_state *state, struct error *err)
     double suite_ms;
     if (!engine_discover(engine, &first_run, &suite_ms, err))
         return false;
-    if (state->limit.suite_times)
-        interrupt_after(fmax(1, (state->limit.suite_times - 1) * suite_ms));
     state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
     if (!state->store)
         clean_take_first(engine->clean, first_run, suite_ms);
     else if (!stored_runs_open(&state->stored_runs, first_run, suite_ms, inheritance.code, state->fresh, err))
         return false;
+    double limit_ms = state->limit.ms + state->limit.suite_times * engine->clean->suite_ms;
+    if (state->limit.suite_times)
+        interrupt_after(fmax(1, limit_ms - suite_ms));
     state->stored_cells = stored_cells_new(state->store, run_scope(state, &engine->suite),
                                            state->stored_runs.head.identity, state->fresh);
-    bool ok = make_plan(state, state->limit.ms + state->limit.suite_times * suite_ms,
+    bool ok = make_plan(state, limit_ms,
                         inheritance.has_cells && !state->stored_runs.reused, err);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
     return ok;

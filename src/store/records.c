@@ -79,7 +79,7 @@ static int bind_numbers(sqlite3_stmt *insert, int at, enum column_kind kind, con
         } else {
             struct cell cell = cells->items[i];
             numbers[i] =
-                htole32((uint32_t)cell.confirmed << 31 | (uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
+                htole32((uint32_t)cell.confirmed << 31 | (uint32_t)cell.searched << 30 | (uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
         }
     }
     return sqlite3_bind_blob64(insert, at, numbers, count * sizeof *numbers, free);
@@ -150,7 +150,7 @@ static void read_numbers(struct arena *arena, sqlite3_stmt *select, int at, enum
         if (kind == COLUMN_IDS)
             ids->items[i] = number;
         else
-            cells->items[i] = (struct cell){ number << 1 >> 6, number >> 31, number & 15, number >> 4 & 1 };
+            cells->items[i] = (struct cell){ number << 2 >> 7, number >> 30 & 1, number >> 31, number & 15, number >> 4 & 1 };
     }
 }
 

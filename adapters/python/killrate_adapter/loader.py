@@ -9,6 +9,7 @@ from os import stat
 from types import CodeType
 from typing import Any, Callable
 
+from .bytecode import SharedCode
 from .paths import own_part
 
 
@@ -22,8 +23,8 @@ def compile_file(path: str) -> CodeType:
 
 
 class Loader:
-    def __init__(self, top: str) -> None:
-        self._top = top
+    def __init__(self, top: str, shared: SharedCode) -> None:
+        self._top, self._shared = top, shared
         self._cache: dict[str, tuple[tuple[int, int, int], CodeType]] = {}
         self._first: dict[str, tuple[bytes, CodeType]] = {}
         self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # the last of each file
@@ -91,7 +92,7 @@ class Loader:
         pair = next((pair for pair in known if pair and pair[0] == source), None)
         pair = self._compiled[path] = pair or (
             source,
-            compile(source, path, "exec", dont_inherit=True),
+            self._shared.compile(path, source),
         )
         self._first.setdefault(path, pair)
         return pair[1]

@@ -16,6 +16,16 @@ _HAVE_GC = 1 << 14
 _COUNT_IN_DICT = object.__basicsize__ + _WORD if sys.version_info < (3, 13) else None
 
 
+def _lines_flag_at() -> int:
+    """The one byte of a frame that `f_trace_lines` sets."""
+    frame, seen = sys._getframe(1), []
+    for value in (False, True):
+        frame.f_trace_lines = value
+        seen.append(ctypes.string_at(id(frame), type(frame).__basicsize__))
+    found = [at for at, pair in enumerate(zip(*seen)) if pair == (0, 1)]
+    return found[0] if len(found) == 1 and sys.version_info < (3, 12) else 0
+
+
 def _load() -> Any:
     if "KILLRATE_NO_NATIVE" in os.environ or object.__basicsize__ != 16:  # a special build
         return None
@@ -26,6 +36,7 @@ def _load() -> Any:
     library.killrate_trace.argtypes, library.killrate_trace.restype = [ctypes.py_object], None
     library.killrate_digest.restype = ctypes.c_uint64
     library.killrate_forget()
+    library.killrate_find_lines_flag(_lines_flag_at())
     return library
 
 

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib.machinery import SourceFileLoader
 from typing import Any, Generator
 
 import pytest
 from _pytest import capture, nodes
+from _pytest.assertion import rewrite
 from _pytest.doctest import DoctestItem
 
 from . import pytest_options
+from .bytecode import CompileClock
 from .expectations import watch_expectations
 from .names import names_in
 from .pytest_bare import Bare
@@ -44,6 +47,10 @@ class Plugin:
         self._loading: list[str] = []
         self._put_off_conftests = False
         self._bare: dict[str, Bare] = {}
+        self._compiling = CompileClock()
+        if server.spec["learns"]:
+            self._compiling.watch(rewrite, "_rewrite_test")
+            self._compiling.watch(SourceFileLoader, "source_to_code")
 
     def _files(self) -> list[str] | None:
         self._server.early_point()
@@ -152,6 +159,7 @@ class Plugin:
             self._list(session.items)
         if self._server.spec["learns"]:
             self._learn(session)
+            self._server.link.event("compiled", ms=self._compiling.ms)
         if "hypothesis" in sys.modules:
             tests = {
                 id(test): test

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _thread
 import gc
+import itertools
 import json
 import math
 import os
@@ -20,10 +21,10 @@ from os import _exit, getpid
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
 from time import perf_counter
-from types import CodeType, FunctionType
 from typing import Any, NoReturn, Protocol
 
 from . import paths
+from .bytecode import SharedCode
 from .forking import Forker
 from .link import Link
 from .load_watch import LoadWatch
@@ -31,10 +32,12 @@ from .loader import Loader, compile_file
 from .outcomes import Result, description
 from .patterns import compile_patterns, compiled_patterns
 from .state import Graph, Snapshot, has_had_children
-from .swap import Swapper
+from .swap import Codes, Swapper
 from .trace import Tracer, opened_files
 
-_CONTROL_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
+_AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
+# A fork ends after so many searches, or so many errors in a row, which may be its own fault.
+_MOST_SEARCHES, _MOST_ERRORS = 100, 6
 
 
 class Driver(Protocol):
@@ -76,9 +79,12 @@ def _silence() -> None:
     os.close(null)
 
 
-def _assign(codes: list[tuple[FunctionType, CodeType]]) -> None:
+def _assign(codes: Codes) -> Codes:
+    """Returns what undoes it."""
+    before = [(function, function.__code__) for function, _ in codes]
     for function, code in codes:
         function.__code__ = code
+    return before
 
 
 class Server:
@@ -87,19 +93,22 @@ class Server:
         self.mode: str = spec["mode"]  # suite, fresh, warm or cold
         self.forks = self.mode in ("warm", "cold")
         self.describe = False  # whether failures are put into words
-        self.loader = Loader(spec["top"]) if self.forks or spec["load"]["trace"] else None
+        shared = SharedCode(os.path.dirname(spec["learnt_file"]), writes=self.mode == "suite")
+        self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
         self._forker = Forker() if self.forks else None
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
         self.snapshot_seconds = 0.0  # what one takes; no end if the project holds too much
         self._swapper: Swapper | None = None
-        self._planned: tuple[Any, list[tuple[FunctionType, CodeType]] | None] = (None, None)
+        self._planned: tuple[Any, Codes | None] = (None, None)
         self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
         self.request: dict[str, Any] = {}  # the run at hand
         self.learnt: dict[str, Any] = {}  # what a driver adds to the first pass's notes
         self.spoiled = False  # a driver sets it when no further test may run in this process
         self.position = 0  # of the running test, in its request
+        self.outcome = ""  # of the last test
+        self._base_mb = self._errors = 0
         self._offsets: dict[int, int] = {}
         self._random: Any = None
         self._load_watch: LoadWatch | None = None
@@ -217,7 +226,7 @@ class Server:
         self._snapshot.arm()
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
-    def _plan_swap(self, swap: dict[str, Any]) -> list[tuple[FunctionType, CodeType]] | None:
+    def _plan_swap(self, swap: dict[str, Any]) -> Codes | None:
         assert self.loader and self._swapper
         if self._planned[0] != swap:
             path = os.path.join(self.spec["root"], swap["file"])
@@ -248,23 +257,30 @@ class Server:
         gc.freeze()
         if self._forker:
             self._forker.settle(many=self.mode == "warm")
-        self.link.reply(f"ready {safe:d} {getrusage(RUSAGE_SELF).ru_maxrss >> 10}")
+        self._base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
+        self.link.reply(f"ready {safe:d} {self._base_mb}")
         while True:
             request = self.link.receive()
             if request["op"] == "leave":
                 _exit(0)
             self._serve_run(driver, request)
 
-    def _serve_run(self, driver: Driver, request: dict[str, Any]) -> None:
+    def _codes_for(self, request: dict[str, Any]) -> Codes | None:
+        """What to swap in. None, once killrate is told why, if the mutant cannot be."""
         try:
             plan = self._plan_swap(request["swap"]) if request["swap"] else []
         except (SyntaxError, ValueError) as error:
             self.link.event("unbuilt", detail=description(error))
-            plan = []
-            request["tests"] = []
+            return None
         if plan is None:
             self.link.event("unswappable")
-        if plan is None or not (request["tests"] or request["here"]):
+        return plan
+
+    def _serve_run(self, driver: Driver, request: dict[str, Any]) -> None:
+        plan = self._codes_for(request)
+        # What only a test imports cannot be taken out again, as a search must.
+        is_idle = not plan if request["search"] else not (request["tests"] or request["here"])
+        if plan is None or is_idle:
             self.link.reply("end 0 0")
             return
         driver.prepare(request)
@@ -275,34 +291,69 @@ class Server:
         elif not self._fork():
             return
         try:
-            clean = [(function, function.__code__) for function, _ in plan]
-            _assign(plan)
             if not request["here"]:
                 for fd, offset in self._offsets.items():
                     os.lseek(fd, offset, os.SEEK_SET)
                 if self._random:
                     random.setstate(self._random)
+            if request["search"]:
+                self._serve_searches(driver, request)
+            clean = _assign(plan)
             red = self._run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
                 _assign(clean)
-                self._run_control(driver, request, red)
+                if self._run_again(driver, request, red) == "pass":
+                    self.link.event("control", test=red)
             if self.mode == "suite" and not self.tracer:
                 self._report_modules()
         finally:
             _exit(0)
 
-    def _run_control(self, driver: Driver, request: dict[str, Any], at: int) -> None:
-        """A second run in this fork costs a third of what another fork would. If it does not pass,
-        killrate asks for that fork."""
+    def _run_again(self, driver: Driver, request: dict[str, Any], at: int) -> str | None:
+        """Costs a small part of what another fork would. A hang ends the fork, and is no result."""
         test, seconds, pid = request["tests"][at], request["limits"][at] / 1e3, getpid()
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
-        setitimer(signal.ITIMER_REAL, seconds + _CONTROL_SECONDS)
+        setitimer(signal.ITIMER_REAL, seconds + _AGAIN_SECONDS)
         driver.reset(test)
         result = driver.run(test, None)
-        if result and getpid() == pid:
+        if getpid() != pid:
+            _exit(0)
+        if result:
             driver.release(result)
-            if result.outcome == "pass":
-                self.link.event("control", test=at)
+        setitimer(signal.ITIMER_REAL, 0)
+        return result.outcome if result else None
+
+    def _search(self, driver: Driver, request: dict[str, Any], plan: Codes) -> bool:
+        """Other tests and mutants may have left anything behind here, so a failure counts only if
+        it goes with the mutant and comes back with it. False if this fork is of no more use."""
+        driver.reset(request["tests"][0])
+        clean = _assign(plan)
+        red = self._run_tests(driver, request, [0]) is not None
+        if self.outcome == "fail":
+            _assign(clean)
+            if self._run_again(driver, request, 0) != "pass":
+                return False
+            _assign(plan)
+            if self._run_again(driver, request, 0) == "fail":
+                self.link.event("control", test=0)
+        _assign(clean)
+        self._errors = self._errors + 1 if red and self.outcome != "fail" else 0
+        return self._errors < _MOST_ERRORS and not (
+            self.spoiled or _thread._count() or has_had_children()[1]
+        )
+
+    def _serve_searches(self, driver: Driver, request: dict[str, Any]) -> NoReturn:
+        """In a fork, which stays for the next searches. Its end is the reply to the last."""
+        for count in itertools.count(1):
+            plan = self._codes_for(request)
+            if plan and not (self._search(driver, request, plan) and count < _MOST_SEARCHES):
+                break
+            self.link.reply(f"ready 1 {self._base_mb}")
+            request = self.link.receive()
+            if request["op"] == "leave":
+                _exit(0)
+            self.link.put(f"P{getpid()}\n")
+        _exit(0)
 
     def _run_tests(self, driver: Driver, request: dict[str, Any], controls: list[int]) -> int | None:
         """Stops early after a test that leaves the process or the files changed, and after one of
@@ -322,8 +373,9 @@ class Server:
             setitimer(ITIMER_PROF, limits[at] / 1e3)
             result = driver.run(test, following)
             if getpid() != pid:  # the test forked, and both came back
-                return None
+                _exit(0)
             if result is None:
+                self.outcome = "unknown"
                 lines = f"R{at} unknown 0 0 \n"
                 continue
             lines = tracer.report(at) if tracer and following else ""
@@ -338,6 +390,7 @@ class Server:
             if last:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
+            self.outcome = result.outcome
             lines += f"R{at} {result.outcome} {result.ms:.4f} "
             lines += f"{result.shared_failure:d} {result.detail}\n"
             if last:

@@ -9,7 +9,7 @@ import tokenize
 import warnings
 from inspect import CO_OPTIMIZED
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
-from typing import Any, Iterator, Tuple
+from typing import Any, Iterator, List, Tuple
 
 from .loader import compile_file
 
@@ -17,6 +17,7 @@ _FUTURE_FLAGS = __future__.annotations.compiler_flag
 _SUSPENDED = {GeneratorType: "gi_code", CoroutineType: "cr_code", AsyncGeneratorType: "ag_code"}
 
 Place = Tuple[str, int, str]
+Codes = List[Tuple[FunctionType, CodeType]]  # what to assign to each function
 
 
 def _place(code: CodeType) -> Place:
@@ -85,7 +86,7 @@ class Swapper:
         )
 
     def _pair(
-        self, old: CodeType, new: CodeType, plan: list[tuple[FunctionType, CodeType]]
+        self, old: CodeType, new: CodeType, plan: Codes
     ) -> bool:
         """Closures that were made while loading run the inner code, so that is paired too."""
         functions = self._live.get(_place(old), [])
@@ -104,9 +105,9 @@ class Swapper:
 
     def plan(
         self, path: str, unit: dict[str, Any], spellings: list[str]
-    ) -> list[tuple[FunctionType, CodeType]] | None:
+    ) -> Codes | None:
         """What to assign, or None if swapping would not do. Raises SyntaxError for a bad mutant."""
-        plan: list[tuple[FunctionType, CodeType]] = []
+        plan: Codes = []
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             if not spellings:  # whoever imports it will read it from disk

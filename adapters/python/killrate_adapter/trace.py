@@ -181,7 +181,7 @@ class Tracer:
             return False
         text = os.fsdecode(path)
         return text.startswith("/") and not text.startswith(
-            ("/dev/", "/proc/", self._spec["folder"])
+            ("/dev/", "/proc/", self._spec["folder"], os.path.dirname(self._spec["learnt_file"]))
         )
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:

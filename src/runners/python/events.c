@@ -135,6 +135,12 @@ static void take_control(const struct message *message)
     job_report(message->request->job, (struct event){ .kind = EVENT_CONTROL, .test = test_of(message) });
 }
 
+static void take_compiled(const struct message *message)
+{
+    job_report(message->request->job, (struct event){ .kind = EVENT_COLD_START,
+               .ms = json_number_value(json_object_get(message->fields, "ms")) });
+}
+
 static void take_setting_up(const struct message *message)
 {
     message->request->setting_up = true;
@@ -198,7 +204,7 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "unswappable", take_unswappable },
         { "foreign", take_loaded_outside_copy },
         { "entangled", take_imports_interfere },
-        { "startup", take_startup }, { "control", take_control }, { "setting-up", take_setting_up }, { "rewritten", take_rewritten },
+        { "startup", take_startup }, { "control", take_control }, { "compiled", take_compiled }, { "setting-up", take_setting_up }, { "rewritten", take_rewritten },
     };
     struct message message = { server, request, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

@@ -15,6 +15,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .trace_files = true,
                                      .trace_lines = true,
  .trace_suite = true,
+ .searches = !python->always_alone,
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
@@ -106,6 +107,13 @@ static bool run_warm(struct python_job *task, struct test_batch *batch, bool *al
         return true;
     struct request last = { 0 };
     task->swaps = true;
+    if (job->search && !task_search(task, parts[0], &last, err))
+        return false;
+    *all_done = last.finished || task->unbuilt;
+    if (*all_done)
+        return true;
+    if (!task_end_search(task, err))
+        return false;
     if (!task_run_forks(task, &servers->warm, parts[0], &last, err))
         return false;
     task->swaps = false;

@@ -61,6 +61,7 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
             json_put_integer(&out, NULL, (long long)i);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
+    json_put_bool(&out, "search", task->searches);
     json_put_bool(&out, "direct",
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
                       !job_is_suite(task->job));
@@ -80,6 +81,43 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
         return false;
     task->unbuilt |= request->unbuilt;
     return workspace_clean(task->worker->workspace, err);
+}
+
+static void take_searched(void *context, const struct event *event)
+{
+    struct event searched = *event;
+    searched.searched = true;
+    searched.alone = false;
+    job_report(context, searched);
+}
+
+bool task_search(struct python_job *task, struct test_batch batch, struct request *request, struct error *err)
+{
+    struct job original = *task->job, job = original;
+    struct python_job search = *task;
+    job.take = take_searched;
+    job.context = &original;
+    search.job = &job;
+    search.searches = true;
+    bool ok = task_request_run(&search, &task->servers->warm, batch, false, request, err);
+    task->servers->searching = request->ready;
+    task->unbuilt = search.unbuilt;
+    request->job = task->job;
+    return ok;
+}
+
+bool task_end_search(struct python_job *task, struct error *err)
+{
+    struct servers *servers = task->servers;
+    struct json_writer out = { 0 };
+    if (!servers->searching || !servers->warm.process)
+        return true;
+    servers->searching = false;
+    json_open(&out, NULL, '{');
+    json_put_text(&out, "op", "leave");
+    json_close(&out, '}');
+    struct request request = { .job = task->job, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    return server_request(&servers->warm, &out, &request, err);
 }
 
 /* Tests share a fork only while they change no state, and looking costs about a third of a fork.
@@ -151,6 +189,7 @@ bool task_need_warm(struct python_job *task, struct error *err)
         return true;
     if (!start_on_clean(task, &servers->warm, "warm", &request, err))
         return false;
+    servers->searching = false;
     servers->no_warm = !request.ready || !request.safe;
     if (servers->no_warm)
         server_stop(&servers->warm);

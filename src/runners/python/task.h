@@ -7,6 +7,7 @@
 struct servers {
     struct server warm, cold;
     bool no_warm; /* the loaded suite cannot be forked */
+    bool searching; /* a fork of the warm server waits for the next search */
     size_t sharing_tries, forks_spared, unshared;
 };
 
@@ -31,6 +32,7 @@ struct python_job {
     struct servers *servers;
     struct strings edited; /* the mutant's Python files */
     bool heavy;            /* some test has shared set-up that is worth keeping for the next */
+    bool searches;         /* in a fork that stays for the next search */
     bool swaps;            /* the warm server is to swap the mutant in, if there is one */
     bool unbuilt;          /* the mutant does not compile */
     bool load_hangs;       /* confirmed at a longer limit */
@@ -50,6 +52,10 @@ bool task_request_early(struct python_job *task, const char *op, struct load loa
 /* Runs tests at a late point: in one fork, or with `here` in the process itself. */
 bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
                       bool here, struct request *request, struct error *err);
+/* Runs the batch's one test as a search, if the mutant can be swapped in and out. */
+bool task_search(struct python_job *task, struct test_batch batch, struct request *request, struct error *err);
+/* Call it before any other request to the warm server. */
+bool task_end_search(struct python_job *task, struct error *err);
 /* Runs all of the batch in forks: one for as many tests as leave no trace, or one each. */
 bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
                     struct request *last, struct error *err);

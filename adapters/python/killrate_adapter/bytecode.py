@@ -1,0 +1,52 @@
+"""A copy of the project has no bytecode, and none may be written there, where it could go stale."""
+
+from __future__ import annotations
+
+import marshal
+import os
+from _imp import _fix_co_filename  # type: ignore[attr-defined]
+from importlib.util import source_hash
+from time import perf_counter
+from types import CodeType
+from typing import Any, Callable
+
+
+class SharedCode:
+    """Lets all workers use what one process compiled, by the hash of its source."""
+
+    def __init__(self, folder: str, writes: bool) -> None:
+        self._folder, self._writes = folder, writes
+
+    def compile(self, path: str, source: bytes) -> CodeType:
+        kept = os.path.join(self._folder, f"{source_hash(source).hex()}.code")
+        try:
+            with open(kept, "rb") as file:
+                code: CodeType = marshal.loads(file.read())
+            _fix_co_filename(code, path)
+        except (OSError, EOFError):
+            code = compile(source, path, "exec", dont_inherit=True)
+            if self._writes:
+                with open(kept, "wb") as file:
+                    file.write(marshal.dumps(code))
+        return code
+
+
+class CompileClock:
+    """Times what a run with bytecode would not have to do."""
+
+    def __init__(self) -> None:
+        self.ms = 0.0
+
+    def watch(self, owner: Any, name: str) -> None:
+        function: Callable[..., Any] | None = getattr(owner, name, None)
+
+        def timed(*arguments: Any, **options: Any) -> Any:
+            assert function
+            began = perf_counter()
+            try:
+                return function(*arguments, **options)
+            finally:
+                self.ms += (perf_counter() - began) * 1e3
+
+        if function:
+            setattr(owner, name, timed)
