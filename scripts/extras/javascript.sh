@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Vitest, Jest and Mocha, for tests/e2e/test_javascript.py.
+# Vitest, Jest and Mocha, for test_javascript.py and test_conformance.py in tests/e2e.
 
 need_program npm npm
 if ! cmp -s tests/projects/node_tools/package-lock.json build/node/package-lock.json ||

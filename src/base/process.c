@@ -1,5 +1,6 @@
 #include "base/process.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
@@ -222,10 +223,10 @@ const char *process_output(struct process *process)
     return buffer_text(&process->tail);
 }
 
-/* The start of a file in /proc/PID/task/PID; empty if it cannot be read. */
-static void read_task_file(pid_t pid, const char *name, char *text, size_t size)
+/* The start of a file in /proc/PID/task/THREAD; empty if it cannot be read. */
+static void read_task_file(pid_t pid, pid_t thread, const char *name, char *text, size_t size)
 {
-    snprintf(text, size, "/proc/%d/task/%d/%s", pid, pid, name);
+    snprintf(text, size, "/proc/%d/task/%d/%s", pid, thread, name);
     int fd = open(text, O_RDONLY | O_CLOEXEC);
     ssize_t got = fd < 0 ? 0 : read(fd, text, size - 1);
     text[got > 0 ? got : 0] = '\0';
@@ -237,7 +238,7 @@ void process_end_orphans(struct process *process)
     /* The keeper adopts them. Its first child is the process itself. */
     for (int tries = 0; tries < ORPHAN_TRIES; tries++) {
         char children[1024], *at;
-        read_task_file(process->keeper, "children", children, sizeof children);
+        read_task_file(process->keeper, process->keeper, "children", children, sizeof children);
         long pid = strtol(children, &at, 10), orphans = 0;
         while (pid > 0 && (pid = strtol(at, &at, 10)) > 0 && *at == ' ')
             orphans += kill((pid_t)pid, SIGKILL) == 0;
@@ -250,21 +251,49 @@ void process_end_orphans(struct process *process)
 bool process_is_runnable(pid_t pid)
 {
     char stat[512];
-    read_task_file(pid, "stat", stat, sizeof stat);
+    read_task_file(pid, pid, "stat", stat, sizeof stat);
     const char *name_end = strrchr(stat, ')');
     return name_end && (text_starts_with(name_end, ") R") || text_starts_with(name_end, ") D"));
+}
+
+static double tree_queued_ms(pid_t pid)
+{
+    char text[1024], *at;
+    double total_ms = 0;
+    snprintf(text, sizeof text, "/proc/%d/task", pid);
+    DIR *threads = opendir(text);
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (!thread)
+            continue;
+        /* Nanoseconds on a core, then in the queue. */
+        read_task_file(pid, thread, "schedstat", text, sizeof text);
+        total_ms += (double)strtoull(text + strcspn(text, " "), NULL, 10) / 1e6;
+        read_task_file(pid, thread, "children", text, sizeof text);
+        at = text;
+        for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
+            total_ms += tree_queued_ms((pid_t)child);
+    }
+    if (threads)
+        closedir(threads);
+    return total_ms;
+}
+
+double process_queued_ms(const struct process *process)
+{
+    return tree_queued_ms(process->keeper);
 }
 
 bool process_is_deadlocked(pid_t pid)
 {
     char text[4096], *at = text;
-    read_task_file(pid, "syscall", text, sizeof text);
+    read_task_file(pid, pid, "syscall", text, sizeof text);
     unsigned long words[5]; /* the call, then its address, operation, value and time limit */
     for (size_t i = 0; i < COUNT_OF(words); i++)
         words[i] = strtoul(at, &at, 0);
     if (words[0] != SYS_futex || !(words[2] & FUTEX_PRIVATE_FLAG) || words[4])
         return false;
-    read_task_file(pid, "status", text, sizeof text);
+    read_task_file(pid, pid, "status", text, sizeof text);
     return strstr(text, "\nThreads:\t1\n") != NULL;
 }
 

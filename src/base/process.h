@@ -64,6 +64,9 @@ const char *process_output(struct process *process);
 void process_end_orphans(struct process *process);
 /* Whether the process is running or waiting for a core, rather than for something to happen. */
 bool process_is_runnable(pid_t pid);
+/* The time that the threads of it and its living descendants have waited for a core, summed; 0
+ * where the kernel does not tell. */
+double process_queued_ms(const struct process *process);
 /* Whether its one thread waits, with no time limit, for a lock that only it could release. */
 bool process_is_deadlocked(pid_t pid);
 /* Ends whatever still runs and frees `process`, which may be NULL. So may `result`. */

@@ -114,11 +114,17 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
     };
     engine->workers = ARENA_ARRAY(arena, struct worker, engine->jobs);
     interrupt_watch();
-    bool ok = temp_root_open(arena, project, &engine->temp_root, err) &&
-              runner->start(&engine->suite, err) &&
-              temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
-              add_worker(engine, err) &&
-              (!runner->prepare || runner->prepare(&engine->suite, engine->workers, err));
+    struct prepared prepared = { 0 };
+    bool ok =
+        temp_root_open(arena, project, &engine->temp_root, err) &&
+        runner->start(runner, &engine->suite, err) &&
+        temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
+        add_worker(engine, err) &&
+        (!runner->prepare || runner->prepare(&engine->suite, engine->workers, &prepared, err));
+    bitset_add_all(engine->suite.switched, prepared.switched);
+    for (size_t m = 0; prepared.rejections && m < matrix->mutants.count; m++)
+        if (prepared.rejections[m])
+            mutant_reject(&matrix->mutants.items[m], prepared.rejections[m]);
     while (ok && engine->worker_count < engine->jobs)
         ok = add_worker(engine, err);
     for (size_t i = 0; ok && runner->open && i < engine->worker_count; i++)

@@ -172,7 +172,7 @@ static bool probe_conditions(struct course *course, struct suite *suite, struct 
     suite->temp_root = &temp_root;
     bool ok = temp_root_open(suite->arena, suite->project, &temp_root, err);
     if (ok) {
-        ok = course->runner->start(suite, err);
+        ok = course->runner->start(course->runner, suite, err);
         struct reuse_scope scope = scope_of(course, suite);
         if (ok)
             environment_key_take(&scope, &course->matrix->run.inputs);

@@ -31,7 +31,7 @@ bool rerun_gate(struct arena *arena, const struct rerun *rerun,
     interrupt_watch();
     bool ok = temp_root_open(arena, rerun->project, &temp_root, err);
     if (ok) {
-        ok = rerun->runner->start(&suite, err) &&
+        ok = rerun->runner->start(rerun->runner, &suite, err) &&
              rerun->runner->gate(&suite, selection, result, err);
         if (rerun->runner->stop)
             rerun->runner->stop(&suite);

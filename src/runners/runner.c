@@ -1,5 +1,7 @@
 #include "runners/runner.h"
 
+#include <math.h>
+
 static const struct option options[] = {
     { .name = "runner",
       .kind = OPTION_TEXT,
@@ -25,7 +27,7 @@ bool runner_choose(const struct project *project, const struct settings *setting
         buffer_printf(&names, "%s%s", names.size ? ", " : "", (*runner)->name);
         if (name ? text_equal(name, (*runner)->name)
                  : (!*chosen || (*runner)->precedence > (*chosen)->precedence) &&
-                       (*runner)->detect(project, settings))
+                       (*runner)->detect(*runner, project, settings))
             *chosen = *runner;
     }
     if (!*chosen && name) {
@@ -40,12 +42,20 @@ bool runner_choose(const struct project *project, const struct settings *setting
     return *chosen != NULL;
 }
 
-double job_wall_ms(const struct job *job)
+struct limit job_longest_limit(const struct job *job)
 {
-    double total_ms = job->startup.wall_ms;
-    for (size_t i = 0; i < job->tests.count; i++)
-        total_ms += job->limits[i].wall_ms;
-    return total_ms;
+    struct limit longest = job->tests.count ? job->limits[0] : job->unlisted;
+    for (size_t i = 1; i < job->tests.count; i++)
+        longest = (struct limit){ fmax(longest.cpu_ms, job->limits[i].cpu_ms),
+                                  fmax(longest.wall_ms, job->limits[i].wall_ms) };
+    return longest;
+}
+
+enum outcome outcome_merge(enum outcome first, enum outcome second)
+{
+    bool stands = outcome_catches(first) || second == OUTCOME_UNKNOWN ||
+                  (first == OUTCOME_PASS && second == OUTCOME_SKIP);
+    return stands ? first : second;
 }
 
 struct launch worker_launch(const struct worker *worker)

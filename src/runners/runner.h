@@ -27,7 +27,7 @@ struct suite {
     bool reference;                    /* only FRESH jobs will put mutants to the tests */
     size_t memory_mb;                  /* cap for a process that runs tests; 0 for none */
     struct abilities can;              /* set by `start`; `prepare` may add to it */
-    struct bitset switched;            /* set by `prepare`: mutants that need not be on disk */
+    struct bitset switched;            /* the engine's copy of what `prepare` found */
     uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
     void *state;          /* the runner's own */
 };
@@ -46,8 +46,8 @@ struct limit {
     double cpu_ms, wall_ms;
 };
 
-/* JOB_DISCOVER comes first, and once. Other jobs come in any order: one on clean code may follow
- * one on a mutant. */
+/* JOB_DISCOVER comes once, and ends before any other job begins. Other jobs come in any order and
+ * on any worker: one on clean code may follow one on a mutant, or run beside it. */
 enum job_kind {
     JOB_DISCOVER, /* run the suite as the project would; report each EVENT_TEST and EVENT_FIXTURE */
     JOB_SUITE,    /* the same for `tests`, which may be a part of the suite */
@@ -57,7 +57,7 @@ enum job_kind {
 
 struct job {
     enum job_kind kind;
-    const struct mutant *mutant; /* NULL for clean code */
+    const struct mutant *mutant; /* NULL for clean code; no other mutant ever has its address */
     uint32_t mutant_index;       /* NOT_FOUND for one that is not in the matrix */
     bool switched; /* turn it on by its switch; otherwise it is on disk, and may need a build */
     struct ids loading; /* the tests whose loading may run its site, before they start */
@@ -68,7 +68,7 @@ struct job {
     /* One for each of `tests`. A test that is the first in its process gets the second kind. */
     const struct limit *limits, *limits_if_first;
     struct limit startup;  /* for starting a process and loading tests; alone if no `tests` */
-    struct limit unlisted; /* for each test of JOB_DISCOVER */
+    struct limit unlisted; /* for a test that is not in `tests`: --timeout, or else a long one */
     void (*take)(void *context, const struct event *event);
     void *context;
 };
@@ -88,8 +88,19 @@ static inline struct limit limit_times(struct limit limit, double factor)
     return (struct limit){ factor * limit.cpu_ms, factor * limit.wall_ms };
 }
 
-/* The limit for one process that runs all of the job. */
-double job_wall_ms(const struct job *job);
+/* The longest limit of any of its tests; `unlisted` if it has none. */
+struct limit job_longest_limit(const struct job *job);
+
+/* The outcome of a test with two results: the first red one stands, a pass outweighs a skip, and
+ * either outweighs an unknown. */
+enum outcome outcome_merge(enum outcome first, enum outcome second);
+
+/* What `prepare` learnt about the mutants. It starts as all zero, and lives in the suite's arena.
+ */
+struct prepared {
+    struct ids switched;     /* those that need not be on disk */
+    const char **rejections; /* NULL, or for each mutant: why it cannot be measured, or NULL */
+};
 
 /* What `killrate gate` asks for. */
 struct gate_request {
@@ -106,14 +117,16 @@ struct gate_result {
 struct runner {
     const char *name;
     const char *languages; /* whose code it tests, divided by '|'; NULL for any */
+    const void *tool;      /* for a family of runners: what sets this one apart */
     const struct option *options;
     int precedence; /* where several detect a project, the highest wins */
-    bool (*detect)(const struct project *project, const struct settings *settings);
+    bool (*detect)(const struct runner *self, const struct project *project,
+                   const struct settings *settings);
     /* Finds its tools, and sets `can`. */
-    bool (*start)(struct suite *suite, struct error *err);
-    /* May be NULL. Sees the mutants before any job, in the first worker's copy: adds to `switched`,
-     * and calls mutant_reject on those that it finds cannot build. */
-    bool (*prepare)(struct suite *suite, struct worker *first, struct error *err);
+    bool (*start)(const struct runner *self, struct suite *suite, struct error *err);
+    /* May be NULL. Sees the mutants before any job, and may use the first worker's copy. */
+    bool (*prepare)(struct suite *suite, struct worker *first, struct prepared *prepared,
+                    struct error *err);
     bool (*open)(struct worker *worker, struct error *err); /* may be NULL */
     /* Reports a result for as many of the job's tests as it can. It may stop early, as after a
      * crash: the engine cleans the copy and asks again for the rest, and a test that gets no result

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -57,15 +56,4 @@ uint32_t *switch_memory_copy_visits(struct arena *arena, const struct switch_mem
 {
     uint32_t *visits = ARENA_ARRAY(arena, uint32_t, memory->counters);
     return memcpy(visits, memory->words->visits, memory->counters * sizeof *visits);
-}
-
-double switch_memory_cpu_ms(const struct switch_memory *memory)
-{
-    pid_t process = (pid_t)memory->words->process;
-    clockid_t clock;
-    struct timespec used;
-    if (process <= 0 || clock_getcpuclockid(process, &clock) != 0 ||
-        clock_gettime(clock, &used) != 0)
-        return 0;
-    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
 }

@@ -29,7 +29,5 @@ void switch_memory_set(struct switch_memory *memory, uint32_t mutant, uint32_t c
 /* Turns every mutant off, and starts counting from zero. */
 void switch_memory_reset(struct switch_memory *memory);
 uint32_t *switch_memory_copy_visits(struct arena *arena, const struct switch_memory *memory);
-/* The CPU time of the process that mapped it first; 0 if that is not known. */
-double switch_memory_cpu_ms(const struct switch_memory *memory);
 
 #endif

@@ -22,6 +22,14 @@ def need(*programs):
         pytest.skip(f"needs {', '.join(missing)}; ./dev test --all installs it")
 
 
+def node_modules():
+    """The folder with the JavaScript test runners, or a skip. Another one tries other versions."""
+    folder = Path(os.environ.get("KILLRATE_NODE_MODULES", REPOSITORY / "build/node/node_modules"))
+    if not folder.is_dir():
+        pytest.skip("needs the JavaScript test runners; ./dev test --all installs them")
+    return folder
+
+
 def public_data(name):
     """A data set's folder below KILLRATE_DATA (default: ../shared), or a skip."""
     folder = Path(os.environ.get("KILLRATE_DATA", REPOSITORY.parent / "shared")) / name

@@ -237,7 +237,7 @@ def test_hand_written_mutants_are_built_in_one_folder_and_a_broken_one_is_invali
     matrix = project.export()
     assert all(matrix.catches()[name] == ["child", "slow", "strong"] for name in changes)
     assert matrix.verdicts()["tautology"] == "TAUTOLOGY"
-    assert len(folders.read_text().splitlines()) == 2  # the worker's, and the switched one
+    assert len(folders.read_text().splitlines()) == 3  # the clean, the switched and the worker's
 
 
 def test_a_build_that_meets_a_full_disk_stops_the_run_and_keeps_its_rows(project):

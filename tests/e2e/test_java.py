@@ -1,25 +1,15 @@
 """The maven runner, on real Maven and JUnit."""
 
-import fcntl
 import re
 
 import pytest
-from harness import KILLRATE, REPOSITORY, need
+from harness import REPOSITORY
 
-# Two Mavens that fetch the same artifact at once can spoil it, so these tests take turns.
 pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("maven")]
 
 CART = "src/main/java/shop/Cart.java"
 QUICK = "--repeats", "2"
 JUNIT_4 = "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version>"
-
-
-@pytest.fixture
-def maven():
-    need("mvn", "javac")
-    with open(KILLRATE, "rb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def edit(path, *changes):

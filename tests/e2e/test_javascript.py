@@ -3,15 +3,12 @@
 import json
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
-from harness import REPOSITORY, need
+from harness import need, node_modules
 
 pytestmark = pytest.mark.heavy
 
-# Another node_modules folder tries other versions of the runners.
-MODULES = Path(os.environ.get("KILLRATE_NODE_MODULES", REPOSITORY / "build/node/node_modules"))
 CART = 'const cart = require("../src/cart.js");'
 ASSERT = 'const { equal } = require("node:assert/strict");'
 EXPECT = "const equal = (a, b) => expect(a).toBe(b), before = beforeAll;"
@@ -36,9 +33,7 @@ QUICK = "--repeats", "2"
 def install(project, runner, tests=None):
     need("node")
     if runner != "node":
-        if not MODULES.is_dir():
-            pytest.skip("needs the JavaScript test runners; ./dev test --all installs them")
-        (project.root / "node_modules").symlink_to(MODULES)
+        (project.root / "node_modules").symlink_to(node_modules())
     project.copy("tests/projects/cart_js")
     path = project.root / "test/cart.test.js"
     path.write_text(f"{PREAMBLES[runner]}\n{tests or path.read_text()}")
@@ -60,11 +55,9 @@ def test_cells_and_verdicts(project, runner):
         hook=("{ hours: [9, 17] }", "null"),
         late=("[9,", "[10,"),
         hang=("from -= 1", "from -= 2"),
-        load=("module.exports =", "missing.exports ="),
     )
     matrix = project.measure(*mutants, *QUICK)
     cells = {name: short(row) for name, row in matrix.cells().items()}
-    assert cells.pop("load") == dict.fromkeys(short(matrix.tests), "load-error")
     assert cells == {
         "minus": {"strong": "fail", "twin [2]": "fail"},
         "start": {"strong": "fail", "twin": "fail"},
@@ -116,7 +109,7 @@ def test_snapshot_is_a_check_and_is_never_written(project, runner):
         "vitest": "Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html",
         "jest": "Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing",
     }[runner]
-    if runner == "jest" and "29." in (MODULES / "jest/package.json").read_text()[:200]:
+    if runner == "jest" and "29." in (node_modules() / "jest/package.json").read_text()[:200]:
         header = "Jest Snapshot v1, https://goo.gl/fbAQLP"
     project.write(
         {"test/__snapshots__/cart.test.js.snap": f"// {header}\n\nexports[`total 1`] = `2`;\n"}
@@ -127,7 +120,7 @@ def test_snapshot_is_a_check_and_is_never_written(project, runner):
 
 # The other runners are slow at this, so they take part only when named.
 @pytest.mark.parametrize("runner", os.environ.get("KILLRATE_RUNNERS", "node").split())
-def test_crashes_leaks_and_code_that_does_not_parse(project, runner):
+def test_stray_rejections_and_leaks(project, runner):
     tests = """
         it("first", () => equal(cart.total([1]), 1));
         it("second", async () => {
@@ -139,19 +132,14 @@ def test_crashes_leaks_and_code_that_does_not_parse(project, runner):
     install(project, runner, tests)
     mutants = project.mutations(
         "src/cart.js",
-        killed=("return sum;", 'process.kill(process.pid, "SIGKILL");'),
         rejects=("return { hours", 'Promise.reject(new Error("stray")); return { hours'),
         hoards=("return steps;", "for (const all = []; ; ) all.push(new Array(1e6).fill(0));"),
     )
     matrix = project.measure(*mutants, *QUICK, "--memory", "128", "--timeout", "20")
     assert {name: short(row) for name, row in matrix.cells().items()} == {
-        "killed": {"first": "crash"},
         "rejects": {} if runner == "mocha" else {"second": "error"},  # Mocha lets it pass
         "hoards": {"third": "memory"},
     }
-    mutants = project.mutations("src/cart.js", typo=("let sum = 0", "let sum = = 0"))
-    assert "typo" in project.killrate("run", *mutants, *QUICK, code=2).stderr
-    assert project.export().statuses() == {"typo": "invalid"}
 
 
 def test_workspace_tests_load_our_copy_of_a_sibling(project):

@@ -13,3 +13,8 @@ foreach(path IN LISTS programs)
   target_link_libraries(${name} PRIVATE unit_support)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# For tests/e2e/test_conformance.py, which looks for it beside killrate.
+add_executable(send_jobs ../driver/send_jobs.c)
+target_link_libraries(send_jobs PRIVATE killrate_core)
+set_target_properties(send_jobs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

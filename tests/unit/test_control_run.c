@@ -10,8 +10,9 @@ enum { STEADY, ERRATIC, ERRATIC_AND_SLOW, POLLUTED, NEEDS_COLD, TESTS, PATHS = 3
 static const char *const names[] = { "steady", "erratic", "slow", "polluted", "cold" };
 static uint32_t traces[TESTS];
 
-static bool fake_start(struct suite *suite, struct error *err)
+static bool fake_start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     (void)err;
     suite->can =
         (struct abilities){ .isolate = true, .time = true, .trace_sites = true, .shortcuts = true };

@@ -27,8 +27,9 @@ enum { SHARED, ALONE, AGAIN, FRESH, PATIENT };
 
 static struct fake *the_fake;
 
-static bool fake_start(struct suite *suite, struct error *err)
+static bool fake_start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     (void)err;
     suite->can = (struct abilities){ .isolate = true, .time = true };
     return true;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "runners/common/ending.h"
+
 static bool timed_out(const struct test_run *test_run)
 {
     return test_run->process.end == PROCESS_TIMED_OUT;
@@ -24,11 +26,11 @@ static uint32_t place_of(const struct commands *commands, const struct reported_
     return map_get(&commands->places, reported_test_id(seen, &commands->clashes));
 }
 
-/* Of results under one id, a red one stands, and then a pass. Their times add up. */
+/* The times of results under one id add up. */
 static void merge(struct reported_test *result, const struct reported_test *seen)
 {
     double ms = result->id ? result->ms + seen->ms : seen->ms;
-    if (!result->id || (!outcome_catches(result->outcome) && seen->outcome != OUTCOME_SKIP))
+    if (!result->id || outcome_merge(result->outcome, seen->outcome) != result->outcome)
         *result = *seen;
     result->ms = ms;
 }
@@ -92,8 +94,9 @@ struct run_context {
     bool lost_skips;  /* a test that passes on clean code was skipped */
 };
 
-static struct run_context scene_of(const struct commands *commands, const struct test_run *test_run,
-                                   const struct reported_test *results)
+static struct run_context context_of(const struct commands *commands,
+                                     const struct test_run *test_run,
+                                     const struct reported_test *results)
 {
     struct run_context context = { unloaded_suites(test_run),
                                    !process_succeeded(&test_run->process), false, false };
@@ -128,12 +131,11 @@ static enum outcome trusted_outcome(const struct test_run *test_run,
     return result->outcome;
 }
 
-size_t interpret_suite(const struct commands *commands, const struct test_run *test_run,
-                       const struct matrix *matrix, const struct job *job)
+void interpret_suite(const struct commands *commands, const struct test_run *test_run,
+                     const struct job *job, struct bitset hidden)
 {
     struct reported_test *results = match_results(commands, test_run);
-    struct run_context context = scene_of(commands, test_run, results);
-    size_t unanswered = 0;
+    struct run_context context = context_of(commands, test_run, results);
     for (size_t i = 0; i < commands->clean.tests.count; i++) {
         const struct reported_test *clean = &commands->clean.tests.items[i];
         const char *id = reported_test_id(clean, &commands->clashes);
@@ -149,9 +151,8 @@ size_t interpret_suite(const struct commands *commands, const struct test_run *t
         if (results[i].outcome != OUTCOME_UNKNOWN)
             report(job, id, &results[i], false);
         else
-            unanswered += ids_contain(job->tests, map_get(&matrix->test_ids, id));
+            bitset_add(hidden, i);
     }
-    return unanswered;
 }
 
 /* For a lone run that has no final word on its test. Without a sign that the tests began, a failure
@@ -160,10 +161,8 @@ static enum outcome outcome_of_silence(const struct commands *commands,
                                        const struct test_run *test_run,
                                        const struct reported_test *test)
 {
-    if (timed_out(test_run))
-        return OUTCOME_TIMEOUT;
-    if (test_run_died(test_run))
-        return strstr(test_run->process.output, "Assertion") ? OUTCOME_FAIL : OUTCOME_CRASH;
+    if (timed_out(test_run) || test_run_died(test_run))
+        return test_run_ending(test_run);
     if (strings_contain(unloaded_suites(test_run), test->suite))
         return OUTCOME_LOAD_ERROR;
     if (commands->build && test_run_has_red(test_run))
@@ -199,9 +198,9 @@ void interpret_lone(const struct commands *commands, const struct test_run *test
     } else if (failed && result.outcome == OUTCOME_SKIP && test->outcome == OUTCOME_PASS) {
         result.outcome = OUTCOME_ERROR;
     } else if (failed && result.outcome == OUTCOME_PASS) {
-        result.outcome = timed_out(test_run)       ? OUTCOME_TIMEOUT
-                         : test_run_died(test_run) ? OUTCOME_CRASH
-                                                   : OUTCOME_UNKNOWN;
+        result.outcome = timed_out(test_run) || test_run_died(test_run)
+                             ? outcome_of_ending(&test_run->process)
+                             : OUTCOME_UNKNOWN;
     }
     if (isnan(result.ms))
         result.ms = test_run->process.wall_ms;

@@ -50,17 +50,23 @@ struct command_worker {
     bool built;
     const struct mutant *mutant; /* that was built last */
     const char *unbuilt;
-    size_t unanswered; /* by the last run of the suite on it */
+    /* The tests of the clean run that got no result from the last run of the suite on it, and the
+     * longest limit at which that would happen again. */
+    struct bitset hidden;
+    double hidden_up_to_ms;
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
+static bool detect(const struct runner *self, const struct project *project,
+                   const struct settings *settings)
 {
+    (void)self;
     (void)project;
     return settings_given(settings, "test-command");
 }
 
-static bool start(struct suite *suite, struct error *err)
+static bool start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     struct shared *shared = suite->state = ARENA_NEW(suite->arena, struct shared);
     pthread_mutex_init(&shared->turns, NULL);
     if (!commands_read(suite, &shared->commands, err))
@@ -95,7 +101,7 @@ static bool build(struct worker *worker, const struct mutant *mutant, struct err
     struct command_worker *state = state_of(worker);
     if (state->built && state->mutant == mutant)
         return true;
-    *state = (struct command_worker){ .built = true, .mutant = mutant };
+    *state = (struct command_worker){ .built = true, .mutant = mutant, .hidden = state->hidden };
     if (!shared->commands.build)
         return true;
     struct launch launch = commands_launch(worker, shared->commands.build, "", "");
@@ -121,8 +127,10 @@ static bool build(struct worker *worker, const struct mutant *mutant, struct err
     return workspace_keep(worker->workspace, err);
 }
 
-static bool prepare(struct suite *suite, struct worker *first, struct error *err)
+static bool prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
+                    struct error *err)
 {
+    (void)prepared;
     struct shared *shared = suite->state;
     return build(first, NULL, err) && commands_survey(&shared->commands, first, err);
 }
@@ -130,7 +138,9 @@ static bool prepare(struct suite *suite, struct worker *first, struct error *err
 static bool open_worker(struct worker *worker, struct error *err)
 {
     (void)err;
+    const struct shared *shared = worker->suite->state;
     const struct matrix *matrix = worker->suite->matrix;
+    state_of(worker)->hidden = bitset_new(worker->arena, shared->commands.clean.tests.count);
     for (size_t f = 0; f < matrix->files.count; f++)
         worker->workspace->whole_seconds |=
             matrix->files.items[f].content.data &&
@@ -151,13 +161,36 @@ static bool run_command(struct worker *worker, const struct reported_test *test,
     return ok;
 }
 
-/* The sum of the floors of many quick tests would make every hang cost minutes. */
-static double suite_limit_ms(const struct worker *worker, const struct job *job)
+/* The command runs every test, however few the job asks for. */
+static double suite_limit_ms(const struct commands *commands, const struct job *job)
+{
+    double usual_ms = SUITE_TIMES * commands->clean.process.wall_ms;
+    if (!job->mutant)
+        return job->startup.wall_ms + usual_ms +
+               job_longest_limit(job).wall_ms * (double)commands->clean.tests.count;
+    /* The sum of the floors of many quick tests would make every hang cost minutes. A limit as long
+     * as `unlisted` is no floor: it is the user's, or that of a slow test. */
+    double limit_ms = 2 * job->startup.wall_ms + usual_ms;
+    for (size_t i = 0; i < job->tests.count; i++)
+        if (job->limits[i].wall_ms >= job->unlisted.wall_ms)
+            limit_ms += job->limits[i].wall_ms;
+    return limit_ms;
+}
+
+static uint32_t index_in_clean_run(const struct worker *worker, uint32_t test)
 {
     const struct shared *shared = worker->suite->state;
-    if (!job->mutant || settings_given(worker->suite->settings, "timeout"))
-        return job_wall_ms(job);
-    return 2 * job->startup.wall_ms + SUITE_TIMES * shared->commands.clean.process.wall_ms;
+    return map_get(&shared->commands.places, worker->suite->matrix->tests.items[test].id);
+}
+
+/* Whether the suite would hide all of the job's tests again, so that only lone runs can tell. */
+static bool is_hopeless(struct worker *worker, const struct job *job, double limit_ms)
+{
+    const struct command_worker *state = state_of(worker);
+    bool hopeless = job->mutant && worker->suite->can.isolate && limit_ms <= state->hidden_up_to_ms;
+    for (size_t i = 0; hopeless && i < job->tests.count; i++)
+        hopeless = bitset_has(state->hidden, index_in_clean_run(worker, job->tests.items[i]));
+    return hopeless;
 }
 
 static bool run_suite(struct worker *worker, const struct job *job, struct test_run *test_run,
@@ -165,12 +198,9 @@ static bool run_suite(struct worker *worker, const struct job *job, struct test_
 {
     const struct commands *commands = &((struct shared *)worker->suite->state)->commands;
     struct command_worker *state = state_of(worker);
-    /* Asked again for the tests that the last run hid: the same run would hide them again. */
-    bool hopeless = job->mutant && commands->lone && state->unanswered == job->tests.count;
-    state->unanswered = 0;
-    if (hopeless)
+    double limit_ms = suite_limit_ms(commands, job);
+    if (is_hopeless(worker, job, limit_ms))
         return true;
-    double limit_ms = suite_limit_ms(worker, job);
     if (!run_command(worker, NULL, limit_ms, test_run, err))
         return false;
     /* With no test to blame and none to run alone, the engine has no timeout to confirm. */
@@ -179,8 +209,10 @@ static bool run_suite(struct worker *worker, const struct job *job, struct test_
         !(workspace_clean(worker->workspace, err) &&
           run_command(worker, NULL, fmax(2 * limit_ms, 3e3), test_run, err)))
         return false;
+    bitset_clear(state->hidden);
+    state->hidden_up_to_ms = test_run->process.end == PROCESS_TIMED_OUT ? limit_ms : INFINITY;
     if (!state->unbuilt)
-        state->unanswered = interpret_suite(commands, test_run, worker->suite->matrix, job);
+        interpret_suite(commands, test_run, job, state->hidden);
     return true;
 }
 
@@ -188,11 +220,9 @@ static bool run_each(struct worker *worker, const struct job *job, struct test_r
                      struct error *err)
 {
     const struct commands *commands = &((struct shared *)worker->suite->state)->commands;
-    state_of(worker)->unanswered = 0;
     for (size_t i = 0; i < job->tests.count && !state_of(worker)->unbuilt; i++) {
-        const char *id = worker->suite->matrix->tests.items[job->tests.items[i]].id;
         const struct reported_test *test =
-            &commands->clean.tests.items[map_get(&commands->places, id)];
+            &commands->clean.tests.items[index_in_clean_run(worker, job->tests.items[i])];
         arena_reset(test_run->arena);
         if (!run_command(worker, test, job->startup.wall_ms + job->limits_if_first[i].wall_ms,
                          test_run, err) ||

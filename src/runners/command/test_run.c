@@ -1,5 +1,6 @@
 #include "runners/command/test_run.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,6 +9,8 @@
 #include "formats/junit.h"
 #include "formats/tap.h"
 #include "runners/command/reports.h"
+#include "runners/common/ending.h"
+#include "runners/common/watchdog.h"
 
 #define STREAM "the test command's output"
 
@@ -178,10 +181,8 @@ static void read_exit(struct test_run *test_run)
         test_run->flaw = "the test command could not be run";
         return;
     }
-    enum outcome red = process->end == PROCESS_TIMED_OUT ? OUTCOME_TIMEOUT
-                       : test_run_died(test_run) && !strstr(process->output, "Assertion")
-                           ? OUTCOME_CRASH
-                           : OUTCOME_FAIL;
+    bool cut_short = process->end == PROCESS_TIMED_OUT || test_run_died(test_run);
+    enum outcome red = cut_short ? test_run_ending(test_run) : OUTCOME_FAIL;
     test_run->begun = true;
     LIST_PUSH(test_run->arena, &test_run->tests,
               (struct reported_test){ WHOLE_SUITE_ID, WHOLE_SUITE_ID, "", WHOLE_SUITE_ID, "",
@@ -205,7 +206,9 @@ bool test_run_run(struct test_run *test_run, struct launch launch, struct error 
         launch.context = &gathering;
     }
     launch.foreground = test_run->echo && !gathering.reader;
-    bool ok = process_run(test_run->arena, &launch, &test_run->process, err);
+    struct watchdog watchdog = { .limit.wall_ms =
+                                     launch.timeout_ms ? launch.timeout_ms : INFINITY };
+    bool ok = watchdog_run(&watchdog, test_run->arena, &launch, &test_run->process, err);
     struct error problem;
     if (gathering.reader) {
         test_run->begun |= gathering.reader->announced > 0;
@@ -257,6 +260,15 @@ bool test_run_died(const struct test_run *test_run)
     for (size_t i = 0; process->code && i < COUNT_OF(reasons); i++)
         died |= strstr(process->output, reasons[i]) != NULL;
     return died;
+}
+
+enum outcome test_run_ending(const struct test_run *test_run)
+{
+    enum outcome outcome = outcome_of_ending(&test_run->process);
+    /* C's assert aborts. */
+    return outcome != OUTCOME_TIMEOUT && strstr(test_run->process.output, "Assertion")
+               ? OUTCOME_FAIL
+               : outcome;
 }
 
 const char *test_run_describe_end(const struct test_run *test_run)

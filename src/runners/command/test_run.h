@@ -57,6 +57,8 @@ const char *reported_test_id(const struct reported_test *test, const struct map 
 bool test_run_has_red(const struct test_run *test_run);
 /* Whether a signal ended the tests, as far as the shell or make lets on. */
 bool test_run_died(const struct test_run *test_run);
+/* The outcome of a test that was under way when the run died or ran out of time. */
+enum outcome test_run_ending(const struct test_run *test_run);
 /* "exited with 2", and its last lines. */
 const char *test_run_describe_end(const struct test_run *test_run);
 

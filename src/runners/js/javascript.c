@@ -25,11 +25,13 @@ struct state {
     struct relay relay;
 };
 
-bool javascript_detect(const struct javascript_tool *tool, const struct project *project)
+bool javascript_detect(const struct runner *self, const struct project *project,
+                       const struct settings *settings)
 {
+    (void)settings;
     struct arena *arena = arena_new();
     struct npm_calls calls = npm_find_calls(arena, project);
-    bool found = calls.count && text_equal(calls.items[0].tool, tool->name);
+    bool found = calls.count && text_equal(calls.items[0].tool, self->name);
     arena_free(arena);
     return found;
 }
@@ -53,7 +55,7 @@ static bool add_package(struct suite *suite, struct npm_call call, struct error 
 {
     struct arena *arena = suite->arena;
     struct state *state = suite->state;
-    const char *name = state->tool->name;
+    const char *name = state->relay.name;
     const char *folder = project_path(arena, suite->project, call.folder);
     strings_extend(arena, &call.arguments, suite->settings->passed);
     call.arguments = without_dropped(arena, state->tool->dropped, call.arguments);
@@ -78,7 +80,7 @@ static bool add_packages(struct suite *suite, struct error *err)
     struct npm_calls calls = npm_find_calls(suite->arena, suite->project);
     for (size_t i = 0; i < calls.count; i++) {
         struct npm_call call = calls.items[i];
-        if (text_equal(call.tool, state->tool->name) &&
+        if (text_equal(call.tool, state->relay.name) &&
             !strings_contain(state->relay.parts, call.folder)) {
             if (!add_package(suite, call, err))
                 return false;
@@ -159,16 +161,16 @@ static uint64_t environment_of(struct suite *suite)
     return hash;
 }
 
-bool javascript_start(const struct javascript_tool *tool, struct suite *suite, struct error *err)
+bool javascript_start(const struct runner *self, struct suite *suite, struct error *err)
 {
     struct state *state = suite->state = ARENA_NEW(suite->arena, struct state);
     *state = (struct state){
-        .tool = tool,
+        .tool = self->tool,
         /* Test runners load what is in a node_modules folder as it is. */
         .adapters =
             path_join(suite->arena, suite->temp_root->path, "adapters/node_modules/killrate"),
         .memory_mb = suite->memory_mb,
-        .relay = { .name = tool->name, .command = command, .file_of = file_of, .context = state },
+        .relay = { .name = self->name, .command = command, .file_of = file_of, .context = state },
     };
     suite->can = (struct abilities){ RELAY_ABILITIES };
     if (!npm_check_manifest(suite->project, err) || !add_packages(suite, err))

@@ -1,9 +1,11 @@
-/* javascript.h: all that the JavaScript runners share. Each of them is a `struct javascript_tool`.
- */
+/* javascript.h: all that the JavaScript runners share. The `tool` of each is a `struct
+ * javascript_tool`, and its name is that of the tool's package. */
 #ifndef KILLRATE_RUNNERS_JS_JAVASCRIPT_H
 #define KILLRATE_RUNNERS_JS_JAVASCRIPT_H
 
 #include "runners/relay/relay.h"
+
+#define JAVASCRIPT_LANGUAGES "javascript|typescript|tsx"
 
 /* What a tool's command is made from. */
 struct javascript_call {
@@ -15,7 +17,6 @@ struct javascript_call {
 };
 
 struct javascript_tool {
-    const char *name;
     bool built_in; /* it is a part of Node, and has no package */
     /* Options that a test script may hold and we must not pass on, divided by '|'. One that ends
      * with '=' takes a value. */
@@ -24,16 +25,12 @@ struct javascript_tool {
     void (*command)(struct arena *arena, const struct javascript_call *call, struct strings *argv);
 };
 
-bool javascript_detect(const struct javascript_tool *tool, const struct project *project);
-bool javascript_start(const struct javascript_tool *tool, struct suite *suite, struct error *err);
+bool javascript_detect(const struct runner *self, const struct project *project,
+                       const struct settings *settings);
+bool javascript_start(const struct runner *self, struct suite *suite, struct error *err);
 bool javascript_open(struct worker *worker, struct error *err);
 bool javascript_run(struct worker *worker, const struct job *job, struct error *err);
 bool javascript_gate(struct suite *suite, const struct gate_request *selection,
                      struct gate_result *result, struct error *err);
-
-/* The members of a `struct runner` that are the same for all. */
-#define JAVASCRIPT_RUNNER                                                                          \
-    .languages = "javascript|typescript|tsx", .precedence = 15, .open = javascript_open,           \
-    .run = javascript_run, .gate = javascript_gate
 
 #endif

@@ -19,7 +19,6 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 }
 
 static const struct javascript_tool tool = {
-    .name = "jest",
     .dropped = "--ci|--bail|-b|--cache|--no-cache|--coverage|--no-coverage|--collectCoverage|"
                "--watch|--watchAll|--watchman|--no-watchman|--passWithNoTests|--updateSnapshot|-u|"
                "--onlyChanged|-o|--onlyFailures|-f|--lastCommit|--changedSince=|--runInBand|-i|"
@@ -28,17 +27,14 @@ static const struct javascript_tool tool = {
     .command = command,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return javascript_detect(&tool, project);
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return javascript_start(&tool, suite, err);
-}
-
 const struct runner runner_jest = {
-    .name = "jest", .detect = detect, .start = start, JAVASCRIPT_RUNNER
+    .name = "jest",
+    .languages = JAVASCRIPT_LANGUAGES,
+    .tool = &tool,
+    .precedence = 15,
+    .detect = javascript_detect,
+    .start = javascript_start,
+    .open = javascript_open,
+    .run = javascript_run,
+    .gate = javascript_gate,
 };

@@ -13,22 +13,18 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 }
 
 static const struct javascript_tool tool = {
-    .name = "mocha",
     .dropped = "--parallel|-p|--jobs=|-j=|--watch|-w",
     .command = command,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return javascript_detect(&tool, project);
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return javascript_start(&tool, suite, err);
-}
-
 const struct runner runner_mocha = {
-    .name = "mocha", .detect = detect, .start = start, JAVASCRIPT_RUNNER
+    .name = "mocha",
+    .languages = JAVASCRIPT_LANGUAGES,
+    .tool = &tool,
+    .precedence = 15,
+    .detect = javascript_detect,
+    .start = javascript_start,
+    .open = javascript_open,
+    .run = javascript_run,
+    .gate = javascript_gate,
 };

@@ -28,7 +28,6 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 }
 
 static const struct javascript_tool tool = {
-    .name = "node",
     .built_in = true,
     .dropped = "--test|--watch|--test-reporter=|--test-reporter-destination=|--test-concurrency=|"
                "--test-shard=|--test-isolation=|--experimental-test-isolation=|"
@@ -37,17 +36,14 @@ static const struct javascript_tool tool = {
     .command = command,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return javascript_detect(&tool, project);
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return javascript_start(&tool, suite, err);
-}
-
 const struct runner runner_node = {
-    .name = "node", .detect = detect, .start = start, JAVASCRIPT_RUNNER
+    .name = "node",
+    .languages = JAVASCRIPT_LANGUAGES,
+    .tool = &tool,
+    .precedence = 15,
+    .detect = javascript_detect,
+    .start = javascript_start,
+    .open = javascript_open,
+    .run = javascript_run,
+    .gate = javascript_gate,
 };

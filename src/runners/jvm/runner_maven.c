@@ -105,8 +105,10 @@ static void tree_open(struct arena *arena, struct jvm_tree *tree)
     }
 }
 
-static bool detect(const struct project *project, const struct settings *settings)
+static bool detect(const struct runner *self, const struct project *project,
+                   const struct settings *settings)
 {
+    (void)self;
     (void)settings;
     return project_has(project, "pom.xml");
 }
@@ -124,8 +126,9 @@ static struct strings find_modules(struct arena *arena, const char *root)
     return folders;
 }
 
-static bool start(struct suite *suite, struct error *err)
+static bool start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     (void)err;
     struct arena *arena = suite->arena;
     suite->state = ARENA_NEW(arena, struct state);
@@ -172,8 +175,10 @@ static void find_constants(struct suite *suite, struct arena *scratch)
     }
 }
 
-static bool prepare(struct suite *suite, struct worker *first, struct error *err)
+static bool prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
+                    struct error *err)
 {
+    (void)prepared;
     struct maven_build *build = &((struct state *)suite->state)->build;
     build->top = first->workspace->top;
     build->root = first->workspace->root;

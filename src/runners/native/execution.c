@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-
-enum { GLANCE_MS = 10 };
+#include "runners/common/watchdog.h"
 
 bool program_file_holds(const char *path, const char *mark)
 {
@@ -32,23 +30,21 @@ static bool take_output(void *context, const char *bytes, size_t size)
     return true;
 }
 
-/* Returns with WAKE_TIMEOUT once the process is past its limit. */
-static bool await_end(struct execution *execution, struct process *process, enum process_wake *wake,
-                      struct error *err)
+struct following {
+    const struct execution *execution;
+    size_t events; /* of the transcript, when the limit last started */
+};
+
+static void follow(struct watchdog *watchdog, void *context)
 {
-    double since_ms = clock_ms();
-    for (size_t events = 0;;) {
-        if (!process_wait(process, -1, GLANCE_MS, wake, err))
-            return false;
-        if (execution->limit_each && execution->transcript.events != events) {
-            events = execution->transcript.events;
-            since_ms = clock_ms();
-        }
-        if (*wake == WAKE_ENDED || clock_ms() - since_ms > execution->limit.wall_ms ||
-            (execution->memory &&
-             switch_memory_cpu_ms(execution->memory) > execution->limit.cpu_ms))
-            return true;
+    struct following *following = context;
+    const struct execution *execution = following->execution;
+    if (execution->limit_each && execution->transcript.events != following->events) {
+        following->events = execution->transcript.events;
+        watchdog_restart(watchdog, execution->limit);
     }
+    if (watchdog->meters)
+        watchdog->pid = (pid_t)execution->memory->words->process;
 }
 
 bool execution_run(struct execution *execution, struct error *err)
@@ -56,14 +52,12 @@ bool execution_run(struct execution *execution, struct error *err)
     struct launch launch = execution->launch;
     launch.on_stdout = take_output;
     launch.context = &execution->transcript;
-    struct process *process;
-    enum process_wake wake = WAKE_ENDED;
-    if (!process_open(&launch, &process, err))
-        return false;
-    bool ok = await_end(execution, process, &wake, err);
-    process_close(execution->arena, process, &execution->result);
-    if (wake == WAKE_TIMEOUT)
-        execution->result.end = PROCESS_TIMED_OUT;
+    struct following following = { execution, 0 };
+    struct watchdog watchdog = { .limit = execution->limit,
+                                 .meters = execution->memory && !execution->limit_each,
+                                 .update = follow,
+                                 .context = &following };
+    bool ok = watchdog_run(&watchdog, execution->arena, &launch, &execution->result, err);
     transcript_finish(&execution->transcript);
     if (!process_succeeded(&execution->result))
         transcript_scan_output(&execution->transcript, execution->result.output);

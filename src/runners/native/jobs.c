@@ -39,6 +39,14 @@ static const char *relocate(const struct run *run, const char *text)
     return buffer_finish(&moved, run->arena);
 }
 
+/* A build may leave its programs among the sources, where only the copy that was built has them. */
+static const char *locate_program(const struct run *run, const char *program)
+{
+    const char *moved = relocate(run, program);
+    const char *inside = path_below(run->native->clean.top, program);
+    return inside && !file_exists(moved) ? path_join(run->arena, run->tree->top, inside) : moved;
+}
+
 /* With `names`, it runs only those tests. */
 static struct execution plan(const struct run *run, const struct program *program,
                              const struct strings *names, struct limit limit)
@@ -53,7 +61,8 @@ static struct execution plan(const struct run *run, const struct program *progra
     for (size_t i = 0; i < program->env.count; i++)
         LIST_PUSH(arena, &launch.env, relocate(run, program->env.items[i]));
     for (size_t i = 0; i < program->argv.count; i++)
-        LIST_PUSH(arena, &launch.argv, relocate(run, program->argv.items[i]));
+        LIST_PUSH(arena, &launch.argv,
+                  (i ? relocate : locate_program)(run, program->argv.items[i]));
     if (framework->reporting)
         strings_extend(arena, &launch.argv, text_split(arena, framework->reporting, ' '));
     if (names)
@@ -108,7 +117,8 @@ static void report_visits(const struct run *run, struct event about, const uint3
     about.kind = EVENT_SITES;
     for (uint32_t m = 0; m < suite->matrix->mutants.count; m++) {
         uint32_t counter = instrumented->counter_of[m];
-        if (bitset_has(suite->switched, m) && visits[counter] > (before ? before[counter] : 0))
+        if (bitset_has(instrumented->switched, m) &&
+            visits[counter] > (before ? before[counter] : 0))
             LIST_PUSH(run->arena, &about.numbers, m);
     }
     job_report(run->job, about);
@@ -230,14 +240,15 @@ static bool run_together(const struct run *run, const struct program *program, s
             LIST_PUSH(run->arena, &names, all[cases.items[i]].name);
     if (!names.count)
         return true;
-    double given_ms = 1e3 * settings_number(run->worker->suite->settings, "timeout");
     bool some = cases.count < program->cases.count;
     struct execution execution =
-        plan(run, program, some ? &names : NULL,
-             given_ms ? (struct limit){ given_ms, given_ms } : run->job->startup);
+        plan(run, program, some ? &names : NULL, job_longest_limit(run->job));
     execution.limit_each = true;
     if (report_if_missing(run, &execution, cases))
         return true;
+    if (execution.memory)
+        switch_memory_set(execution.memory, run->job->mutant_index,
+                          run->native->instrumented.counter_of[run->job->mutant_index]);
     if (!execution_run(&execution, err))
         return false;
     for (size_t i = 0; i < cases.count; i++) {
@@ -303,10 +314,40 @@ static bool build_own(struct run *run, bool *built, struct error *err)
     *built = !build.failed;
     if (*built)
         bitset_add_all(state->built, build.wanted);
-    else if (run->job->mutant)
+    else
         job_report(run->job,
                    (struct event){ .kind = EVENT_UNBUILT, .detail = build_reason(&build) });
-    return *built || run->job->mutant || build_fail(&build, err);
+    return true;
+}
+
+/* What a mutant's build left among the sources stays in the worker's copy, so from then on the
+ * clean code needs another. */
+static bool use_clean_build(struct run *run, struct error *err)
+{
+    struct native_worker *state = run->state;
+    const struct worker *worker = run->worker;
+    if (!state->clean_copy && state->built_for &&
+        !workspace_open(worker->suite->temp_root, arena_printf(run->arena, "c%zu", worker->index),
+                        worker->index, &state->clean_copy, err))
+        return false;
+    run->tree = &run->native->clean;
+    run->workspace = state->clean_copy ? state->clean_copy : worker->workspace;
+    return true;
+}
+
+/* Chooses the build and the copy for the job. `built` is false if the mutant does not build. */
+static bool choose_build(struct run *run, bool *built, struct error *err)
+{
+    const struct job *job = run->job;
+    *built = true;
+    if (job->mutant && !job->switched)
+        return build_own(run, built, err);
+    bool plain = job_is_suite(job) || job->isolation == ISOLATION_FRESH;
+    if (!job->switched && (plain || !run->state->switched_copy))
+        return use_clean_build(run, err);
+    run->tree = &run->native->switched;
+    run->workspace = run->state->switched_copy;
+    return true;
 }
 
 bool native_run(struct worker *worker, const struct job *job, struct error *err)
@@ -319,17 +360,9 @@ bool native_run(struct worker *worker, const struct job *job, struct error *err)
         LIST_PUSH(worker->scratch, &run.cases,
                   map_get(&native->catalog.ids,
                           worker->suite->matrix->tests.items[job->tests.items[i]].id));
-    bool ok, built = true;
-    if (job_is_suite(job)) {
-        run.tree = &native->clean;
-        ok = run_whole_suite(&run, err);
-    } else if (job->switched || (!job->mutant && job->isolation != ISOLATION_FRESH)) {
-        run.tree = state->switched_copy ? &native->switched : &native->clean;
-        run.workspace = state->switched_copy ? state->switched_copy : worker->workspace;
-        ok = run_each_alone(&run, err);
-    } else {
-        ok = build_own(&run, &built, err) && (!built || run_each_alone(&run, err));
-    }
+    bool built;
+    bool ok = choose_build(&run, &built, err) &&
+              (!built || (job_is_suite(job) ? run_whole_suite : run_each_alone)(&run, err));
     arena_free(run.arena);
     return ok;
 }

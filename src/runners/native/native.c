@@ -24,11 +24,25 @@ const struct option native_options[] = {
     { 0 },
 };
 
-static bool unpack_adapter(struct arena *arena, const struct toolchain *toolchain,
-                           const char *folder, struct error *err)
+bool native_detect(const struct runner *self, const struct project *project,
+                   const struct settings *settings)
+{
+    (void)settings;
+    const struct toolchain *toolchain = self->tool;
+    struct arena *arena = arena_new();
+    struct strings markers = text_split(arena, toolchain->markers, '|');
+    bool found = false;
+    for (size_t i = 0; i < markers.count && !found; i++)
+        found = project_has(project, markers.items[i]);
+    arena_free(arena);
+    return found;
+}
+
+static bool unpack_adapter(struct arena *arena, const char *name, const char *folder,
+                           struct error *err)
 {
     struct strings names;
-    if (!embedded_unpack(path_join(arena, "adapters", toolchain->name), folder, err) ||
+    if (!embedded_unpack(path_join(arena, "adapters", name), folder, err) ||
         !folder_list(arena, folder, &names, err))
         return false;
     for (size_t i = 0; i < names.count; i++)
@@ -37,18 +51,20 @@ static bool unpack_adapter(struct arena *arena, const struct toolchain *toolchai
     return true;
 }
 
-bool native_start(struct suite *suite, const struct toolchain *toolchain, struct error *err)
+bool native_start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    const struct toolchain *toolchain = self->tool;
     struct arena *arena = suite->arena;
     struct native *native = suite->state = ARENA_NEW(arena, struct native);
     struct strings programs = text_split(arena, toolchain->programs, '|');
     for (size_t i = 0; i < programs.count; i++)
         if (!path_find_program(arena, programs.items[i])) {
             error_set(err, ERROR_INPUT, "cannot find the program '%s', which the %s runner needs",
-                      programs.items[i], toolchain->name);
+                      programs.items[i], self->name);
             return FAIL_HINT(err, "install it, or put its folder on PATH");
         }
     suite->can = (struct abilities){ .isolate = true, .time = true };
+    native->runner = self;
     native->toolchain = toolchain;
     native->catalog.arena = arena;
     native->model =
@@ -57,7 +73,7 @@ bool native_start(struct suite *suite, const struct toolchain *toolchain, struct
                         .adapter = path_join(arena, suite->temp_root->path, "adapter") };
     strings_extend(arena, &native->model.arguments, settings_list(suite->settings, "build-arg"));
     strings_extend(arena, &native->model.arguments, suite->settings->passed);
-    return unpack_adapter(arena, toolchain, native->model.adapter, err);
+    return unpack_adapter(arena, self->name, native->model.adapter, err);
 }
 
 static struct tree tree_in(struct arena *arena, const struct workspace *workspace)
@@ -68,15 +84,17 @@ static struct tree tree_in(struct arena *arena, const struct workspace *workspac
                           .env = workspace->env };
 }
 
-static bool build_clean(struct suite *suite, struct worker *first, struct error *err)
+static bool build_clean(struct suite *suite, struct error *err)
 {
     struct native *native = suite->state;
+    if (!workspace_open(suite->temp_root, "c0", 0, &native->clean_copy, err))
+        return false;
     struct build build = native->model;
-    build.tree = native->clean = tree_in(suite->arena, first->workspace);
+    build.tree = native->clean = tree_in(suite->arena, native->clean_copy);
     progress_note(suite->progress, "building the clean code");
     double began_ms = clock_ms();
     if (!folder_make(build.tree.build, err) || !native->toolchain->build(&build, err) ||
-        (build.failed && !build_fail(&build, err)) || !workspace_keep(first->workspace, err) ||
+        (build.failed && !build_fail(&build, err)) || !workspace_keep(native->clean_copy, err) ||
         !native->toolchain->list(&build, &native->catalog, err))
         return false;
     native->model.timeout_ms = BUILD_LIMIT_FLOOR_MS + BUILD_LIMIT_TIMES * (clock_ms() - began_ms);
@@ -84,18 +102,18 @@ static bool build_clean(struct suite *suite, struct worker *first, struct error 
     native->model.base = build.base;
     if (native->catalog.cases.count)
         return true;
-    error_set(err, ERROR_INPUT, "%s found no tests in '%s'", native->toolchain->name,
+    error_set(err, ERROR_INPUT, "%s found no tests in '%s'", native->runner->name,
               suite->project->root);
     return FAIL_HINT(err, "%s", native->toolchain->no_tests);
 }
 
-static void announce(const struct suite *suite)
+static void announce(const struct suite *suite, const struct instrumented *instrumented)
 {
     size_t switched = 0, own = 0, unviable = 0;
     for (size_t m = 0; m < suite->matrix->mutants.count; m++)
-        if (suite->matrix->mutants.items[m].rejection)
+        if (suite->matrix->mutants.items[m].rejection || instrumented->rejections[m])
             unviable++;
-        else if (bitset_has(suite->switched, m))
+        else if (bitset_has(instrumented->switched, m))
             switched++;
         else
             own++;
@@ -103,32 +121,27 @@ static void announce(const struct suite *suite)
                   switched, own, unviable);
 }
 
-bool native_prepare(struct suite *suite, struct worker *first, struct error *err)
+bool native_prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
+                    struct error *err)
 {
+    (void)first;
     struct native *native = suite->state;
-    if (!build_clean(suite, first, err))
+    if (!build_clean(suite, err))
         return false;
     if (!suite->matrix->mutants.count)
         return true;
     if (!workspace_open(suite->temp_root, "s0", 0, &native->switched_copy, err))
         return false;
-    struct build build = native->model;
     native->switched = tree_in(suite->arena, native->switched_copy);
     native->switched.kind = TREE_SWITCHED;
-    build.tree = native->switched;
-    build.wanted = ids_up_to(suite->arena, native->catalog.programs.count);
-    if (build.base)
-        build.base = path_normalize(
-            suite->arena, path_join(suite->arena, build.tree.root,
-                                    path_relative(suite->arena, native->clean.root, build.base)));
     progress_note(suite->progress, "building the mutants behind a switch");
-    if (!folder_make(build.tree.build, err) ||
-        !instrument(suite, native->toolchain, native->switched_copy, &build, &native->instrumented,
-                    err))
+    if (!native_build_switched(suite, err))
         return false;
     suite->can.trace_sites = native->instrumented.built;
+    *prepared = (struct prepared){ bitset_ids(suite->arena, native->instrumented.switched),
+                                   native->instrumented.rejections };
     if (!suite->reference)
-        announce(suite);
+        announce(suite, &native->instrumented);
     return true;
 }
 
@@ -164,8 +177,7 @@ bool native_open(struct worker *worker, struct error *err)
     struct native_worker *state = worker->state = ARENA_NEW(arena, struct native_worker);
     state->own = tree_in(arena, worker->workspace);
     state->built = bitset_new(arena, native->catalog.programs.count);
-    if (!worker->index)
-        bitset_add_all(state->built, ids_up_to(arena, native->catalog.programs.count));
+    state->clean_copy = worker->index ? NULL : native->clean_copy;
     state->mirror.path = path_join(arena, folder, "view");
     state->servers.arena = arena;
     return folder_make(state->own.build, err) &&
@@ -183,13 +195,17 @@ void native_close(struct worker *worker)
     fork_servers_close(&state->servers);
     switch_memory_close(&state->memory);
     build_mirror_close(&state->mirror);
-    if (worker->index)
-        workspace_close(state->switched_copy);
+    if (!worker->index)
+        return;
+    workspace_close(state->clean_copy);
+    workspace_close(state->switched_copy);
 }
 
 void native_stop(struct suite *suite)
 {
     const struct native *native = suite->state;
-    if (native)
-        workspace_close(native->switched_copy);
+    if (!native)
+        return;
+    workspace_close(native->clean_copy);
+    workspace_close(native->switched_copy);
 }

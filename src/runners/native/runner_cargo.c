@@ -225,8 +225,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 }
 
 static const struct toolchain toolchain = {
-    .name = "cargo",
-    .languages = "rust",
+    .markers = "Cargo.toml",
     .programs = "cargo|rustc",
     .no_tests = "check that 'cargo test' finds some, and give any --features after --",
     .add_switch = add_switch,
@@ -234,20 +233,18 @@ static const struct toolchain toolchain = {
     .list = list,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return project_has(project, "Cargo.toml");
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return native_start(suite, &toolchain, err);
-}
-
-const struct runner runner_cargo = { .name = "cargo",
-                                     .languages = "rust",
-                                     .precedence = 30,
-                                     .detect = detect,
-                                     .start = start,
-                                     NATIVE_RUNNER };
+const struct runner runner_cargo = {
+    .name = "cargo",
+    .languages = "rust",
+    .tool = &toolchain,
+    .options = native_options,
+    .precedence = 30,
+    .detect = native_detect,
+    .start = native_start,
+    .prepare = native_prepare,
+    .open = native_open,
+    .run = native_run,
+    .close = native_close,
+    .stop = native_stop,
+    .gate = native_gate,
+};

@@ -251,8 +251,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 }
 
 static const struct toolchain toolchain = {
-    .name = "ctest",
-    .languages = LANGUAGES,
+    .markers = "CMakeLists.txt",
     .programs = "cmake|ctest",
     .no_tests = "give the option that turns the project's tests on, as in: killrate run -- "
                 "-DPROJECT_BUILD_TESTS=ON",
@@ -261,20 +260,18 @@ static const struct toolchain toolchain = {
     .list = list,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return project_has(project, "CMakeLists.txt");
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return native_start(suite, &toolchain, err);
-}
-
-const struct runner runner_ctest = { .name = "ctest",
-                                     .languages = LANGUAGES,
-                                     .precedence = 25,
-                                     .detect = detect,
-                                     .start = start,
-                                     NATIVE_RUNNER };
+const struct runner runner_ctest = {
+    .name = "ctest",
+    .languages = LANGUAGES,
+    .tool = &toolchain,
+    .options = native_options,
+    .precedence = 25,
+    .detect = native_detect,
+    .start = native_start,
+    .prepare = native_prepare,
+    .open = native_open,
+    .run = native_run,
+    .close = native_close,
+    .stop = native_stop,
+    .gate = native_gate,
+};

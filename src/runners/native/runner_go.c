@@ -186,8 +186,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 }
 
 static const struct toolchain toolchain = {
-    .name = "go",
-    .languages = "go",
+    .markers = "go.mod|go.work",
     .programs = "go",
     .no_tests = "check that 'go test ./...' finds some, and give any -tags after --",
     .add_switch = add_switch,
@@ -195,20 +194,18 @@ static const struct toolchain toolchain = {
     .list = list,
 };
 
-static bool detect(const struct project *project, const struct settings *settings)
-{
-    (void)settings;
-    return project_has(project, "go.mod") || project_has(project, "go.work");
-}
-
-static bool start(struct suite *suite, struct error *err)
-{
-    return native_start(suite, &toolchain, err);
-}
-
-const struct runner runner_go = { .name = "go",
-                                  .languages = "go",
-                                  .precedence = 30,
-                                  .detect = detect,
-                                  .start = start,
-                                  NATIVE_RUNNER };
+const struct runner runner_go = {
+    .name = "go",
+    .languages = "go",
+    .tool = &toolchain,
+    .options = native_options,
+    .precedence = 30,
+    .detect = native_detect,
+    .start = native_start,
+    .prepare = native_prepare,
+    .open = native_open,
+    .run = native_run,
+    .close = native_close,
+    .stop = native_stop,
+    .gate = native_gate,
+};

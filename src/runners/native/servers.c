@@ -1,9 +1,12 @@
 /* killrate's side of adapters/ctest/server.c. */
+#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "runners/common/ending.h"
+#include "runners/common/watchdog.h"
 #include "runners/native/execution.h"
 
 #define SERVER_SETTING "KILLRATE_SERVE"
@@ -16,11 +19,6 @@ struct fork_server {
     int socket;
     uint32_t *start_visits;        /* what ran before main */
     struct transcript *transcript; /* of the fork that is running */
-};
-
-struct reply {
-    int status, timed_out;
-    double wall_ms, cpu_ms;
 };
 
 static bool take_output(void *context, const char *bytes, size_t size)
@@ -108,36 +106,46 @@ static struct fork_server *server_for(struct fork_servers *servers,
     return servers->all.items[map_get(&servers->places, key)];
 }
 
+/* The server tells the fork's id, and later its status. */
+static bool await_fork(struct fork_server *server, struct execution *execution, bool *answered,
+                       struct error *err)
+{
+    struct watchdog watchdog = { .meters = true };
+    enum process_wake wake;
+    int status = 0;
+    bool began;
+    if (!await_message(server, &watchdog.pid, sizeof watchdog.pid, REPLY_GRACE_MS, &began, err))
+        return false;
+    if (!began || watchdog.pid <= 1)
+        return true;
+    watchdog_restart(&watchdog, execution->limit);
+    if (!watchdog_wait(&watchdog, server->process, server->socket, &wake, err))
+        return false;
+    if (wake == WAKE_TIMEOUT)
+        kill(watchdog.pid, SIGKILL);
+    bool ok = await_message(server, &status, sizeof status, REPLY_GRACE_MS, answered, err);
+    execution->result = ending_of_status(status, wake == WAKE_TIMEOUT);
+    execution->result.wall_ms = clock_ms() - watchdog.since_ms;
+    return ok;
+}
+
 static bool ask(struct fork_server *server, struct execution *execution, bool *answered,
                 struct error *err)
 {
     struct buffer request = { 0 };
-    buffer_add(&request, &execution->limit, sizeof execution->limit);
     for (size_t i = 0; i < execution->launch.argv.count; i++)
         buffer_add(&request, execution->launch.argv.items[i],
                    strlen(execution->launch.argv.items[i]) + 1);
-    struct reply reply = { 0 };
     struct transcript blank = execution->transcript;
     server->transcript = &execution->transcript;
     *answered = false;
     bool ok = send(server->socket, request.bytes, request.size, MSG_NOSIGNAL) < 0 ||
-              await_message(server, &reply, sizeof reply, execution->limit.wall_ms + REPLY_GRACE_MS,
-                            answered, err);
+              await_fork(server, execution, answered, err);
     server->transcript = NULL;
     buffer_free(&request);
     transcript_finish(&execution->transcript);
     if (!*answered)
         execution->transcript = blank;
-    bool exited = WIFEXITED(reply.status);
-    execution->result = (struct process_result){
-        .end = reply.timed_out ? PROCESS_TIMED_OUT
-               : exited        ? PROCESS_EXITED
-                               : PROCESS_SIGNALED,
-        .code = exited ? WEXITSTATUS(reply.status) : WTERMSIG(reply.status),
-        .output = "",
-        .wall_ms = reply.wall_ms,
-        .cpu_ms = reply.cpu_ms,
-    };
     return ok;
 }
 

@@ -155,8 +155,8 @@ uint32_t catalog_add_program(struct catalog *catalog, struct program program)
 void catalog_add_case(struct catalog *catalog, struct listed_test test)
 {
     const char *id = test.id;
-    for (int switched_copy = 2; map_get(&catalog->ids, test.id) != NOT_FOUND; switched_copy++)
-        test.id = arena_printf(catalog->arena, "%s#%d", id, switched_copy);
+    for (int number = 2; map_get(&catalog->ids, test.id) != NOT_FOUND; number++)
+        test.id = arena_printf(catalog->arena, "%s#%d", id, number);
     uint32_t place = (uint32_t)catalog->cases.count;
     map_put(catalog->arena, &catalog->ids, test.id, place);
     LIST_PUSH(catalog->arena, &catalog->programs.items[test.program].cases, place);

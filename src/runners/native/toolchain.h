@@ -59,12 +59,12 @@ struct build {
     void *notes;      /* what `build` leaves for `list` */
 };
 
+/* A runner's `tool`. The runner's name is that of its folder in adapters/. */
 struct toolchain {
-    const char *name;      /* of its runner, and of its folder in adapters/ */
-    const char *languages; /* as in the runner */
-    const char *programs;  /* that it needs, divided by '|' */
-    const char *no_tests;  /* a hint for a build without tests */
-    bool works_in_build;   /* its tests run in the build folder, and may write there */
+    const char *markers;  /* files that show a project to be its own, divided by '|' */
+    const char *programs; /* that it needs, divided by '|' */
+    const char *no_tests; /* a hint for a build without tests */
+    bool works_in_build;  /* its tests run in the build folder, and may write there */
     /* Readies the switch for a tree in `workspace`. May set the path that sources import it by, and
      * may be NULL. */
     bool (*add_switch)(struct build *build, struct workspace *workspace, const char **import,

@@ -4,14 +4,17 @@
 #include "runners/python/interpreter.h"
 #include "runners/python/jobs.h"
 
-static bool detect(const struct project *project, const struct settings *settings)
+static bool detect(const struct runner *self, const struct project *project,
+                   const struct settings *settings)
 {
+    (void)self;
     (void)settings;
     return project->bench;
 }
 
-static bool start(struct suite *suite, struct error *err)
+static bool start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     if (!suite->project->bench) {
         error_set(err, ERROR_INPUT, "there is no " BENCH_PROPERTIES " in '%s'",
                   suite->project->root);

@@ -20,8 +20,10 @@ static bool folder_has_any(struct arena *arena, const char *folder, const char *
     return found;
 }
 
-static bool detect(const struct project *project, const struct settings *settings)
+static bool detect(const struct runner *self, const struct project *project,
+                   const struct settings *settings)
 {
+    (void)self;
     struct arena *arena = arena_new();
     struct strings files = { 0 };
     struct error ignored;
@@ -76,8 +78,9 @@ static const char *from_root(struct arena *arena, const struct project *project,
                         names ? names : "");
 }
 
-static bool start(struct suite *suite, struct error *err)
+static bool start(const struct runner *self, struct suite *suite, struct error *err)
 {
+    (void)self;
     struct python *python = ARENA_NEW(suite->arena, struct python);
     python->driver = "pytest";
     struct strings passed = suite->settings->passed;

@@ -9,21 +9,23 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/file.h"
+#include "runners/common/ending.h"
+#include "runners/common/watchdog.h"
 #include "runners/python/events.h"
 
-enum { TICK_MS = 25 };
-
 /* Where a request has got to. */
-struct clock {
+struct following {
+    struct server *server;
+    struct request *request;
     bool in_test; /* the test at `finished` has started */
-    double since_ms;
+    struct watchdog watchdog;
 };
 
-static void take_line(struct server *server, struct request *request, struct clock *clock,
-                      const char *line)
+static void take_line(struct following *following, const char *line)
 {
+    struct server *server = following->server;
+    struct request *request = following->request;
     if (*line == 'P') {
         server->at_work = (pid_t)strtol(line + 1, NULL, 10);
     } else if (*line == 'C') {
@@ -31,14 +33,16 @@ static void take_line(struct server *server, struct request *request, struct clo
     } else if (*line == 'S' || *line == 'R') {
         if (*line == 'R')
             python_take_result(request, line);
-        *clock = (struct clock){ *line == 'S', clock_ms() };
+        following->in_test = *line == 'S' && request->finished < request->tests.count;
+        watchdog_restart(&following->watchdog, request->load_limit);
     } else {
         python_take_event(server, request, line);
     }
 }
 
-static void take_events(struct server *server, struct request *request, struct clock *clock)
+static void take_events(struct following *following)
 {
+    struct server *server = following->server;
     char chunk[16384];
     struct buffer *unread = &server->unread;
     for (ssize_t got; (got = read(server->events, chunk, sizeof chunk)) > 0;) {
@@ -47,51 +51,54 @@ static void take_events(struct server *server, struct request *request, struct c
         buffer_add(unread, chunk, (size_t)got);
         while ((end = memchr(unread->bytes + searched, '\n', unread->size - searched))) {
             *end = '\0';
-            take_line(server, request, clock, unread->bytes + done);
+            take_line(following, unread->bytes + done);
             searched = done = (size_t)(end - unread->bytes) + 1;
         }
         buffer_drop(unread, done);
     }
 }
 
-/* A process that wants the CPU is left to its CPU limit, since the machine may just be busy. */
-static bool is_overdue(const struct server *server, const struct request *request,
-                       const struct clock *clock)
+/* The process at work enforces its own CPU limit. No limit holds until there is one. */
+static void follow(struct watchdog *watchdog, void *context)
 {
-    bool in_test = clock->in_test && request->finished < request->tests.count;
-    struct limit limit = in_test ? request->limits[request->finished] : request->load_limit;
-    double spent_ms = clock_ms() - clock->since_ms;
-    if (spent_ms <= limit.wall_ms)
-        return spent_ms > limit.cpu_ms && process_is_deadlocked(server->at_work);
-    return spent_ms > 20 * limit.wall_ms || !process_is_runnable(server->at_work);
+    struct following *following = context;
+    const struct request *request = following->request;
+    take_events(following);
+    watchdog->pid = following->server->at_work;
+    if (watchdog->pid <= 0 || request->timed_out)
+        watchdog->limit = (struct limit){ INFINITY, INFINITY };
+    else
+        watchdog->limit =
+            following->in_test ? request->limits[request->finished] : request->load_limit;
 }
 
 static void report_ending(struct server *server, struct request *request, int status,
                           size_t peak_mb)
 {
     size_t cap_mb = server->worker->suite->memory_mb;
-    int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    struct process_result ending = ending_of_status(status, request->timed_out);
     struct event event = { .kind = EVENT_RESULT,
                            .test = request->tests.items[request->finished],
-                           .outcome = request->timed_out ? OUTCOME_TIMEOUT : OUTCOME_CRASH,
+                           .outcome = outcome_of_ending(&ending),
                            .ms = NAN,
                            .alone = !request->finished };
+    bool signaled = ending.end == PROCESS_SIGNALED;
     /* It was on its way to the cap when its time ran out, or the kernel ended it. */
-    if ((request->timed_out || signal == SIGKILL) && cap_mb &&
+    if ((request->timed_out || (signaled && ending.code == SIGKILL)) && cap_mb &&
         peak_mb > server->base_mb + cap_mb / 4)
         event.outcome = OUTCOME_MEMORY;
     if (event.outcome == OUTCOME_CRASH)
-        event.detail = signal
-                           ? arena_printf(server->worker->scratch, "signal %d", signal)
-                           : arena_printf(server->worker->scratch, "exit %d", WEXITSTATUS(status));
+        event.detail = arena_printf(server->worker->scratch, "%s %d", signaled ? "signal" : "exit",
+                                    ending.code);
     request->finished++;
     job_report(request->job, event);
 }
 
 /* Reads the reply. Without one the server is gone, and its own ending stands for the fork's. */
-static bool take_reply(struct server *server, struct request *request, struct clock *clock,
-                       struct error *err)
+static bool take_reply(struct following *following, struct error *err)
 {
+    struct server *server = following->server;
+    struct request *request = following->request;
     char reply[64] = "", *at = reply;
     int status = 0;
     size_t peak_mb = 0;
@@ -99,7 +106,7 @@ static bool take_reply(struct server *server, struct request *request, struct cl
         request->ready = text_starts_with(reply, "ready");
         status = (int)strtol(reply + strcspn(reply, " "), &at, 10);
         peak_mb = strtoul(at, NULL, 10);
-        take_events(server, request, clock);
+        take_events(following);
     } else {
         struct process_result result;
         enum process_wake wake;
@@ -110,7 +117,7 @@ static bool take_reply(struct server *server, struct request *request, struct cl
         status = result.end == PROCESS_EXITED ? W_EXITCODE(result.code, 0) : result.code;
         peak_mb = result.peak_mb;
         request->output = result.output;
-        take_events(server, request, clock);
+        take_events(following);
         server_stop(server);
     }
     if (request->ready) {
@@ -119,27 +126,25 @@ static bool take_reply(struct server *server, struct request *request, struct cl
         return true;
     }
     request->timed_out |= WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
-    if (clock->in_test && request->finished < request->tests.count)
+    if (following->in_test)
         report_ending(server, request, status, peak_mb);
     return true;
 }
 
 static bool await_reply(struct server *server, struct request *request, struct error *err)
 {
-    struct clock clock = { .since_ms = clock_ms() };
+    struct following following = { .server = server, .request = request };
+    following.watchdog = (struct watchdog){ .update = follow, .context = &following };
+    watchdog_restart(&following.watchdog, request->load_limit);
     server->at_work = 0;
-    for (enum process_wake wake = WAKE_TIMEOUT; wake == WAKE_TIMEOUT;) {
-        if (!process_wait(server->process, server->channel, TICK_MS, &wake, err))
+    for (enum process_wake wake;;) {
+        if (!watchdog_wait(&following.watchdog, server->process, server->channel, &wake, err))
             return false;
         if (wake != WAKE_TIMEOUT)
-            break;
-        take_events(server, request, &clock);
-        if (server->at_work > 0 && !request->timed_out && is_overdue(server, request, &clock)) {
-            request->timed_out = true;
-            kill(server->at_work, SIGKILL);
-        }
+            return take_reply(&following, err);
+        request->timed_out = true;
+        kill(server->at_work, SIGKILL);
     }
-    return take_reply(server, request, &clock, err);
 }
 
 bool server_request(struct server *server, struct json_writer *message, struct request *request,

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "runners/runner.h"
+
 struct entry *tracker_find(const struct result_tracker *tracker, const char *test)
 {
     uint32_t place = map_get(&tracker->places, test);
@@ -17,14 +19,12 @@ struct entry *tracker_expect(struct result_tracker *tracker, const char *test, c
     return &tracker->entries.items[tracker->entries.count - 1];
 }
 
-/* The first red result stands, and a pass outweighs a skip. */
 static void record(struct result_tracker *tracker, struct entry *entry, enum outcome outcome,
                    const char *detail, bool shared_failure)
 {
     tracker->running -= entry->running;
     entry->running = false;
-    if (outcome_catches(entry->outcome) ||
-        (entry->outcome == OUTCOME_PASS && outcome == OUTCOME_SKIP))
+    if (outcome_merge(entry->outcome, outcome) == entry->outcome)
         return;
     entry->outcome = outcome;
     entry->detail = detail;

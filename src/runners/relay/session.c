@@ -2,12 +2,13 @@
 
 #include <fcntl.h>
 #include <math.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "runners/common/ending.h"
+#include "runners/common/watchdog.h"
 
 /* Time for a runner to print why its child died. */
 enum { LAST_WORDS_MS = 100 };
@@ -80,11 +81,13 @@ static bool follow(struct session *session, struct wire *wire, struct process *p
 {
     struct result_tracker *tracker = &session->tracker;
     double pause_ms = pause_limit_ms(session);
+    struct watchdog watchdog = { 0 };
     wire->heard_ms = clock_ms();
     do {
         double limit_ms = tracker->running ? tracker_limit_ms(tracker) : pause_ms;
-        double left_ms = fmax(0, wire->heard_ms + limit_ms - clock_ms());
-        if (!process_wait(process, wire->channel, left_ms, wake, err))
+        if (wire->heard_ms >= watchdog.since_ms)
+            watchdog_restart(&watchdog, (struct limit){ limit_ms, limit_ms });
+        if (!watchdog_wait(&watchdog, process, wire->channel, wake, err))
             return false;
         if (*wake != WAKE_TIMEOUT)
             take_messages(session, wire);
@@ -93,15 +96,14 @@ static bool follow(struct session *session, struct wire *wire, struct process *p
     return !tracker->died || process_wait(process, -1, LAST_WORDS_MS, &ignored, err);
 }
 
-static void explain_early_end(struct session *session, enum process_wake wake)
+static void explain_early_end(struct session *session)
 {
     struct result_tracker *tracker = &session->tracker;
     const struct process_result *process = &session->process;
     const char *last = text_trim(text_last_lines(tracker->arena, process->output, 1));
-    if (wake == WAKE_TIMEOUT)
-        tracker_cut_short(tracker, OUTCOME_TIMEOUT, NULL);
-    else if (strstr(process->output, "out of memory") || strstr(process->output, "bad_alloc"))
-        tracker_cut_short(tracker, OUTCOME_MEMORY, NULL);
+    enum outcome outcome = outcome_of_ending(process);
+    if (outcome != OUTCOME_CRASH)
+        tracker_cut_short(tracker, outcome, NULL);
     else if (!tracker->file && process->end == PROCESS_EXITED && process->code)
         tracker_cut_short(tracker, OUTCOME_LOAD_ERROR, last);
     else
@@ -129,8 +131,10 @@ bool session_run(struct session *session, struct error *err)
                            &launch, err) &&
               process_open(&launch, &process, err) && follow(session, &wire, process, &wake, err);
     process_close(arena, process, &session->process);
+    if (wake == WAKE_TIMEOUT)
+        session->process.end = PROCESS_TIMED_OUT;
     if (ok && !session->tracker.done)
-        explain_early_end(session, wake);
+        explain_early_end(session);
     tracker_settle(&session->tracker);
     if (session->job->trace)
         session->opened_whole = watch_take_files(arena, &wire.opens, &session->opened);
