@@ -138,7 +138,7 @@ static bool probe_conditions(struct run_state *state, struct suite *suite, struc
     suite->temp_root = &temp_root;
     bool ok = temp_root_open(suite->arena, suite->project, &temp_root, err);
     if (ok) {
-        ok = state->runner->start(suite, err);
+        ok = state->runner->start(state->runner, suite, err);
         struct reuse_scope scope = run_scope(state, suite);
         if (ok)
             environment_key_take(&scope, &state->matrix->run.inputs);

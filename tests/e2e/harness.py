@@ -42,6 +42,14 @@ def need_libraries(*packages):
     skip_for_lack_of([package for package in packages if not cmake_finds(package)])
 
 
+def node_modules():
+    """The folder with the JavaScript test runners, or a skip. Another one tries other versions."""
+    folder = Path(os.environ.get("KILLRATE_NODE_MODULES", REPOSITORY / "build/node/node_modules"))
+    if not folder.is_dir():
+        pytest.skip("needs the JavaScript test runners; ./dev test --all installs them")
+    return folder
+
+
 def public_data(name):
     """A data set's folder below KILLRATE_DATA (default: ../shared), or a skip."""
     folder = Path(os.environ.get("KILLRATE_DATA", REPOSITORY.parent / "shared")) / name
