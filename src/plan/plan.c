@@ -38,18 +38,6 @@ void plan_queue(struct plan *plan, struct task task)
     plan->steps += task.tests.count;
 }
 
-static void index_operators(struct plan *plan)
-{
-    struct map names = { 0 };
-    for (size_t m = 0; m < plan->matrix->mutants.count; m++) {
-        const char *name = plan->matrix->mutants.items[m].operator;
-        if (map_get(&names, name = name ? name : "") == NOT_FOUND)
-            map_put(plan->arena, &names, name, (uint32_t)names.count);
-        plan->mutants[m].operator_index = map_get(&names, name);
-    }
-    plan->operators = ARENA_ARRAY(plan->arena, struct odds, names.count);
-}
-
 struct plan *plan_new(struct clean *clean, struct plan_goal goal)
 {
     struct matrix *matrix = clean->matrix;
@@ -79,7 +67,6 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         plan->judges_by_own |= matrix->mutants.items[i].origin == ORIGIN_GENERATED;
     }
     plan->judges_by_own &= !matrix->run.bench;
-    index_operators(plan);
     estimate_begin(plan);
     cells_review_tests(plan);
     plan->exact = clean_tasks_are_done(plan);
@@ -238,7 +225,10 @@ static bool is_on_mutant(const struct task *task)
 static void mark_busy(struct plan *plan, const struct task *task, bool busy)
 {
     plan->under_way += busy ? 1 : (size_t)-1;
-    plan->spent_ms[task->purpose] += busy ? task->expected_ms : task->spent_ms - task->expected_ms;
+    /* A draw that starts a server must not use up the share of the draws. */
+    double start_ms = busy || task->purpose != PURPOSE_DRAW ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
+    plan->spent_ms[PURPOSE_CLEAN] += start_ms;
+    plan->spent_ms[task->purpose] += busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;
     if (is_on_mutant(task))
         plan->mutants[task->mutant].busy = busy;
     for (size_t i = 0; task->purpose == PURPOSE_VERDICT && i < task->tests.count; i++)

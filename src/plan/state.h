@@ -33,8 +33,7 @@ enum proof_state { PROOF_OPEN, PROOF_KEPT, PROOF_LOST, PROOF_GAP };
 
 struct mutant_state {
     uint32_t rank;          /* its index in `order` */
-    uint32_t operator_index;
-    uint32_t tried, killed; /* cells of this run */
+    uint32_t tried, killed, errors; /* cells of this run */
     double overrun_ms;      /* what its cells took beyond what was expected */
     double row_ms;          /* what its row was expected to take when rows began */
     bool busy, measured, built, chosen;
@@ -79,7 +78,7 @@ struct plan {
     struct test_state *tests;
     struct mutant_state *mutants;
     struct file_state *files;
-    struct odds *operators; /* kills among the chosen cells of each */
+    struct chances *chances;
     struct odds *catchers;  /* for a proof: catches among the cells of each test */
     struct ids all_tests;
     struct ids usable; /* the tests that may meet mutants now */
@@ -168,6 +167,12 @@ void verdicts_begin(struct plan *plan);
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task);
 void verdicts_record(struct plan *plan, const struct task *task);
 enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
+
+/* chance.c */
+void chance_begin(struct plan *plan);
+double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
+/* `chosen` says that the cell was run for the test's own verdict. */
+void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome, bool chosen);
 
 /* draws.c: cells drawn uniformly, from which rates are estimated. */
 /* For tests with fewer than `wanted` draws, in batches of at most `most`. */

@@ -7,19 +7,15 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* The chance of a kill before anything is known, and how many cells that guess is worth. */
-#define PRIOR_CHANCE 0.4
-#define PRIOR_CELLS 4
 /* The share of tests that can kill nothing, and the chance that another misses a chosen mutant. */
 #define HOLLOW_SHARE 0.03
 #define MISS_CHANCE 0.7
 /* Factors on the chance of a kill. */
 #define NOT_OWN 0.25
-#define NAMED 1.4
 #define SEARCHED 0.02
 #define NO_CHANCE 1e-6
-#define SAME_LINE_AS_A_MISS 0.5
-#define SAME_FUNCTION_AS_A_MISS 0.85
+/* What a clean run that a test waits for is worth, in verdicts. */
+#define CLEAN_WORTH 0.4
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
@@ -31,27 +27,6 @@ struct step {
     struct ids backers; /* other tests, to run in its stead */
     double value;
 };
-
-static double chance_of_kill(const struct plan *plan, uint32_t t, uint32_t m, const struct own *own)
-{
-    const struct test_state *test = &plan->tests[t];
-    const struct mutant_state *mutant = &plan->mutants[m];
-    struct odds odds = plan->operators[mutant->operator_index];
-    double prior = (odds.hits + PRIOR_CHANCE * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
-    /* Code that few tests run is what those tests are about. */
-    prior *= 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
-    double chance = (mutant->killed + fmin(prior, 0.9)) / (mutant->tried + 1);
-    chance *= ids_contain(own->named, m) ? NAMED : 1;
-    const struct edits edits = plan->matrix->mutants.items[m].edits;
-    for (size_t i = 0; edits.count && i < test->tries && i < RECENT_TRIES; i++) {
-        struct edits missed = plan->matrix->mutants.items[test->recent[i]].edits;
-        if (missed.count && missed.items->file == edits.items->file &&
-            missed.items->unit_start == edits.items->unit_start)
-            chance *= missed.items->line == edits.items->line ? SAME_LINE_AS_A_MISS
-                                                              : SAME_FUNCTION_AS_A_MISS;
-    }
-    return fmin(chance, 0.95);
-}
 
 static bool may_search(const struct plan *plan, uint32_t t)
 {
@@ -70,7 +45,6 @@ static void offer(struct step *best, struct step step)
 static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double factor,
                     struct step *best, struct step *best_cell)
 {
-    const struct own *own = own_of(plan, t);
     double all_ms = 0, left_ms = plan_left_ms(plan);
     bool searches = may_search(plan, t);
     for (size_t i = 0; i < mutants.count; i++) {
@@ -82,7 +56,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         if (plan->mutants[m].busy || ms > left_ms)
             continue;
         bool searched = ids_contain(plan->tests[t].searched, m), blunt = plan->matrix->mutants.items[m].blunt;
-        double chance = blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m, own) * (searched ? SEARCHED : 1);
+        double chance = blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
         struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance / ms }, search = cell;
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
@@ -157,7 +131,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     struct task priced = clean_task(plan, clean.kind, (struct ids){ &t, 1, 1 });
     double clean_ms = profile->checked ? 0 : estimate_task_ms(plan, &priced);
     if (profile->suspect) {
-        clean.value = !profile->checked && clean_ms < plan_left_ms(plan) ? PRIOR_CHANCE / clean_ms : 0;
+        clean.value = !profile->checked && clean_ms < plan_left_ms(plan) ? CLEAN_WORTH / clean_ms : 0;
         return clean;
     }
     const struct own *own = own_of(plan, t);
@@ -176,7 +150,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
     if (own_ms ? best_own.value : clean_ms)
-        finish.value = (own_ms ? hollow : fmax(hollow, PRIOR_CHANCE)) / (own_ms + clean_ms);
+        finish.value = (own_ms ? hollow : fmax(hollow, CLEAN_WORTH)) / (own_ms + clean_ms);
     return finish.value > best.value ? finish : best;
 }
 
@@ -200,6 +174,7 @@ static void revalue(struct plan *plan, uint32_t t)
 void verdicts_begin(struct plan *plan)
 {
     own_index_loading(plan->own_index);
+    chance_begin(plan);
     for (size_t i = 0; i < plan->usable.count; i++)
         own_of(plan, plan->usable.items[i]);
     estimate_rows(plan);
@@ -247,7 +222,7 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
         if (other == t || (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
                            !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
                            seeks_verdict(plan, other) &&
-                           (profile->suspect || chance_of_hollow(plan, other) > PRIOR_CHANCE)))
+                           (profile->suspect || chance_of_hollow(plan, other) > 0.5)))
             LIST_PUSH(arena, &batch, other);
     }
     return batch;
@@ -290,23 +265,18 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
     }
 }
 
-static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, bool killed)
+static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, struct result result)
 {
     struct test_state *test = &plan->tests[t];
-    struct mutant_state *mutant = &plan->mutants[task->mutant];
-    mutant->tried++;
-    mutant->killed += killed;
-    if (task->purpose != PURPOSE_VERDICT || test->kills > (uint32_t)killed)
-        return;
-    /* The long search of a hollow test says nothing of an operator. */
-    if (test->tries < LATE_KILL_TRIES && mutant->tried == 1) {
-        plan->operators[mutant->operator_index].tries++;
-        plan->operators[mutant->operator_index].hits += killed;
-    }
-    if (killed && test->tries >= LATE_KILL_TRIES && !task->results->searched && plan->can.isolate)
+    /* A hang kills, but each test that meets it pays dearly. */
+    bool killed = row_outcome(row_of(plan, task->mutant), t) == OUTCOME_FAIL &&
+                  !plan->matrix->mutants.items[task->mutant].blunt;
+    bool chosen = task->purpose == PURPOSE_VERDICT && test->kills <= (uint32_t)killed;
+    chance_learn(plan, t, task->mutant, result.outcome, chosen);
+    if (chosen && killed && test->tries >= LATE_KILL_TRIES && !result.searched && plan->can.isolate)
         plan_queue(plan, confirm_task(plan->arena, plan, task->mutant,
                                       ids_copy(plan->arena, (struct ids){ &t, 1, 1 })));
-    if (!killed)
+    if (chosen && !killed)
         test->recent[test->tries++ % RECENT_TRIES] = task->mutant;
 }
 
@@ -321,11 +291,8 @@ void verdicts_record(struct plan *plan, const struct task *task)
             ids_insert(plan->arena, &plan->tests[t].searched, task->mutant);
             plan->tests[t].unclear += result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
         }
-        /* A hang kills, but each test that meets it pays dearly. */
         if (task->kind == TASK_CELLS && (result.searched || row_has(row_of(plan, task->mutant), t)))
-            learn_cell(plan, task, t,
-                       row_outcome(row_of(plan, task->mutant), t) == OUTCOME_FAIL &&
-                           !plan->matrix->mutants.items[task->mutant].blunt);
+            learn_cell(plan, task, t, result);
         revalue(plan, t);
     }
     count_verdicts(plan);

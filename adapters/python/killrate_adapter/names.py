@@ -17,9 +17,13 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-def _keys(code: CodeType) -> Iterator[str]:
+def _keys(constants: tuple[Any, ...]) -> Iterator[str]:
     """Strings that could be the name of a field."""
-    return (text for text in code.co_consts if isinstance(text, str) and text.isidentifier())
+    for constant in constants:
+        if isinstance(constant, tuple):
+            yield from _keys(constant)
+        elif isinstance(constant, str) and constant.isidentifier():
+            yield constant
 
 
 def _is_outward(name: str) -> bool:
@@ -38,4 +42,4 @@ def names_in(function: Any) -> str | None:
         names -= {"locals", "append"}
     arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
     found = {*filter(_is_outward, names), *arguments, *code.co_freevars} - {"self"}
-    return " ".join(sorted({*found, *_keys(code)})) if found else ""
+    return " ".join(sorted({*found, *_keys(code.co_consts)})) if found else ""

@@ -1,0 +1,131 @@
+/* How likely a test is to kill a mutant: from what other tests did to that mutant, and from how often
+ * mutants of its kind have been killed in this run. Its kind is its operator, and whether the test's
+ * body mentions the word that it changes or the function that it lies in. */
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+#include "plan/state.h"
+
+/* The chance before anything is known, and how many cells a guess is worth. */
+#define PRIOR_CHANCE 0.4
+#define PRIOR_CELLS 5
+/* Factors on the chance. */
+#define MENTIONED 1.3
+#define SAME_LINE_AS_A_MISS 0.5
+#define SAME_FUNCTION_AS_A_MISS 0.85
+/* A mutant that ends one test in an error mostly does so in the others. */
+#define MISSES_IN_AN_ERROR 4
+/* The long search of a hollow test says nothing of a kind. */
+#define TELLING_TRIES 6
+
+enum { WORD_CHANGED, WORD_FUNCTION, WORD_COUNT, MENTION_KINDS = 1 << WORD_COUNT };
+
+struct operator_odds {
+    struct odds all, by_mention[MENTION_KINDS];
+};
+
+struct chances {
+    struct operator_odds **operators; /* for each mutant */
+    uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
+    struct ids *names;                /* for each test, as hashes */
+};
+
+static uint32_t hash_word(const char *start, const char *end)
+{
+    while (start < end && !isalnum((unsigned char)*start) && *start != '_')
+        start++;
+    size_t size = 0;
+    while (start + size < end && (isalnum((unsigned char)start[size]) || start[size] == '_'))
+        size++;
+    return (uint32_t)hash_bytes(start, size, 0);
+}
+
+/* "total" for "Cart.total", and "Cart" for "Cart.__init__". */
+static uint32_t hash_function(const char *name)
+{
+    const char *last = strrchr(name, '.');
+    name = last && !text_starts_with(last, ".__") ? last : name;
+    return hash_word(name, name + strlen(name));
+}
+
+void chance_begin(struct plan *plan)
+{
+    const struct matrix *matrix = plan->matrix;
+    struct arena *arena = plan->arena;
+    struct chances *chances = plan->chances = ARENA_NEW(arena, struct chances);
+    struct map first_of_operator = { 0 };
+    chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
+    chances->words = arena_alloc(arena, matrix->mutants.count, sizeof *chances->words);
+    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
+        const struct mutant *mutant = &matrix->mutants.items[m];
+        const char *name = mutant->operator ? mutant->operator : "";
+        uint32_t first = map_get(&first_of_operator, name);
+        chances->operators[m] = first == NOT_FOUND ? ARENA_NEW(arena, struct operator_odds) : chances->operators[first];
+        if (first == NOT_FOUND)
+            map_put(arena, &first_of_operator, name, m);
+        if (mutant->origin != ORIGIN_GENERATED)
+            continue;
+        struct bytes source = matrix->files.items[mutant->edits.items->file].content;
+        chances->words[m][WORD_CHANGED] = hash_word(source.data + mutant->edits.items->start, source.data + source.size);
+        chances->words[m][WORD_FUNCTION] = mutant->function ? hash_function(mutant->function) : 0;
+    }
+    chances->names = ARENA_ARRAY(arena, struct ids, matrix->tests.count);
+    for (size_t t = 0; t < matrix->tests.count; t++) {
+        for (const char *at = matrix->tests.items[t].names; at && *at; at += strcspn(at, " "), at += *at == ' ')
+            LIST_PUSH(arena, &chances->names[t], hash_word(at, at + strcspn(at, " ")));
+        ids_sort(&chances->names[t]);
+    }
+}
+
+static unsigned mentions_of(struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct chances *chances = plan->chances;
+    unsigned mentions = ids_contain(own_of(plan, t)->named, m) << WORD_CHANGED;
+    for (int word = 0; word < WORD_COUNT; word++)
+        mentions |= (unsigned)ids_contain(chances->names[t], chances->words[m][word]) << word;
+    return mentions;
+}
+
+static double blend(struct odds odds, double guess)
+{
+    return (odds.hits + fmin(guess, 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
+}
+
+double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct test_state *test = &plan->tests[t];
+    const struct mutant_state *mutant = &plan->mutants[m];
+    const struct operator_odds *odds = plan->chances->operators[m];
+    unsigned mentions = mentions_of(plan, t, m);
+    double kind = blend(odds->by_mention[mentions],
+                        blend(odds->all, PRIOR_CHANCE) * pow(MENTIONED, __builtin_popcount(mentions)));
+    /* Code that few tests run is what those tests are about. */
+    double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
+    double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
+                    (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
+    const struct edits edits = plan->matrix->mutants.items[m].edits;
+    for (size_t i = 0; edits.count && i < test->tries && i < RECENT_TRIES; i++) {
+        struct edits missed = plan->matrix->mutants.items[test->recent[i]].edits;
+        if (missed.count && missed.items->file == edits.items->file &&
+            missed.items->unit_start == edits.items->unit_start)
+            chance *= missed.items->line == edits.items->line ? SAME_LINE_AS_A_MISS
+                                                              : SAME_FUNCTION_AS_A_MISS;
+    }
+    return chance;
+}
+
+void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcome, bool chosen)
+{
+    struct mutant_state *mutant = &plan->mutants[m];
+    bool killed = outcome == OUTCOME_FAIL;
+    if (chosen && !mutant->tried && plan->tests[t].tries < TELLING_TRIES) {
+        struct operator_odds *odds = plan->chances->operators[m];
+        struct odds *both[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)] };
+        for (size_t i = 0; i < COUNT_OF(both); i++)
+            *both[i] = (struct odds){ both[i]->hits + killed, both[i]->tries + 1 };
+    }
+    mutant->tried++;
+    mutant->killed += killed;
+    mutant->errors += outcome_catches(outcome) && !killed;
+}
