@@ -1,4 +1,4 @@
-//! The switch, as Rust sees it. src/compiled/page.h describes the page.
+//! The switch, as Rust sees it. src/switch/switch_memory.h describes the page.
 
 use std::ffi::{OsStr, c_int, c_long, c_void};
 use std::os::unix::{ffi::OsStrExt, io::AsRawFd};
@@ -23,8 +23,9 @@ extern "C" {
 static PAGE: OnceLock<&'static [AtomicU32]> = OnceLock::new();
 
 /// Attaches before main, since tests may count allocations or run out of stack.
+/// The priority puts it before the constructors of the project, which may hold a mutant.
 #[used]
-#[link_section = ".init_array"]
+#[link_section = ".init_array.00100"]
 static ATTACH: extern "C" fn() = attach;
 
 extern "C" fn attach() {
