@@ -19,6 +19,7 @@ enum event_kind {
     EVENT_LOADS,    /* it loaded `file`, and its lines or sites tell which parts matter */
     EVENT_USES,     /* any part of `file` may matter to it; with no file, of any file */
     EVENT_SPAWNS,   /* it started a process */
+    EVENT_IDLE,     /* its body ran no check, and no code outside its own file */
     EVENT_CONTENDS, /* it took something that workers share, such as a fixed port */
     EVENT_READS,    /* of all constants it may have read those in `name`, which are divided by
                        spaces; with no name, or if it loads files and never says, any */

@@ -55,7 +55,7 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
-           (estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms);
+           (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms : plan->costs.task_ms);
 }
 
 /* A kill runs its test three times, and a miss once. */
@@ -97,8 +97,7 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
     if (task->search)
         return estimate_search_ms(plan, task->mutant, *task->tests.items);
     if (task->kind == TASK_SUITE)
-        return (task->trace ? traced : 1) *
-               (startup_ms + (plan->clean->suite_ms - startup_ms) * count / (double)plan->all_tests.count);
+        return startup_ms + (plan->clean->first_run_ms - startup_ms) * count / (double)plan->all_tests.count;
     if (task->kind == TASK_LONE && plan->can.shortcuts)
         return traced * (ms + count * plan->costs.task_ms +
                          (double)count_files(plan, task->tests) * plan->costs.load_ms);

@@ -219,8 +219,10 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     for (size_t i = 0; i < run.count && !any; i++)
         any = !index->matrix->mutants.items[run.items[i]].rejection;
     own.left_out |= by_body && !any && index->hand_written.count < index->all.count;
-    own.too_few = !any && !text_equal(index->matrix->tests.items[t].names, "");
+    own.looks_at_nothing = (trace.idle && !trace.spawns) || text_equal(index->matrix->tests.items[t].names, "");
+    own.too_few = !any && !own.looks_at_nothing;
 
+    if (!own.looks_at_nothing)
     add_named(scratch, index, t, executed, named);
     own.named = mutants_among(arena, index, named, &own.left_out);
     bitset_add_all(candidates, own.named);

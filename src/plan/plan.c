@@ -4,7 +4,7 @@
 #include "plan/state.h"
 
 /* The rest is for what no task accounts for: the corpus, the copies and the store. */
-#define TASKS_SHARE 0.95
+#define TASKS_SHARE 0.96
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A plain run seeks verdicts for as long as --quick would, or for this share of its time. */

@@ -14,7 +14,7 @@ struct trace_owner {
     struct ids touched[TOUCHED_COUNT];
     size_t indexed[TOUCHED_COUNT]; /* so many at the start of each list are sorted and indexed */
     struct ids body_lines;
-    bool anything, spawns, told_reads, reads_any, changed;
+    bool anything, spawns, idle, told_reads, reads_any, changed;
 };
 
 struct file_reach {
@@ -170,6 +170,7 @@ void reach_add(struct reach *reach, const struct event *event, enum trace_qualit
     uint32_t file = event->file ? map_get(&reach->matrix->file_paths, event->file) : NOT_FOUND;
     if (!owner)
         return;
+    owner->idle |= event->kind == EVENT_IDLE;
     owner->spawns |= event->kind == EVENT_SPAWNS;
     owner->anything |= event->kind == EVENT_USES && !event->file;
     if (event->kind == EVENT_READS)
@@ -269,7 +270,7 @@ struct trace reach_trace(struct reach *reach, uint32_t test)
                            .sites = owner->touched[TOUCHED_SITES],
                            .used = owner->touched[TOUCHED_USED],
                            .anything = owner->anything,
-                           .spawns = owner->spawns };
+                           .spawns = owner->spawns, .idle = owner->idle };
 }
 
 struct ids reach_load_lines(struct arena *arena, struct reach *reach)

@@ -15,7 +15,7 @@ struct trace {
     struct ids lines, body_lines; /* indexes in the matrix's lines; the second without fixtures */
     struct ids sites;             /* switched mutants */
     struct ids used;              /* files of which any part may matter to it */
-    bool anything, spawns;
+    bool anything, spawns, idle;
 };
 
 struct reach;

@@ -16,6 +16,8 @@
 #define NO_CHANCE 1e-6
 /* What a clean run that a test waits for is worth, in verdicts. */
 #define CLEAN_WORTH 0.4
+/* A test that is found hollow tells the user more than one that is found to kill. */
+#define TAUTOLOGY_WORTH 6
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
@@ -27,6 +29,23 @@ struct step {
     struct ids backers; /* other tests, to run in its stead */
     double value;
 };
+
+static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
+{
+    return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
+}
+
+/* How many tests of its file, itself among them, still lack a kill and would share a load. */
+static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
+{
+    double count = 1;
+    for (int step = -1; plan->can.shortcuts && step <= 1; step += 2)
+        for (uint32_t other = t + (uint32_t)step; other < plan->matrix->tests.count && is_neighbour(plan, t, other);
+             other += (uint32_t)step)
+            count += !plan->tests[other].kills &&
+                     (without_code ? own_of(plan, other)->too_few : plan->tests[other].waits_for_load);
+    return count;
+}
 
 static bool may_search(const struct plan *plan, uint32_t t)
 {
@@ -47,6 +66,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
 {
     double all_ms = 0, left_ms = plan_left_ms(plan);
     bool searches = may_search(plan, t);
+    double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -57,7 +77,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
             continue;
         bool searched = ids_contain(plan->tests[t].searched, m), blunt = plan->matrix->mutants.items[m].blunt;
         double chance = blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
-        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance / ms }, search = cell;
+        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance * sharers / ms }, search = cell;
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
         offer(best_cell, cell);
@@ -111,7 +131,7 @@ static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t
 
 static double chance_of_hollow(struct plan *plan, uint32_t t)
 {
-    if (text_equal(plan->matrix->tests.items[t].names, "") && !own_of(plan, t)->mutants.count)
+    if (own_of(plan, t)->looks_at_nothing)
         return 1;
     return HOLLOW_SHARE / (HOLLOW_SHARE + (1 - HOLLOW_SHARE) * pow(MISS_CHANCE, plan->tests[t].tries));
 }
@@ -122,6 +142,14 @@ static bool seeks_verdict(const struct plan *plan, uint32_t t)
            test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
 }
 
+/* Whether its trace is exact, and the shortcuts that its own cells take are checked. */
+static bool is_clean_enough(struct plan *plan, uint32_t t)
+{
+    const struct profile *profile = profile_of(plan, t);
+    return profile->quality == TRACE_EXACT && !profile->suspect &&
+           (profile->checked || plan->goal.reference || !own_of(plan, t)->mutants.count);
+}
+
 static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     if (!seeks_verdict(plan, t))
@@ -129,7 +157,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     const struct profile *profile = profile_of(plan, t);
     struct step clean = { .kind = profile->quality == TRACE_EXACT ? TASK_CONTROL_RUN : TASK_LONE };
     struct task priced = clean_task(plan, clean.kind, (struct ids){ &t, 1, 1 });
-    double clean_ms = profile->checked ? 0 : estimate_task_ms(plan, &priced);
+    double clean_ms = is_clean_enough(plan, t) ? 0 : estimate_task_ms(plan, &priced);
     if (profile->suspect) {
         clean.value = !profile->checked && clean_ms < plan_left_ms(plan) ? CLEAN_WORTH / clean_ms : 0;
         return clean;
@@ -142,16 +170,20 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
         weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
+    plan->tests[t].waits_for_load = best.value && estimate_loads(plan, best.mutant);
 
-    /* The trace alone may show more: what a child process runs, or what a cache hid. */
-    bool may_show_more = profile->quality != TRACE_EXACT && !own->mutants.count &&
-                         reach_trace(plan->reach, t).spawns;
-    if ((!may_condemn && !may_show_more) || own_ms + clean_ms > plan_left_ms(plan))
+    /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
+    if (own->too_few && !own->left_out && profile->quality != TRACE_EXACT && clean_ms < plan_left_ms(plan)) {
+        clean.value = CLEAN_WORTH * count_sharers(plan, t, true) / clean_ms;
+        offer(&best, clean);
+    }
+    if (!may_condemn || own_ms + clean_ms > plan_left_ms(plan))
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
     if (own_ms ? best_own.value : clean_ms)
-        finish.value = (own_ms ? hollow : fmax(hollow, CLEAN_WORTH)) / (own_ms + clean_ms);
-    return finish.value > best.value ? finish : best;
+        finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * hollow : 1) / (own_ms + clean_ms);
+    offer(&best, finish);
+    return best;
 }
 
 static void count_verdicts(struct plan *plan)
@@ -181,11 +213,6 @@ void verdicts_begin(struct plan *plan)
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
     count_verdicts(plan);
-}
-
-static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
-{
-    return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
 }
 
 /* A load is paid once for a batch, so all who want it come along. A cheap mutant gets company as far
@@ -222,7 +249,7 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
         if (other == t || (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
                            !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
                            seeks_verdict(plan, other) &&
-                           (profile->suspect || chance_of_hollow(plan, other) > 0.5)))
+                           (profile->suspect || own_of(plan, other)->too_few || chance_of_hollow(plan, other) > 0.5)))
             LIST_PUSH(arena, &batch, other);
     }
     return batch;
@@ -300,14 +327,12 @@ void verdicts_record(struct plan *plan, const struct task *task)
 
 enum own_mutants verdicts_own_state(struct plan *plan, uint32_t t)
 {
-    const struct profile *profile = profile_of(plan, t);
     if (!plan->judges_by_own)
         return OWN_UNTOLD;
     const struct own *own = own_of(plan, t);
     if (own->left_out)
         return OWN_LEFT_OUT;
-    bool pending = profile->quality != TRACE_EXACT || !(profile->checked || plan->goal.reference) ||
-                   clean_needs_triage(plan->clean, t);
+    bool pending = !is_clean_enough(plan, t) || clean_needs_triage(plan->clean, t);
     for (size_t i = 0; !pending && i < own->mutants.count; i++)
         pending = cell_is_open(plan, own->mutants.items[i], t);
     return pending ? OWN_PENDING : own->too_few ? OWN_NONE : OWN_MET;

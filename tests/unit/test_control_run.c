@@ -1,8 +1,5 @@
 /* The control run, against a fake runner whose tests take one of three paths. */
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "engine/baseline.h"
+#include "fake_engine.h"
 #include "support.h"
 
 enum { STEADY, ERRATIC, ERRATIC_AND_SLOW, POLLUTED, NEEDS_COLD, TESTS, PATHS = 3 };
@@ -48,23 +45,11 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
 static void test_a_shortcut_holds_if_some_lone_run_takes_its_path(void **state)
 {
     static const struct runner runner = { .name = "fake", .start = fake_start, .run = fake_run };
-    struct arena *arena = *state;
-    char folder[] = "/tmp/shortcuts-test-XXXXXX";
-    struct project project;
-    struct settings settings = { 0 };
-    struct engine engine = { 0 };
-    struct error err = { 0 };
-    settings_declare(arena, &settings, engine_options);
-    assert_true(mkdtemp(folder) && project_find(arena, folder, &project, &err));
-    bool ok = engine_open(&engine, &runner, matrix_new(arena), &project, &settings, NULL, &err) &&
-              baseline_discover(&engine, &err) && baseline_repeat(&engine, &err);
-    engine_close(&engine);
-    folder_remove(folder);
-    assert_string_equal(ok ? "" : err.message, "");
+    const struct clean *clean = measure_with(&runner, matrix_new(*state), 0);
     const enum isolation expected[] = { ISOLATION_SHARED, ISOLATION_SHARED, ISOLATION_COLD,
                                         ISOLATION_ALONE, ISOLATION_COLD };
-    for (size_t t = 0; ok && t < TESTS; t++)
-        assert_int_equal(engine.profiles[t].least, expected[t]);
+    for (size_t t = 0; t < TESTS; t++)
+        assert_int_equal(clean->tests[t].profile.least, expected[t]);
 }
 
 int main(void)

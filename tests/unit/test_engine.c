@@ -1,29 +1,24 @@
 /* The engine against a fake runner, whose tests answer from a script. */
-#include <stdlib.h>
-
-#include "base/file.h"
-#include "engine/audit.h"
-#include "engine/baseline.h"
-#include "engine/row.h"
+#include "fake_engine.h"
 #include "support.h"
 
 /* What the tests do to the one mutant, in the letters of matrix_from. On clean code all pass. */
 struct script {
     const char *shared, *alone, *again, *fresh; /* NULL: as the one before */
-    const char *patient;                        /* at a limit of a second or more */
+    const char *longest;                        /* at a limit of a second or more */
     bool unbuilt;
-    bool stretches; /* the runner uses the job's `lone_factor` */
+    bool all_alone; /* each test is the first in its process */
     size_t quickest;
 };
 
 struct fake {
     struct matrix *answers; /* a row for each of the script's lines */
-    bool unbuilt, stretches;
+    bool unbuilt, all_alone;
     size_t quickest;
     unsigned lone_runs[8];
 };
 
-enum { SHARED, ALONE, AGAIN, FRESH, PATIENT };
+enum { SHARED, ALONE, AGAIN, FRESH, LONGEST };
 
 static struct fake *the_fake;
 
@@ -45,7 +40,7 @@ static enum outcome answer(const struct job *job, size_t at)
                                                    : ALONE;
     enum outcome outcome = row_outcome(&rows[line].row, t);
     bool waits = outcome == OUTCOME_TIMEOUT && job->limits[at].cpu_ms >= 1000;
-    return waits ? row_outcome(&rows[PATIENT].row, t) : outcome;
+    return waits ? row_outcome(&rows[LONGEST].row, t) : outcome;
 }
 
 static bool fake_run(struct worker *worker, const struct job *job, struct error *err)
@@ -65,7 +60,7 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
         if (outcome != OUTCOME_UNKNOWN)
             job_report(job, (struct event){ .kind = EVENT_RESULT,
                                             .outcome = outcome,
-                                            .alone = the_fake->stretches,
+                                            .alone = the_fake->all_alone,
                                             .test = answers->tests.items[job->tests.items[i]].id });
         if (outcome == OUTCOME_CRASH)
             break;
@@ -78,34 +73,20 @@ static const struct runner fake_runner = { .name = "fake", .start = fake_start, 
 static struct matrix *measured(struct arena *arena, struct script script, long long audit_cells)
 {
     const char *lines[] = { script.shared, script.alone, script.again, script.fresh,
-                            script.patient };
+                            script.longest };
     for (size_t i = 1; i < COUNT_OF(lines); i++)
         lines[i] = lines[i] ? lines[i] : lines[i - 1];
     the_fake = ARENA_NEW(arena, struct fake);
     the_fake->answers =
         matrix_from(arena, strings_join(arena, (struct strings){ lines, COUNT_OF(lines), 0 }, " "));
     the_fake->unbuilt = script.unbuilt;
-    the_fake->stretches = script.stretches;
+    the_fake->all_alone = script.all_alone;
     the_fake->quickest = script.quickest;
 
-    char folder[] = "/tmp/engine-test-XXXXXX";
-    struct project project;
-    struct settings settings = { 0 };
-    struct engine engine;
-    struct error err = { 0 };
     struct matrix *matrix = matrix_new(arena);
-    matrix_add_mutant(matrix, (struct mutant){ .id = "m", .origin = ORIGIN_HISTORY });
-    settings_declare(arena, &settings, engine_options);
-    assert_true(mkdtemp(folder) && project_find(arena, folder, &project, &err));
-    bool ok = engine_open(&engine, &fake_runner, matrix, &project, &settings, NULL, &err) &&
-              baseline_discover(&engine, &err) && baseline_repeat(&engine, &err) &&
-              row_measure(&engine, engine.workers, 0, engine_sound_tests(arena, &engine),
-                          ISOLATION_SHARED, &err);
-    engine.jobs = 1;
-    ok = ok && audit_run(&engine, audit_cells, 0, &err);
-    engine_close(&engine);
-    folder_remove(folder);
-    assert_string_equal(ok ? "" : err.message, "");
+    /* It is blunt so that no kill is confirmed for being rare. */
+    matrix_add_mutant(matrix, (struct mutant){ .id = "m", .origin = ORIGIN_HISTORY, .blunt = true });
+    measure_with(&fake_runner, matrix, audit_cells);
     return matrix;
 }
 
@@ -136,18 +117,18 @@ static void test_after_a_crash_every_test_runs_alone(void **state)
 
 static void test_a_timeout_stands_only_at_a_longer_limit(void **state)
 {
-    expect_row(*state, (struct script){ .shared = "TTTT", .patient = ".T.T" }, ".T.T");
+    expect_row(*state, (struct script){ .shared = "TTTT", .longest = ".T.T" }, ".T.T");
 }
 
-static void test_a_patient_timeout_is_run_again_only_until_a_hang_is_established(void **state)
+static void test_a_lone_timeout_is_run_again_only_until_a_hang_is_established(void **state)
 {
-    struct script script = { .shared = "TTT", .stretches = true };
+    struct script script = { .shared = "TTT", .all_alone = true };
     expect_row(*state, script, "TTT");
     assert_memory_equal(the_fake->lone_runs, ((unsigned[]){ 1, 0, 0 }), 3 * sizeof(unsigned));
     script.quickest = 2;
     expect_row(*state, script, "TTT");
     assert_memory_equal(the_fake->lone_runs, ((unsigned[]){ 0, 0, 1 }), 3 * sizeof(unsigned));
-    script.patient = ".T.";
+    script.longest = ".T.";
     expect_row(*state, script, ".T.");
 }
 
@@ -181,7 +162,7 @@ int main(void)
         ARENA_TEST(test_two_lone_runs_that_disagree_are_unknown),
         ARENA_TEST(test_after_a_crash_every_test_runs_alone),
         ARENA_TEST(test_a_timeout_stands_only_at_a_longer_limit),
-        ARENA_TEST(test_a_patient_timeout_is_run_again_only_until_a_hang_is_established),
+        ARENA_TEST(test_a_lone_timeout_is_run_again_only_until_a_hang_is_established),
         ARENA_TEST(test_a_test_without_a_result_is_unknown_not_a_pass),
         ARENA_TEST(test_a_mutant_that_does_not_build_is_no_datum),
         ARENA_TEST(test_the_audit_corrects_a_cell_and_widens),

@@ -11,15 +11,15 @@ static const char *tests_for(struct arena *arena, const struct event *reads, siz
               (struct edit){ .file = file, .site_first = 1, .site_last = 1, .constant = "N" });
     for (size_t t = 0; t < matrix->tests.count; t++)
         matrix->tests.items[t].file = "test.py";
-    struct suite suite = { .matrix = matrix, .can = { .trace_files = true, .trace_lines = true } };
-    struct reach *reach = reach_new(&suite, bitset_new(arena, matrix->files.count));
+    struct reach *reach = reach_new(matrix, (struct abilities){ .trace_files = true, .trace_lines = true }, bitset_new(arena, 1), bitset_new(arena, matrix->files.count));
     reach_add(reach, &(struct event){ .kind = EVENT_LINES,
                                       .group = "test.py",
                                       .file = "lib.py",
-                                      .numbers = { &line, 1, 1 } });
+                                      .numbers = { &line, 1, 1 } }, TRACE_EXACT);
     for (size_t i = 0; i < count; i++)
-        reach_add(reach, &reads[i]);
-    reach_finish(reach);
+        reach_add(reach, &reads[i], TRACE_EXACT);
+    for (uint32_t t = 0; t < matrix->tests.count; t++)
+        reach_traced(reach, t, TRACE_EXACT);
     struct ids tests = reach_tests(arena, reach, 0, ids_up_to(arena, matrix->tests.count));
     struct strings names = { 0 };
     for (size_t i = 0; i < tests.count; i++)

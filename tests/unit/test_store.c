@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "reuse/salvage.h"
+#include "reuse/stored_cells.h"
 #include "store/cache.h"
 #include "support.h"
 
@@ -16,16 +16,6 @@ static const char *new_path(struct arena *arena)
     return arena_printf(arena, "%s/%d.db", folder, count++);
 }
 
-static struct matrix *signed_matrix(struct arena *arena, const char *rows)
-{
-    struct matrix *matrix = matrix_from(arena, rows);
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        matrix->tests.items[t].inputs = 100 + t;
-    for (size_t m = 0; m < matrix->mutants.count; m++)
-        matrix->mutants.items[m].row.inputs = UINT64_MAX - m;
-    return matrix;
-}
-
 static struct store *saved(const char *path, const struct matrix *matrix)
 {
     struct store *store;
@@ -33,15 +23,18 @@ static struct store *saved(const char *path, const struct matrix *matrix)
     assert_true(store_open(path, &store, &err) && store_save(store, matrix, &err));
     assert_true(cache_save_roster(store, matrix, &roster, &err));
     for (size_t m = 0; m < matrix->mutants.count; m++)
-        assert_true(cache_save(store, roster, &matrix->mutants.items[m], &err));
+        assert_true(cache_save(store, m, roster, &matrix->mutants.items[m], &err));
     return store;
 }
 
 static void test_matrix_comes_back_while_its_writer_works(void **state)
 {
     const char *path = new_path(*state);
-    struct matrix *matrix = signed_matrix(*state, "F.- TS?"), *loaded;
+    struct matrix *matrix = matrix_from(*state, "F.- TS?"), *loaded;
     matrix->tests.items[1].cost_ms = NAN;
+    matrix->run.inputs.code = UINT64_MAX;
+    row_find(&matrix->mutants.items[1].row, 0)->confirmed = true;
+    row_find(&matrix->mutants.items[1].row, 0)->searched = true;
     uint32_t file = matrix_add_file(matrix, "a.py");
     matrix->files.items[file].content = (struct bytes){ "a\0b", 3 };
     LIST_PUSH(*state, &matrix->mutants.items[1].edits,
@@ -55,7 +48,9 @@ static void test_matrix_comes_back_while_its_writer_works(void **state)
     assert_string_equal(row_letters(*state, loaded, 1), "TS?");
     assert_true(isnan(loaded->tests.items[1].cost_ms));
     assert_memory_equal(loaded->mutants.items[1].edits.items->text.data, "\0\xff", 2);
-    assert_int_equal(loaded->mutants.items[0].row.inputs, UINT64_MAX);
+    assert_true(loaded->run.inputs.code == UINT64_MAX);
+    const struct cell *cell = row_find(&loaded->mutants.items[1].row, 0);
+    assert_true(cell->confirmed && cell->searched && !row_find(&loaded->mutants.items[1].row, 1)->confirmed);
     assert_false(store_open(path, &second, &err));
     assert_non_null(strstr(err.message, "another killrate"));
     store_close(store);
@@ -65,9 +60,9 @@ static void test_matrix_comes_back_while_its_writer_works(void **state)
 static void test_failed_transaction_changes_nothing(void **state)
 {
     const char *path = new_path(*state);
-    struct store *store = saved(path, signed_matrix(*state, "F."));
+    struct store *store = saved(path, matrix_from(*state, "F."));
     struct matrix *loaded;
-    assert_true(store_begin(store, &err) && store_save(store, signed_matrix(*state, "TTT"), &err));
+    assert_true(store_begin(store, &err) && store_save(store, matrix_from(*state, "TTT"), &err));
     assert_false(store_end(store, false, &err));
     assert_true(store_read(*state, store, &loaded, &err));
     assert_string_equal(row_letters(*state, loaded, 0), "F.");
@@ -78,7 +73,7 @@ static void test_failed_transaction_changes_nothing(void **state)
 static void test_damage_is_refused_or_harmless(void **state)
 {
     const char *path = new_path(*state);
-    store_close(saved(path, signed_matrix(*state, "F.-E TS?. ..FF")));
+    store_close(saved(path, matrix_from(*state, "F.-E TS?. ..FF")));
     struct bytes whole, after;
     assert_true(file_read(*state, path, &whole, &err));
     char *bytes = arena_copy(*state, whole.data, whole.size);
@@ -106,41 +101,40 @@ static void test_damage_is_refused_or_harmless(void **state)
     assert_true(refused > 50);
 }
 
-static const char *salvaged(struct arena *arena, struct store *store, struct matrix *matrix,
-                            uint32_t m)
+/* The rows that a run with clean runs of that identity finds for two mutants and three tests. */
+static const char *found_by(struct arena *arena, struct store *store, uint64_t identity, bool fresh)
 {
-    uint64_t roster;
-    assert_true(cache_save_roster(store, matrix, &roster, &err));
-    struct mutant *mutant = &matrix->mutants.items[m];
-    mutant->row = (struct row){ .inputs = mutant->row.inputs };
-    assert_true(salvage_row(salvage_new(arena, store, matrix, roster), mutant, &err));
-    return row_letters(arena, matrix, m);
+    struct matrix *now = matrix_from(arena, "--- ---");
+    now->mutants.items[0].row.complete = now->mutants.items[1].row.complete = false;
+    now->mutants.items[1].id = "another";
+    now->tests.items[2].suite.failed = 1;
+    assert_true(stored_cells_take(stored_cells_new(store, (struct reuse_scope){ .matrix = now }, identity, fresh), false, &err));
+    return arena_printf(arena, "%s %s", row_letters(arena, now, 0), row_letters(arena, now, 1));
 }
 
-static void test_cells_follow_their_tests_inputs(void **state)
+static void test_cells_come_back_for_the_same_mutant_and_sound_tests(void **state)
 {
     const char *path = new_path(*state);
-    store_close(saved(path, signed_matrix(*state, "F.T EEE")));
     struct store *store;
+    assert_true(store_open(path, &store, &err));
+    struct stored_cells *cells = stored_cells_new(store, (struct reuse_scope){ .matrix = matrix_from(*state, "F.T EEE") }, 7, false);
+    assert_true(stored_cells_take(cells, false, &err) && stored_cells_save(cells, 0, &err) && stored_cells_save(cells, 1, &err));
+    store_close(store);
     assert_true(store_open(new_path(*state), &store, &err) && cache_adopt(store, path, &err));
-    struct matrix *now = signed_matrix(*state, "--- ---");
-    now->tests.items[0].inputs = 102;
-    now->tests.items[2].inputs = 7;
-    now->mutants.items[1].row.inputs = 7;
-    assert_string_equal(salvaged(*state, store, now, 0), "T.?");
-    assert_string_equal(salvaged(*state, store, now, 1), "???");
-    assert_true(cache_forget(store, UINT64_MAX, &err));
-    assert_string_equal(salvaged(*state, store, now, 0), "???");
+    assert_string_equal(found_by(*state, store, 7, false), "F.? ???");
+    assert_string_equal(found_by(*state, store, 8, false), "??? ???");
+    assert_string_equal(found_by(*state, store, 7, true), "??? ???");
+    assert_string_equal(found_by(*state, store, 7, false), "??? ???");
     store_close(store);
 }
 
 static void test_pruning_bounds_the_versions_of_a_row(void **state)
 {
-    struct matrix *matrix = signed_matrix(*state, "F");
+    struct matrix *matrix = matrix_from(*state, "F");
     struct store *store = saved(new_path(*state), matrix);
     struct mutant *mutant = matrix->mutants.items;
-    for (mutant->row.inputs = 0; mutant->row.inputs < 20; mutant->row.inputs++)
-        assert_true(cache_save(store, 1, mutant, &err));
+    for (uint64_t key = 0; key < 20; key++)
+        assert_true(cache_save(store, key, 1, mutant, &err));
     assert_true(cache_prune(store, &err));
     size_t left = 0;
     for (uint64_t inputs = 0; inputs < 20; inputs++) {
@@ -158,7 +152,7 @@ int main(void)
         ARENA_TEST(test_matrix_comes_back_while_its_writer_works),
         ARENA_TEST(test_failed_transaction_changes_nothing),
         ARENA_TEST(test_damage_is_refused_or_harmless),
-        ARENA_TEST(test_cells_follow_their_tests_inputs),
+        ARENA_TEST(test_cells_come_back_for_the_same_mutant_and_sound_tests),
         ARENA_TEST(test_pruning_bounds_the_versions_of_a_row),
     };
     if (!mkdtemp(folder))

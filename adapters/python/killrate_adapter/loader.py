@@ -32,6 +32,8 @@ class Loader:
         self.loaded: dict[str, CodeType] = {}
         self.before_first: Callable[[], None] | None = None
         self.on_load: Callable[[str], None] | None = None
+        # May give other code for a file than the compiler would.
+        self.translate: Callable[[str, bytes], CodeType | None] = lambda path, source: None
         self.rewritten: dict[str, str] = {}  # by which import hook
         # Calls a function that reads a source file; it returns whether that was only to compile it.
         self.reading: Callable[[Callable[[], bool]], object] = lambda read: read()
@@ -92,7 +94,7 @@ class Loader:
         pair = next((pair for pair in known if pair and pair[0] == source), None)
         pair = self._compiled[path] = pair or (
             source,
-            self._shared.compile(path, source),
+            self.translate(path, source) or self._shared.compile(path, source),
         )
         self._first.setdefault(path, pair)
         return pair[1]

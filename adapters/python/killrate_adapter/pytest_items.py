@@ -126,6 +126,8 @@ class Items:
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> bool:
         began = perf_counter()
         if call_and_report(item, "setup", log=False).passed:
+            if self._server.tracer:
+                self._server.tracer.start_body()
             call_and_report(item, "call", log=False)
         paused = perf_counter()
         self._note_fixtures(item)

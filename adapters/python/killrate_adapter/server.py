@@ -34,6 +34,7 @@ from .patterns import compile_patterns, compiled_patterns
 from .state import Graph, Snapshot, has_had_children
 from .swap import Codes, Swapper
 from .trace import Tracer, opened_files
+from .trace_marks import MarkTracer
 
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
 # A fork ends after so many searches, or so many errors in a row, which may be its own fault.
@@ -196,7 +197,8 @@ class Server:
 
     def _trace(self, from_start: bool = False) -> Tracer:
         assert self.loader
-        self.tracer = self.tracer or Tracer(self.spec, self.link, self.loader, from_start)
+        kind = Tracer if self.forks else MarkTracer
+        self.tracer = self.tracer or kind(self.spec, self.link, self.loader, from_start)
         return self.tracer
 
     def _prepare_to_fork(self) -> bool:
@@ -286,6 +288,7 @@ class Server:
         driver.prepare(request)
         if self.forks and len(request["tests"]) > 1 and not self._snapshot:
             self.take_snapshot(driver.roots())
+            gc.freeze()
         if request["here"]:
             self.link.put(f"P{getpid()}\n")
         elif not self._fork():

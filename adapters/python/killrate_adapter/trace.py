@@ -14,6 +14,7 @@ from typing import Any, Callable, Iterator
 
 from .link import Link, drain
 from .loader import Loader
+from .names import runs_check
 from .native import forget_events, set_trace
 from .paths import below
 from .state import has_had_children
@@ -50,6 +51,7 @@ class Tracer:
         self._imported: dict[str, set[int]] = {}
         self._in_test = self._lost = False
         self._body: str | None = None  # the name of the test's function, until that starts
+        self._body_file = ""
         self._setup: dict[str, set[int]] = {}  # the lines before it
         self.inherited: list[dict[str, set[int]]] = []  # of set-up from before the fork
         self._import: tuple[FrameType, dict[str, set[int]]] | None = None  # and the lines before it
@@ -65,8 +67,23 @@ class Tracer:
         self._excuse_source_readers()
         os.register_at_fork(before=self._before_fork, after_in_child=lambda: self._redirect(True))
         sys.addaudithook(self._audit)
+        self._start()
+
+    def _start(self) -> None:
         threading.settrace(self._trace_thread)
+        self._resume()
+
+    def _stop(self) -> bool:
+        """Returns whether the trace has missed nothing."""
+        intact = sys.gettrace() is self._on_event and not (self._lost or forget_events())
+        sys.settrace(None)
+        return intact
+
+    def _resume(self) -> None:
         set_trace(self._on_event)
+
+    def start_body(self) -> None:
+        """The test's fixtures are made. This tracer waits for the call of its function."""
 
     def _relative(self, path: str) -> str | None:
         if path not in self._names:
@@ -98,7 +115,7 @@ class Tracer:
         if event == "return" and self._import and self._import[0] is frame:
             self._end_import()
         elif event == "call" and self._in_test and code.co_name == self._body:
-            self._body, self._setup = None, self._take()
+            self._body, self._body_file, self._setup = None, path, self._take()
         elif event == "call" and self._in_test and code.co_name == "<module>":
             caller = frame.f_back
             if caller and caller.f_code.co_name == "_call_with_frames_removed":
@@ -108,8 +125,7 @@ class Tracer:
     def _end_import(self) -> None:
         """What a test's own import executes is loading: in a warm process it may be over."""
         assert self._import
-        for path, lines in self._take().items():
-            self._imported.setdefault(path, set()).update(lines)
+        self._add_imported(self._take())
         self.replay(self._import[1])
         self._in_test, self._import = True, None
 
@@ -127,7 +143,10 @@ class Tracer:
         """For what a warm process does as it loads. It counts for the test too."""
         with self.apart() as within:
             yield
-        for path, lines in within.items():
+        self._add_imported(within)
+
+    def _add_imported(self, recorded: dict[str, set[int]]) -> None:
+        for path, lines in recorded.items():
             self._imported.setdefault(path, set()).update(lines)
 
     def _recorder_for(self, path: str) -> Callable[[Any], None] | None:
@@ -211,7 +230,7 @@ class Tracer:
         self._take()
         self._in_test, self._import, self._lost = test is not None, None, False
         self._body, self._setup = test and test.split("[")[0].rpartition("::")[2], {}
-        self.inherited = []
+        self.inherited, self._body_file = [], ""
         if self._reads:
             self._reads.clear()
         self._imported = {}
@@ -242,8 +261,7 @@ class Tracer:
 
     def report(self, test: int | None) -> str:
         """The event for all since `begin`. Without a test it is about the loading."""
-        intact = sys.gettrace() is self._on_event and not (self._lost or forget_events())
-        sys.settrace(None)
+        intact = self._stop()
         if self._import:  # a thread is still at it
             self.replay(self._import[1])
         self._note_opens()
@@ -263,9 +281,11 @@ class Tracer:
             reads=self._reads.names() if self._reads and not self._forks else None,
             spawns=bool(self._forks) or has_had_children() != self._children,
             contends=self._contends,
+            idle=list(lines) == [self._body_file] and not self._imported and not runs_check(self._body_file, lines[self._body_file]),
         )
         if self._imported:
             imported = self._by_name(self._imported)
             event += self._link.format("trace", lines=imported, uses=[], reads="")
-        set_trace(self._on_event)
+        drain(self._link.opens)
+        self._resume()
         return event

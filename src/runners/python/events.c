@@ -124,6 +124,9 @@ static void take_trace(const struct message *message)
     event.kind = EVENT_SPAWNS;
     if (json_is_true(json_object_get(message->fields, "spawns")))
         job_report(job, event);
+    event.kind = EVENT_IDLE;
+    if (json_is_true(json_object_get(message->fields, "idle")))
+        job_report(job, event);
     event.kind = EVENT_CONTENDS;
     if (json_is_true(json_object_get(message->fields, "contends")))
         job_report(job, event);

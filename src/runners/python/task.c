@@ -7,7 +7,7 @@
 
 #define SERVER_START_MS 600e3
 
-enum { LEAST_BATCH = 32, LEAST_SHARING_TRIES = 30, RETRY_SHARING = 20 };
+enum { LEAST_BATCH = 32, LEAST_SHARING_TRIES = 30, RETRY_SHARING = 20, LARGE_PROCESS_MB = 70, LEAST_BATCH_IF_LARGE = 64 };
 
 void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
                     struct test_terms terms)
@@ -122,9 +122,13 @@ bool task_end_search(struct python_job *task, struct error *err)
 
 /* Tests share a fork only while they change no state, and looking costs about a third of a fork.
  * Where the next test seldom gets its turn, that is tried only now and then. */
-static bool sharing_pays(struct python_job *task)
+static bool sharing_pays(struct python_job *task, const struct server *server, size_t count)
 {
     struct servers *servers = task->servers;
+    /* In a large process, learning what to look at takes as long as many forks. */
+    if (server->base_mb > LARGE_PROCESS_MB && count < LEAST_BATCH_IF_LARGE && !task->job->trace &&
+        !(server == &servers->warm && servers->sharing_tries))
+        return false;
     return task->job->trace || servers->sharing_tries < LEAST_SHARING_TRIES ||
            3 * servers->forks_spared >= servers->sharing_tries || ++servers->unshared % RETRY_SHARING == 0;
 }
@@ -136,7 +140,7 @@ bool task_run_forks(struct python_job *task, struct server *server, struct test_
     size_t done = 0, size = batch.ids.count;
     do {
         size_t count = size < batch.ids.count - done ? size : batch.ids.count - done;
-        if (count > 1 && (alone || !sharing_pays(task)))
+        if (count > 1 && (alone || !sharing_pays(task, server, count)))
             count = 1;
         if (!task_request_run(task, server, task_batch_slice(batch, done, count), false, last, err))
             return false;

@@ -1,0 +1,216 @@
+"""Runs on a part of the matrix: --quick, --max-time and a corpus that is cut down."""
+
+import pytest
+
+CLIENT = """
+    LIMIT = 3
+
+
+    class Client:
+        retries = 2
+
+        def __init__(self, rate):
+            self.rate = rate + 1
+
+    """ + "".join(
+    f"""
+        def price_{n}(self, amount):
+            return amount * self.rate + {n}
+    """
+    for n in range(8)
+)
+SOUND = "".join(
+    f"def test_price_{n}(client): assert client.price_{n}(5) == {15 + n}\n" for n in range(8)
+)
+FILES = {
+    "client.py": CLIENT,
+    "conftest.py": """
+        import pytest
+        from client import Client
+        @pytest.fixture
+        def client(): return Client(2)
+        """,
+    "test_client.py": "from client import LIMIT, Client\n"
+    + SOUND
+    + "def test_constant(): assert LIMIT == 3\n"
+    + "def test_attribute(): assert Client(1).retries == 2\n"
+    + "def test_fixture(client): assert client.rate == 3\n",
+    "test_hollow.py": """
+        CASES = []
+        def test_true(): assert True
+        def test_no_assertion(client): client.price_0(5)
+        def test_not_none(client): assert client.price_1(5) is not None
+        def test_no_cases():
+            for case in CASES:
+                assert case
+        """,
+}
+# The limit takes the place of the budget, so that a busy machine changes nothing.
+QUICK = ("--quick", "--max-time", "10m")
+
+
+def condemned(matrix):
+    return {name for name, verdict in matrix.verdicts().items() if "TAUTOLOGY" in verdict}
+
+
+def test_quick_gives_the_verdicts_of_the_whole_run_and_each_reuses_the_other(project):
+    quick = project.write(FILES).measure(*QUICK)
+    assert quick.run["partial"]
+    assert "unknown" in quick.statuses().values()
+    assert condemned(quick) == {name for name in quick.tests if name.startswith("test_hollow")}
+    assert all(test["estimated"] for test in quick.tests.values())
+    assert "estimated" in quick.tests["test_hollow.py::test_not_none"]["notes"]
+    assert "~" in project.killrate("rank").stdout.splitlines()[1]
+    assert "estimate " in project.killrate("why", "test_price_3").stdout
+
+    whole = project.measure()
+    assert not whole.run["partial"]
+    assert whole.run["reused"]
+    assert whole.verdicts() == quick.verdicts()
+    assert not any(test["estimated"] for test in whole.tests.values())
+    for name, test in quick.tests.items():
+        assert test["kills"] <= whole.tests[name]["kills"]
+    assert project.measure(*QUICK).run["measured"] == 0
+    assert project.measure("--fresh", "--engine", "fast").cells() == whole.cells()
+
+
+def test_the_other_commands_work_on_a_partial_matrix(project):
+    project.write(FILES).measure(*QUICK)
+    project.killrate("report", "-o", "report.html")
+    selected = project.killrate("select", "--lossless", "--no-run", "-o", "keep.txt")
+    assert "may lose" in selected.stdout
+    proof = project.json("prove", "--keep-list", "keep.txt", code=2)
+    assert (proof["control"]["beats_chance"], proof["control"]["p_value"]) == (False, None)
+    project.killrate("apply")
+    assert all("test_hollow" not in name for name in project.json("gate", "--list")["tests"])
+
+
+def test_a_test_without_a_verdict_stays_in_the_gate(project):
+    project.write(FILES).measure("--max-time", "1x")
+    assert set(project.export().verdicts().values()) == {"UNMEASURED/incomplete"}
+    project.killrate("apply")
+    assert len(project.json("gate", "--list")["tests"]) == len(project.export().tests)
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [("--sample", "8"), ("--operators", "augmented,wrong-value"), ("--source", "other.py")],
+    ids=lambda cut: cut[0],
+)
+def test_a_corpus_that_is_cut_down_condemns_no_sound_test(project, cut):
+    other = "def double(n):\n    return n + n\n"
+    uses_both = "import other\ndef test_both(client): assert client.price_0(5) > other.double(0)\n"
+    project.write({**FILES, "other.py": other, "test_other.py": uses_both})
+    matrix = project.measure("--repeats", "2", *cut)
+    assert all(name.startswith("test_hollow") for name in condemned(matrix))
+    assert "UNMEASURED/thin-evidence" in matrix.verdicts().values()
+
+
+def test_a_test_that_fails_alone_or_when_run_again_earns_no_kill(project):
+    tests = """
+        from client import Client
+        ready, runs = [], []
+        def test_first():
+            ready.append(1)
+        def test_needs_the_first():
+            Client(1).price_0(1)
+            assert ready
+        def test_only_once():
+            runs.append(Client(1).price_0(1))
+            assert len(runs) == 1
+        """
+    matrix = project.write({"client.py": CLIENT, "test_a.py": tests}).measure(*QUICK)
+    assert [test["kills"] for test in matrix.tests.values()] == [0, 0, 0]
+    assert matrix.verdicts()["test_a.py::test_needs_the_first"] == "UNMEASURED/order-dependent"
+
+
+def test_a_quick_proof_agrees_with_the_whole_one(project):
+    project.write({**FILES, "keep.txt": "test_client.py::test_price_0\n"})
+    quick = project.json("prove", "--keep-list", "keep.txt", "--quick", "--audit", "0", code=1)
+    assert quick["control"]["claim"] == "partial"
+    project.measure()
+    whole = project.json("prove", "--keep-list", "keep.txt", code=1)
+    findings = [{row["id"]: row["finding"] for row in proof["mutants"]} for proof in (quick, whole)]
+    assert findings[0] == findings[1]
+    assert {"kept", "lost"} <= set(findings[0].values())
+
+
+def test_a_proof_that_runs_out_of_time_gives_a_range(project):
+    source = "".join(f"def f_{n}(a):\n    return a + {n} + 1\n" for n in range(200))
+    tests = """
+        import time, lib
+        def check(names):
+            time.sleep(0.1)
+            for n in names:
+                assert getattr(lib, f"f_{n}")(1) == n + 2
+        def test_even(): check(range(0, 200, 2))
+        def test_odd(): check(range(1, 200, 2))
+        """
+    project.write({"lib.py": source, "test_a.py": tests, "keep.txt": "test_a.py::test_even\n"})
+    options = ("--keep-list", "keep.txt", "--quick", "--audit", "0", "--max-time", "4s")
+    for _ in range(10):  # each goes on from the last, so a busy machine gets there too
+        estimate = project.json("prove", *options, code=2)["estimate"]
+        if estimate and estimate["drawn"] >= 20:
+            break
+    assert 0 < estimate["loss_low"] < estimate["lost"] / estimate["drawn"] < estimate["loss_high"]
+    assert "not a proof" in project.killrate("prove", *options, code=2).stdout
+
+
+def test_a_row_that_outlasts_the_limit_still_gets_done(project):
+    tests = "".join(f"def test_{n}(): assert lib.wait() == 1\n" for n in range(12))
+    project.write({"lib.py": "def wait():\n    return 1\n", "test_a.py": f"import lib\n{tests}"})
+    slow = project.mutations("lib.py", slow=("return 1", "return __import__('time').sleep(0.5)"))
+    options = (*slow, "--repeats", "2", "--jobs", "1", "--timeout", "60", "--max-time", "0m4s")
+    done = [len(project.measure(*options).cells()["slow"])]
+    while done[-1] < 12 and len(done) < 20:
+        done.append(len(project.measure(*options).cells()["slow"]))
+    assert done == sorted(done)
+    assert done[0] < done[-1] == 12
+
+
+SESSION_FIXTURE = """
+    import os, time, pytest, lib
+    @pytest.fixture(scope="session")
+    def table():
+        with open(os.environ["KILLRATE_TEST_LOG"], "a") as log:
+            log.write("made\\n")
+        time.sleep(0.15)
+        return {"size": lib.size()}
+    """
+
+
+def test_a_costly_fixture_is_not_made_for_each_test(project):
+    tests = "".join(f"def test_{n}(table): assert lib.add(table['size']) == 3\n" for n in range(40))
+    lib = "def size():\n    return 1 + 1\ndef add(a):\n    return a + 1\n"
+    others = "def test_without(): assert lib.add(1) == 2\n"
+    files = {"lib.py": lib, "conftest.py": SESSION_FIXTURE, "test_a.py": f"import lib\n{tests}{others}"}
+    project.write(files).env["KILLRATE_TEST_LOG"] = str(log := project.temp / "log")
+    matrix = project.measure("--repeats", "2", "--operators", "binary", "--jobs", "1")
+    assert len(log.read_text().split()) < 15
+    assert [len(tests) for tests in matrix.catches().values()] == [40, 41]
+    assert matrix.tests["test_a.py::test_0"]["reached"] == 2
+
+
+HOOK = """
+    import ast, sys
+    from importlib import machinery
+    class Loader(machinery.SourceFileLoader):
+        def source_to_code(self, data, path, *, _optimize=-1):
+            if REWRITES and path.endswith("lib.py"):
+                data = ast.parse(data.replace(b"a + b", b"a + b + 10"))
+            return super().source_to_code(data, path, _optimize=_optimize)
+    sys.path_hooks.insert(0, machinery.FileFinder.path_hook(
+        (Loader, [".py"]), (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)))
+    sys.path_importer_cache.clear()
+    REWRITES = """
+
+
+@pytest.mark.parametrize("rewrites", [False, True])
+def test_an_import_hook_loses_reach_only_if_it_rewrites_and_then_says_so(project, rewrites):
+    lib = "def add(a, b):\n    return a + b + 1\ndef unused(a):\n    return a - 1\n"
+    test = f"import lib\ndef test_add(): assert lib.add(1, 1) == {13 if rewrites else 3}\n"
+    project.write({"lib.py": lib, "conftest.py": f"{HOOK}{rewrites}\n", "test_a.py": test})
+    warned = project.killrate("run", "--repeats", "2", "--audit", "0", "--operators", "binary").stderr
+    assert ("rewrites 'lib.py'" in warned) == rewrites
+    statuses = list(project.export().statuses().values())
+    assert statuses == ["caught", "caught", "survived" if rewrites else "unreached"]
