@@ -55,7 +55,7 @@ static void test_a_row_holds_the_last_outcome_of_each_test(void **state)
 
 static void test_sorting_makes_a_row_searchable(void **state)
 {
-    struct cell cells[] = { { 3, OUTCOME_ERROR, 0 }, { 0, OUTCOME_FAIL, 0 } };
+    struct cell cells[] = { { .test = 3, .outcome = OUTCOME_ERROR }, { .outcome = OUTCOME_FAIL } };
     struct matrix *matrix = matrix_from(*state, ".....");
     struct row *row = &matrix->mutants.items[0].row;
     *row = (struct row){ .cells = { cells, 2, 2 }, .passed = { (uint32_t[]){ 2, 1 }, 2, 2 } };
