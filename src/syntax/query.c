@@ -64,6 +64,15 @@ static bool has_parent(const struct check *check)
     return typed_as_listed(check, ts_node_parent(check->node));
 }
 
+static bool is_in_matching_function(const struct check *check)
+{
+    struct check function = *check;
+    do
+        function.node = ts_node_parent(function.node);
+    while (!ts_node_is_null(function.node) && !strstr(ts_node_type(function.node), "function"));
+    return !ts_node_is_null(function.node) && is_match(&function);
+}
+
 static bool is_inside(const struct check *check)
 {
     TSNode node = check->node;
@@ -89,6 +98,7 @@ static const struct predicate {
     { "eq?", is_any_of },
     { "any-of?", is_any_of },
     { "match?", is_match },
+    { "function-match?", is_in_matching_function },
     { "type?", is_type },
     { "parent?", has_parent },
     { "inside?", is_inside },
@@ -106,7 +116,7 @@ static bool add_filter(struct arena *arena, struct pattern *pattern, struct stri
         return false;
     filter->capture = words.items[1] + 1;
     filter->arguments = (struct strings){ words.items + 2, words.count - 2, 0 };
-    if (filter->predicate->holds == is_match &&
+    if (text_ends_with(filter->predicate->name, "match?") &&
         (words.count != 3 || regcomp(&filter->regex, words.items[2], REG_EXTENDED | REG_NOSUB)))
         return false;
     LIST_PUSH(arena, &pattern->filters, filter);
@@ -183,7 +193,7 @@ void query_close(struct query *query)
 {
     for (uint32_t p = 0; query && p < query->pattern_count; p++)
         for (size_t i = 0; i < query->patterns[p].filters.count; i++)
-            if (query->patterns[p].filters.items[i]->predicate->holds == is_match)
+            if (text_ends_with(query->patterns[p].filters.items[i]->predicate->name, "match?"))
                 regfree(&query->patterns[p].filters.items[i]->regex);
     if (query && query->compiled)
         ts_query_delete(query->compiled);

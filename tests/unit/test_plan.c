@@ -236,7 +236,7 @@ static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
 {
     struct rng rng = { 5 };
     double estimated = 0, kills = 0, within = 0, tests = 0;
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0; round < 60; round++) {
         struct matrix *truth = matrix_at_random(*state, &rng, 60, 200, "-----.........F");
         for (uint32_t cell = 0; cell < 5 * 60; cell++)
             row_set(*state, &truth->mutants.items[cell / 60].row, cell % 60, OUTCOME_FAIL, true);
@@ -251,6 +251,7 @@ static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
             within += estimate.low <= real && real <= estimate.high;
         }
     }
+print_message("%f %f\n",estimated/kills,within/tests);//DBG
     assert_true(fabs(estimated / kills - 1) < 0.25);
     assert_true(within / tests > 0.9);
 }

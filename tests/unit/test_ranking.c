@@ -49,9 +49,9 @@ static void test_evidence_counts_each_kind_of_cell(void **state)
     matrix->tests.items[0].cost_ms = 4;
     struct ranking *ranking = rank(matrix, RANK_BY_RATE);
     const struct evidence expected[] = {
-        { .kills = 2, .catches = 4, .unique = 3, .timeout_kills = 1, .reached = 4 },
+        { .kills = 2, .catches = 4, .unique = 2, .timeout_kills = 1, .reached = 4 },
         { .kills = 1, .catches = 2, .reached = 5 },
-        { .catches = 1, .unknown = 1, .reached = 3 },
+        { .catches = 1, .unknown = 1, .no_result = 1, .reached = 3 },
         { .reached = 5 },
     };
     for (size_t t = 0; t < COUNT_OF(expected); t++)

@@ -200,14 +200,20 @@
  (#not-any-of? @object "copy" "os" "dataclasses") (#not-parent? @site "expression_statement")
  (#mutate! "removed-call" "unwrap" "${object}"))
 ((call function: (_) @callee arguments: (argument_list . (_) @argument .)) @site
- (#any-of? @callee "abs" "copy" "deepcopy" "copy.copy" "copy.deepcopy")
+ (#match? @callee "^(abs|(copy\\.)?(deep)?copy)$|(^|[._])((un)?escape|(un)?quote(_plus)?|sanitize[a-z_]*)$")
  (#not-type? @argument "comment" "keyword_argument" "list_splat")
  (#mutate! "removed-call" "unwrap" "(${argument})"))
 
 ;; Return values
 
 (return_statement (_) @site (#not-type? @site "none" "comment")
+ (#not-function-match? @site "(\n|:)[ \t]*return None[ \t]*(#|\r|\n|$)")
  (#mutate! "return-value" "return-none" "None and (${site})") (#blunt!))
+; Where None is one of a function's answers, giving it wrongly is an ordinary bug, and so is not giving it.
+(return_statement (_) @site (#not-type? @site "none" "comment")
+ (#function-match? @site "(\n|:)[ \t]*return None[ \t]*(#|\r|\n|$)")
+ (#mutate! "return-value" "return-none" "None and (${site})"))
+(return_statement (none) @site (#mutate! "return-value" "return-something" "\"XX\""))
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and raises KeyError for a type it cannot change.
@@ -218,6 +224,7 @@
                      (set_comprehension)] @site)
   (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
   (assignment left: (attribute) right: [(identifier) (subscript) (attribute)] @site)
+  (pair value: (attribute) @site)
   (argument_list . (keyword_argument value: (identifier) @site))
   (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))]
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
