@@ -1,6 +1,4 @@
 /* Each worker's whole life: ask the plan for a task, run it, and hand back what came of it. */
-#include <stdio.h> //DBG
-#include <stdlib.h> //DBG
 #include "base/interrupt.h"
 #include "engine/tasks.h"
 
@@ -54,7 +52,6 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
         ok = task_run(engine, worker, &task, err);
         pthread_mutex_lock(&engine->lock);
         plan_record(following->plan, &task);
-        if (getenv("KILLRATE_TEST_DBG")) { char o[12] = ""; for (size_t i = 0; i < task.tests.count && i < 10; i++) o[i] = "?.S-FTECML"[task.results[i].outcome]; size_t c = 0; for (size_t i = 0; i < task.tests.count; i++) c += task.results[i].control && task.results[i].control_ms == task.results[i].ms; fprintf(stderr, "DBG %d %d %d %zu %.1f %.1f %zu %zu [%s] %s %s\n", task.kind, task.purpose, task.loads, task.tests.count, task.expected_ms, task.spent_ms, task.controls.count, c, o, task.kind >= 3 && task.kind < 6 ? engine->matrix->mutants.items[task.mutant].id : "-", task.tests.count ? engine->matrix->tests.items[*task.tests.items].id : "-"); } //DBG
         tell_user(engine, following->plan);
         if (engine->commit)
             ok = engine->commit(engine->commit_context, &task, ok ? err : &(struct error){ 0 }) && ok;

@@ -251,7 +251,6 @@ static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
             within += estimate.low <= real && real <= estimate.high;
         }
     }
-print_message("%f %f\n",estimated/kills,within/tests);//DBG
     assert_true(fabs(estimated / kills - 1) < 0.25);
     assert_true(within / tests > 0.9);
 }
