@@ -120,7 +120,10 @@ static enum claim claim_of(const struct proof *proof, const struct control *cont
 struct control control_run(const struct proof *proof, uint64_t seed, bool chosen_here)
 {
     if (proof->partial)
-        return (struct control){ .seed = seed, .same_size = { NAN, NAN }, .same_cost = { NAN, NAN }, .claim = CLAIM_PARTIAL };
+        return (struct control){ .seed = seed,
+                                 .same_size = { NAN, NAN },
+                                 .same_cost = { NAN, NAN },
+                                 .claim = CLAIM_PARTIAL };
     const struct matrix *matrix = proof->matrix;
     struct arena *arena = arena_new();
     struct lottery lottery = { .proof = proof,

@@ -33,7 +33,7 @@ struct proof {
     size_t finding_counts[FINDING_COUNT];
     size_t catchable, caught; /* mutants with a known catcher in the suite, and in the list */
     size_t broad;
-    bool partial; /* the run left cells out, so the chances are not known, and are NAN */
+    bool partial;           /* the run left cells out, so the chances are not known, and are NAN */
     double random_expected; /* of `caught`, for a random list of the same size */
 };
 

@@ -6,7 +6,8 @@
 bool ranking_is_decided(const struct ranking *ranking, const struct row *row)
 {
     for (size_t i = 0; i < row->cells.count; i++)
-        if (row->cells.items[i].outcome == OUTCOME_UNKNOWN && ranking->catches.votes[row->cells.items[i].test])
+        if (row->cells.items[i].outcome == OUTCOME_UNKNOWN &&
+            ranking->catches.votes[row->cells.items[i].test])
             return false;
     return row->complete;
 }
@@ -21,7 +22,8 @@ static void count_cells(struct ranking *ranking)
             continue;
         /* Every test is unknown in an open row; those that do have a result are taken off. */
         uint32_t open = !mutant->row.complete;
-        bool sole = ranking->catches.by_mutant[m].count == 1 && ranking_is_decided(ranking, &mutant->row);
+        bool sole =
+            ranking->catches.by_mutant[m].count == 1 && ranking_is_decided(ranking, &mutant->row);
         open_rows += open;
         for (size_t i = 0; open && i < mutant->row.passed.count; i++)
             ranking->ranks[mutant->row.passed.items[i]].evidence.unknown--;
@@ -125,7 +127,8 @@ static uint32_t find_cover(const struct ranking *ranking, uint32_t test)
 
 double test_rank_kills(const struct test_rank *ranked)
 {
-    return ranked->estimated && !isnan(ranked->estimate.kills) ? ranked->estimate.kills : ranked->evidence.kills;
+    return ranked->estimated && !isnan(ranked->estimate.kills) ? ranked->estimate.kills
+                                                               : ranked->evidence.kills;
 }
 
 static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size_t sound_mutants)
@@ -140,10 +143,11 @@ static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size
         ranked->estimate.low = ranked->estimate.kills = 0;
     else if (verdict > VERDICT_DEFER)
         ranked->estimate.kills = NAN;
-    ranked->estimated = verdict <= VERDICT_TAUTOLOGY &&
-                        ((evidence.unknown && !run->finished && !run->imported) ||
-                         (verdict == VERDICT_TAUTOLOGY && run->left_out));
-    ranked->rate = isnan(test->cost_ms) ? NAN : test_rank_kills(ranked) * 1e3 / test_floored_cost_ms(test);
+    ranked->estimated =
+        verdict <= VERDICT_TAUTOLOGY && ((evidence.unknown && !run->finished && !run->imported) ||
+                                         (verdict == VERDICT_TAUTOLOGY && run->left_out));
+    ranked->rate =
+        isnan(test->cost_ms) ? NAN : test_rank_kills(ranked) * 1e3 / test_floored_cost_ms(test);
     ranked->covered_by = find_cover(ranking, t);
 
     ranking->verdict_counts[verdict]++;

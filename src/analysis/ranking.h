@@ -3,8 +3,8 @@
 #define KILLRATE_ANALYSIS_RANKING_H
 
 #include "analysis/catches.h"
-#include "analysis/verdict.h"
 #include "analysis/sampling.h"
+#include "analysis/verdict.h"
 
 /* A TAUTOLOGY on fewer reached mutants than this gets the note "thin-evidence". */
 enum { THIN_EVIDENCE_MUTANTS = 20 };

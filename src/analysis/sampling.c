@@ -40,7 +40,8 @@ static struct counts *count_cells(struct arena *arena, const struct matrix *matr
             continue;
         for (size_t i = 0; i < mutant->reached.count + untraced.count; i++) {
             bool traced = i < mutant->reached.count;
-            uint32_t t = traced ? mutant->reached.items[i] : untraced.items[i - mutant->reached.count];
+            uint32_t t =
+                traced ? mutant->reached.items[i] : untraced.items[i - mutant->reached.count];
             if (traced != matrix->tests.items[t].traced)
                 continue;
             counts[t].executed++;
@@ -48,7 +49,8 @@ static struct counts *count_cells(struct arena *arena, const struct matrix *matr
         }
         for (size_t i = 0; i < mutant->row.cells.count; i++) {
             struct cell cell = mutant->row.cells.items[i];
-            bool executed = !matrix->tests.items[cell.test].traced || ids_contain(mutant->reached, cell.test);
+            bool executed =
+                !matrix->tests.items[cell.test].traced || ids_contain(mutant->reached, cell.test);
             *(executed ? &counts[cell.test].executed_kills : &counts[cell.test].other_kills) +=
                 outcome_kills(cell.outcome, mutant);
         }
@@ -56,7 +58,8 @@ static struct counts *count_cells(struct arena *arena, const struct matrix *matr
     return counts;
 }
 
-static struct kills_estimate estimate_test(const struct test *test, struct counts counts, double file_share)
+static struct kills_estimate estimate_test(const struct test *test, struct counts counts,
+                                           double file_share)
 {
     double share = (test->drawn_kills + FILE_DRAWS * file_share) / (test->drawn + FILE_DRAWS);
     struct range range = share_range(test->drawn_kills, test->drawn);
@@ -64,7 +67,8 @@ static struct kills_estimate estimate_test(const struct test *test, struct count
     for (size_t i = 0; i < COUNT_OF(kills); i++)
         kills[i] = counts.other_kills +
                    fmin(counts.executed_kills + counts.open,
-                        fmax(counts.executed_kills, test->drawn_kills + kills[i] * (counts.executed - test->drawn)));
+                        fmax(counts.executed_kills,
+                             test->drawn_kills + kills[i] * (counts.executed - test->drawn)));
     return (struct kills_estimate){ isnan(share) ? NAN : kills[0], kills[1], kills[2] };
 }
 
@@ -94,7 +98,9 @@ struct kills_estimate *estimate_kills(struct arena *arena, const struct matrix *
     }
     for (size_t t = 0; t < count; t++) {
         struct draws file = files[file_of[t]];
-        double share = suite.cells ? (file.kills + SUITE_DRAWS * suite.kills / suite.cells) / (file.cells + SUITE_DRAWS) : NAN;
+        double share = suite.cells ? (file.kills + SUITE_DRAWS * suite.kills / suite.cells) /
+                                         (file.cells + SUITE_DRAWS)
+                                   : NAN;
         estimates[t] = estimate_test(&matrix->tests.items[t], counts[t], share);
     }
     arena_free(scratch);

@@ -30,9 +30,11 @@ static const struct {
     { { VERDICT_UNMEASURED, "skipped" },
       "It is skipped or expected to fail on clean code. It stays in the gate." },
     { { VERDICT_UNMEASURED, "incomplete" },
-      "It has no kill so far, and cells that could change that are still unknown. It stays in the gate." },
+      "It has no kill so far, and cells that could change that are still unknown. It stays in the "
+      "gate." },
     { { VERDICT_UNMEASURED, "thin-evidence" },
-      "It has no kill, but too little of its own code was mutated to hold that against it. It stays "
+      "It has no kill, but too little of its own code was mutated to hold that against it. It "
+      "stays "
       "in the gate; run without --sample, --only, --source and --operators." },
     { { VERDICT_UNMEASURED, "unreached" },
       "It runs code that holds no mutant. It stays in the gate; widen the corpus." },

@@ -16,14 +16,14 @@ enum verdict {
 /* What the mutants say of a test. */
 struct evidence {
     uint32_t kills, catches;
-    uint32_t unique;                 /* catches that no other voting test has, or may turn out to have */
-    uint32_t timeout_kills;          /* among the kills */
+    uint32_t unique;        /* catches that no other voting test has, or may turn out to have */
+    uint32_t timeout_kills; /* among the kills */
     /* Catches that no test with a kill has: for certain, and as far as the matrix goes. */
     uint32_t not_covered_by_killers, not_yet_covered;
     uint32_t unknown;   /* cells, with those of rows that are not complete */
     uint32_t no_result; /* those among them that ran, or that were left out on purpose */
-    uint32_t loaded;                 /* edits in the files that it loads, if those are known */
-    uint32_t reached;                /* means nothing unless the test was traced */
+    uint32_t loaded;    /* edits in the files that it loads, if those are known */
+    uint32_t reached;   /* means nothing unless the test was traced */
 };
 
 struct judgement {

@@ -118,7 +118,9 @@ void progress_step(struct progress *progress)
     bool telling = done >= 20 || done * 4 >= total;
     if (done < total)
         progress_show(progress, progress->label, done, total,
-                      telling ? (clock_ms() - progress->began_ms) / (double)done * (double)(total - done) : NAN);
+                      telling ? (clock_ms() - progress->began_ms) / (double)done *
+                                    (double)(total - done)
+                              : NAN);
 }
 
 void progress_end(struct progress *progress)

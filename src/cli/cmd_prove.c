@@ -81,8 +81,10 @@ static bool check_findings(const struct proof *proof, struct error *err)
     if (unknown) {
         error_set(err, ERROR_UNTRUSTED, "unknown cells could change the answer for %zu mutant%s",
                   unknown, text_plural(unknown));
-        return FAIL_HINT(err, proof->partial ? "'killrate prove --quick' runs the cells that decide, and goes on where it stopped"
-                                             : "'killrate why MUTANT' shows which tests have no result");
+        return FAIL_HINT(err, proof->partial
+                                  ? "'killrate prove --quick' runs the cells that decide, and goes "
+                                    "on where it stopped"
+                                  : "'killrate why MUTANT' shows which tests have no result");
     }
     if (!lost)
         return true;
@@ -116,11 +118,12 @@ const struct command command_prove = {
     .name = "prove",
     .order = 50,
     .summary = "check that a subset of the tests catches all that the suite does",
-    .about = "Reads the stored matrix, or measures first when given mutants, a test command or --quick. "
-             "Exit 1 means that the list loses a catch; exit 2, that a mutant is invalid or an "
-             "answer unknown. On a whole matrix it compares the list with random ones.",
+    .about =
+        "Reads the stored matrix, or measures first when given mutants, a test command or --quick. "
+        "Exit 1 means that the list loses a catch; exit 2, that a mutant is invalid or an "
+        "answer unknown. On a whole matrix it compares the list with random ones.",
     .examples = "killrate prove --keep-list kept.txt\n"
- "killrate prove --keep-list kept.txt --quick --max-time 20m\n"
+                "killrate prove --keep-list kept.txt --quick --max-time 20m\n"
                 "killrate prove --keep-list kept.txt --mutations bugs.json\n"
                 "killrate prove --keep-list kept.txt --patches bugs --build-command make "
                 "--test-command './tests {test}' --results tap",

@@ -63,15 +63,16 @@ static bool resolve_list(void *context, struct matrix *matrix, struct ids *tests
     return keep_list_resolve(keeping->arena, keeping->list, matrix, tests, err);
 }
 
-bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix, struct error *err)
+bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix,
+                     struct error *err)
 {
     struct ledger ledger;
     struct measurement request = { .project = &context->project,
                                    .settings = &context->settings,
                                    .progress = context->progress,
                                    .store = context_store(context),
- .keep_list = list ? resolve_list : NULL,
- .context = &(struct keeping){ context->arena, &ledger, list } };
+                                   .keep_list = list ? resolve_list : NULL,
+                                   .context = &(struct keeping){ context->arena, &ledger, list } };
     if (!ledger_load(context->arena, &context->project, &ledger, err) ||
         !runner_choose(request.project, request.settings, &request.runner, err) ||
         !context_prepare_store(context, err) || !measure(context->arena, &request, matrix, err))

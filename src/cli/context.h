@@ -29,8 +29,10 @@ const char *context_store(const struct context *context);
 bool context_prepare_store(const struct context *context, struct error *err);
 /* The stored matrix, ready to be judged: the tests that the ledger freezes are marked. */
 bool context_load(struct context *context, struct matrix **matrix, struct error *err);
-/* Measures by the settings (see measure_declare) into the store, and gives the matrix likewise. `list` is the one that `prove` asks about, or NULL. */
-bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix, struct error *err);
+/* Measures by the settings (see measure_declare) into the store, and gives the matrix likewise.
+ * `list` is the one that `prove` asks about, or NULL. */
+bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix,
+                     struct error *err);
 /* For running tests without measuring. Without --runner, the runner called `usual` (which may be
  * NULL or unknown), or else the one that detects the project. */
 bool context_rerun(struct context *context, const char *usual, struct rerun *rerun,

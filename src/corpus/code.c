@@ -34,7 +34,8 @@ static struct map unignored_files(struct arena *arena, const struct project *pro
     return files;
 }
 
-static const struct language *wanted_language(const struct corpus *corpus, struct strings excluded, const char *path)
+static const struct language *wanted_language(const struct corpus *corpus, struct strings excluded,
+                                              const char *path)
 {
     const struct language *language = language_of(path, corpus->languages);
     if (!language || (corpus->languages && !text_in_list(corpus->languages, '|', language->name)))
@@ -57,14 +58,17 @@ static bool add_named(struct arena *arena, struct corpus *corpus, const char *na
     }
     for (uint32_t f = 0; f < corpus->matrix->files.count; f++) {
         const char *path = corpus->matrix->files.items[f].path, *below = path_below(folder, path);
-        const struct language *language = below ? wanted_language(corpus, settings_list(corpus->settings, "exclude"), path) : NULL;
+        const struct language *language =
+            below ? wanted_language(corpus, settings_list(corpus->settings, "exclude"), path)
+                  : NULL;
         if (language && !path_matches(language->tests, path) && !path_matches(NOT_OURS, below))
             LIST_PUSH(arena, files, f);
     }
     return true;
 }
 
-static void add_found(struct arena *arena, struct corpus *corpus, struct strings excluded, struct ids *files)
+static void add_found(struct arena *arena, struct corpus *corpus, struct strings excluded,
+                      struct ids *files)
 {
     const struct matrix *matrix = corpus->matrix;
     struct map unignored = unignored_files(arena, corpus->project);
@@ -131,7 +135,8 @@ struct ids code_left_out(struct corpus *corpus, struct ids files)
         const char *path = corpus->matrix->files.items[found.items[i]].path;
         struct bytes content;
         if (!ids_contain(files, found.items[i]) &&
-            file_read(scratch, project_path(scratch, corpus->project, path), &content, &(struct error){ 0 }) &&
+            file_read(scratch, project_path(scratch, corpus->project, path), &content,
+                      &(struct error){ 0 }) &&
             is_source(corpus, path, content))
             LIST_PUSH(corpus->matrix->arena, &left_out, found.items[i]);
     }

@@ -128,7 +128,9 @@ static bool mutate_file(struct corpus *corpus, uint32_t f, struct strings wanted
         const struct change *change = &outline->changes.items[i];
         for (; counted < change->start; counted++)
             edit.line += file->content.data[counted] == '\n';
-        add_change(corpus->matrix, outline, edit, change, !wanted.count || strings_contain(wanted, change->class) || strings_contain(wanted, change->operator));
+        add_change(corpus->matrix, outline, edit, change,
+                   !wanted.count || strings_contain(wanted, change->class) ||
+                       strings_contain(wanted, change->operator));
     }
     return true;
 }
@@ -145,7 +147,8 @@ static bool load(struct corpus *corpus, struct error *err)
         ok = mutate_file(corpus, files.items[i], wanted, err);
     struct ids left_out = code_left_out(corpus, files);
     for (size_t i = 0; i < left_out.count; i++)
-        LIST_PUSH(corpus->matrix->arena, &corpus->matrix->left_out, (struct edit){ .file = left_out.items[i] });
+        LIST_PUSH(corpus->matrix->arena, &corpus->matrix->left_out,
+                  (struct edit){ .file = left_out.items[i] });
     return ok;
 }
 

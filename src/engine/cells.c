@@ -44,7 +44,8 @@ static void take_results(struct batch *batch, const struct trial *trial)
 static bool run_tests(struct batch *batch, struct ids tests, struct trial model, struct error *err)
 {
     model.loading = model.mutant ? batch->task->loading : (struct ids){ 0 };
-    for (enum isolation level = model.isolation; level <= ISOLATION_FRESH && !batch->task->unbuilt; level++) {
+    for (enum isolation level = model.isolation; level <= ISOLATION_FRESH && !batch->task->unbuilt;
+         level++) {
         struct trial trial = model;
         trial.isolation = level;
         for (size_t i = 0; i < tests.count; i++) {
@@ -70,8 +71,11 @@ static bool run_on_mutant(struct batch *batch, struct ids tests, enum limit_tier
         *result = (struct result){ .least = result->least };
     }
     return run_tests(batch, tests,
-                     (struct trial){ .mutant = batch->mutant, .controls = batch->task->controls,
-                                     .isolation = batch->task->isolation, .limit_tier = limit_tier, .search = limit_tier == LIMIT_SEARCH },
+                     (struct trial){ .mutant = batch->mutant,
+                                     .controls = batch->task->controls,
+                                     .isolation = batch->task->isolation,
+                                     .limit_tier = limit_tier,
+                                     .search = limit_tier == LIMIT_SEARCH },
                      err);
 }
 
@@ -89,8 +93,8 @@ static bool confirm_timeout(struct batch *batch, uint32_t t, struct error *err)
 {
     struct result *result = result_of(batch, t);
     /* While every timeout has stood, the first at the longest limit, a shorter one will do. */
-    bool established = batch->hang_stood && !batch->hang_doubted && !batch->engine->suite.reference &&
-                       !ids_contain(batch->task->controls, t);
+    bool established = batch->hang_stood && !batch->hang_doubted &&
+                       !batch->engine->suite.reference && !ids_contain(batch->task->controls, t);
     if (!(established && result->had_second_limit) &&
         !trial_alone(batch->engine, batch->worker, batch->task, ids_find(batch->task->tests, t),
                      lone_level(batch->task), established ? LIMIT_SECOND : LIMIT_LONGEST, err))
@@ -106,7 +110,8 @@ static bool confirm_timeouts(struct batch *batch, struct error *err)
     struct ids pending = tests_where(batch, is_open_timeout);
     if (!pending.count || batch->task->unbuilt)
         return true;
-    if (!batch->engine->suite.can.isolate) { /* the one run may also reach tests that the hang hid */
+    if (!batch->engine->suite.can
+             .isolate) { /* the one run may also reach tests that the hang hid */
         bool ok = run_on_mutant(batch, batch->task->tests, LIMIT_LONGEST, err);
         for (size_t i = 0; i < batch->task->tests.count; i++)
             batch->task->results[i].confirmed = batch->task->results[i].outcome == OUTCOME_TIMEOUT;
@@ -162,14 +167,17 @@ static bool run_controls(struct batch *batch, struct error *err)
     bool cold = task->loads && batch->engine->suite.can.shortcuts;
     return run_tests(batch, tests,
                      (struct trial){ .isolation = cold ? ISOLATION_COLD : task->isolation,
-                                     .limit_tier = LIMIT_LONGEST, .is_control = true },
+                                     .limit_tier = LIMIT_LONGEST,
+                                     .is_control = true },
                      err);
 }
 
 static bool check_build(struct batch *batch, struct error *err)
 {
-    struct trial trial = { .mutant = batch->mutant, .loading = batch->task->loading,
-                           .isolation = batch->task->isolation, .limit_tier = LIMIT_LONGEST };
+    struct trial trial = { .mutant = batch->mutant,
+                           .loading = batch->task->loading,
+                           .isolation = batch->task->isolation,
+                           .limit_tier = LIMIT_LONGEST };
     bool ok = trial_run(batch->engine, batch->worker, &trial, err);
     batch->task->unbuilt = trial.unbuilt;
     return ok;
@@ -177,7 +185,7 @@ static bool check_build(struct batch *batch, struct error *err)
 
 bool cells_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
-    struct batch batch = { engine, worker, task, &engine->matrix->mutants.items[task->mutant],
+    struct batch batch = { engine,      worker, task, &engine->matrix->mutants.items[task->mutant],
                            task->hangs, false };
     if (!task->tests.count)
         return check_build(&batch, err);
@@ -194,8 +202,8 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
     bool ok = run_on_mutant(&batch, first, task->search ? LIMIT_SEARCH : LIMIT_FIRST, err);
     if (task->results->searched)
         return ok;
-    ok = ok && confirm_timeouts(&batch, err) &&
-              (!is_tainted(&batch) || redo_alone(&batch, err)) && run_controls(&batch, err);
+    ok = ok && confirm_timeouts(&batch, err) && (!is_tainted(&batch) || redo_alone(&batch, err)) &&
+         run_controls(&batch, err);
     if (!ok && is_tainted(&batch)) {
         task->isolation = lone_level(task);
         for (size_t i = 0; i < task->tests.count; i++)
@@ -204,9 +212,11 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
     return ok;
 }
 
-bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task,
+                   struct error *err)
 {
-    struct batch batch = { engine, worker, task, &engine->matrix->mutants.items[task->mutant], false, false };
+    struct batch batch = { engine, worker, task, &engine->matrix->mutants.items[task->mutant],
+                           false,  false };
     for (size_t i = 0; i < task->tests.count; i++)
         task->results[i].least = trial_profile(engine, task->tests.items[i]).least;
     return run_on_mutant(&batch, task->tests, LIMIT_LONGEST, err) && run_controls(&batch, err);

@@ -22,8 +22,12 @@ static void widen(void *context, const struct event *event)
 
 static struct trial traced_trial(struct checking *checking, struct ids tests, enum isolation level)
 {
-    return (struct trial){ .tests = tests, .isolation = level, .limit_tier = LIMIT_LONGEST, .trace = true,
-                           .is_control = true, .observe = level == ISOLATION_SHARED ? NULL : widen,
+    return (struct trial){ .tests = tests,
+                           .isolation = level,
+                           .limit_tier = LIMIT_LONGEST,
+                           .trace = true,
+                           .is_control = true,
+                           .observe = level == ISOLATION_SHARED ? NULL : widen,
                            .context = checking };
 }
 
@@ -47,7 +51,8 @@ static bool keep_diverged(struct checking *checking, struct ids *diverged, struc
     return true;
 }
 
-static bool check_level(struct checking *checking, struct ids tests, enum isolation level, struct error *err)
+static bool check_level(struct checking *checking, struct ids tests, enum isolation level,
+                        struct error *err)
 {
     struct engine *engine = checking->engine;
     struct trial trial = traced_trial(checking, tests, level);
@@ -78,7 +83,8 @@ static bool check_level(struct checking *checking, struct ids tests, enum isolat
     return ok;
 }
 
-bool control_run_check(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+bool control_run_check(struct engine *engine, struct worker *worker, struct task *task,
+                       struct error *err)
 {
     struct checking checking = { engine, worker, task, { 0 } };
     bool ok = true;

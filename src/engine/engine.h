@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "runners/runner.h"
 #include "plan/plan.h"
+#include "runners/runner.h"
 
 struct engine {
     struct arena *arena;
@@ -31,8 +31,8 @@ struct engine {
 
 extern const struct option engine_options[];
 
-/* Starts the runner, copies the project, prepares the matrix's mutants and opens `jobs` workers, or for 0 one for each core. The
- * engine must be closed even if this fails. */
+/* Starts the runner, copies the project, prepares the matrix's mutants and opens `jobs` workers, or
+ * for 0 one for each core. The engine must be closed even if this fails. */
 bool engine_open(struct engine *engine, const struct runner *runner, struct matrix *matrix,
                  const struct project *project, const struct settings *settings, size_t jobs,
                  struct progress *progress, struct error *err);
@@ -47,10 +47,12 @@ bool engine_each(struct engine *engine, size_t count, engine_work *work, void *c
 
 /* The first run of the suite. Sets `clean` and lists the tests in the matrix. The caller gives the
  * packed `events`, or those of an earlier run, to clean_take_first. */
-bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms, struct error *err);
+bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms,
+                     struct error *err);
 /* Fails, with the reason, unless some test passes reliably on clean code. */
 bool engine_check_some_pass(const struct engine *engine, struct error *err);
 /* Runs the plan's tasks on up to `jobs` workers until it gives another answer than a task. */
-bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer, struct error *err);
+bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer,
+                   struct error *err);
 
 #endif

@@ -74,11 +74,15 @@ static bool repeat_with_one_job(struct engine *engine, struct ids suspects, bool
                                 struct error *err)
 {
     const struct abilities *can = &engine->suite.can;
-    struct task suite = { .kind = TASK_SUITE, .tests = ids_up_to(engine->arena, engine->matrix->tests.count) };
-    for (suite.seed_step = FIRST_SEED_STEP + 1; suite_too && suite.seed_step + can->isolate <= engine->repeats; suite.seed_step++)
+    struct task suite = { .kind = TASK_SUITE,
+                          .tests = ids_up_to(engine->arena, engine->matrix->tests.count) };
+    for (suite.seed_step = FIRST_SEED_STEP + 1;
+         suite_too && suite.seed_step + can->isolate <= engine->repeats; suite.seed_step++)
         if (!run_and_record(engine, suite, err))
             return false;
-    struct task lone = { .kind = TASK_LONE, .tests = suspects, .isolation = ISOLATION_COLD,
+    struct task lone = { .kind = TASK_LONE,
+                         .tests = suspects,
+                         .isolation = ISOLATION_COLD,
                          .trace = abilities_trace(can) };
     return !can->isolate || run_and_record(engine, lone, err);
 }
@@ -137,9 +141,9 @@ static bool check_crowding(struct engine *engine, struct ids tests, struct error
             continue;
         if (redo_suite || suspect)
             clean_drop_samples(engine->clean, t,
-                         !suspect     ? is_crowded_suite
-                         : redo_suite ? is_crowded
-                                      : is_crowded_red);
+                               !suspect     ? is_crowded_suite
+                               : redo_suite ? is_crowded
+                                            : is_crowded_red);
     }
     return ok;
 }
@@ -156,7 +160,8 @@ static bool try_clean(struct engine *engine, struct worker *worker, uint32_t t, 
 static void add_lone_sample(struct engine *engine, uint32_t t, struct result result)
 {
     pthread_mutex_lock(&engine->lock);
-    clean_add_sample(engine->clean, t, (struct sample){ .outcome = result.outcome, .ms = result.ms });
+    clean_add_sample(engine->clean, t,
+                     (struct sample){ .outcome = result.outcome, .ms = result.ms });
     pthread_mutex_unlock(&engine->lock);
 }
 
@@ -210,14 +215,15 @@ static bool find_dependent(struct engine *engine, struct ids all, struct bitset 
     return true;
 }
 
-/* A test that failed in the traced run of the suite is excused only if it fails so again, and passes
- * with the same seed and no tracing. */
+/* A test that failed in the traced run of the suite is excused only if it fails so again, and
+ * passes with the same seed and no tracing. */
 static bool excuse_tracing(struct engine *engine, struct ids all, struct error *err)
 {
     struct ids tests = tests_with(engine, all, is_traced_suite_red, NULL);
     for (int traced = 1; traced >= 0 && tests.count; traced--) {
-        struct trial trial = { .tests = tests, .whole_suite = true, .trace = traced,
-                               .seed_step = FIRST_SEED_STEP + 1 };
+        struct trial trial = {
+            .tests = tests, .whole_suite = true, .trace = traced, .seed_step = FIRST_SEED_STEP + 1
+        };
         if (!trial_run(engine, engine->workers, &trial, err))
             return false;
         tests.count = 0;
@@ -227,8 +233,9 @@ static bool excuse_tracing(struct engine *engine, struct ids all, struct error *
     }
     for (size_t i = 0; i < tests.count; i++) {
         clean_drop_samples(engine->clean, tests.items[i], is_traced_suite_red);
-        clean_add_sample(engine->clean, tests.items[i],
-                         (struct sample){ OUTCOME_PASS, FIRST_SEED_STEP + 1, NAN, .in_suite = true });
+        clean_add_sample(
+            engine->clean, tests.items[i],
+            (struct sample){ OUTCOME_PASS, FIRST_SEED_STEP + 1, NAN, .in_suite = true });
     }
     return true;
 }
@@ -241,8 +248,8 @@ bool flake_triage(struct engine *engine, struct error *err)
     for (uint32_t t = 0; t < count; t++)
         if (clean_needs_triage(engine->clean, t))
             LIST_PUSH(engine->arena, &all, t);
-    progress_note(engine->progress, "finding out why %zu test%s failed in only some clean runs", all.count,
-                  text_plural(all.count));
+    progress_note(engine->progress, "finding out why %zu test%s failed in only some clean runs",
+                  all.count, text_plural(all.count));
     if (!excuse_tracing(engine, all, err) || !find_dependent(engine, all, dependent, err))
         return false;
     for (size_t i = 0; i < all.count; i++)

@@ -5,8 +5,9 @@
 
 #include "engine/engine.h"
 
-/* For the tests that need it, while no task is under way. Drops the samples for which we are to blame, and adds those of its own runs. May lower the
- * engine's `jobs` to one, and raise a test's least isolation. */
+/* For the tests that need it, while no task is under way. Drops the samples for which we are to
+ * blame, and adds those of its own runs. May lower the engine's `jobs` to one, and raise a test's
+ * least isolation. */
 bool flake_triage(struct engine *engine, struct error *err);
 
 #endif

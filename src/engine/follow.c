@@ -54,7 +54,8 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
         plan_record(following->plan, &task);
         tell_user(engine, following->plan);
         if (engine->commit)
-            ok = engine->commit(engine->commit_context, &task, ok ? err : &(struct error){ 0 }) && ok;
+            ok = engine->commit(engine->commit_context, &task, ok ? err : &(struct error){ 0 }) &&
+                 ok;
         ok = ok && interrupt_check(err);
         arena_reset(worker->scratch);
     }

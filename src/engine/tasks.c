@@ -19,7 +19,8 @@ static void record(void *context, const struct event *event)
     recording->listed += event->kind == EVENT_TEST;
     recording->done += event->kind == EVENT_RESULT;
     if (event->kind == EVENT_RESULT && recording->label)
-        progress_show(recording->engine->progress, recording->label, recording->done, recording->listed, NAN);
+        progress_show(recording->engine->progress, recording->label, recording->done,
+                      recording->listed, NAN);
     if (recording->keeps_all || (event->kind != EVENT_TEST && event->kind != EVENT_RESULT))
         event_pack(&recording->events, event);
 }
@@ -30,11 +31,13 @@ static struct bytes recorded(struct arena *arena, struct recording *recording)
     return (struct bytes){ buffer_finish(&recording->events, arena), size };
 }
 
-bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms, struct error *err)
+bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms,
+                     struct error *err)
 {
     struct recording recording = { .engine = engine, .label = "first run", .keeps_all = true };
-    struct trial trial = { .whole_suite = true, .seed_step = FIRST_SEED_STEP, .observe = record,
-                           .context = &recording };
+    struct trial trial = {
+        .whole_suite = true, .seed_step = FIRST_SEED_STEP, .observe = record, .context = &recording
+    };
     double began_ms = clock_ms();
     bool ok = trial_run(engine, engine->workers, &trial, err);
     *suite_ms = clock_ms() - began_ms;
@@ -73,13 +76,20 @@ bool engine_check_some_pass(const struct engine *engine, struct error *err)
                               : "make the tests pass without killrate first");
 }
 
-static bool clean_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+static bool clean_run(struct engine *engine, struct worker *worker, struct task *task,
+                      struct error *err)
 {
     bool whole_suite = task->kind == TASK_SUITE;
     struct recording recording = { .engine = engine,
-                                   .label = !whole_suite || task->crowded ? NULL : task->trace ? "traced run" : "clean run" };
-    struct trial trial = { .tests = task->tests, .isolation = task->isolation, .seed_step = task->seed_step,
-                           .whole_suite = whole_suite, .trace = task->trace, .observe = record,
+                                   .label = !whole_suite || task->crowded ? NULL
+                                            : task->trace                 ? "traced run"
+                                                                          : "clean run" };
+    struct trial trial = { .tests = task->tests,
+                           .isolation = task->isolation,
+                           .seed_step = task->seed_step,
+                           .whole_suite = whole_suite,
+                           .trace = task->trace,
+                           .observe = record,
                            .context = &recording };
     bool ok = trial_run(engine, worker, &trial, err);
     task->results = trial.results;
@@ -87,12 +97,14 @@ static bool clean_run(struct engine *engine, struct worker *worker, struct task 
     return ok;
 }
 
-static bool audit(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+static bool audit(struct engine *engine, struct worker *worker, struct task *task,
+                  struct error *err)
 {
     return trial_alone(engine, worker, task, 0, ISOLATION_FRESH, LIMIT_LONGEST, err);
 }
 
-static bool sabotage(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
+static bool sabotage(struct engine *engine, struct worker *worker, struct task *task,
+                     struct error *err)
 {
     /* No language or data format accepts this. */
     static const char garbage[] = "\x01 killrate sabotage ) ] } \" <\n";
@@ -104,7 +116,9 @@ static bool sabotage(struct engine *engine, struct worker *worker, struct task *
     *mutant = (struct mutant){ .id = "\x01sabotage",
                                .origin = ORIGIN_REPLACEMENT,
                                .edits = { arena_copy(worker->arena, &edit, sizeof edit), 1, 1 } };
-    struct trial trial = { .mutant = mutant, .tests = task->tests, .loading = task->loading,
+    struct trial trial = { .mutant = mutant,
+                           .tests = task->tests,
+                           .loading = task->loading,
                            .limit_tier = LIMIT_LONGEST };
     bool ok = trial_run(engine, worker, &trial, err);
     task->results = trial.results;
@@ -114,9 +128,14 @@ static bool sabotage(struct engine *engine, struct worker *worker, struct task *
 
 bool task_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
-    static bool (*const ways[TASK_KIND_COUNT])(struct engine *, struct worker *, struct task *, struct error *) = {
-        [TASK_SUITE] = clean_run,     [TASK_LONE] = clean_run,    [TASK_CONTROL_RUN] = control_run_check,
-        [TASK_CELLS] = cells_run,     [TASK_CONFIRM] = cells_confirm, [TASK_AUDIT] = audit,
+    static bool (*const ways[TASK_KIND_COUNT])(struct engine *, struct worker *, struct task *,
+                                               struct error *) = {
+        [TASK_SUITE] = clean_run,
+        [TASK_LONE] = clean_run,
+        [TASK_CONTROL_RUN] = control_run_check,
+        [TASK_CELLS] = cells_run,
+        [TASK_CONFIRM] = cells_confirm,
+        [TASK_AUDIT] = audit,
         [TASK_SABOTAGE] = sabotage,
     };
     double began_ms = clock_ms();

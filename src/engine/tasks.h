@@ -10,7 +10,9 @@ bool task_run(struct engine *engine, struct worker *worker, struct task *task, s
 
 /* The kinds that have a file of their own. */
 bool cells_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err);
-bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task, struct error *err);
-bool control_run_check(struct engine *engine, struct worker *worker, struct task *task, struct error *err);
+bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task,
+                   struct error *err);
+bool control_run_check(struct engine *engine, struct worker *worker, struct task *task,
+                       struct error *err);
 
 #endif

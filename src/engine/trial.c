@@ -5,8 +5,8 @@
 #define CLEAN_LIMIT_MS 600e3
 #define CLEAN_BENCH_LIMIT_MS 30e3
 #define SECOND_FACTOR 2
-/* Until a test has been timed alone, it may need this long, and this share of the suite's start, for
- * what an earlier test did for it in the suite. */
+/* Until a test has been timed alone, it may need this long, and this share of the suite's start,
+ * for what an earlier test did for it in the suite. */
 #define FIRST_USE_MS 50
 #define FIRST_USE_SHARE 0.05
 
@@ -92,7 +92,7 @@ static void take_result(struct attempt *attempt, struct result *result, const st
                                .shared_failure = event->shared_failure,
                                .detail = arena_strdup(attempt->worker->scratch, event->detail),
                                .given = true,
- .searched = event->searched,
+                               .searched = event->searched,
                                .had_second_limit = alone && attempt->lone_factor > 1,
                                .fingerprint = result->fingerprint };
 }
@@ -104,8 +104,10 @@ static void take(void *context, const struct event *event)
     if (trial->observe)
         trial->observe(trial->context, event);
     if (event->kind == EVENT_UNBUILT)
-        trial->unbuilt = arena_strdup(attempt->worker->scratch, event->detail ? event->detail : "it does not build");
-    uint32_t test = event->test ? map_get(&attempt->engine->matrix->test_ids, event->test) : NOT_FOUND;
+        trial->unbuilt = arena_strdup(attempt->worker->scratch,
+                                      event->detail ? event->detail : "it does not build");
+    uint32_t test =
+        event->test ? map_get(&attempt->engine->matrix->test_ids, event->test) : NOT_FOUND;
     if (!ids_contain(attempt->asked, test))
         return;
     struct result *result = result_of(trial, test);
@@ -131,7 +133,8 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     for (size_t i = 0; i < tests.count; i++) {
         limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->limit_tier);
         if_first[i] = limit_times(limits[i], attempt->lone_factor);
-        contends |= (job.mutant || attempt->trial->is_control) && engine->clean->tests[tests.items[i]].profile.contends;
+        contends |= (job.mutant || attempt->trial->is_control) &&
+                    engine->clean->tests[tests.items[i]].profile.contends;
     }
     pthread_mutex_unlock(&engine->lock);
     job.tests = attempt->asked = tests;

@@ -8,15 +8,15 @@
 /* How long a test may take. */
 enum limit_tier {
     LIMIT_CLEAN,   /* its time is not known yet */
-    LIMIT_SEARCH, /* a timeout in a search counts for nothing, so a false one does no harm */
+    LIMIT_SEARCH,  /* a timeout in a search counts for nothing, so a false one does no harm */
     LIMIT_FIRST,   /* tight, since a hang is paid for once per test */
     LIMIT_SECOND,  /* twice that: confirms a timeout in a row whose hang is established */
     LIMIT_LONGEST, /* a timeout at this limit stands by itself */
 };
 
 struct trial {
-    const struct mutant *mutant; /* NULL for clean code */
-    struct ids tests;            /* sorted */
+    const struct mutant *mutant;  /* NULL for clean code */
+    struct ids tests;             /* sorted */
     struct ids loading, controls; /* as in struct job */
     enum isolation isolation;
     enum limit_tier limit_tier;

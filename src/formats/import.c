@@ -40,7 +40,8 @@ struct mutant *import_new_mutant(struct import *import, const char *id)
 
 void import_cell(struct import *import, struct mutant *mutant, uint32_t test, enum outcome outcome)
 {
-    LIST_PUSH(import->matrix->arena, &mutant->row.cells, (struct cell){ .test = test, .outcome = outcome });
+    LIST_PUSH(import->matrix->arena, &mutant->row.cells,
+              (struct cell){ .test = test, .outcome = outcome });
 }
 
 void import_leave_open(struct import *import, struct mutant *mutant, bool detected)

@@ -9,22 +9,29 @@ struct packed {
     uint8_t kind, outcome, flags, texts_present;
 };
 
-enum { FLAG_TEST_CODE = 1, FLAG_ALONE = 2, FLAG_SHARED_FAILURE = 4, FLAG_IN_SETUP = 8, FLAG_INHERITED = 16 };
+enum {
+    FLAG_TEST_CODE = 1,
+    FLAG_ALONE = 2,
+    FLAG_SHARED_FAILURE = 4,
+    FLAG_IN_SETUP = 8,
+    FLAG_INHERITED = 16
+};
 
 void event_pack(struct buffer *out, const struct event *event)
 {
     static const char padding[sizeof(double)];
     const char *const texts[] = { event->test, event->group, event->file, event->name,
                                   event->detail };
-    struct packed head = { .ms = event->ms,
-                           .line = event->line,
-                           .number_count = (uint32_t)event->numbers.count,
-                           .kind = (uint8_t)event->kind,
-                           .outcome = (uint8_t)event->outcome,
-                           .flags = (uint8_t)(event->test_code * FLAG_TEST_CODE |
-                                              event->alone * FLAG_ALONE |
-                                              event->shared_failure * FLAG_SHARED_FAILURE |
-                                              event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED) };
+    struct packed head = {
+        .ms = event->ms,
+        .line = event->line,
+        .number_count = (uint32_t)event->numbers.count,
+        .kind = (uint8_t)event->kind,
+        .outcome = (uint8_t)event->outcome,
+        .flags = (uint8_t)(event->test_code * FLAG_TEST_CODE | event->alone * FLAG_ALONE |
+                           event->shared_failure * FLAG_SHARED_FAILURE |
+                           event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED)
+    };
     size_t start = out->size;
     buffer_add(out, &head, sizeof head);
     if (event->numbers.count)
@@ -53,7 +60,7 @@ bool event_unpack(struct bytes events, size_t *at, struct event *event)
                              .alone = head->flags & FLAG_ALONE,
                              .shared_failure = head->flags & FLAG_SHARED_FAILURE,
                              .in_setup = head->flags & FLAG_IN_SETUP,
- .inherited = head->flags & FLAG_INHERITED,
+                             .inherited = head->flags & FLAG_INHERITED,
                              .numbers = { numbers, head->number_count, head->number_count } };
     const char **const texts[] = { &event->test, &event->group, &event->file, &event->name,
                                    &event->detail };

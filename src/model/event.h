@@ -2,16 +2,17 @@
 #ifndef KILLRATE_MODEL_EVENT_H
 #define KILLRATE_MODEL_EVENT_H
 
-#include "model/matrix.h"
 #include "base/buffer.h"
+#include "model/matrix.h"
 
 enum event_kind {
     EVENT_TEST,    /* the suite has `test`, at `file` and `line` if known; `name` is its `names` */
     EVENT_RESULT,  /* `test` ended with `outcome`; unknown says that asking again is no use */
     EVENT_FIXTURE, /* `test` needs the shared set-up `name`, which took `ms` */
     EVENT_UNBUILT, /* the mutant does not build; `detail` says why */
-    EVENT_COLD_START, /* `ms` of the job went on filling caches that the project's own runs find full */
-    EVENT_CONTROL, /* `test` was red, and then passed in the same process without the mutant */
+    EVENT_COLD_START, /* `ms` of the job went on filling caches that the project's own runs find
+                         full */
+    EVENT_CONTROL,    /* `test` was red, and then passed in the same process without the mutant */
     /* The rest come from traced jobs. Each is about `test`; without one, about the loading of the
      * tests in the file `group`; without that too, about the loading of every test. */
     EVENT_LINES,    /* it executed the lines `numbers` of `file` */
@@ -32,11 +33,11 @@ struct event {
     const char *test, *group, *file, *name;
     double ms; /* the test's own time, without shared set-up; NAN if not known */
     enum outcome outcome;
-    bool test_code;      /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
-    bool in_setup;       /* EVENT_LINES: only its fixtures executed them, and not its body */
-    bool inherited;      /* EVENT_LINES: set-up that it shares executed them before its process began */
-    bool searched;       /* the job was taken as a search */
-    bool alone;          /* no other test had run in its process */
+    bool test_code; /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
+    bool in_setup;  /* EVENT_LINES: only its fixtures executed them, and not its body */
+    bool inherited; /* EVENT_LINES: set-up that it shares executed them before its process began */
+    bool searched;  /* the job was taken as a search */
+    bool alone;     /* no other test had run in its process */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */
     struct ids numbers;
@@ -44,7 +45,8 @@ struct event {
 
 /* Adds a copy of the event to a run of packed ones. */
 void event_pack(struct buffer *out, const struct event *event);
-/* Reads the event at `*at` and moves on; false at the end. The bytes must be aligned as a double is.
+/* Reads the event at `*at` and moves on; false at the end. The bytes must be aligned as a double
+ * is.
  */
 bool event_unpack(struct bytes events, size_t *at, struct event *event);
 

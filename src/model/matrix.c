@@ -130,7 +130,8 @@ static size_t cell_place(const struct row *row, uint32_t test)
 struct cell *row_find(const struct row *row, uint32_t test)
 {
     size_t at = cell_place(row, test);
-    return at < row->cells.count && row->cells.items[at].test == test ? &row->cells.items[at] : NULL;
+    return at < row->cells.count && row->cells.items[at].test == test ? &row->cells.items[at]
+                                                                      : NULL;
 }
 
 bool row_has(const struct row *row, uint32_t test)

@@ -131,7 +131,7 @@ struct edits {
 
 struct cell {
     uint32_t test : 25;
-    uint32_t searched : 1;  /* a kill from a search (see struct job), which its row measures again */
+    uint32_t searched : 1; /* a kill from a search (see struct job), which its row measures again */
     uint32_t confirmed : 1; /* a second run, alone, agreed */
     uint32_t outcome : 4;   /* enum outcome */
     uint32_t alone : 1;     /* no other test had run in its process */
@@ -144,12 +144,12 @@ struct cells {
 
 /* One mutant's results. */
 struct row {
-    struct cells cells; /* by test; leaves out pass and unreached */
-    struct ids passed;  /* the tests that ran and passed; may be empty in an imported matrix */
+    struct cells cells;   /* by test; leaves out pass and unreached */
+    struct ids passed;    /* the tests that ran and passed; may be empty in an imported matrix */
     struct ids timed_out; /* tests that timed out once, which is no result until it is confirmed */
-    bool complete;      /* a test without a result cannot reach it; otherwise that is unknown */
-    bool reused;        /* carried over from an earlier run */
-    bool cut;           /* its unknown cells were left out on purpose, and may be measured later */
+    bool complete;        /* a test without a result cannot reach it; otherwise that is unknown */
+    bool reused;          /* carried over from an earlier run */
+    bool cut; /* its unknown cells were left out on purpose, and may be measured later */
     enum isolation isolation;
     const char *engine, *machine;
 };
@@ -207,7 +207,8 @@ struct run_facts {
     bool quick;
     bool left_out;   /* --sample, --only, --source, --exclude or --operators left mutants out */
     double suite_ms; /* one run of the suite, by the clock; 0 if not known */
-    /* Not stored. Of `prove --quick`: caught mutants drawn at random, and those that its list loses. */
+    /* Not stored. Of `prove --quick`: caught mutants drawn at random, and those that its list
+     * loses. */
     uint32_t proof_drawn, proof_lost;
 };
 

@@ -62,7 +62,8 @@ static bool draw_cell(struct plan *plan, enum kind kind, uint32_t *m, uint32_t *
 
 static struct task audit_task(struct arena *arena, struct plan *plan, uint32_t m, uint32_t t)
 {
-    struct task task = cells_task(arena, plan, PURPOSE_AUDIT, m, ids_copy(arena, (struct ids){ &t, 1, 1 }));
+    struct task task =
+        cells_task(arena, plan, PURPOSE_AUDIT, m, ids_copy(arena, (struct ids){ &t, 1, 1 }));
     task.kind = TASK_AUDIT;
     task.isolation = ISOLATION_FRESH;
     return task;
@@ -82,7 +83,8 @@ static bool is_owed(const struct plan *plan, bool last)
     if (!last)
         return within_share && (cells < 0 || plan->goal.quick || plan->goal.limit_ms) &&
                (cells < 0 || plan->audit.turn < cells) &&
-               plan->spent_ms[PURPOSE_VERDICT] + plan->spent_ms[PURPOSE_ROW] > 2 * audit_ms + 2 * plan->clean->startup_ms;
+               plan->spent_ms[PURPOSE_VERDICT] + plan->spent_ms[PURPOSE_ROW] >
+                   2 * audit_ms + 2 * plan->clean->startup_ms;
     if (cells > 0)
         return plan->audit.turn < cells;
     return within_share || plan->audit.turn < KIND_COUNT ||
@@ -123,7 +125,9 @@ static bool settle_dispute(struct plan *plan, uint32_t m, uint32_t t, struct res
         if (dispute->mutant != m || dispute->test != t)
             continue;
         if (outcomes_agree(dispute->found, second.outcome))
-            cell_set(plan, m, t, (struct result){ .outcome = dispute->found, .alone = true, .confirmed = true });
+            cell_set(
+                plan, m, t,
+                (struct result){ .outcome = dispute->found, .alone = true, .confirmed = true });
         return true;
     }
     return false;

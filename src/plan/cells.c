@@ -122,7 +122,7 @@ struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purp
                          .purpose = purpose,
                          .mutant = m,
                          .tests = tests,
-                         .isolation = !plan->can.isolate      ? ISOLATION_SHARED
+                         .isolation = !plan->can.isolate     ? ISOLATION_SHARED
                                       : plan->goal.reference ? ISOLATION_FRESH
                                                              : row->isolation,
                          .loads = estimate_loads(plan, m),
@@ -139,7 +139,8 @@ struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purp
     return task;
 }
 
-bool cells_take_control(struct plan *plan, const struct task *task, uint32_t t, struct result result)
+bool cells_take_control(struct plan *plan, const struct task *task, uint32_t t,
+                        struct result result)
 {
     bool red = outcome_catches(result.outcome);
     enum outcome control = red ? result.control : result.outcome;
@@ -171,7 +172,8 @@ void cells_record(struct plan *plan, const struct task *task)
         uint32_t t = task->tests.items[i];
         struct result result = task->results[i];
         /* Another task may have shown meanwhile that the test cannot be run in this way. */
-        if ((task->stopped && !result.given) || !plan->tests[t].sound || result.least < plan->tests[t].least)
+        if ((task->stopped && !result.given) || !plan->tests[t].sound ||
+            result.least < plan->tests[t].least)
             continue;
         if (result.searched) {
             if (result.outcome == OUTCOME_FAIL && result.control == OUTCOME_PASS)

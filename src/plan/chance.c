@@ -1,6 +1,6 @@
-/* How likely a test is to kill a mutant: from what other tests did to that mutant, and from how often
- * mutants of its kind have been killed in this run. Its kind is its operator, and whether the test's
- * body mentions the word that it changes or the function that it lies in. */
+/* How likely a test is to kill a mutant: from what other tests did to that mutant, and from how
+ * often mutants of its kind have been killed in this run. Its kind is its operator, and whether the
+ * test's body mentions the word that it changes or the function that it lies in. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -61,18 +61,21 @@ void chance_begin(struct plan *plan)
         const struct mutant *mutant = &matrix->mutants.items[m];
         const char *name = mutant->operator ? mutant->operator : "";
         uint32_t first = map_get(&first_of_operator, name);
-        chances->operators[m] = first == NOT_FOUND ? ARENA_NEW(arena, struct operator_odds) : chances->operators[first];
+        chances->operators[m] =
+            first == NOT_FOUND ? ARENA_NEW(arena, struct operator_odds) : chances->operators[first];
         if (first == NOT_FOUND)
             map_put(arena, &first_of_operator, name, m);
         if (mutant->origin != ORIGIN_GENERATED)
             continue;
         struct bytes source = matrix->files.items[mutant->edits.items->file].content;
-        chances->words[m][WORD_CHANGED] = hash_word(source.data + mutant->edits.items->start, source.data + source.size);
+        chances->words[m][WORD_CHANGED] =
+            hash_word(source.data + mutant->edits.items->start, source.data + source.size);
         chances->words[m][WORD_FUNCTION] = mutant->function ? hash_function(mutant->function) : 0;
     }
     chances->names = ARENA_ARRAY(arena, struct ids, matrix->tests.count);
     for (size_t t = 0; t < matrix->tests.count; t++) {
-        for (const char *at = matrix->tests.items[t].names; at && *at; at += strcspn(at, " "), at += *at == ' ')
+        for (const char *at = matrix->tests.items[t].names; at && *at;
+             at += strcspn(at, " "), at += *at == ' ')
             LIST_PUSH(arena, &chances->names[t], hash_word(at, at + strcspn(at, " ")));
         ids_sort(&chances->names[t]);
     }
@@ -98,8 +101,9 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     const struct mutant_state *mutant = &plan->mutants[m];
     const struct operator_odds *odds = plan->chances->operators[m];
     unsigned mentions = mentions_of(plan, t, m);
-    double kind = blend(odds->by_mention[mentions],
-                        blend(odds->all, PRIOR_CHANCE) * pow(MENTIONED, __builtin_popcount(mentions)));
+    double kind =
+        blend(odds->by_mention[mentions],
+              blend(odds->all, PRIOR_CHANCE) * pow(MENTIONED, __builtin_popcount(mentions)));
     /* Code that few tests run is what those tests are about. */
     double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
     double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /

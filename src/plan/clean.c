@@ -42,7 +42,8 @@ struct clean *clean_new(struct matrix *matrix, struct abilities can, struct bits
     struct clean *clean = ARENA_NEW(arena, struct clean);
     *clean = (struct clean){ .matrix = matrix,
                              .can = can,
-                             .reach = reach_new(matrix, can, switched, reject_test_code(matrix, test_code)),
+                             .reach = reach_new(matrix, can, switched,
+                                                reject_test_code(matrix, test_code)),
                              .tests = ARENA_ARRAY(arena, struct clean_test, matrix->tests.count),
                              .unsaved = bitset_new(arena, matrix->tests.count) };
     return clean;
@@ -97,8 +98,11 @@ void clean_take_first(struct clean *clean, struct bytes events, double first_run
     for (size_t at = 0; event_unpack(events, &at, &event);)
         if (event.kind == EVENT_RESULT && event.outcome != OUTCOME_UNKNOWN)
             clean_add_sample(clean, map_get(&matrix->test_ids, event.test),
-                             (struct sample){ .outcome = event.outcome, .seed_step = FIRST_SEED_STEP,
-                                              .ms = event.ms, .detail = event.detail, .in_suite = true });
+                             (struct sample){ .outcome = event.outcome,
+                                              .seed_step = FIRST_SEED_STEP,
+                                              .ms = event.ms,
+                                              .detail = event.detail,
+                                              .in_suite = true });
     double startup_ms = clean->first_run_ms = clean->suite_ms = first_run_ms;
     for (size_t at = 0; event_unpack(events, &at, &event);)
         clean->suite_ms -= event.kind == EVENT_COLD_START ? event.ms : 0;
@@ -106,7 +110,8 @@ void clean_take_first(struct clean *clean, struct bytes events, double first_run
         struct profile *profile = clean_change(clean, t);
         /* The suite is the only way to run such a test. */
         if (!clean->can.isolate)
-            *profile = (struct profile){ .quality = TRACE_EXACT, .controlled = true, .checked = true };
+            *profile =
+                (struct profile){ .quality = TRACE_EXACT, .controlled = true, .checked = true };
         clean_sum_up(clean, t);
         startup_ms -= clean->can.isolate ? fmax(0, matrix->tests.items[t].cost_ms) : 0;
     }
@@ -198,7 +203,8 @@ size_t clean_count_samples(const struct clean *clean, uint32_t test, sample_filt
 
 static bool is_plain_red(const struct sample *sample)
 {
-    return outcome_catches(sample->outcome) && sample->in_suite && !sample->traced && !sample->crowded;
+    return outcome_catches(sample->outcome) && sample->in_suite && !sample->traced &&
+           !sample->crowded;
 }
 
 static bool is_doubtful_red(const struct sample *sample)
@@ -208,7 +214,8 @@ static bool is_doubtful_red(const struct sample *sample)
 
 bool clean_needs_triage(const struct clean *clean, uint32_t test)
 {
-    return !clean->tests[test].profile.triaged && clean_count_samples(clean, test, is_doubtful_red) &&
+    return !clean->tests[test].profile.triaged &&
+           clean_count_samples(clean, test, is_doubtful_red) &&
            !clean_count_samples(clean, test, is_plain_red);
 }
 

@@ -5,7 +5,8 @@
 #include "plan/reach.h"
 #include "plan/task.h"
 
-/* The seed of the first run of the suite. Each repeat takes the next; lone runs and mutants have 0. */
+/* The seed of the first run of the suite. Each repeat takes the next; lone runs and mutants have 0.
+ */
 enum { FIRST_SEED_STEP = 1 };
 
 struct sample {

@@ -10,7 +10,12 @@
 #define CHEAP_LONE_SUITE_TIMES 4
 
 /* Lone runs are handed to workers in pieces of about this clean time or this many tests. */
-enum { PIECE_MS = 1000, PIECE_TESTS = 200, PIECE_STARTS = 3, TRACE_SEED_STEP = FIRST_SEED_STEP + 1 };
+enum {
+    PIECE_MS = 1000,
+    PIECE_TESTS = 200,
+    PIECE_STARTS = 3,
+    TRACE_SEED_STEP = FIRST_SEED_STEP + 1
+};
 
 static bool is_crowded(const struct plan *plan)
 {
@@ -32,7 +37,8 @@ static struct ids lacking_repeat(struct arena *arena, const struct plan *plan, u
     return tests;
 }
 
-static struct ids traced_below(struct arena *arena, const struct plan *plan, enum trace_quality quality)
+static struct ids traced_below(struct arena *arena, const struct plan *plan,
+                               enum trace_quality quality)
 {
     struct ids tests = { 0 };
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
@@ -114,7 +120,8 @@ void clean_tasks_queue_trace(struct plan *plan)
 {
     struct ids untraced = traced_below(plan->arena, plan, TRACE_ROUGH);
     /* In a part of the suite, a test may fail for lack of another. */
-    bool is_repeat = untraced.count == plan->all_tests.count && TRACE_SEED_STEP <= last_seed_step(plan) &&
+    bool is_repeat = untraced.count == plan->all_tests.count &&
+                     TRACE_SEED_STEP <= last_seed_step(plan) &&
                      !clean_has_repeat(plan->clean, 0, TRACE_SEED_STEP);
     if (plan->can.trace_suite)
         queue_suite(plan, untraced,

@@ -40,7 +40,8 @@ void confirm_queue_rare_kills(struct plan *plan)
             struct cell cell = mutant->row.cells.items[i];
             bool rare = !plan->goal.keep && plan->tests[cell.test].kills <= RARE_KILLS &&
                         outcome_kills(cell.outcome, mutant);
-            if (cell.test == sole || (rare && !cell.confirmed && ids_contain(plan->usable, cell.test)))
+            if (cell.test == sole ||
+                (rare && !cell.confirmed && ids_contain(plan->usable, cell.test)))
                 LIST_PUSH(plan->arena, &tests, cell.test);
         }
         if (tests.count)
@@ -68,7 +69,8 @@ void confirm_record(struct plan *plan, const struct task *task)
         if (!second.confirmed && first->alone)
             second.outcome = OUTCOME_UNKNOWN;
         /* Nothing was learnt that the stored row did not say. */
-        bool reused = row->reused && second.confirmed, measured = plan->mutants[task->mutant].measured;
+        bool reused = row->reused && second.confirmed,
+             measured = plan->mutants[task->mutant].measured;
         cell_set(plan, task->mutant, t, second);
         row->reused = reused;
         plan->mutants[task->mutant].measured = measured || !reused;

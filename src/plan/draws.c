@@ -1,13 +1,14 @@
 /* Chosen cells flatter a test, so its rate is estimated from others: the first of those that it
- * executes, in the random order of the mutants. That order is fixed before any result, and all tests
- * share it, so that their draws fall into batches. Blunt mutants give no kill, and those that need a
- * load of their own are too dear where the rest do not, so neither is drawn. */
+ * executes, in the random order of the mutants. That order is fixed before any result, and all
+ * tests share it, so that their draws fall into batches. Blunt mutants give no kill, and those that
+ * need a load of their own are too dear where the rest do not, so neither is drawn. */
 #include "plan/state.h"
 
 static bool may_be_drawn(const struct plan *plan, uint32_t m)
 {
     const struct mutant *mutant = &plan->matrix->mutants.items[m];
-    return !mutant->blunt && !mutant->rejection && !(plan->can.shortcuts && estimate_loads(plan, m));
+    return !mutant->blunt && !mutant->rejection &&
+           !(plan->can.shortcuts && estimate_loads(plan, m));
 }
 
 static uint32_t find_next_draw(struct plan *plan, uint32_t t)
@@ -16,7 +17,8 @@ static uint32_t find_next_draw(struct plan *plan, uint32_t t)
     uint32_t next = NOT_FOUND;
     for (size_t i = 0; i < executed.count; i++) {
         uint32_t rank = plan->mutants[executed.items[i]].rank;
-        if (rank >= plan->tests[t].drawn_below && rank < next && may_be_drawn(plan, executed.items[i]))
+        if (rank >= plan->tests[t].drawn_below && rank < next &&
+            may_be_drawn(plan, executed.items[i]))
             next = rank;
     }
     return next == NOT_FOUND ? next : plan->order.items[next];
@@ -86,8 +88,9 @@ void draws_sum_up(struct plan *plan)
 {
     const struct matrix *matrix = plan->matrix;
     uint32_t whole_below = 0;
-    while (whole_below < plan->order.count && (row_of(plan, plan->order.items[whole_below])->complete ||
-                                               matrix->mutants.items[plan->order.items[whole_below]].rejection))
+    while (whole_below < plan->order.count &&
+           (row_of(plan, plan->order.items[whole_below])->complete ||
+            matrix->mutants.items[plan->order.items[whole_below]].rejection))
         whole_below++;
     for (size_t t = 0; t < matrix->tests.count; t++)
         matrix->tests.items[t].drawn = matrix->tests.items[t].drawn_kills = 0;
@@ -95,12 +98,14 @@ void draws_sum_up(struct plan *plan)
         uint32_t t = plan->usable.items[i];
         struct test *test = &matrix->tests.items[t];
         struct test_state *state = &plan->tests[t];
-        struct ids executed = whole_below || state->draws ? own_of(plan, t)->executed : (struct ids){ 0 };
+        struct ids executed =
+            whole_below || state->draws ? own_of(plan, t)->executed : (struct ids){ 0 };
         for (size_t k = 0; k < executed.count; k++) {
             const struct mutant *mutant = &matrix->mutants.items[executed.items[k]];
             uint32_t rank = plan->mutants[executed.items[k]].rank;
-            bool drawn = rank < whole_below ? !mutant->blunt
-                                            : rank < state->drawn_below && may_be_drawn(plan, executed.items[k]);
+            bool drawn = rank < whole_below
+                             ? !mutant->blunt
+                             : rank < state->drawn_below && may_be_drawn(plan, executed.items[k]);
             if (!drawn || !row_has(&mutant->row, t))
                 continue;
             test->drawn++;

@@ -23,7 +23,8 @@ void estimate_begin(struct plan *plan)
     double startup_ms = plan->clean->startup_ms;
     /* A fork's cost grows with what the process has loaded. */
     plan->costs = plan->can.shortcuts
-                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500, 60 + startup_ms / 8, 2 + startup_ms / 2000 }
+                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500,
+                                        60 + startup_ms / 8, 2 + startup_ms / 2000 }
                       : (struct costs){ 1, 2, 1 + startup_ms, 0 };
 }
 
@@ -55,7 +56,8 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
-           (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms : plan->costs.task_ms);
+           (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms
+                                    : plan->costs.task_ms);
 }
 
 /* A kill runs its test three times, and a miss once. */
@@ -97,7 +99,8 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
     if (task->search)
         return estimate_search_ms(plan, task->mutant, *task->tests.items);
     if (task->kind == TASK_SUITE)
-        return startup_ms + (plan->clean->first_run_ms - startup_ms) * count / (double)plan->all_tests.count;
+        return startup_ms +
+               (plan->clean->first_run_ms - startup_ms) * count / (double)plan->all_tests.count;
     if (task->kind == TASK_LONE && plan->can.shortcuts)
         return traced * (ms + count * plan->costs.task_ms +
                          (double)count_files(plan, task->tests) * plan->costs.load_ms);
@@ -105,12 +108,14 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
         return ms + startup_ms * (plan->can.isolate ? count : 1);
     if (task->kind == TASK_CONTROL_RUN)
         return traced * (ms + plan->costs.task_ms);
-    return ms + plan->costs.task_ms + (task->loads ? loads_of(plan, task->tests) * plan->costs.load_ms : 0);
+    return ms + plan->costs.task_ms +
+           (task->loads ? loads_of(plan, task->tests) * plan->costs.load_ms : 0);
 }
 
 static void learn(double *overhead_ms, double seen_ms)
 {
-    *overhead_ms += LEARNING_RATE * (fmax(0.05, fmin(seen_ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
+    *overhead_ms +=
+        LEARNING_RATE * (fmax(0.05, fmin(seen_ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
 }
 
 void estimate_learn(struct plan *plan, const struct task *task)
@@ -120,7 +125,8 @@ void estimate_learn(struct plan *plan, const struct task *task)
         return;
     double surprise_ms = task->spent_ms - estimate_task_ms(plan, task);
     for (size_t i = 0; i < task->tests.count; i++)
-        if (task->results[i].outcome == OUTCOME_TIMEOUT || task->results[i].outcome == OUTCOME_MEMORY) {
+        if (task->results[i].outcome == OUTCOME_TIMEOUT ||
+            task->results[i].outcome == OUTCOME_MEMORY) {
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
             return;
         }
@@ -150,8 +156,11 @@ static void announce(struct plan *plan, const char *start, double ms)
         return;
     bool too_long = ms > LONG_RUN_MS && !plan->goal.quick && !plan->goal.limit_ms;
     const char *text = arena_printf(
-        plan->arena, "%sthe whole matrix will take about %s%s", start, text_duration(plan->arena, ms),
-        too_long ? ". Verdicts come first, and Ctrl-C keeps them; 'killrate run --quick' stops there" : "");
+        plan->arena, "%sthe whole matrix will take about %s%s", start,
+        text_duration(plan->arena, ms),
+        too_long
+            ? ". Verdicts come first, and Ctrl-C keeps them; 'killrate run --quick' stops there"
+            : "");
     struct strings *list = too_long ? &plan->warnings : &plan->notes;
     LIST_PUSH(plan->arena, list, text);
 }
@@ -171,7 +180,8 @@ void estimate_rows(struct plan *plan)
                             .tests = rows_missing(scratch, plan, m),
                             .isolation = plan->goal.reference ? ISOLATION_FRESH : ISOLATION_SHARED,
                             .loads = estimate_loads(plan, m) };
-        bool overstated = !plan->exact && plan->can.trace_suite && row.tests.count == plan->usable.count;
+        bool overstated =
+            !plan->exact && plan->can.trace_suite && row.tests.count == plan->usable.count;
         state->row_ms = 1e-3 + estimate_task_ms(plan, &row) * (overstated ? ROUGH_LOAD_SHARE : 1);
         plan->rows_ms += state->row_ms;
         mutants++;
@@ -181,10 +191,10 @@ void estimate_rows(struct plan *plan)
     if (!mutants)
         return;
     size_t tests = matrix->tests.count;
-    const char *start = arena_printf(plan->arena, "%s: %zu test%s in %s, %zu mutant%s, %.0f worker%s; ",
-                                     matrix->run.runner, tests, text_plural(tests),
-                                     text_duration(plan->arena, plan->clean->suite_ms), mutants,
-                                     text_plural(mutants), jobs_of(plan), text_plural((size_t)jobs_of(plan)));
+    const char *start = arena_printf(
+        plan->arena, "%s: %zu test%s in %s, %zu mutant%s, %.0f worker%s; ", matrix->run.runner,
+        tests, text_plural(tests), text_duration(plan->arena, plan->clean->suite_ms), mutants,
+        text_plural(mutants), jobs_of(plan), text_plural((size_t)jobs_of(plan)));
     announce(plan, plan->announced ? "with exact reach, the rest of " : start,
              (plan->rows_ms + clean_tasks_left_ms(plan)) / jobs_of(plan));
     plan->announced = true;
@@ -192,7 +202,8 @@ void estimate_rows(struct plan *plan)
 
 double estimate_rows_left_ms(const struct plan *plan)
 {
-    double spent_ms = plan->spent_ms[PURPOSE_ROW] + plan->spent_ms[PURPOSE_CHECK] + plan->spent_ms[PURPOSE_AUDIT];
+    double spent_ms =
+        plan->spent_ms[PURPOSE_ROW] + plan->spent_ms[PURPOSE_CHECK] + plan->spent_ms[PURPOSE_AUDIT];
     double prior_ms = CALIBRATION_SHARE * plan->rows_ms / 4;
     return fmax(0, plan->rows_ms - plan->rows_done_ms) * (spent_ms + prior_ms) /
            (plan->rows_done_ms + prior_ms) / jobs_of(plan);
@@ -204,7 +215,8 @@ void estimate_recalibrate(struct plan *plan)
         plan->rows_done_ms < CALIBRATION_SHARE * plan->rows_ms)
         return;
     plan->recalibrated = true;
-    double left_ms = estimate_rows_left_ms(plan), told_ms = (plan->rows_ms - plan->rows_done_ms) / jobs_of(plan);
+    double left_ms = estimate_rows_left_ms(plan),
+           told_ms = (plan->rows_ms - plan->rows_done_ms) / jobs_of(plan);
     if (left_ms > 1.5 * told_ms || told_ms > 1.5 * left_ms)
         announce(plan, "by the first rows, the rest of ", left_ms);
 }

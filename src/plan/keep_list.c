@@ -35,14 +35,16 @@ static struct ids likeliest(struct arena *arena, const struct plan *plan, uint32
         struct odds odds = plan->catchers[t];
         if (test_votes(&plan->matrix->tests.items[t]) && ids_contain(*plan->goal.keep, t) == kept)
             LIST_PUSH(arena, &candidates,
-                      (struct candidate){ t, (odds.hits + 1) / (odds.tries + 2) / estimate_test_ms(plan, t) });
+                      (struct candidate){ t, (odds.hits + 1) / (odds.tries + 2) /
+                                                 estimate_test_ms(plan, t) });
     }
     sort_items(candidates.items, candidates.count, sizeof(struct candidate), compare_candidates);
     /* A batch is worth its start: it takes about as long as that, and as all batches before. */
     double left_ms = estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms;
     size_t least = 1 + row->passed.count;
     struct ids batch = { 0 };
-    for (size_t i = 0; i < candidates.count && (i < least || left_ms > 0 || !plan->can.isolate); i++) {
+    for (size_t i = 0; i < candidates.count && (i < least || left_ms > 0 || !plan->can.isolate);
+         i++) {
         LIST_PUSH(arena, &batch, candidates.items[i].test);
         left_ms -= estimate_test_ms(plan, candidates.items[i].test);
     }
@@ -57,7 +59,10 @@ struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t m, 
     struct ids wanted = kept ? (struct ids){ 0 } : likeliest(arena, plan, m, missing, true);
     if (!kept && !caught && !wanted.count)
         wanted = likeliest(arena, plan, m, missing, false);
-    plan->mutants[m].proof = wanted.count ? PROOF_OPEN : kept ? PROOF_KEPT : caught ? PROOF_LOST : PROOF_GAP;
+    plan->mutants[m].proof = wanted.count ? PROOF_OPEN
+                             : kept       ? PROOF_KEPT
+                             : caught     ? PROOF_LOST
+                                          : PROOF_GAP;
     return wanted.count && !plan->can.isolate ? missing : wanted;
 }
 

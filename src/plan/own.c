@@ -91,10 +91,14 @@ struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, stru
     struct arena *arena = matrix->arena;
     struct own_index *index = ARENA_NEW(arena, struct own_index);
     size_t count = matrix->mutants.count;
-    *index = (struct own_index){ .matrix = matrix, .reach = reach, .can = can, .switched = switched,
-                                 .at_load = bitset_new(arena, count + matrix->left_out.count),
-                                 .files = ARENA_ARRAY(arena, struct file_sites, matrix->files.count),
-                                 .executors = ARENA_ARRAY(arena, uint32_t, count) };
+    *index =
+        (struct own_index){ .matrix = matrix,
+                            .reach = reach,
+                            .can = can,
+                            .switched = switched,
+                            .at_load = bitset_new(arena, count + matrix->left_out.count),
+                            .files = ARENA_ARRAY(arena, struct file_sites, matrix->files.count),
+                            .executors = ARENA_ARRAY(arena, uint32_t, count) };
     for (uint32_t m = 0; m < count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         if (mutant->rejection)
@@ -169,7 +173,8 @@ static void add_named(struct arena *scratch, const struct own_index *index, uint
     bool exact = reach_trace(index->reach, t).quality == TRACE_EXACT;
     for (size_t i = 0; i < each.count; i++) {
         uint32_t subject = map_get(&index->subjects, each.items[i]);
-        for (size_t k = 0; subject != NOT_FOUND && k < index->by_subject.items[subject].count; k++) {
+        for (size_t k = 0; subject != NOT_FOUND && k < index->by_subject.items[subject].count;
+             k++) {
             uint32_t candidate = index->by_subject.items[subject].items[k];
             if (bitset_has(executed, candidate) ||
                 (bitset_has(index->at_load, candidate) &&
@@ -219,11 +224,12 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     for (size_t i = 0; i < run.count && !any; i++)
         any = !index->matrix->mutants.items[run.items[i]].rejection;
     own.left_out |= by_body && !any && index->hand_written.count < index->all.count;
-    own.looks_at_nothing = (trace.idle && !trace.spawns) || text_equal(index->matrix->tests.items[t].names, "");
+    own.looks_at_nothing =
+        (trace.idle && !trace.spawns) || text_equal(index->matrix->tests.items[t].names, "");
     own.too_few = !any && !own.looks_at_nothing;
 
     if (!own.looks_at_nothing)
-    add_named(scratch, index, t, executed, named);
+        add_named(scratch, index, t, executed, named);
     own.named = mutants_among(arena, index, named, &own.left_out);
     bitset_add_all(candidates, own.named);
     /* They can change what no trace shows. */
@@ -237,7 +243,8 @@ struct own own_find(struct arena *arena, struct own_index *index, uint32_t test)
 {
     struct trace trace = reach_trace(index->reach, test);
     if (!trace.quality || trace.anything || !abilities_trace(&index->can))
-        return (struct own){ .executed = index->all, .mutants = index->all,
+        return (struct own){ .executed = index->all,
+                             .mutants = index->all,
                              .left_out = index->matrix->left_out.count > 0 };
     struct own own = index->can.trace_lines || index->can.trace_sites
                          ? own_by_lines(arena, index, test, trace)

@@ -8,11 +8,11 @@
 #include "plan/reach.h"
 
 struct own {
-    struct ids executed; /* by its body or its fixtures */
+    struct ids executed;       /* by its body or its fixtures */
     struct ids mutants, named; /* the second is a part of the first */
-    bool left_out;             /* the corpus lacks some, or has none in the code that its body runs */
-    bool looks_at_nothing;     /* its body names nothing, or runs neither code nor a check */
-    bool too_few;              /* meeting them says too little, since its body may look elsewhere */
+    bool left_out;         /* the corpus lacks some, or has none in the code that its body runs */
+    bool looks_at_nothing; /* its body names nothing, or runs neither code nor a check */
+    bool too_few;          /* meeting them says too little, since its body may look elsewhere */
 };
 
 struct own_index;

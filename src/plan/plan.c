@@ -45,7 +45,11 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     struct plan *plan = ARENA_NEW(arena, struct plan);
     size_t tests = matrix->tests.count, mutants = matrix->mutants.count;
     *plan = (struct plan){
-        .matrix = matrix, .arena = arena, .clean = clean, .reach = clean->reach, .can = clean->can,
+        .matrix = matrix,
+        .arena = arena,
+        .clean = clean,
+        .reach = clean->reach,
+        .can = clean->can,
         .goal = goal,
         .own_index = own_index_new(matrix, clean->reach, clean->can, goal.switched),
         /* Each run on a store audits other cells, so that reused ones get more and more checked. */
@@ -74,7 +78,8 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     return plan;
 }
 
-/* A proof whose time would all go on clean runs makes do with rough reach, and gives an estimate. */
+/* A proof whose time would all go on clean runs makes do with rough reach, and gives an estimate.
+ */
 static bool proves_roughly(const struct plan *plan)
 {
     return plan->goal.keep && plan->goal.limit_ms && !plan->exact &&
@@ -107,7 +112,8 @@ static size_t count_to_triage(const struct plan *plan)
 static bool wants_triage(const struct plan *plan)
 {
     size_t count = count_to_triage(plan);
-    return count && sqrt((double)count) * TRIAGE_STARTS * plan->clean->startup_ms < plan_left_ms(plan);
+    return count &&
+           sqrt((double)count) * TRIAGE_STARTS * plan->clean->startup_ms < plan_left_ms(plan);
 }
 
 static bool wants_early_triage(const struct plan *plan)
@@ -133,8 +139,7 @@ static bool is_quick(const struct plan *plan)
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
     double spent_ms = plan_spent_ms(plan);
-    if (!plan->goal.quick &&
-        spent_ms > fmax(quick_budget_ms(plan), VERDICTS_SHARE * plan->rows_ms))
+    if (!plan->goal.quick && spent_ms > fmax(quick_budget_ms(plan), VERDICTS_SHARE * plan->rows_ms))
         return false;
     bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
                                                 DRAWS_SHARE * plan->spent_ms[PURPOSE_VERDICT];
@@ -226,9 +231,11 @@ static void mark_busy(struct plan *plan, const struct task *task, bool busy)
 {
     plan->under_way += busy ? 1 : (size_t)-1;
     /* A draw that starts a server must not use up the share of the draws. */
-    double start_ms = busy || task->purpose != PURPOSE_DRAW ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
+    double start_ms =
+        busy || task->purpose != PURPOSE_DRAW ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
     plan->spent_ms[PURPOSE_CLEAN] += start_ms;
-    plan->spent_ms[task->purpose] += busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;
+    plan->spent_ms[task->purpose] +=
+        busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;
     if (is_on_mutant(task))
         plan->mutants[task->mutant].busy = busy;
     for (size_t i = 0; task->purpose == PURPOSE_VERDICT && i < task->tests.count; i++)

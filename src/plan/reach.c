@@ -6,7 +6,14 @@
 /* No file has this name. */
 #define ROUGH_LOADING "/"
 
-enum touched { TOUCHED_LINES, TOUCHED_SITES, TOUCHED_LOADED, TOUCHED_USED, TOUCHED_READ, TOUCHED_COUNT };
+enum touched {
+    TOUCHED_LINES,
+    TOUCHED_SITES,
+    TOUCHED_LOADED,
+    TOUCHED_USED,
+    TOUCHED_READ,
+    TOUCHED_COUNT
+};
 
 /* Whose trace it is. The owners are numbered: each test alone, each test within the suite, and then
  * the loading of each group of tests. */
@@ -71,8 +78,9 @@ struct reach *reach_new(struct matrix *matrix, struct abilities can, struct bits
 {
     struct arena *arena = matrix->arena;
     struct reach *reach = ARENA_NEW(arena, struct reach);
-    *reach = (struct reach){ .matrix = matrix, .arena = arena, .described = arena_new(),
-                             .can = can, .switched = switched };
+    *reach = (struct reach){
+        .matrix = matrix, .arena = arena, .described = arena_new(), .can = can, .switched = switched
+    };
     arena_adopt(arena, reach->described);
     reach->files = ARENA_ARRAY(arena, struct file_reach, matrix->files.count);
     for (size_t f = 0; f < matrix->files.count; f++)
@@ -182,7 +190,8 @@ void reach_add(struct reach *reach, const struct event *event, enum trace_qualit
         return;
     touch(reach, owner, event->kind == EVENT_USES ? TOUCHED_USED : TOUCHED_LOADED, file);
     for (size_t i = 0;
-         event->kind == EVENT_LINES && reach->files[file].is_code && i < event->numbers.count; i++) {
+         event->kind == EVENT_LINES && reach->files[file].is_code && i < event->numbers.count;
+         i++) {
         uint32_t line = line_index(reach, file, event->numbers.items[i]);
         touch(reach, owner, TOUCHED_LINES, line);
         if (event->test && !event->in_setup)
@@ -205,8 +214,8 @@ void reach_doubt(struct reach *reach, uint32_t test)
 uint64_t reach_fingerprint(const struct reach *reach, const struct event *event)
 {
     uint32_t file = event->file ? map_get(&reach->matrix->file_paths, event->file) : NOT_FOUND;
-    bool counts = event->kind == EVENT_SITES ||
-                  (event->kind == EVENT_LINES && !event->inherited && file != NOT_FOUND && reach->files[file].is_code);
+    bool counts = event->kind == EVENT_SITES || (event->kind == EVENT_LINES && !event->inherited &&
+                                                 file != NOT_FOUND && reach->files[file].is_code);
     uint64_t sum = 0;
     for (size_t i = 0; counts && i < event->numbers.count; i++)
         sum += hash_bytes(&event->numbers.items[i], sizeof(uint32_t), file);
@@ -220,7 +229,8 @@ static void index_owner(struct reach *reach, uint32_t o)
         struct ids *list = &owner->touched[kind];
         if (list->count == owner->indexed[kind])
             continue;
-        struct ids fresh = { list->items + owner->indexed[kind], list->count - owner->indexed[kind], 0 };
+        struct ids fresh = { list->items + owner->indexed[kind], list->count - owner->indexed[kind],
+                             0 };
         ids_sort(&fresh);
         while (reach->owners_of[kind].count <= fresh.items[fresh.count - 1])
             LIST_PUSH(reach->arena, &reach->owners_of[kind], (struct ids){ 0 });
@@ -270,7 +280,8 @@ struct trace reach_trace(struct reach *reach, uint32_t test)
                            .sites = owner->touched[TOUCHED_SITES],
                            .used = owner->touched[TOUCHED_USED],
                            .anything = owner->anything,
-                           .spawns = owner->spawns, .idle = owner->idle };
+                           .spawns = owner->spawns,
+                           .idle = owner->idle };
 }
 
 struct ids reach_load_lines(struct arena *arena, struct reach *reach)
@@ -344,7 +355,8 @@ static struct bitset readers_of(struct arena *arena, const struct reach *reach, 
 {
     const struct edit *edit = reach->matrix->mutants.items[m].edits.items;
     struct bitset owners = bitset_new(arena, reach->owners.count);
-    bitset_add_all(owners, owners_of(reach, TOUCHED_READ, map_get(&reach->constants, edit->constant)));
+    bitset_add_all(owners,
+                   owners_of(reach, TOUCHED_READ, map_get(&reach->constants, edit->constant)));
     bitset_add_all(owners, reach->read_any);
     bitset_add_all(owners, reach->unbounded);
     bitset_add_all(owners, owners_of(reach, TOUCHED_USED, edit->file));
@@ -387,7 +399,8 @@ struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t muta
 bool reach_sees_file(struct reach *reach, uint32_t file)
 {
     update_index(reach);
-    return owners_of(reach, TOUCHED_LOADED, file).count || owners_of(reach, TOUCHED_USED, file).count;
+    return owners_of(reach, TOUCHED_LOADED, file).count ||
+           owners_of(reach, TOUCHED_USED, file).count;
 }
 
 static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
@@ -406,7 +419,8 @@ static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
     }
     test->spawns = trace.spawns;
     test->rough = trace.quality == TRACE_ROUGH;
-    test->traced = (reach->can.trace_lines || reach->can.trace_sites) && trace.quality && !trace.anything;
+    test->traced =
+        (reach->can.trace_lines || reach->can.trace_sites) && trace.quality && !trace.anything;
     test->lines = ids_copy(reach->described, trace.lines);
     test->files = bitset_ids(reach->described, files);
     test->files_known = reach->can.trace_files && exact && !trace.anything;
@@ -416,7 +430,8 @@ static void describe_mutant(struct arena *scratch, struct reach *reach, uint32_t
 {
     struct mutant *mutant = &reach->matrix->mutants.items[m];
     size_t count = reach->matrix->tests.count;
-    struct bitset owners = bitset_new(scratch, reach->owners.count), tests = bitset_new(scratch, count);
+    struct bitset owners = bitset_new(scratch, reach->owners.count),
+                  tests = bitset_new(scratch, count);
     add_executors(reach, m, owners);
     struct ids executors = bitset_ids(scratch, owners);
     for (size_t i = 0; i < executors.count && executors.items[i] < 2 * count; i++) {

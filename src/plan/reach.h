@@ -1,6 +1,7 @@
 /* reach.h: which tests a mutant may affect, from what the tests did on clean code. No I/O.
  * A test's trace is rough if it comes from a run within the suite: good enough to choose cells by,
- * but a cache or a shared fixture may hide a part. Only an exact one, made alone, shows an absence. */
+ * but a cache or a shared fixture may hide a part. Only an exact one, made alone, shows an absence.
+ */
 #ifndef KILLRATE_PLAN_REACH_H
 #define KILLRATE_PLAN_REACH_H
 

@@ -5,7 +5,8 @@
 #include "plan/balance.h"
 #include "plan/state.h"
 
-/* A task takes about this long at most, or this many loads, since a kill -9 loses what is under way. */
+/* A task takes about this long at most, or this many loads, since a kill -9 loses what is under
+ * way. */
 #define TASK_MS 5000
 #define TASK_LOADS 10
 
@@ -25,7 +26,8 @@ struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t m)
         if (!row_has(&mutant->row, tests.items[i]))
             LIST_PUSH(arena, &missing, tests.items[i]);
     for (size_t i = 0; i < mutant->row.cells.count; i++)
-        if (mutant->row.cells.items[i].searched && ids_contain(plan->usable, mutant->row.cells.items[i].test))
+        if (mutant->row.cells.items[i].searched &&
+            ids_contain(plan->usable, mutant->row.cells.items[i].test))
             ids_insert(arena, &missing, mutant->row.cells.items[i].test);
     return missing;
 }
@@ -51,7 +53,8 @@ static bool lacks_older_catcher(const struct plan *plan, const struct row *row)
 }
 
 /* Those of the missing tests that this run must put to the mutant next. */
-static struct ids wanted_tests(struct arena *arena, struct plan *plan, uint32_t m, struct ids missing)
+static struct ids wanted_tests(struct arena *arena, struct plan *plan, uint32_t m,
+                               struct ids missing)
 {
     if (plan->goal.keep)
         return keep_list_wanted(arena, plan, m, missing);
@@ -67,13 +70,15 @@ static struct ids wanted_tests(struct arena *arena, struct plan *plan, uint32_t 
 /* Without exact reach, a test that has no result may or may not reach the mutant. */
 static bool may_close(const struct plan *plan)
 {
-    return plan->exact || (!abilities_trace(&plan->can) && plan->usable.count == plan->all_tests.count);
+    return plan->exact ||
+           (!abilities_trace(&plan->can) && plan->usable.count == plan->all_tests.count);
 }
 
 static void close_row(struct plan *plan, uint32_t m, struct ids left_out)
 {
     struct row *row = row_of(plan, m);
-    /* A catch by the list decides a proof, and the other cells of most rows would only take room. */
+    /* A catch by the list decides a proof, and the other cells of most rows would only take room.
+     */
     if (!may_close(plan) || (left_out.count && plan->mutants[m].proof == PROOF_KEPT))
         return;
     for (size_t i = 0; i < left_out.count; i++)
@@ -151,8 +156,9 @@ void rows_begin(struct plan *plan)
 
 static struct ids first_batch(const struct plan *plan, uint32_t m, struct ids tests)
 {
-    double left_ms = fmin(plan_left_ms(plan) / 2,
-                          fmax(TASK_MS, estimate_loads(plan, m) ? TASK_LOADS * plan->costs.load_ms : 0));
+    double left_ms =
+        fmin(plan_left_ms(plan) / 2,
+             fmax(TASK_MS, estimate_loads(plan, m) ? TASK_LOADS * plan->costs.load_ms : 0));
     size_t count = 0;
     while (count < tests.count && (left_ms > 0 || !count || !plan->can.isolate))
         left_ms -= estimate_test_ms(plan, tests.items[count++]);
@@ -164,7 +170,8 @@ static bool next_for_row(struct plan *plan, struct arena *arena, uint32_t m, str
     const struct mutant *mutant = &plan->matrix->mutants.items[m];
     const struct row *row = &mutant->row;
     if (!mutant->rejection && !row->complete) {
-        struct ids missing = rows_missing(arena, plan, m), wanted = wanted_tests(arena, plan, m, missing);
+        struct ids missing = rows_missing(arena, plan, m),
+                   wanted = wanted_tests(arena, plan, m, missing);
         bool known_to_build = plan->mutants[m].built || row->reused || !plan->can.check_build;
         if (wanted.count || !known_to_build) {
             *task = cells_task(arena, plan, PURPOSE_ROW, m, first_batch(plan, m, wanted));

@@ -9,9 +9,12 @@ enum { TRIES_BEFORE_SABOTAGE = 8 };
 static void queue_sabotage(struct plan *plan, uint32_t file)
 {
     plan->files[file].visibility = FILE_SABOTAGING;
-    plan_queue(plan, (struct task){ .kind = TASK_SABOTAGE, .purpose = PURPOSE_CHECK, .mutant = file,
+    plan_queue(plan, (struct task){ .kind = TASK_SABOTAGE,
+                                    .purpose = PURPOSE_CHECK,
+                                    .mutant = file,
                                     .tests = ids_copy(plan->arena, plan->usable),
-                                    .loading = plan->all_tests, .loads = true });
+                                    .loading = plan->all_tests,
+                                    .loads = true });
 }
 
 static bool is_caught(const struct row *row)
@@ -83,8 +86,11 @@ void sabotage_record(struct plan *plan, const struct task *task)
     struct matrix *matrix = plan->matrix;
     bool seen = task->unbuilt;
     for (size_t i = 0; i < task->tests.count; i++)
-        seen |= outcome_catches(task->results[i].outcome) || task->results[i].outcome == OUTCOME_UNKNOWN;
-    plan->files[task->mutant].visibility = task->stopped ? FILE_UNTRIED : seen ? FILE_SEEN : FILE_UNSEEN;
+        seen |= outcome_catches(task->results[i].outcome) ||
+                task->results[i].outcome == OUTCOME_UNKNOWN;
+    plan->files[task->mutant].visibility = task->stopped ? FILE_UNTRIED
+                                           : seen        ? FILE_SEEN
+                                                         : FILE_UNSEEN;
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         if (mutant->rejection || !mutant_is_hand_written(mutant) || !is_unseen(plan, mutant))

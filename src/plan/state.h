@@ -19,11 +19,11 @@ struct test_state {
     enum trace_quality own_quality;
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
-    struct ids searched; /* the mutants that it did not kill in a search */
-    uint32_t unclear;    /* searches in which it was red without the mutant too */
+    struct ids searched;      /* the mutants that it did not kill in a search */
+    uint32_t unclear;         /* searches in which it was red without the mutant too */
     double search_overrun_ms; /* what its last miss took beyond its own time */
-    bool waits_for_load; /* none of its open cells is cheap */
-    double value; /* of its next task, in verdicts a millisecond; 0 if there is none */
+    bool waits_for_load;      /* none of its open cells is cheap */
+    double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -33,10 +33,10 @@ struct test_state {
 enum proof_state { PROOF_OPEN, PROOF_KEPT, PROOF_LOST, PROOF_GAP };
 
 struct mutant_state {
-    uint32_t rank;          /* its index in `order` */
+    uint32_t rank;                  /* its index in `order` */
     uint32_t tried, killed, errors; /* cells of this run */
-    double overrun_ms;      /* what its cells took beyond what was expected */
-    double row_ms;          /* what its row was expected to take when rows began */
+    double overrun_ms;              /* what its cells took beyond what was expected */
+    double row_ms;                  /* what its row was expected to take when rows began */
     bool busy, measured, built, chosen;
     enum proof_state proof;
     struct ids audited;
@@ -80,7 +80,7 @@ struct plan {
     struct mutant_state *mutants;
     struct file_state *files;
     struct chances *chances;
-    struct odds *catchers;  /* for a proof: catches among the cells of each test */
+    struct odds *catchers; /* for a proof: catches among the cells of each test */
     struct ids all_tests;
     struct ids usable; /* the tests that may meet mutants now */
     struct ids order;  /* the mutants, shuffled */
@@ -144,10 +144,11 @@ void cells_forget_row(struct plan *plan, uint32_t mutant, bool shared_only);
 /* Drops the cells of tests that have turned out unsound, or to need more isolation. */
 void cells_review_tests(struct plan *plan);
 void cells_count_kills(struct plan *plan);
-struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purpose, uint32_t mutant,
-                       struct ids tests);
+struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purpose,
+                       uint32_t mutant, struct ids tests);
 /* Notes what the result and its control say of the test. False if it cannot be believed yet. */
-bool cells_take_control(struct plan *plan, const struct task *task, uint32_t test, struct result result);
+bool cells_take_control(struct plan *plan, const struct task *task, uint32_t test,
+                        struct result result);
 void cells_record(struct plan *plan, const struct task *task);
 const struct own *own_of(struct plan *plan, uint32_t test);
 
@@ -173,7 +174,8 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 void chance_begin(struct plan *plan);
 double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 /* `chosen` says that the cell was run for the test's own verdict. */
-void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome, bool chosen);
+void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,
+                  bool chosen);
 
 /* draws.c: cells drawn uniformly, from which rates are estimated. */
 /* For tests with fewer than `wanted` draws, in batches of at most `most`. */
@@ -190,7 +192,8 @@ bool rows_next(struct plan *plan, struct arena *arena, struct task *task);
 /* Only for the rows that a result has opened again. */
 bool rows_next_revisit(struct plan *plan, struct arena *arena, struct task *task);
 void rows_record(struct plan *plan, const struct task *task);
-/* Those of the usable tests that may reach the mutant and have not run on it, or only in a search. */
+/* Those of the usable tests that may reach the mutant and have not run on it, or only in a search.
+ */
 struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t mutant);
 
 /* keep_list.c: the cells that decide whether a list of tests loses a mutant. */

@@ -1,7 +1,7 @@
 /* Gives each test its verdict with few cells. A test without a kill meets the mutant that it is
- * likeliest to kill for the time. One that keeps passing meets all of its own mutants, gets its exact
- * trace, and has its catches matched by tests that kill: only then can it be called a tautology.
- * The tests take turns by how many verdicts a second their next task promises. */
+ * likeliest to kill for the time. One that keeps passing meets all of its own mutants, gets its
+ * exact trace, and has its catches matched by tests that kill: only then can it be called a
+ * tautology. The tests take turns by how many verdicts a second their next task promises. */
 #include <math.h>
 
 #include "model/stability.h"
@@ -40,10 +40,12 @@ static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
 {
     double count = 1;
     for (int step = -1; plan->can.shortcuts && step <= 1; step += 2)
-        for (uint32_t other = t + (uint32_t)step; other < plan->matrix->tests.count && is_neighbour(plan, t, other);
+        for (uint32_t other = t + (uint32_t)step;
+             other < plan->matrix->tests.count && is_neighbour(plan, t, other);
              other += (uint32_t)step)
-            count += !plan->tests[other].kills &&
-                     (without_code ? own_of(plan, other)->too_few : plan->tests[other].waits_for_load);
+            count +=
+                !plan->tests[other].kills &&
+                (without_code ? own_of(plan, other)->too_few : plan->tests[other].waits_for_load);
     return count;
 }
 
@@ -75,9 +77,12 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         all_ms += ms;
         if (plan->mutants[m].busy || ms > left_ms)
             continue;
-        bool searched = ids_contain(plan->tests[t].searched, m), blunt = plan->matrix->mutants.items[m].blunt;
-        double chance = blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
-        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance * sharers / ms }, search = cell;
+        bool searched = ids_contain(plan->tests[t].searched, m),
+             blunt = plan->matrix->mutants.items[m].blunt;
+        double chance =
+            blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
+        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance * sharers / ms },
+                    search = cell;
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
         offer(best_cell, cell);
@@ -91,7 +96,8 @@ static bool is_backed(const struct plan *plan, uint32_t m)
 {
     const struct row *row = row_of(plan, m);
     for (size_t i = 0; i < row->cells.count; i++)
-        if (outcome_catches(row->cells.items[i].outcome) && plan->tests[row->cells.items[i].test].kills)
+        if (outcome_catches(row->cells.items[i].outcome) &&
+            plan->tests[row->cells.items[i].test].kills)
             return true;
     return false;
 }
@@ -105,7 +111,8 @@ static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_
     for (int near = 1; near >= 0 && !backers.count; near--)
         for (size_t i = 0; i < missing.count && backers.count < wanted; i++) {
             uint32_t other = missing.items[i];
-            if (plan->tests[other].kills && !row_has(row_of(plan, m), other) && (!near || text_equal(tests[other].file, tests[t].file)))
+            if (plan->tests[other].kills && !row_has(row_of(plan, m), other) &&
+                (!near || text_equal(tests[other].file, tests[t].file)))
                 LIST_PUSH(arena, &backers, other);
         }
     return backers;
@@ -124,7 +131,8 @@ static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t
             struct ids backers = choose_backers(arena, plan, t, m);
             if (backers.count)
                 return (struct step){ TASK_CELLS, m, false, backers,
-                                      1 / (estimate_cell_ms(plan, m, *backers.items) * (double)backers.count) };
+                                      1 / (estimate_cell_ms(plan, m, *backers.items) *
+                                           (double)backers.count) };
         }
     return (struct step){ 0 };
 }
@@ -133,7 +141,8 @@ static double chance_of_hollow(struct plan *plan, uint32_t t)
 {
     if (own_of(plan, t)->looks_at_nothing)
         return 1;
-    return HOLLOW_SHARE / (HOLLOW_SHARE + (1 - HOLLOW_SHARE) * pow(MISS_CHANCE, plan->tests[t].tries));
+    return HOLLOW_SHARE /
+           (HOLLOW_SHARE + (1 - HOLLOW_SHARE) * pow(MISS_CHANCE, plan->tests[t].tries));
 }
 
 static bool seeks_verdict(const struct plan *plan, uint32_t t)
@@ -159,7 +168,8 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     struct task priced = clean_task(plan, clean.kind, (struct ids){ &t, 1, 1 });
     double clean_ms = is_clean_enough(plan, t) ? 0 : estimate_task_ms(plan, &priced);
     if (profile->suspect) {
-        clean.value = !profile->checked && clean_ms < plan_left_ms(plan) ? CLEAN_WORTH / clean_ms : 0;
+        clean.value =
+            !profile->checked && clean_ms < plan_left_ms(plan) ? CLEAN_WORTH / clean_ms : 0;
         return clean;
     }
     const struct own *own = own_of(plan, t);
@@ -173,7 +183,8 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     plan->tests[t].waits_for_load = best.value && estimate_loads(plan, best.mutant);
 
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
-    if (own->too_few && !own->left_out && profile->quality != TRACE_EXACT && clean_ms < plan_left_ms(plan)) {
+    if (own->too_few && !own->left_out && profile->quality != TRACE_EXACT &&
+        clean_ms < plan_left_ms(plan)) {
         clean.value = CLEAN_WORTH * count_sharers(plan, t, true) / clean_ms;
         offer(&best, clean);
     }
@@ -215,8 +226,8 @@ void verdicts_begin(struct plan *plan)
     count_verdicts(plan);
 }
 
-/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets company as far
- * as it has shown that it gets killed. */
+/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets company as
+ * far as it has shown that it gets killed. */
 static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
@@ -241,15 +252,17 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
 }
 
 /* A file is loaded once for the lone runs of all of its tests that will probably need one. */
-static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32_t t, enum task_kind kind)
+static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32_t t,
+                                  enum task_kind kind)
 {
     struct ids batch = { 0 };
     for (uint32_t other = 0; other < plan->matrix->tests.count; other++) {
         const struct profile *profile = profile_of(plan, other);
-        if (other == t || (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
-                           !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
-                           seeks_verdict(plan, other) &&
-                           (profile->suspect || own_of(plan, other)->too_few || chance_of_hollow(plan, other) > 0.5)))
+        if (other == t || (kind == TASK_LONE && plan->can.shortcuts &&
+                           is_neighbour(plan, t, other) && !plan->tests[other].busy &&
+                           profile->quality != TRACE_EXACT && seeks_verdict(plan, other) &&
+                           (profile->suspect || own_of(plan, other)->too_few ||
+                            chance_of_hollow(plan, other) > 0.5)))
             LIST_PUSH(arena, &batch, other);
     }
     return batch;
@@ -279,11 +292,13 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         if (!step.value || step.value < second / 2)
             continue;
         if (step.search)
-            *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant, ids_copy(arena, (struct ids){ &best, 1, 1 }));
-        else if (step.kind == TASK_CELLS)
             *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
-                               step.backers.count ? step.backers
-                                                  : batch_for_cells(arena, plan, best, step.mutant));
+                               ids_copy(arena, (struct ids){ &best, 1, 1 }));
+        else if (step.kind == TASK_CELLS)
+            *task =
+                cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
+                           step.backers.count ? step.backers
+                                              : batch_for_cells(arena, plan, best, step.mutant));
         else
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
@@ -316,7 +331,8 @@ void verdicts_record(struct plan *plan, const struct task *task)
         struct result result = task->results[i];
         if (result.searched) {
             ids_insert(plan->arena, &plan->tests[t].searched, task->mutant);
-            plan->tests[t].unclear += result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
+            plan->tests[t].unclear +=
+                result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
         }
         if (task->kind == TASK_CELLS && (result.searched || row_has(row_of(plan, task->mutant), t)))
             learn_cell(plan, task, t, result);

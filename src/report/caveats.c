@@ -37,14 +37,17 @@ static const char *repeats_text(struct arena *arena, const struct ranking *ranki
         return "No clean runs are recorded, so a flaky test's failures count as catches.";
     uint32_t repeats = run->repeats;
     for (size_t t = 0; !run->finished && t < ranking->matrix->tests.count; t++) {
-        struct tally alone = ranking->matrix->tests.items[t].alone, suite = ranking->matrix->tests.items[t].suite;
-        uint32_t runs = alone.passed + alone.failed + alone.skipped + suite.passed + suite.failed + suite.skipped;
+        struct tally alone = ranking->matrix->tests.items[t].alone,
+                     suite = ranking->matrix->tests.items[t].suite;
+        uint32_t runs = alone.passed + alone.failed + alone.skipped + suite.passed + suite.failed +
+                        suite.skipped;
         repeats = runs && runs < repeats ? runs : repeats;
     }
     return arena_printf(arena,
                         "Each test ran %u time%s on clean code. That sees a test which fails one "
                         "run in ten %.0f%% of the time, and one run in a hundred %.0f%%.",
-                        repeats, text_plural(repeats), 100 - 100 * pow(0.9, repeats), 100 - 100 * pow(0.99, repeats));
+                        repeats, text_plural(repeats), 100 - 100 * pow(0.9, repeats),
+                        100 - 100 * pow(0.99, repeats));
 }
 
 static const char *machine_text(struct arena *arena, const struct ranking *ranking)

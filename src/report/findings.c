@@ -17,7 +17,10 @@ enum finding finding_of(const struct ranking *ranking, uint32_t t, uint32_t m)
     if (mutant->rejection || !ranking->catches.votes[t])
         return FINDING_COUNT;
     if (outcome == OUTCOME_UNKNOWN)
-        return !ranking->matrix->tests.items[t].traced || row_has(&mutant->row, t) || ids_contain(mutant->reached, t) ? FINDING_UNKNOWN : FINDING_COUNT;
+        return !ranking->matrix->tests.items[t].traced || row_has(&mutant->row, t) ||
+                       ids_contain(mutant->reached, t)
+                   ? FINDING_UNKNOWN
+                   : FINDING_COUNT;
     if (!outcome_catches(outcome))
         return ids_contain(mutant->reached, t) ? FINDING_MISS : FINDING_COUNT;
     if (ranking->catches.by_mutant[m].count == 1 && ranking_is_decided(ranking, &mutant->row))

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "analysis/sampling.h"
 #include "base/json.h"
 #include "report/matrix_json.h"
 #include "report/mutant_table.h"
-#include "analysis/sampling.h"
 
 enum { SHOWN_ROWS = 40, NAMED_TESTS = 3 };
 
@@ -14,7 +14,8 @@ static const char *const split_names[SPLIT_COUNT] = { "site", "function" };
 static const struct {
     const char *name, *sentence;
 } claims[] = {
-    [CLAIM_PARTIAL] = { "partial", "the list is not compared with random ones, since that needs the whole matrix" },
+    [CLAIM_PARTIAL] = { "partial", "the list is not compared with random ones, since that needs "
+                                   "the whole matrix" },
     [CLAIM_NO_CATCHES] = { "no-catches", "the whole suite catches none of these mutants, so the "
                                          "corpus cannot judge the selection" },
     [CLAIM_ALL_BROAD] = { "all-broad",
@@ -131,14 +132,19 @@ static void add_list_lines(struct arena *arena, const struct proof *proof, struc
     if (is_estimate(proof)) {
         const struct run_facts *run = &matrix->run;
         struct range range = share_range(run->proof_lost, run->proof_drawn);
-        LIST_PUSH(arena, lines,
-                  arena_printf(arena, "estimate, not a proof: the list loses %u of %u caught mutants drawn at random, "
-                               "so %.1f%% to %.1f%% of all (95%% range)",
-                               run->proof_lost, run->proof_drawn, 100 * range.low, 100 * range.high));
+        LIST_PUSH(
+            arena, lines,
+            arena_printf(
+                arena,
+                "estimate, not a proof: the list loses %u of %u caught mutants drawn at random, "
+                "so %.1f%% to %.1f%% of all (95%% range)",
+                run->proof_lost, run->proof_drawn, 100 * range.low, 100 * range.high));
     } else if (!matrix->run.finished) {
-        LIST_PUSH(arena, lines, proof->finding_counts[FINDING_UNKNOWN] || !matrix->run.quick
+        LIST_PUSH(arena, lines,
+                  proof->finding_counts[FINDING_UNKNOWN] || !matrix->run.quick
                       ? "partial: the run stopped before its end"
-                      : "only the cells that decide were run, so 'suite' and 'list' count the catchers so far");
+                      : "only the cells that decide were run, so 'suite' and 'list' count the "
+                        "catchers so far");
     }
     if (matrix->run.left_out)
         LIST_PUSH(arena, lines, "mutants were left out, and the list may lose some of those");

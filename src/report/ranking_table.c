@@ -13,13 +13,15 @@ char *test_rank_remarks(struct arena *arena, const struct test_rank *ranked)
 }
 
 /* An estimate has a "~" before it, and a count that more cells could raise a "+" after it. */
-static const char *figure(struct arena *arena, const struct ranking *ranking, const struct test_rank *ranked,
-                          double number, int decimals, bool is_estimated)
+static const char *figure(struct arena *arena, const struct ranking *ranking,
+                          const struct test_rank *ranked, double number, int decimals,
+                          bool is_estimated)
 {
     const char *text = table_number(arena, number, decimals);
     if (!ranked->estimated || ranking->matrix->run.finished || isnan(number))
         return text;
-    return arena_printf(arena, is_estimated && !isnan(ranked->estimate.kills) ? "~%s" : "%s+", text);
+    return arena_printf(arena, is_estimated && !isnan(ranked->estimate.kills) ? "~%s" : "%s+",
+                        text);
 }
 
 static bool is_shown(const struct ranking *ranking, enum verdict verdict, size_t nth)
@@ -63,7 +65,10 @@ struct text_table *ranking_table(struct arena *arena, const struct ranking *rank
             add_gap(table, hidden);
         const char *remarks = test_rank_remarks(arena, ranked);
         table_add(table, table_number(arena, ranked->rank, 0), verdict_name(verdict),
-                  figure(arena, ranking, ranked, ranked->rate, ranked->rate && ranked->rate < 10 ? 2 : 0, true), figure(arena, ranking, ranked, test_rank_kills(ranked), 0, true), figure(arena, ranking, ranked, ranked->evidence.unique, 0, false),
+                  figure(arena, ranking, ranked, ranked->rate,
+                         ranked->rate && ranked->rate < 10 ? 2 : 0, true),
+                  figure(arena, ranking, ranked, test_rank_kills(ranked), 0, true),
+                  figure(arena, ranking, ranked, ranked->evidence.unique, 0, false),
                   table_number(arena, test->cost_ms, 1),
                   table_number(arena, test_pass_share(test), 2),
                   *remarks ? arena_printf(arena, "%s  (%s)", test->id, remarks) : test->id, NULL);
@@ -95,7 +100,8 @@ struct text_table *ranking_table_full(struct arena *arena, const struct ranking 
                   table_number(arena, ranked->rate, 3), table_number(arena, evidence.catches, 0),
                   table_number(arena, evidence.unique, 0), table_number(arena, ranked->added, 0),
                   table_number(arena, test->traced ? (double)evidence.reached : NAN, 0),
-                  table_number(arena, test->setup_ms, 3), ranked->estimated ? "true" : "false", NULL);
+                  table_number(arena, test->setup_ms, 3), ranked->estimated ? "true" : "false",
+                  NULL);
         arena_free(scratch);
     }
     return table;

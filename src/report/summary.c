@@ -81,10 +81,12 @@ static const char *partial_line(struct arena *arena, const struct matrix *matrix
     }
     if (matrix->run.imported)
         return "partial: the run stopped before its end";
-    return arena_printf(arena,
-                        "partial: %zu cell%s ran, and %zu of %zu mutants met all their tests; '~' marks "
-                        "an estimate from random cells, and '+' a count so far; 'killrate run' %s goes on",
-                        cells, text_plural(cells), done, all, matrix->run.quick ? "without --quick" : "with the same options");
+    return arena_printf(
+        arena,
+        "partial: %zu cell%s ran, and %zu of %zu mutants met all their tests; '~' marks "
+        "an estimate from random cells, and '+' a count so far; 'killrate run' %s goes on",
+        cells, text_plural(cells), done, all,
+        matrix->run.quick ? "without --quick" : "with the same options");
 }
 
 static void add_scope(struct arena *arena, const struct matrix *matrix, struct strings *lines)
@@ -120,12 +122,17 @@ static void add_limits(struct arena *arena, const struct ranking *ranking, struc
     const struct matrix *matrix = ranking->matrix;
     size_t unknown = 0;
     for (size_t t = 0; t < matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t] ? (matrix->run.finished ? ranking->ranks[t].evidence.unknown : ranking->ranks[t].evidence.no_result) : 0;
+        unknown += ranking->catches.votes[t]
+                       ? (matrix->run.finished ? ranking->ranks[t].evidence.unknown
+                                               : ranking->ranks[t].evidence.no_result)
+                       : 0;
     if (!matrix->run.finished)
         LIST_PUSH(arena, lines, partial_line(arena, matrix));
     add_scope(arena, matrix, lines);
     if (matrix->run.left_out && !matrix->run.since)
-        LIST_PUSH(arena, lines, "mutants were left out, so a test is a tautology only if none of them is in its own code");
+        LIST_PUSH(arena, lines,
+                  "mutants were left out, so a test is a tautology only if none of them is in its "
+                  "own code");
     if (unknown)
         LIST_PUSH(arena, lines,
                   arena_printf(arena,

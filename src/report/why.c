@@ -70,12 +70,17 @@ static void print_figures(const struct why *why, uint32_t t)
         evidence.catches, evidence.unique,
         test->traced ? arena_printf(why->arena, "; it reaches %u mutants", evidence.reached) : "");
     if (ranked->estimated && !why->ranking->matrix->run.finished)
-        say(why, "estimate  %s%.0f to %.0f kills in all, from %u random cell%s; the counts above are those so far",
-            isnan(ranked->estimate.kills) ? "" : arena_printf(why->arena, "about %.0f, or ", ranked->estimate.kills),
+        say(why,
+            "estimate  %s%.0f to %.0f kills in all, from %u random cell%s; the counts above are "
+            "those so far",
+            isnan(ranked->estimate.kills)
+                ? ""
+                : arena_printf(why->arena, "about %.0f, or ", ranked->estimate.kills),
             ranked->estimate.low, ranked->estimate.high, test->drawn, text_plural(test->drawn));
     if (!isnan(test->cost_ms))
         say(why, "cost      %.2f ms, so %s%.2f kills/s; shared set-up %.1f ms; budget %g ms",
-            test->cost_ms, ranked->estimated ? "about " : "", ranked->rate, test->setup_ms, why->ranking->budget_ms);
+            test->cost_ms, ranked->estimated ? "about " : "", ranked->rate, test->setup_ms,
+            why->ranking->budget_ms);
     if (!isnan(test_pass_share(test)))
         say(why, "clean     failed %u of %u runs alone, and %u of %u in the suite", alone.failed,
             alone.passed + alone.failed + alone.skipped, suite.failed,

@@ -23,18 +23,21 @@ struct stored_cells {
     struct matrix *matrix;
     uint64_t identity, roster;
     bool fresh, exact;
-    struct bitset stored; /* the mutants that have a row under the present keys */
+    struct bitset stored;              /* the mutants that have a row under the present keys */
     LIST_OF(struct signed_test) tests; /* the sound ones, by key */
     LIST_OF(struct translation) translations;
 };
 
-struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope, uint64_t identity,
-                                      bool fresh)
+struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope,
+                                      uint64_t identity, bool fresh)
 {
     struct arena *arena = scope.matrix->arena;
     struct stored_cells *cells = ARENA_NEW(arena, struct stored_cells);
-    *cells = (struct stored_cells){ .store = store, .scope = scope, .matrix = scope.matrix,
-                                    .identity = identity, .fresh = fresh,
+    *cells = (struct stored_cells){ .store = store,
+                                    .scope = scope,
+                                    .matrix = scope.matrix,
+                                    .identity = identity,
+                                    .fresh = fresh,
                                     .stored = bitset_new(arena, scope.matrix->mutants.count) };
     return cells;
 }
@@ -120,7 +123,8 @@ static uint64_t key_of(const struct stored_cells *cells, uint32_t m, bool exact)
     return cache_key_of_row(cells->matrix, &cells->matrix->mutants.items[m]) + !exact;
 }
 
-static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t m, struct error *err)
+static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t m,
+                     struct error *err)
 {
     struct matrix *matrix = cells->matrix;
     struct mutant *mutant = &matrix->mutants.items[m];
@@ -157,7 +161,8 @@ static bool take_rows(struct stored_cells *cells, struct error *err)
     for (uint32_t m = 0; ok && m < cells->matrix->mutants.count; m++) {
         ok = cells->matrix->mutants.items[m].rejection || take_row(scratch, cells, m, err);
         if (ok && cells->exact && bitset_has(cells->stored, m))
-            ok = cache_forget(cells->store, key_of(cells, m, false), err) && stored_cells_save(cells, m, err);
+            ok = cache_forget(cells->store, key_of(cells, m, false), err) &&
+                 stored_cells_save(cells, m, err);
         arena_reset(scratch);
     }
     arena_free(scratch);

@@ -10,8 +10,8 @@
 struct stored_cells;
 
 /* `identity` is that of the clean runs. With `fresh`, what the store holds is dropped, not used. */
-struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope, uint64_t identity,
-                                      bool fresh);
+struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope,
+                                      uint64_t identity, bool fresh);
 /* Signs the tests and adds to the rows the cells that they lack. A row that has no other results is
  * marked reused, but not complete. A mutant that did not build is rejected again only if nothing at
  * all has changed. `exact` says that the clean runs are made, and the matrix describes them. */

@@ -19,7 +19,8 @@ static bool save_matrix(struct run_state *state, struct error *err)
     plan_sum_up(state->plan);
     state->matrix->run.wall_ms = began_ms - state->began_ms;
     bool ok = store_save(state->store, state->matrix, err);
-    state->next_save_ms = clock_ms() + fmax(LEAST_SAVE_PAUSE_MS, SAVE_PAUSE_TIMES * (clock_ms() - began_ms));
+    state->next_save_ms =
+        clock_ms() + fmax(LEAST_SAVE_PAUSE_MS, SAVE_PAUSE_TIMES * (clock_ms() - began_ms));
     return ok;
 }
 
@@ -30,8 +31,9 @@ static bool save_rows(struct run_state *state, bool in_matrix_too, struct error 
     bool ok = true;
     for (size_t i = 0; ok && i < rows.count; i++)
         ok = stored_cells_save(state->stored_cells, rows.items[i], err) &&
-             (!in_matrix_too || store_save_mutant(state->store, rows.items[i],
-                                                  &state->matrix->mutants.items[rows.items[i]], err));
+             (!in_matrix_too ||
+              store_save_mutant(state->store, rows.items[i],
+                                &state->matrix->mutants.items[rows.items[i]], err));
     arena_free(scratch);
     return ok;
 }
@@ -64,7 +66,7 @@ static void explain_conditions(const struct run_state *state, bool *same)
 
 /* What the last run means for this one. */
 struct inheritance {
-    uint64_t code;   /* its hash of the files, if no test depends on one that changed since; or 0 */
+    uint64_t code;  /* its hash of the files, if no test depends on one that changed since; or 0 */
     bool has_cells; /* under keys that outlast an edit */
 };
 
@@ -123,9 +125,11 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
                               .jobs = (uint32_t)engine->jobs,
                               .seed = engine->seed,
                               .switched = engine->suite.switched };
-    /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops. */
-    goal.clean_first = matrix->run.since || goal.reference ||
-                       (!goal.quick && (may_reuse || matrix->run.shards || (!limit_ms && !has_generated(matrix))));
+    /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
+     */
+    goal.clean_first =
+        matrix->run.since || goal.reference ||
+        (!goal.quick && (may_reuse || matrix->run.shards || (!limit_ms && !has_generated(matrix))));
     if (matrix->run.since && !mark_changes(state, &goal, err))
         return false;
     if (goal.quick && request->keep_list) {
@@ -149,15 +153,15 @@ static bool start(struct run_state *state, struct error *err)
     state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
     if (!state->store)
         clean_take_first(engine->clean, first_run, suite_ms);
-    else if (!stored_runs_open(&state->stored_runs, first_run, suite_ms, inheritance.code, state->fresh, err))
+    else if (!stored_runs_open(&state->stored_runs, first_run, suite_ms, inheritance.code,
+                               state->fresh, err))
         return false;
     double limit_ms = state->limit.ms + state->limit.suite_times * engine->clean->suite_ms;
     if (state->limit.suite_times)
         interrupt_after(fmax(1, limit_ms - suite_ms));
     state->stored_cells = stored_cells_new(state->store, run_scope(state, &engine->suite),
                                            state->stored_runs.head.identity, state->fresh);
-    bool ok = make_plan(state, limit_ms,
-                        inheritance.has_cells && !state->stored_runs.reused, err);
+    bool ok = make_plan(state, limit_ms, inheritance.has_cells && !state->stored_runs.reused, err);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
     return ok;
 }
@@ -183,8 +187,9 @@ bool run_engine(struct run_state *state, struct error *err)
     const struct measurement *request = state->request;
     struct engine *engine = &state->engine;
     struct run_facts *run = &state->matrix->run;
-    bool ok = engine_open(engine, state->runner, state->matrix, request->project, request->settings,
-                          (size_t)settings_integer(request->settings, "jobs"), request->progress, err);
+    bool ok =
+        engine_open(engine, state->runner, state->matrix, request->project, request->settings,
+                    (size_t)settings_integer(request->settings, "jobs"), request->progress, err);
     engine->repeats = run->repeats;
     engine->commit = commit;
     engine->commit_context = state;
@@ -196,7 +201,8 @@ bool run_engine(struct run_state *state, struct error *err)
         ok = engine_follow(engine, state->plan, &answer, err) &&
              (answer == PLAN_DONE || take_step(state, answer, err));
     /* The cause may lie outside all that we hash, so the next run must look again. */
-    if (!ok && state->plan && state->store && err->kind == ERROR_UNTRUSTED && !state->replaces_matrix)
+    if (!ok && state->plan && state->store && err->kind == ERROR_UNTRUSTED &&
+        !state->replaces_matrix)
         cache_forget_clean_runs(state->store, &(struct error){ 0 });
     return ok && plan_check_files_seen(state->plan, err);
 }

@@ -53,7 +53,8 @@ static bool read_limit(const char *text, struct time_limit *limit, struct error 
     if ((limit->ms > 0 && limit->ms < 1e12) || (limit->suite_times > 0 && limit->suite_times < 1e6))
         return true;
     error_set(err, ERROR_INPUT, "--max-time cannot be '%s'", text);
-    return FAIL_HINT(err, "give a time such as 90s, 20m or 1h30m, or runs of the suite such as 10x");
+    return FAIL_HINT(err,
+                     "give a time such as 90s, 20m or 1h30m, or runs of the suite such as 10x");
 }
 
 long long run_audit_cells(const struct settings *settings)
@@ -231,19 +232,19 @@ bool measure(struct arena *arena, const struct measurement *request, struct matr
              struct error *err)
 {
     struct run_state state = { .request = request,
-                             .runner = request->runner,
-                             .matrix = matrix_new(arena),
-                             .earlier_arena = arena_new(),
-                             .began_ms = clock_ms(),
- .fresh = settings_flag(request->settings, "fresh") };
-    bool ok = read_limit(settings_text(request->settings, "max-time"), &state.limit, err) &&
-              (state.runner ||
-               runner_choose(request->project, request->settings, &state.runner, err)) &&
-              gather(&state, err) && open_store(&state, err);
+                               .runner = request->runner,
+                               .matrix = matrix_new(arena),
+                               .earlier_arena = arena_new(),
+                               .began_ms = clock_ms(),
+                               .fresh = settings_flag(request->settings, "fresh") };
+    bool ok =
+        read_limit(settings_text(request->settings, "max-time"), &state.limit, err) &&
+        (state.runner || runner_choose(request->project, request->settings, &state.runner, err)) &&
+        gather(&state, err) && open_store(&state, err);
     if (ok) {
         note_facts(&state);
-        bool away = state.store && !state.matrix->run.shards &&
-                    cluster_is_wanted(request->settings);
+        bool away =
+            state.store && !state.matrix->run.shards && cluster_is_wanted(request->settings);
         ok = away ? run_elsewhere(&state, err) : run_here(&state, err);
     }
     engine_close(&state.engine);

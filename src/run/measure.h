@@ -10,8 +10,8 @@ struct measurement {
     struct progress *progress;
     const char *store;           /* where to keep the matrix; NULL for nowhere */
     const struct runner *runner; /* NULL to choose by the settings */
-    /* For `prove --quick`; may be NULL. Once the tests are listed, it marks the frozen ones and gives
-     * the list whose losses are to be found. */
+    /* For `prove --quick`; may be NULL. Once the tests are listed, it marks the frozen ones and
+     * gives the list whose losses are to be found. */
     bool (*keep_list)(void *context, struct matrix *matrix, struct ids *tests, struct error *err);
     void *context;
 };

@@ -104,8 +104,8 @@ bool rerun_tests(struct arena *arena, const struct rerun *rerun, struct reruns *
     struct engine engine = { 0 };
     struct bytes events;
     reruns->results = ARENA_ARRAY(arena, struct rerun_result, reruns->tests.count);
-    bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project, rerun->settings, 1,
-                          rerun->progress, err) &&
+    bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project,
+                          rerun->settings, 1, rerun->progress, err) &&
               (engine.suite.can.isolate || !reruns->timing ||
                FAIL(err, ERROR_INPUT, "the %s runner can only run the whole suite here",
                     rerun->runner->name)) &&

@@ -24,9 +24,11 @@ static uint64_t identity_of(const struct clean *clean, uint64_t code, struct byt
     return hash_text(run->machine, hash_bytes(parts, sizeof parts, 0));
 }
 
-static bool save_buffer(struct stored_runs *runs, uint64_t key, struct buffer *record, struct error *err)
+static bool save_buffer(struct stored_runs *runs, uint64_t key, struct buffer *record,
+                        struct error *err)
 {
-    bool ok = cache_save_clean_run(runs->store, key, (struct bytes){ record->bytes, record->size }, err);
+    bool ok =
+        cache_save_clean_run(runs->store, key, (struct bytes){ record->bytes, record->size }, err);
     buffer_free(record);
     return ok;
 }
@@ -76,8 +78,9 @@ bool stored_runs_save(struct stored_runs *runs, const struct task *task, struct 
     }
     runs->head.one_job = clean->one_job;
     return ok && ((task && !has_events) ||
-                  cache_save_clean_run(runs->store, KEY_HEAD,
-                                       (struct bytes){ (const char *)&runs->head, sizeof runs->head }, err));
+                  cache_save_clean_run(
+                      runs->store, KEY_HEAD,
+                      (struct bytes){ (const char *)&runs->head, sizeof runs->head }, err));
 }
 
 static bool load(struct arena *scratch, struct stored_runs *runs, struct error *err)
@@ -96,7 +99,8 @@ static bool load(struct arena *scratch, struct stored_runs *runs, struct error *
             clean_take_events(clean, record, (enum trace_quality)record.data[record.size]);
     }
     for (uint32_t t = 0; t < clean->matrix->tests.count; t++) {
-        if (!cache_find_clean_run(scratch, runs->store, hash_text(clean->matrix->tests.items[t].id, 0), &record, err))
+        if (!cache_find_clean_run(scratch, runs->store,
+                                  hash_text(clean->matrix->tests.items[t].id, 0), &record, err))
             return false;
         if (record.data)
             read_test(clean, t, record);
@@ -112,11 +116,13 @@ bool stored_runs_open(struct stored_runs *runs, struct bytes first_run, double s
     struct arena *scratch = arena_new();
     uint64_t identity = identity_of(runs->clean, runs->clean->matrix->run.inputs.code, first_run);
     struct bytes head = { 0 };
-    bool ok = store_begin(runs->store, err) && cache_find_clean_run(scratch, runs->store, KEY_HEAD, &head, err);
+    bool ok = store_begin(runs->store, err) &&
+              cache_find_clean_run(scratch, runs->store, KEY_HEAD, &head, err);
     if (head.size == sizeof runs->head)
         memcpy(&runs->head, head.data, head.size);
-    runs->reused = !fresh && (runs->head.identity == identity ||
-                              runs->head.identity == identity_of(runs->clean, earlier_code, first_run));
+    runs->reused =
+        !fresh && (runs->head.identity == identity ||
+                   runs->head.identity == identity_of(runs->clean, earlier_code, first_run));
     if (runs->reused) {
         ok = ok && load(scratch, runs, err);
     } else {

@@ -19,9 +19,9 @@ struct stored_runs {
     } head;
 };
 
-/* Gives `clean` all stored runs if they count, and otherwise the first run alone. They count if they
- * were made on files with today's hash, or with `earlier_code`, which the caller knows to be as good.
- * With `fresh`, none does. */
+/* Gives `clean` all stored runs if they count, and otherwise the first run alone. They count if
+ * they were made on files with today's hash, or with `earlier_code`, which the caller knows to be
+ * as good. With `fresh`, none does. */
 bool stored_runs_open(struct stored_runs *runs, struct bytes first_run, double suite_ms,
                       uint64_t earlier_code, bool fresh, struct error *err);
 /* Stores the tests that changed, and the events of the task, which may be NULL. */

@@ -62,12 +62,13 @@ struct job {
     bool switched; /* turn it on by its switch; otherwise it is on disk, and may need a build */
     struct ids loading; /* the tests whose loading may run its site, before they start */
     struct ids tests;   /* indexes in the matrix, sorted */
-    /* Tests that have not been seen to pass in this way. If the runner can cheaply take the mutant out
-     * again after a red result of one, it runs that one once more, and reports EVENT_CONTROL. */
+    /* Tests that have not been seen to pass in this way. If the runner can cheaply take the mutant
+     * out again after a red result of one, it runs that one once more, and reports EVENT_CONTROL.
+     */
     struct ids controls;
-    /* Only a kill of its one test matters. The runner may then use a process that has had other tests
-     * and mutants, and marks the result `searched`. It reports EVENT_CONTROL only if the test failed,
-     * passed without the mutant, and failed again with it. */
+    /* Only a kill of its one test matters. The runner may then use a process that has had other
+     * tests and mutants, and marks the result `searched`. It reports EVENT_CONTROL only if the test
+     * failed, passed without the mutant, and failed again with it. */
     bool search;
     enum isolation isolation;
     bool trace;

@@ -43,12 +43,12 @@ bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct
                 struct error *err)
 {
     struct cached_row cached_row = { mutant->id,     roster,      mutant->rejection,
-                         mutant->reason, mutant->row, now_ms() };
+                                     mutant->reason, mutant->row, now_ms() };
     return database_write(store, TABLE_CACHE, key, &cached_row, err);
 }
 
-bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct cached_row *cached_row,
-                struct error *err)
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs,
+                struct cached_row *cached_row, struct error *err)
 {
     bool found;
     *cached_row = (struct cached_row){ 0 };
@@ -76,12 +76,14 @@ bool cache_adopt(struct store *store, const char *path, struct error *err)
     if (!database_run(store, err, "ATTACH %Q AS other", path))
         return false;
     bool ok = /* A store of an older format has no cache that we can use. */
- sqlite3_table_column_metadata(store->db, "other", "cached_row", NULL, NULL, NULL, NULL, NULL, NULL) != SQLITE_OK ||
-        database_run(store, err,
-                     "INSERT OR IGNORE INTO main.roster SELECT * FROM other.roster;"
-                     "INSERT OR REPLACE INTO main.cached_row SELECT theirs.* FROM other.cached_row AS theirs"
-                     "  LEFT JOIN main.cached_row AS ours USING (place) WHERE theirs.written > "
-                     "ifnull(ours.written, 0)");
+        sqlite3_table_column_metadata(store->db, "other", "cached_row", NULL, NULL, NULL, NULL,
+                                      NULL, NULL) != SQLITE_OK ||
+        database_run(
+            store, err,
+            "INSERT OR IGNORE INTO main.roster SELECT * FROM other.roster;"
+            "INSERT OR REPLACE INTO main.cached_row SELECT theirs.* FROM other.cached_row AS theirs"
+            "  LEFT JOIN main.cached_row AS ours USING (place) WHERE theirs.written > "
+            "ifnull(ours.written, 0)");
     struct error later;
     return database_run(store, ok ? err : &later, "DETACH other") && ok;
 }
@@ -91,8 +93,8 @@ bool cache_save_clean_run(struct store *store, uint64_t key, struct bytes record
     return database_write(store, TABLE_CLEAN_RUN, key, &(struct clean_run){ record }, err);
 }
 
-bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key, struct bytes *record,
-                       struct error *err)
+bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key,
+                          struct bytes *record, struct error *err)
 {
     struct clean_run entry = { 0 };
     bool found, ok = database_find(arena, store, TABLE_CLEAN_RUN, key, &entry, &found, err);

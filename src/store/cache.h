@@ -35,18 +35,19 @@ bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
 bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct mutant *mutant,
                 struct error *err);
 /* `cached_row->id` is NULL if there is none. */
-bool cache_find(struct arena *arena, struct store *store, uint64_t inputs, struct cached_row *cached_row,
-                struct error *err);
+bool cache_find(struct arena *arena, struct store *store, uint64_t inputs,
+                struct cached_row *cached_row, struct error *err);
 bool cache_forget(struct store *store, uint64_t inputs, struct error *err);
 /* Drops rows that no run has used for a month, and all but the last few versions of a mutant's. */
 bool cache_prune(struct store *store, struct error *err);
 /* Copies in the rows of the store at `path`. Of two with one key, the later one stays. */
 bool cache_adopt(struct store *store, const char *path, struct error *err);
 
-bool cache_save_clean_run(struct store *store, uint64_t key, struct bytes record, struct error *err);
+bool cache_save_clean_run(struct store *store, uint64_t key, struct bytes record,
+                          struct error *err);
 /* `record->data` is NULL if there are none. */
-bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key, struct bytes *record,
-                       struct error *err);
+bool cache_find_clean_run(struct arena *arena, struct store *store, uint64_t key,
+                          struct bytes *record, struct error *err);
 bool cache_forget_clean_runs(struct store *store, struct error *err);
 
 #endif

@@ -168,9 +168,10 @@ bool database_find(struct arena *arena, struct store *store, enum table_id t, ui
 {
     sqlite3_stmt **select = &store->finds[t];
     *found = false;
-    if (!*select &&
-        !prepare(store, records_select_sql(store->arena, &schema_tables[t], store->format, "WHERE place = ?"),
-                 select, err))
+    if (!*select && !prepare(store,
+                             records_select_sql(store->arena, &schema_tables[t], store->format,
+                                                "WHERE place = ?"),
+                             select, err))
         return false;
     sqlite3_bind_int64(*select, 1, (sqlite3_int64)place);
     bool ok = step(arena, store, *select, t, &place, item, found, err);
@@ -184,8 +185,11 @@ bool database_scan(struct arena *arena, struct store *store, enum table_id t, da
 {
     sqlite3_stmt *select = NULL;
     void *item = arena_alloc(store->arena, 1, schema_tables[t].item_size);
-    bool ok = connect_checked(store, err) && prepare(store, records_select_sql(store->arena, &schema_tables[t], store->format, "ORDER BY rowid"),
-                      &select, err);
+    bool ok =
+        connect_checked(store, err) && prepare(store,
+                                               records_select_sql(store->arena, &schema_tables[t],
+                                                                  store->format, "ORDER BY rowid"),
+                                               &select, err);
     for (size_t rows = 1; ok; rows++) {
         uint64_t place;
         bool found;

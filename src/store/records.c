@@ -13,7 +13,8 @@ static bool is_in_format(const struct column *column, int format)
 }
 
 /* The quoted name of each column of that format, or `mark` in its stead, after a comma. */
-static char *column_list(struct arena *arena, const struct table *table, int format, const char *mark)
+static char *column_list(struct arena *arena, const struct table *table, int format,
+                         const char *mark)
 {
     struct buffer list = { 0 };
     for (const struct column *column = table->columns; column->name; column++)
@@ -35,10 +36,11 @@ char *records_insert_sql(struct arena *arena, const struct table *table)
                         column_list(arena, table, STORE_FORMAT, "?"));
 }
 
-char *records_select_sql(struct arena *arena, const struct table *table, int format, const char *rest)
+char *records_select_sql(struct arena *arena, const struct table *table, int format,
+                         const char *rest)
 {
-    return arena_printf(arena, "SELECT place%s, sum FROM %s %s", column_list(arena, table, format, NULL),
-                        table->name, rest);
+    return arena_printf(arena, "SELECT place%s, sum FROM %s %s",
+                        column_list(arena, table, format, NULL), table->name, rest);
 }
 
 /* SQLite checks the structure of its pages, but not what they hold. */
@@ -79,7 +81,8 @@ static int bind_numbers(sqlite3_stmt *insert, int at, enum column_kind kind, con
         } else {
             struct cell cell = cells->items[i];
             numbers[i] =
-                htole32((uint32_t)cell.confirmed << 31 | (uint32_t)cell.searched << 30 | (uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
+                htole32((uint32_t)cell.confirmed << 31 | (uint32_t)cell.searched << 30 |
+                        (uint32_t)cell.test << 5 | (uint32_t)cell.alone << 4 | cell.outcome);
         }
     }
     return sqlite3_bind_blob64(insert, at, numbers, count * sizeof *numbers, free);
@@ -150,35 +153,37 @@ static void read_numbers(struct arena *arena, sqlite3_stmt *select, int at, enum
         if (kind == COLUMN_IDS)
             ids->items[i] = number;
         else
-            cells->items[i] = (struct cell){ number << 2 >> 7, number >> 30 & 1, number >> 31, number & 15, number >> 4 & 1 };
+            cells->items[i] = (struct cell){ number << 2 >> 7, number >> 30 & 1, number >> 31,
+                                             number & 15, number >> 4 & 1 };
     }
 }
 
-static void read_field(struct arena *arena, sqlite3_stmt *select, int at, enum column_kind kind, void *field)
+static void read_field(struct arena *arena, sqlite3_stmt *select, int at, enum column_kind kind,
+                       void *field)
 {
     bool null = sqlite3_column_type(select, at) == SQLITE_NULL;
-        switch (kind) {
-        case COLUMN_TEXT:
-            *(const char **)field = read_bytes(arena, select, at).data;
-            break;
-        case COLUMN_BOOL:
-            *(bool *)field = sqlite3_column_int(select, at) != 0;
-            break;
-        case COLUMN_U32:
-            *(uint32_t *)field = (uint32_t)sqlite3_column_int64(select, at);
-            break;
-        case COLUMN_U64:
-            *(uint64_t *)field = (uint64_t)sqlite3_column_int64(select, at);
-            break;
-        case COLUMN_REAL:
-            *(double *)field = null ? NAN : sqlite3_column_double(select, at);
-            break;
-        case COLUMN_BYTES:
-            *(struct bytes *)field = read_bytes(arena, select, at);
-            break;
-        default:
-            read_numbers(arena, select, at, kind, field);
-        }
+    switch (kind) {
+    case COLUMN_TEXT:
+        *(const char **)field = read_bytes(arena, select, at).data;
+        break;
+    case COLUMN_BOOL:
+        *(bool *)field = sqlite3_column_int(select, at) != 0;
+        break;
+    case COLUMN_U32:
+        *(uint32_t *)field = (uint32_t)sqlite3_column_int64(select, at);
+        break;
+    case COLUMN_U64:
+        *(uint64_t *)field = (uint64_t)sqlite3_column_int64(select, at);
+        break;
+    case COLUMN_REAL:
+        *(double *)field = null ? NAN : sqlite3_column_double(select, at);
+        break;
+    case COLUMN_BYTES:
+        *(struct bytes *)field = read_bytes(arena, select, at);
+        break;
+    default:
+        read_numbers(arena, select, at, kind, field);
+    }
 }
 
 bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *table, int format,
@@ -189,7 +194,8 @@ bool record_read(struct arena *arena, sqlite3_stmt *select, const struct table *
     for (const struct column *column = table->columns; column->name; column++) {
         if (!is_in_format(column, format))
             continue;
-        void *field = column->last ? arena_alloc(arena, 1, sizeof(struct ids)) : (char *)item + column->offset;
+        void *field = column->last ? arena_alloc(arena, 1, sizeof(struct ids))
+                                   : (char *)item + column->offset;
         read_field(arena, select, ++at, column->kind, field);
         sum = field_sum(column->kind, field, sum);
     }

@@ -74,12 +74,9 @@ static const struct column test_columns[] = {
     COLUMN(test, files_known, BOOL),  COLUMN(test, spawns, BOOL),
     COLUMN(test, lines, IDS),         COLUMN(test, files, IDS),
     COLUMN(test, fixtures, IDS),      NAMED("spared", test, unchanged, BOOL),
-    COLUMN(test, inputs, U64),
-    SINCE(2, test, rough, BOOL),
-    SINCE(2, test, own, U32),
-    SINCE(2, test, drawn, U32),
-    SINCE(2, test, drawn_kills, U32),
-        { 0 },
+    COLUMN(test, inputs, U64),        SINCE(2, test, rough, BOOL),
+    SINCE(2, test, own, U32),         SINCE(2, test, drawn, U32),
+    SINCE(2, test, drawn_kills, U32), { 0 },
 };
 
 static const struct column mutant_columns[] = {
@@ -198,7 +195,8 @@ bool schema_holds(const struct matrix *matrix)
         ok = matrix->lines.items[i].file < matrix->files.count;
     for (size_t i = 0; ok && i < matrix->tests.count; i++) {
         const struct test *test = &matrix->tests.items[i];
-        ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT && ids_below(test->lines, matrix->lines.count) &&
+        ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT &&
+             ids_below(test->lines, matrix->lines.count) &&
              ids_below(test->files, matrix->files.count) &&
              ids_below(test->fixtures, matrix->fixtures.count);
     }

@@ -12,7 +12,8 @@ enum column_kind {
     COLUMN_REAL,  /* NAN is NULL */
     COLUMN_BYTES, /* struct bytes */
     COLUMN_IDS,   /* struct ids, as 32-bit little-endian numbers */
-    COLUMN_CELLS, /* struct cells, as such numbers: confirmed << 31 | searched << 30 | test << 5 | alone << 4 | outcome */
+    COLUMN_CELLS, /* struct cells, as such numbers: confirmed << 31 | searched << 30 | test << 5 |
+                     alone << 4 | outcome */
 };
 
 struct column {

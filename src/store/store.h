@@ -10,8 +10,9 @@ enum { STORE_FORMAT = 2 };
 
 struct store;
 
-/* Opens the store for writing, making it if need be. Only one writer may have it. One of an older format is rewritten in ours, with its matrix whole and without its cache. A file that is
- * damaged, foreign or from a newer version is refused and left as it is. */
+/* Opens the store for writing, making it if need be. Only one writer may have it. One of an older
+ * format is rewritten in ours, with its matrix whole and without its cache. A file that is damaged,
+ * foreign or from a newer version is refused and left as it is. */
 bool store_open(const char *path, struct store **store, struct error *err);
 /* NULL is fine. */
 void store_close(struct store *store);

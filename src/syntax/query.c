@@ -95,14 +95,10 @@ static const struct predicate {
     const char *name;
     bool (*holds)(const struct check *check);
 } predicates[] = {
-    { "eq?", is_any_of },
-    { "any-of?", is_any_of },
-    { "match?", is_match },
-    { "function-match?", is_in_matching_function },
-    { "type?", is_type },
-    { "parent?", has_parent },
-    { "inside?", is_inside },
-    { "own-lines?", has_own_lines },
+    { "eq?", is_any_of },     { "any-of?", is_any_of },
+    { "match?", is_match },   { "function-match?", is_in_matching_function },
+    { "type?", is_type },     { "parent?", has_parent },
+    { "inside?", is_inside }, { "own-lines?", has_own_lines },
 };
 
 static bool add_filter(struct arena *arena, struct pattern *pattern, struct strings words)

@@ -183,7 +183,11 @@ def test_a_costly_fixture_is_not_made_for_each_test(project):
     tests = "".join(f"def test_{n}(table): assert lib.add(table['size']) == 3\n" for n in range(40))
     lib = "def size():\n    return 1 + 1\ndef add(a):\n    return a + 1\n"
     others = "def test_without(): assert lib.add(1) == 2\n"
-    files = {"lib.py": lib, "conftest.py": SESSION_FIXTURE, "test_a.py": f"import lib\n{tests}{others}"}
+    files = {
+        "lib.py": lib,
+        "conftest.py": SESSION_FIXTURE,
+        "test_a.py": f"import lib\n{tests}{others}",
+    }
     project.write(files).env["KILLRATE_TEST_LOG"] = str(log := project.temp / "log")
     matrix = project.measure("--repeats", "2", "--operators", "binary", "--jobs", "1")
     assert len(log.read_text().split()) < 15
@@ -210,7 +214,9 @@ def test_an_import_hook_loses_reach_only_if_it_rewrites_and_then_says_so(project
     lib = "def add(a, b):\n    return a + b + 1\ndef unused(a):\n    return a - 1\n"
     test = f"import lib\ndef test_add(): assert lib.add(1, 1) == {13 if rewrites else 3}\n"
     project.write({"lib.py": lib, "conftest.py": f"{HOOK}{rewrites}\n", "test_a.py": test})
-    warned = project.killrate("run", "--repeats", "2", "--audit", "0", "--operators", "binary").stderr
+    warned = project.killrate(
+        "run", "--repeats", "2", "--audit", "0", "--operators", "binary"
+    ).stderr
     assert ("rewrites 'lib.py'" in warned) == rewrites
     statuses = list(project.export().statuses().values())
     assert statuses == ["caught", "caught", "survived" if rewrites else "unreached"]

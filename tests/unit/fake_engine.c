@@ -5,7 +5,8 @@
 #include "base/file.h"
 #include "support.h"
 
-const struct clean *measure_with(const struct runner *runner, struct matrix *matrix, long long audit_cells)
+const struct clean *measure_with(const struct runner *runner, struct matrix *matrix,
+                                 long long audit_cells)
 {
     char folder[] = "/tmp/engine-test-XXXXXX";
     struct project project;
@@ -21,8 +22,12 @@ const struct clean *measure_with(const struct runner *runner, struct matrix *mat
               engine_discover(&engine, &first_run, &suite_ms, &err);
     if (ok) {
         clean_take_first(engine.clean, first_run, suite_ms);
-        struct plan *plan = plan_new(engine.clean, (struct plan_goal){ .clean_first = true, .audit_cells = audit_cells,
-                .repeats = 5, .jobs = 1, .switched = engine.suite.switched });
+        struct plan *plan =
+            plan_new(engine.clean, (struct plan_goal){ .clean_first = true,
+                                                       .audit_cells = audit_cells,
+                                                       .repeats = 5,
+                                                       .jobs = 1,
+                                                       .switched = engine.suite.switched });
         while ((ok = engine_follow(&engine, plan, &answer, &err)) && answer == PLAN_REUSE)
             plan_resume(plan, 0);
         plan_sum_up(plan);

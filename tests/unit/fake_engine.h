@@ -5,6 +5,7 @@
 #include "engine/engine.h"
 
 /* With one worker, all clean runs first, and five repeats. Returns what the clean runs showed. */
-const struct clean *measure_with(const struct runner *runner, struct matrix *matrix, long long audit_cells);
+const struct clean *measure_with(const struct runner *runner, struct matrix *matrix,
+                                 long long audit_cells);
 
 #endif

@@ -85,7 +85,8 @@ static struct matrix *measured(struct arena *arena, struct script script, long l
 
     struct matrix *matrix = matrix_new(arena);
     /* It is blunt so that no kill is confirmed for being rare. */
-    matrix_add_mutant(matrix, (struct mutant){ .id = "m", .origin = ORIGIN_HISTORY, .blunt = true });
+    matrix_add_mutant(matrix,
+                      (struct mutant){ .id = "m", .origin = ORIGIN_HISTORY, .blunt = true });
     measure_with(&fake_runner, matrix, audit_cells);
     return matrix;
 }

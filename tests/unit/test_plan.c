@@ -9,8 +9,8 @@
 
 #define TEST_MS 10.0
 
-/* Mutant m lies on line m + 1. A test executes it unless the cell is unreached: in its body, or with
- * `fixture_lines` of the first lines in a fixture. */
+/* Mutant m lies on line m + 1. A test executes it unless the cell is unreached: in its body, or
+ * with `fixture_lines` of the first lines in a fixture. */
 struct world {
     struct arena *arena;
     const struct matrix *truth;
@@ -35,13 +35,21 @@ static struct matrix *corpus_of(struct world world)
     uint32_t file = matrix_add_file(matrix, "lib.py");
     matrix->files.items[file].content = (struct bytes){ source, count };
     for (uint32_t m = 0; m < count; m++) {
-        struct edit edit = { .line = m + 1, .start = m, .end = m, .site_first = m + 1, .site_last = m + 1, .unit_end = 1 };
+        struct edit edit = { .line = m + 1,
+                             .start = m,
+                             .end = m,
+                             .site_first = m + 1,
+                             .site_last = m + 1,
+                             .unit_end = 1 };
         struct mutant mutant = { .id = world.truth->mutants.items[m].id };
-        LIST_PUSH(world.arena, ids_contain(world.corpus, m) ? &mutant.edits : &matrix->left_out, edit);
+        LIST_PUSH(world.arena, ids_contain(world.corpus, m) ? &mutant.edits : &matrix->left_out,
+                  edit);
         if (mutant.edits.count)
             matrix_add_mutant(matrix, mutant);
     }
-    matrix->run = (struct run_facts){ .runner = "fake", .timed = true, .left_out = matrix->left_out.count > 0 };
+    matrix->run = (struct run_facts){ .runner = "fake",
+                                      .timed = true,
+                                      .left_out = matrix->left_out.count > 0 };
     return matrix;
 }
 
@@ -56,13 +64,24 @@ static struct simulation begin(struct world world, struct plan_goal goal)
     struct matrix *matrix = corpus_of(world);
     struct buffer packed = { 0 };
     for (size_t t = 0; t < world.truth->tests.count; t++) {
-        struct event event = { .kind = EVENT_TEST, .test = world.truth->tests.items[t].id, .file = "test.py", .name = "lib" };
+        struct event event = { .kind = EVENT_TEST,
+                               .test = world.truth->tests.items[t].id,
+                               .file = "test.py",
+                               .name = "lib" };
         event_pack(&packed, &event);
-        event_pack(&packed, &(struct event){ .kind = EVENT_RESULT, .test = event.test, .outcome = OUTCOME_PASS, .ms = TEST_MS });
+        event_pack(&packed, &(struct event){ .kind = EVENT_RESULT,
+                                             .test = event.test,
+                                             .outcome = OUTCOME_PASS,
+                                             .ms = TEST_MS });
     }
     struct bytes events = finish(world.arena, &packed);
-    struct abilities can = { .isolate = true, .time = true, .trace_files = true, .trace_lines = true,
-                             .trace_suite = true, .shortcuts = true, .searches = world.searches };
+    struct abilities can = { .isolate = true,
+                             .time = true,
+                             .trace_files = true,
+                             .trace_lines = true,
+                             .trace_suite = true,
+                             .shortcuts = true,
+                             .searches = world.searches };
     goal.switched = bitset_new(world.arena, matrix->mutants.count);
     goal.repeats = 3;
     goal.jobs = 1;
@@ -75,8 +94,11 @@ static void trace(const struct world *world, uint32_t t, struct buffer *packed)
 {
     for (uint32_t line = 1; line <= world->truth->mutants.count; line++)
         if (row_outcome(&world->truth->mutants.items[line - 1].row, t) != OUTCOME_UNREACHED)
-            event_pack(packed, &(struct event){ .kind = EVENT_LINES, .test = world->truth->tests.items[t].id,
-                    .file = "lib.py", .in_setup = line <= world->fixture_lines, .numbers = { &line, 1, 1 } });
+            event_pack(packed, &(struct event){ .kind = EVENT_LINES,
+                                                .test = world->truth->tests.items[t].id,
+                                                .file = "lib.py",
+                                                .in_setup = line <= world->fixture_lines,
+                                                .numbers = { &line, 1, 1 } });
 }
 
 static void answer(struct simulation *simulation, struct task *task)
@@ -88,11 +110,17 @@ static void answer(struct simulation *simulation, struct task *task)
         uint32_t t = task->tests.items[i];
         enum outcome outcome = OUTCOME_PASS;
         if (task->kind >= TASK_CELLS)
-            outcome = row_outcome(&world->truth->mutants.items[world->corpus.items[task->mutant]].row, t);
+            outcome =
+                row_outcome(&world->truth->mutants.items[world->corpus.items[task->mutant]].row, t);
         else if (task->trace)
             trace(world, t, &packed);
-        task->results[i] = (struct result){ .outcome = outcome == OUTCOME_UNREACHED ? OUTCOME_PASS : outcome,
-            .ms = TEST_MS, .given = true, .alone = !task->search, .searched = task->search, .control = OUTCOME_PASS };
+        task->results[i] =
+            (struct result){ .outcome = outcome == OUTCOME_UNREACHED ? OUTCOME_PASS : outcome,
+                             .ms = TEST_MS,
+                             .given = true,
+                             .alone = !task->search,
+                             .searched = task->search,
+                             .control = OUTCOME_PASS };
     }
     task->events = finish(world->arena, &packed);
     task->spent_ms = 1 + TEST_MS * (double)task->tests.count;
@@ -104,7 +132,8 @@ static void answer(struct simulation *simulation, struct task *task)
 static bool advance(struct simulation *simulation, size_t tasks)
 {
     enum plan_answer next = PLAN_TASK;
-    for (struct task task; tasks && (next = plan_next(simulation->plan, simulation->world.arena, &task)) != PLAN_DONE;) {
+    for (struct task task; tasks && (next = plan_next(simulation->plan, simulation->world.arena,
+                                                      &task)) != PLAN_DONE;) {
         assert_true(next == PLAN_TASK || next == PLAN_REUSE);
         if (next == PLAN_REUSE) {
             plan_resume(simulation->plan, 0);
@@ -127,7 +156,9 @@ static struct simulation run(struct world world, struct plan_goal goal)
 
 static struct world world_of(struct arena *arena, const struct matrix *truth)
 {
-    return (struct world){ .arena = arena, .truth = truth, .corpus = ids_up_to(arena, truth->mutants.count) };
+    return (struct world){ .arena = arena,
+                           .truth = truth,
+                           .corpus = ids_up_to(arena, truth->mutants.count) };
 }
 
 static struct ranking *rank(const struct simulation *simulation)
@@ -149,7 +180,8 @@ static size_t check_claims(const struct simulation *part, const struct simulatio
         const struct test_rank *a = &some->ranks[t], *b = &all->ranks[t];
         if (a->judgement.verdict != VERDICT_UNMEASURED)
             assert_int_equal(a->judgement.verdict, b->judgement.verdict);
-        assert_true(a->evidence.kills <= b->evidence.kills && a->evidence.unique <= b->evidence.unique);
+        assert_true(a->evidence.kills <= b->evidence.kills &&
+                    a->evidence.unique <= b->evidence.unique);
         if (a->covered_by != NOT_FOUND)
             assert_true(ids_within(all->catches.by_test[t], all->catches.by_test[a->covered_by]));
     }
@@ -172,11 +204,13 @@ static void test_the_whole_run_gives_the_table_of_answers(void **state)
     for (int round = 0; round < 40; round++) {
         struct world world = world_of(*state, matrix_at_random(*state, &rng, 6, 12, "---...EF"));
         world.searches = round % 2;
-        struct simulation whole = run(world, (struct plan_goal){ .seed = rng_next(&rng), .audit_cells = 4 });
+        struct simulation whole =
+            run(world, (struct plan_goal){ .seed = rng_next(&rng), .audit_cells = 4 });
         assert_true(whole.matrix->run.finished);
         assert_int_equal(whole.matrix->run.audit_disagreed, 0);
         for (uint32_t m = 0; m < world.corpus.count; m++)
-            assert_string_equal(row_letters(*state, whole.matrix, m), row_letters(*state, world.truth, m));
+            assert_string_equal(row_letters(*state, whole.matrix, m),
+                                row_letters(*state, world.truth, m));
     }
 }
 
@@ -185,12 +219,14 @@ static void test_no_claim_on_a_part_contradicts_the_whole(void **state)
     struct rng rng = { 2 };
     size_t condemned = 0;
     for (int round = 0; round < 120; round++) {
-        struct world world = world_of(*state, matrix_at_random(*state, &rng, 6, 10, "---------.....EEF"));
+        struct world world =
+            world_of(*state, matrix_at_random(*state, &rng, 6, 10, "---------.....EEF"));
         struct simulation whole = run(world, (struct plan_goal){ 0 });
         world.searches = round % 2;
         for (int dropped = 0; dropped < round % 3; dropped++)
             ids_remove(&world.corpus, rng_below(&rng, 10));
-        struct simulation part = begin(world, (struct plan_goal){ .seed = rng_next(&rng), .quick = round % 4 > 1 });
+        struct simulation part =
+            begin(world, (struct plan_goal){ .seed = rng_next(&rng), .quick = round % 4 > 1 });
         while (!advance(&part, 1 + rng_below(&rng, 3)))
             condemned += part.matrix->run.finished ? 0 : check_claims(&part, &whole);
         check_claims(&part, &whole);
@@ -213,8 +249,10 @@ static void test_quick_gives_each_test_a_verdict_from_few_cells(void **state)
     struct rng rng = { 3 };
     struct matrix *truth = matrix_at_random(*state, &rng, 200, 400, "------..FF");
     for (uint32_t m = 0; m < truth->mutants.count; m++)
-        row_set(*state, &truth->mutants.items[m].row, 0, m < 8 ? OUTCOME_PASS : OUTCOME_UNREACHED, true);
-    struct simulation quick = run(world_of(*state, truth), (struct plan_goal){ .quick = true, .audit_cells = -1 });
+        row_set(*state, &truth->mutants.items[m].row, 0, m < 8 ? OUTCOME_PASS : OUTCOME_UNREACHED,
+                true);
+    struct simulation quick =
+        run(world_of(*state, truth), (struct plan_goal){ .quick = true, .audit_cells = -1 });
     const struct ranking *ranking = rank(&quick);
     assert_int_equal(ranking->verdict_counts[VERDICT_KEEP], 199);
     assert_int_equal(ranking->ranks[0].judgement.verdict, VERDICT_TAUTOLOGY);
@@ -226,7 +264,9 @@ static void test_quick_gives_each_test_a_verdict_from_few_cells(void **state)
 static void test_the_audit_has_its_share_before_the_end(void **state)
 {
     struct rng rng = { 4 };
-    struct simulation plain = begin(world_of(*state, matrix_at_random(*state, &rng, 50, 300, "-.F")), (struct plan_goal){ .audit_cells = -1 });
+    struct simulation plain =
+        begin(world_of(*state, matrix_at_random(*state, &rng, 50, 300, "-.F")),
+              (struct plan_goal){ .audit_cells = -1 });
     assert_false(advance(&plain, 60));
     assert_true(plain.by_kind[TASK_AUDIT] > 0);
 }
@@ -240,8 +280,11 @@ static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
         struct matrix *truth = matrix_at_random(*state, &rng, 60, 200, "-----.........F");
         for (uint32_t cell = 0; cell < 5 * 60; cell++)
             row_set(*state, &truth->mutants.items[cell / 60].row, cell % 60, OUTCOME_FAIL, true);
-        struct simulation quick = run(world_of(*state, truth), (struct plan_goal){ .quick = true, .limit_ms = 1e9, .seed = rng_next(&rng) });
-        const struct ranking *some = rank(&quick), *all = ranking_new(*state, truth, 2000, RANK_BY_RATE);
+        struct simulation quick =
+            run(world_of(*state, truth),
+                (struct plan_goal){ .quick = true, .limit_ms = 1e9, .seed = rng_next(&rng) });
+        const struct ranking *some = rank(&quick),
+                             *all = ranking_new(*state, truth, 2000, RANK_BY_RATE);
         for (size_t t = 0; t < truth->tests.count; t++, tests++) {
             struct kills_estimate estimate = some->ranks[t].estimate;
             double real = all->ranks[t].evidence.kills;
@@ -260,11 +303,13 @@ static void test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells
     struct rng rng = { 6 };
     size_t quick_cells = 0, all_cells = 0, found[FINDING_COUNT] = { 0 };
     for (int round = 0; round < 20; round++) {
-        struct world world = world_of(*state, matrix_at_random(*state, &rng, 16, 30, round % 2 ? "-..F" : "-----......F"));
+        struct world world = world_of(
+            *state, matrix_at_random(*state, &rng, 16, 30, round % 2 ? "-..F" : "-----......F"));
         struct ids keep = ids_up_to(*state, 5);
         struct simulation whole = run(world, (struct plan_goal){ 0 });
         struct simulation quick = run(world, (struct plan_goal){ .quick = true, .keep = &keep });
-        const struct proof *expected = proof_new(*state, whole.matrix, keep), *proof = proof_new(*state, quick.matrix, keep);
+        const struct proof *expected = proof_new(*state, whole.matrix, keep),
+                           *proof = proof_new(*state, quick.matrix, keep);
         for (size_t m = 0; m < expected->rows.count; m++) {
             assert_int_equal(proof->rows.items[m].finding, expected->rows.items[m].finding);
             found[proof->rows.items[m].finding]++;
@@ -279,7 +324,8 @@ static void test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells
 /* The run may end at any moment, so the wrong cell must be gone before anything else runs. */
 static void test_a_cell_that_the_audit_contradicts_is_unknown_at_once(void **state)
 {
-    struct simulation plain = begin(world_of(*state, matrix_from(*state, "FFF")), (struct plan_goal){ .audit_cells = 1 });
+    struct simulation plain =
+        begin(world_of(*state, matrix_from(*state, "FFF")), (struct plan_goal){ .audit_cells = 1 });
     struct task task = { 0 };
     while (task.kind != TASK_AUDIT) {
         enum plan_answer next = plan_next(plain.plan, *state, &task);

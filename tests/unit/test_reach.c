@@ -11,11 +11,14 @@ static const char *tests_for(struct arena *arena, const struct event *reads, siz
               (struct edit){ .file = file, .site_first = 1, .site_last = 1, .constant = "N" });
     for (size_t t = 0; t < matrix->tests.count; t++)
         matrix->tests.items[t].file = "test.py";
-    struct reach *reach = reach_new(matrix, (struct abilities){ .trace_files = true, .trace_lines = true }, bitset_new(arena, 1), bitset_new(arena, matrix->files.count));
-    reach_add(reach, &(struct event){ .kind = EVENT_LINES,
-                                      .group = "test.py",
-                                      .file = "lib.py",
-                                      .numbers = { &line, 1, 1 } }, TRACE_EXACT);
+    struct reach *reach =
+        reach_new(matrix, (struct abilities){ .trace_files = true, .trace_lines = true },
+                  bitset_new(arena, 1), bitset_new(arena, matrix->files.count));
+    reach_add(
+        reach,
+        &(struct event){
+            .kind = EVENT_LINES, .group = "test.py", .file = "lib.py", .numbers = { &line, 1, 1 } },
+        TRACE_EXACT);
     for (size_t i = 0; i < count; i++)
         reach_add(reach, &reads[i], TRACE_EXACT);
     for (uint32_t t = 0; t < matrix->tests.count; t++)

@@ -50,7 +50,8 @@ static void test_matrix_comes_back_while_its_writer_works(void **state)
     assert_memory_equal(loaded->mutants.items[1].edits.items->text.data, "\0\xff", 2);
     assert_true(loaded->run.inputs.code == UINT64_MAX);
     const struct cell *cell = row_find(&loaded->mutants.items[1].row, 0);
-    assert_true(cell->confirmed && cell->searched && !row_find(&loaded->mutants.items[1].row, 1)->confirmed);
+    assert_true(cell->confirmed && cell->searched &&
+                !row_find(&loaded->mutants.items[1].row, 1)->confirmed);
     assert_false(store_open(path, &second, &err));
     assert_non_null(strstr(err.message, "another killrate"));
     store_close(store);
@@ -108,7 +109,9 @@ static const char *found_by(struct arena *arena, struct store *store, uint64_t i
     now->mutants.items[0].row.complete = now->mutants.items[1].row.complete = false;
     now->mutants.items[1].id = "another";
     now->tests.items[2].suite.failed = 1;
-    assert_true(stored_cells_take(stored_cells_new(store, (struct reuse_scope){ .matrix = now }, identity, fresh), false, &err));
+    assert_true(stored_cells_take(
+        stored_cells_new(store, (struct reuse_scope){ .matrix = now }, identity, fresh), false,
+        &err));
     return arena_printf(arena, "%s %s", row_letters(arena, now, 0), row_letters(arena, now, 1));
 }
 
@@ -117,8 +120,10 @@ static void test_cells_come_back_for_the_same_mutant_and_sound_tests(void **stat
     const char *path = new_path(*state);
     struct store *store;
     assert_true(store_open(path, &store, &err));
-    struct stored_cells *cells = stored_cells_new(store, (struct reuse_scope){ .matrix = matrix_from(*state, "F.T EEE") }, 7, false);
-    assert_true(stored_cells_take(cells, false, &err) && stored_cells_save(cells, 0, &err) && stored_cells_save(cells, 1, &err));
+    struct stored_cells *cells = stored_cells_new(
+        store, (struct reuse_scope){ .matrix = matrix_from(*state, "F.T EEE") }, 7, false);
+    assert_true(stored_cells_take(cells, false, &err) && stored_cells_save(cells, 0, &err) &&
+                stored_cells_save(cells, 1, &err));
     store_close(store);
     assert_true(store_open(new_path(*state), &store, &err) && cache_adopt(store, path, &err));
     assert_string_equal(found_by(*state, store, 7, false), "F.? ???");

@@ -75,9 +75,12 @@ def runs_check(path: str, lines: set[int]) -> bool:
         with tokenize.open(path) as file:
             source = file.readlines()
         return any(
-            _is_check(node) and not lines.isdisjoint(range(before + node.lineno - 1, before + node.end_lineno))  # type: ignore[attr-defined]
+            _is_check(node)
+            and not lines.isdisjoint(range(before + node.lineno - 1, before + node.end_lineno))  # type: ignore[attr-defined]
             for before, block in _pieces(source, lines)
-            for node in ast.walk(ast.parse(("if 1:\n" if block[0][0].isspace() else "\n") + "".join(block)))
+            for node in ast.walk(
+                ast.parse(("if 1:\n" if block[0][0].isspace() else "\n") + "".join(block))
+            )
         )
     except (OSError, RuntimeError, SyntaxError, ValueError):
         return True

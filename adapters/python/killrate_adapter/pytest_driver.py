@@ -129,7 +129,13 @@ class Plugin:
         self._server.learnt = {
             "early_hooks": not all(name.startswith(_LATE_HOOKS) for name in names),
             "bare": [item.nodeid for item in session.items if direct.is_bare(item)],
-            "test_files": sorted({os.path.relpath(item.path, self._server.spec["root"]) for item in session.items if isinstance(item, pytest.Function)}),
+            "test_files": sorted(
+                {
+                    os.path.relpath(item.path, self._server.spec["root"])
+                    for item in session.items
+                    if isinstance(item, pytest.Function)
+                }
+            ),
             "doctest_files": [
                 os.path.relpath(path, self._server.spec["root"]) for path in doctests
             ],

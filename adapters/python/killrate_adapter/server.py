@@ -251,7 +251,9 @@ class Server:
         _silence()
         if self._load_watch and self.loader:
             for path, hook in self.loader.rewritten.items():
-                self.link.event("rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook)
+                self.link.event(
+                    "rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook
+                )
             self._swapper = Swapper(self.loader.loaded)
             for path in self.loader.loaded:
                 self._spellings.setdefault(os.path.realpath(path), []).append(path)
@@ -358,7 +360,9 @@ class Server:
             self.link.put(f"P{getpid()}\n")
         _exit(0)
 
-    def _run_tests(self, driver: Driver, request: dict[str, Any], controls: list[int]) -> int | None:
+    def _run_tests(
+        self, driver: Driver, request: dict[str, Any], controls: list[int]
+    ) -> int | None:
         """Stops early after a test that leaves the process or the files changed, and after one of
         `controls` that is red. Returns that one."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()

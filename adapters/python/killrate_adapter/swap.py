@@ -85,9 +85,7 @@ class Swapper:
             place in self._live or place in self._suspended or any(map(self._in_use, _inner(code)))
         )
 
-    def _pair(
-        self, old: CodeType, new: CodeType, plan: Codes
-    ) -> bool:
+    def _pair(self, old: CodeType, new: CodeType, plan: Codes) -> bool:
         """Closures that were made while loading run the inner code, so that is paired too."""
         functions = self._live.get(_place(old), [])
         if _place(old) in self._suspended or any(
@@ -103,9 +101,7 @@ class Swapper:
                 return False
         return True
 
-    def plan(
-        self, path: str, unit: dict[str, Any], spellings: list[str]
-    ) -> Codes | None:
+    def plan(self, path: str, unit: dict[str, Any], spellings: list[str]) -> Codes | None:
         """What to assign, or None if swapping would not do. Raises SyntaxError for a bad mutant."""
         plan: Codes = []
         with warnings.catch_warnings():

@@ -281,7 +281,9 @@ class Tracer:
             reads=self._reads.names() if self._reads and not self._forks else None,
             spawns=bool(self._forks) or has_had_children() != self._children,
             contends=self._contends,
-            idle=list(lines) == [self._body_file] and not self._imported and not runs_check(self._body_file, lines[self._body_file]),
+            idle=list(lines) == [self._body_file]
+            and not self._imported
+            and not runs_check(self._body_file, lines[self._body_file]),
         )
         if self._imported:
             imported = self._by_name(self._imported)

@@ -105,8 +105,10 @@ static void add_arguments(const struct cluster_request *request, const struct ba
     if (request->limit_ms)
         buffer_printf(script, " --max-time=%.0fms",
                       fmax(1, request->began_ms + request->limit_ms - clock_ms()));
-    else if (settings_given(settings, "max-time")) /* in runs of the suite, which each shard times */
-        buffer_printf(script, " --max-time=%s", batch_word(batch, settings_text(settings, "max-time")));
+    else if (settings_given(settings,
+                            "max-time")) /* in runs of the suite, which each shard times */
+        buffer_printf(script, " --max-time=%s",
+                      batch_word(batch, settings_text(settings, "max-time")));
     buffer_add_text(script, " --");
     for (size_t i = 0; i < settings->passed.count; i++)
         buffer_printf(script, " %s", batch_word(batch, settings->passed.items[i]));

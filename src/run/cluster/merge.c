@@ -68,12 +68,13 @@ static void add_tally(struct tally *sum, struct tally more)
                            sum->skipped + more.skipped };
 }
 
-/* Each shard knows only its part of a test's own mutants, and may have none of them. What the corpus
- * left out shows in all shards alike. */
+/* Each shard knows only its part of a test's own mutants, and may have none of them. What the
+ * corpus left out shows in all shards alike. */
 static enum own_mutants join_own(enum own_mutants a, enum own_mutants b)
 {
-    static const int weights[OWN_COUNT] = { [OWN_LEFT_OUT] = 0, [OWN_NONE] = 1, [OWN_MET] = 2,
-                                            [OWN_PENDING] = 3, [OWN_UNTOLD] = 4 };
+    static const int weights[OWN_COUNT] = {
+        [OWN_LEFT_OUT] = 0, [OWN_NONE] = 1, [OWN_MET] = 2, [OWN_PENDING] = 3, [OWN_UNTOLD] = 4
+    };
     return weights[a] > weights[b] ? a : b;
 }
 

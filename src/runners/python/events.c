@@ -82,7 +82,8 @@ static void take_fixture(const struct message *message)
         job_report(message->request->job, event);
 }
 
-static void report_lines(struct arena *arena, const struct message *message, const char *key, struct event event)
+static void report_lines(struct arena *arena, const struct message *message, const char *key,
+                         struct event event)
 {
     json_t *lines = json_object_get(message->fields, key);
     for (void *at = json_object_iter(lines); at; at = json_object_iter_next(lines, at)) {
@@ -135,13 +136,15 @@ static void take_trace(const struct message *message)
 
 static void take_control(const struct message *message)
 {
-    job_report(message->request->job, (struct event){ .kind = EVENT_CONTROL, .test = test_of(message) });
+    job_report(message->request->job,
+               (struct event){ .kind = EVENT_CONTROL, .test = test_of(message) });
 }
 
 static void take_compiled(const struct message *message)
 {
-    job_report(message->request->job, (struct event){ .kind = EVENT_COLD_START,
-               .ms = json_number_value(json_object_get(message->fields, "ms")) });
+    job_report(message->request->job,
+               (struct event){ .kind = EVENT_COLD_START,
+                               .ms = json_number_value(json_object_get(message->fields, "ms")) });
 }
 
 static void take_setting_up(const struct message *message)
@@ -153,10 +156,11 @@ static void take_rewritten(const struct message *message)
 {
     const struct suite *suite = message->server->worker->suite;
     if (!atomic_exchange(&((struct python *)suite->state)->told_of_rewriting, true))
-        progress_warn(suite->progress,
-                      "the import hook %s rewrites '%s', so each mutant of such a file is loaded anew "
-                      "for every test that imports it, which is slow",
-                      text_of(message, "hook"), text_of(message, "file"));
+        progress_warn(
+            suite->progress,
+            "the import hook %s rewrites '%s', so each mutant of such a file is loaded anew "
+            "for every test that imports it, which is slow",
+            text_of(message, "hook"), text_of(message, "file"));
 }
 
 static void take_unbuilt(const struct message *message)
@@ -207,7 +211,11 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "unswappable", take_unswappable },
         { "foreign", take_loaded_outside_copy },
         { "entangled", take_imports_interfere },
-        { "startup", take_startup }, { "control", take_control }, { "compiled", take_compiled }, { "setting-up", take_setting_up }, { "rewritten", take_rewritten },
+        { "startup", take_startup },
+        { "control", take_control },
+        { "compiled", take_compiled },
+        { "setting-up", take_setting_up },
+        { "rewritten", take_rewritten },
     };
     struct message message = { server, request, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

@@ -120,7 +120,8 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
         return run_split(task, batch, batch.files, err);
     struct strings costly = { 0 };
     for (size_t i = 0; i < batch.terms.count; i++)
-        LIST_PUSH(task->arena, &costly, batch.terms.items[i].setup_ms >= COSTLY_SETUP_MS ? "costly" : "");
+        LIST_PUSH(task->arena, &costly,
+                  batch.terms.items[i].setup_ms >= COSTLY_SETUP_MS ? "costly" : "");
     if (distinct(task->arena, costly).count > 1)
         return run_split(task, batch, costly, err);
     struct request loaded, request = { .job = task->job };

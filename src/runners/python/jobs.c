@@ -14,8 +14,8 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .time = true,
                                      .trace_files = true,
                                      .trace_lines = true,
- .trace_suite = true,
- .searches = !python->always_alone,
+                                     .trace_suite = true,
+                                     .searches = !python->always_alone,
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
@@ -44,7 +44,8 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
 {
     struct server server = { 0 };
     struct request request = { .job = task->job, .load_limit = task->job->startup };
-    if (!server_start(&server, task->worker, "suite", (struct load){ .trace = task->job->trace }, &request, err))
+    if (!server_start(&server, task->worker, "suite", (struct load){ .trace = task->job->trace },
+                      &request, err))
         return false;
     if (!request.ready) {
         const char *cause = request.unloaded ? request.unloaded : request.output;
@@ -57,8 +58,9 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
     }
     for (size_t i = 0; task->job->kind == JOB_DISCOVER && i < request.listed.count; i++)
         if (!i || !text_equal(request.listed.items[i - 1], request.listed.items[i]))
-            task_batch_add(task->arena, &batch, request.listed.items[i], NULL,
-                           (struct test_terms){ task->job->unlisted, task->job->unlisted, 0, false });
+            task_batch_add(
+                task->arena, &batch, request.listed.items[i], NULL,
+                (struct test_terms){ task->job->unlisted, task->job->unlisted, 0, false });
     bool ok = task_request_run(task, &server, batch, true, &request, err);
     server_stop(&server);
     if (!ok || !request.loaded_outside_copy)
@@ -165,7 +167,8 @@ bool python_run(struct worker *worker, const struct job *job, struct error *err)
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
         task_batch_add(task.arena, &batch, test->id, test->file,
-                       (struct test_terms){ job->limits[i], job->limits_if_first[i], test->setup_ms, ids_contain(job->controls, job->tests.items[i]) });
+                       (struct test_terms){ job->limits[i], job->limits_if_first[i], test->setup_ms,
+                                            ids_contain(job->controls, job->tests.items[i]) });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
     if (job_is_suite(job))

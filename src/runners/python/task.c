@@ -7,7 +7,13 @@
 
 #define SERVER_START_MS 600e3
 
-enum { LEAST_BATCH = 32, LEAST_SHARING_TRIES = 30, RETRY_SHARING = 20, LARGE_PROCESS_MB = 70, LEAST_BATCH_IF_LARGE = 64 };
+enum {
+    LEAST_BATCH = 32,
+    LEAST_SHARING_TRIES = 30,
+    RETRY_SHARING = 20,
+    LARGE_PROCESS_MB = 70,
+    LEAST_BATCH_IF_LARGE = 64
+};
 
 void task_batch_add(struct arena *arena, struct test_batch *batch, const char *id, const char *file,
                     struct test_terms terms)
@@ -91,7 +97,8 @@ static void take_searched(void *context, const struct event *event)
     job_report(context, searched);
 }
 
-bool task_search(struct python_job *task, struct test_batch batch, struct request *request, struct error *err)
+bool task_search(struct python_job *task, struct test_batch batch, struct request *request,
+                 struct error *err)
 {
     struct job original = *task->job, job = original;
     struct python_job search = *task;
@@ -116,7 +123,8 @@ bool task_end_search(struct python_job *task, struct error *err)
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", "leave");
     json_close(&out, '}');
-    struct request request = { .job = task->job, .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    struct request request = { .job = task->job,
+                               .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     return server_request(&servers->warm, &out, &request, err);
 }
 
@@ -130,7 +138,8 @@ static bool sharing_pays(struct python_job *task, const struct server *server, s
         !(server == &servers->warm && servers->sharing_tries))
         return false;
     return task->job->trace || servers->sharing_tries < LEAST_SHARING_TRIES ||
-           3 * servers->forks_spared >= servers->sharing_tries || ++servers->unshared % RETRY_SHARING == 0;
+           3 * servers->forks_spared >= servers->sharing_tries ||
+           ++servers->unshared % RETRY_SHARING == 0;
 }
 
 bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,

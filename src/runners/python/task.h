@@ -6,7 +6,7 @@
 
 struct servers {
     struct server warm, cold;
-    bool no_warm; /* the loaded suite cannot be forked */
+    bool no_warm;   /* the loaded suite cannot be forked */
     bool searching; /* a fork of the warm server waits for the next search */
     size_t sharing_tries, forks_spared, unshared;
 };
@@ -53,7 +53,8 @@ bool task_request_early(struct python_job *task, const char *op, struct load loa
 bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
                       bool here, struct request *request, struct error *err);
 /* Runs the batch's one test as a search, if the mutant can be swapped in and out. */
-bool task_search(struct python_job *task, struct test_batch batch, struct request *request, struct error *err);
+bool task_search(struct python_job *task, struct test_batch batch, struct request *request,
+                 struct error *err);
 /* Call it before any other request to the warm server. */
 bool task_end_search(struct python_job *task, struct error *err);
 /* Runs all of the batch in forks: one for as many tests as leave no trace, or one each. */
