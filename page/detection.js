@@ -64,7 +64,7 @@ function curveOptions(point) {
 
 export function showDetection() {
   if (!curve.length) {
-    byId("detection").append(lead("No test is known to catch a mutant, so there is no curve."));
+    byId("detection").append(lead("A curve needs a finished run in which a mutant is caught."));
     return;
   }
   const readout = el("p", { class: "readout" }, "Point at the chart to read it.");

@@ -26,7 +26,8 @@ static uint64_t group_of(const struct matrix *matrix, const struct mutant *mutan
     return edit ? hash_bytes(&edit->line, sizeof edit->line, file) : hash_text(mutant->id, 0);
 }
 
-/* Gives each caught mutant a fold from 1, and the others 0. Returns the number of folds. */
+/* Gives each caught mutant a fold from 1, and the others 0. Returns the number of folds, which is
+ * 0 where the catches that are known are too few, or no fair sample. */
 static size_t deal(struct arena *arena, const struct targets *targets, enum split split,
                    uint8_t **fold_of)
 {
@@ -46,7 +47,7 @@ static size_t deal(struct arena *arena, const struct targets *targets, enum spli
         groups += !i || deck.items[i].group != deck.items[i - 1].group;
         (*fold_of)[deck.items[i].mutant] = (uint8_t)((groups - 1) % FOLDS + 1);
     }
-    return !possible || groups < 2 ? 0 : groups < FOLDS ? groups : FOLDS;
+    return !possible || groups < 2 || matrix_is_partial(matrix) ? 0 : groups < FOLDS ? groups : FOLDS;
 }
 
 static const bool *hide(struct arena *arena, const struct matrix *matrix, const uint8_t *fold_of,

@@ -94,7 +94,7 @@ struct proof *proof_new(struct arena *arena, const struct matrix *matrix, struct
 {
     struct proof *proof = ARENA_NEW(arena, struct proof);
     proof->matrix = matrix;
-    proof->partial = !matrix->run.finished && !matrix->run.imported;
+    proof->partial = matrix_is_partial(matrix);
     proof->catches = catches_index(arena, matrix);
     for (uint32_t t = 0; t < matrix->tests.count; t++)
         if (proof->catches.votes[t])

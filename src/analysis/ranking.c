@@ -144,7 +144,7 @@ static void judge(struct arena *arena, struct ranking *ranking, uint32_t t, size
     else if (verdict > VERDICT_DEFER)
         ranked->estimate.kills = NAN;
     ranked->estimated =
-        verdict <= VERDICT_TAUTOLOGY && ((evidence.unknown && !run->finished && !run->imported) ||
+        verdict <= VERDICT_TAUTOLOGY && ((evidence.unknown && matrix_is_partial(ranking->matrix)) ||
                                          (verdict == VERDICT_TAUTOLOGY && run->left_out));
     ranked->rate =
         isnan(test->cost_ms) ? NAN : test_rank_kills(ranked) * 1e3 / test_floored_cost_ms(test);

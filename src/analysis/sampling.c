@@ -78,7 +78,7 @@ struct kills_estimate *estimate_kills(struct arena *arena, const struct matrix *
     struct kills_estimate *estimates = ARENA_ARRAY(arena, struct kills_estimate, count);
     for (size_t t = 0; t < count; t++)
         estimates[t].kills = NAN;
-    if (matrix->run.finished || matrix->run.imported)
+    if (!matrix_is_partial(matrix))
         return estimates;
     struct arena *scratch = arena_new();
     const struct counts *counts = count_cells(scratch, matrix);

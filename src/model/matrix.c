@@ -97,6 +97,11 @@ void matrix_keep_mutants(struct matrix *matrix, struct ids kept)
         matrix_add_mutant(matrix, all[kept.items[i]]);
 }
 
+bool matrix_is_partial(const struct matrix *matrix)
+{
+    return !matrix->run.finished && !matrix->run.imported;
+}
+
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix)
 {
     struct strings ids = { 0 };

@@ -236,6 +236,8 @@ uint32_t matrix_add_fixture(struct matrix *matrix, const char *name);
 uint32_t matrix_add_mutant(struct matrix *matrix, struct mutant mutant);
 /* Drops every mutant but those in `kept`, which take its order. */
 void matrix_keep_mutants(struct matrix *matrix, struct ids kept);
+/* Whether its run left cells for later. The cells that it has are then no fair sample. */
+bool matrix_is_partial(const struct matrix *matrix);
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix);
 struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matrix);
 

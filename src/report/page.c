@@ -19,7 +19,7 @@ struct page {
     const struct overview *overview;
     const char *project;
     long today;
-    struct curve_point *curve; /* NULL where nothing is caught */
+    struct curve_point *curve; /* NULL where nothing is caught, or the matrix is partial */
     struct heat_map heat;
     struct page_evidence *evidence;
 };
@@ -145,7 +145,7 @@ struct bytes page_render(struct arena *arena, const struct overview *overview, c
                          .today = today,
                          .heat = heat_map_new(arena, ranking->matrix, &ranking->catches),
                          .evidence = page_evidence_gather(arena, ranking, limit) };
-    if (ranking->catches.status_counts[STATUS_CAUGHT])
+    if (ranking->catches.status_counts[STATUS_CAUGHT] && !matrix_is_partial(ranking->matrix))
         page.curve = holdout_curve(arena, overview->selector, CURVE_POINTS);
 
     struct buffer html = { 0 };

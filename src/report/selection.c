@@ -80,7 +80,11 @@ static struct strings notes_of(struct arena *arena, const struct selection_repor
     const struct matrix *matrix = report->ranking->matrix;
     const struct goal *goal = &report->goal;
     struct strings notes = { 0 };
-    for (enum split split = SPLIT_SITE; split < SPLIT_COUNT; split++)
+    if (matrix_is_partial(matrix))
+        LIST_PUSH(arena, &notes,
+                  "The matrix is partial, so nothing could be held out, and the counts are those of the cells so far. "
+                  "'killrate prove --quick --keep-list FILE' measures what the list loses.");
+    for (enum split split = SPLIT_SITE; split < SPLIT_COUNT && !matrix_is_partial(matrix); split++)
         judge_holdout(arena, &report->holdouts[split], split, &notes);
     if (!matrix->run.timed)
         LIST_PUSH(arena, &notes, "The matrix has no durations, so every test costs the same.");
@@ -153,7 +157,7 @@ static void print_figures(struct arena *arena, FILE *out, const struct selection
     if (yield.reachable_lines)
         fprintf(out, "It runs %zu of the %zu lines that the suite runs.\n", yield.lines,
                 yield.reachable_lines);
-    if (report->goal.aim == AIM_LOSSLESS)
+    if (report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix))
         fprintf(out,
                 "Lower bound: no lossless list costs less than %s, so this one is at most %s "
                 "above the optimum.\n",
@@ -249,7 +253,7 @@ void selection_print_json(struct arena *arena, FILE *out, const struct selection
                                         [AIM_LOSSLESS] = "lossless" };
     const struct matrix *matrix = report->ranking->matrix;
     struct yield yield = selector_yield(report->selector, report->choice.tests);
-    bool timed = matrix->run.timed, lossless = report->goal.aim == AIM_LOSSLESS;
+    bool timed = matrix->run.timed, lossless = report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix);
     struct json_writer json = { .file = out, .line_depth = 2 };
     json_open(&json, NULL, '{');
     json_put_integer(&json, "format", JSON_FORMAT);

@@ -155,7 +155,7 @@ static const char *next_line(struct arena *arena, const struct ranking *ranking)
                 return arena_printf(arena, "next: killrate why %s",
                                     shell_quote(arena, ranking->matrix->tests.items[t].id));
         }
-    if (!ranking->matrix->run.finished && !ranking->matrix->run.imported)
+    if (matrix_is_partial(ranking->matrix))
         return "next: killrate report -o report.html";
     return ranking->catches.status_counts[STATUS_SURVIVED] ? "next: killrate mutants --survived"
                                                            : "next: killrate rank --by added";
