@@ -47,7 +47,9 @@ static size_t deal(struct arena *arena, const struct targets *targets, enum spli
         groups += !i || deck.items[i].group != deck.items[i - 1].group;
         (*fold_of)[deck.items[i].mutant] = (uint8_t)((groups - 1) % FOLDS + 1);
     }
-    return !possible || groups < 2 || matrix_is_partial(matrix) ? 0 : groups < FOLDS ? groups : FOLDS;
+    return !possible || groups < 2 || matrix_is_partial(matrix) ? 0
+           : groups < FOLDS                                     ? groups
+                                                                : FOLDS;
 }
 
 static const bool *hide(struct arena *arena, const struct matrix *matrix, const uint8_t *fold_of,

@@ -34,8 +34,7 @@ static const struct {
       "gate." },
     { { VERDICT_UNMEASURED, "thin-evidence" },
       "It has no kill, but too little of its own code was mutated to hold that against it. It "
-      "stays "
-      "in the gate; run without --sample, --only, --source and --operators." },
+      "stays in the gate; run without --sample, --only, --source, --exclude and --operators." },
     { { VERDICT_UNMEASURED, "unreached" },
       "It runs code that holds no mutant. It stays in the gate; widen the corpus." },
     { { VERDICT_QUARANTINE, "frozen" }, "A live freeze holds it. It has no vote until lifted." },

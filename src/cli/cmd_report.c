@@ -6,6 +6,7 @@
 #include "report/matrix_json.h"
 #include "report/overview_text.h"
 #include "report/page.h"
+#include "reuse/outputs.h"
 
 static const struct option options[] = {
     { .name = "output",
@@ -38,7 +39,7 @@ static bool save(struct context *context, const struct overview *overview, const
                     (context_format(context, "markdown") && !text_ends_with(path, ".html"));
     if (!markdown) {
         struct bytes page = page_of(context, overview);
-        return file_replace(path, page.data, page.size, err);
+        return outputs_write(context_store(context), path, page.data, page.size, err);
     }
     char *text = NULL;
     size_t size = 0;
@@ -46,7 +47,7 @@ static bool save(struct context *context, const struct overview *overview, const
     if (!out)
         return FAIL_SYSTEM(err, "cannot write '%s'", path);
     overview_print_markdown(arena, out, overview, false);
-    bool ok = fclose(out) == 0 ? file_replace(path, text, size, err)
+    bool ok = fclose(out) == 0 ? outputs_write(context_store(context), path, text, size, err)
                                : FAIL_SYSTEM(err, "cannot write '%s'", path);
     free(text);
     return ok;

@@ -8,6 +8,7 @@
 #include "policy/provenance.h"
 #include "policy/staleness.h"
 #include "report/selection.h"
+#include "reuse/outputs.h"
 #include "run/rerun.h"
 
 static const struct option options[] = {
@@ -167,7 +168,8 @@ static bool save(struct context *context, const struct selection_report *report,
     struct buffer text = { 0 };
     for (size_t i = 0; i < report->ids.count; i++)
         keep_list_add(&text, report->ids.items[i]);
-    bool ok = file_replace(report->output, buffer_text(&text), text.size, err);
+    bool ok =
+        outputs_write(context_store(context), report->output, buffer_text(&text), text.size, err);
     buffer_free(&text);
     return ok;
 }

@@ -70,6 +70,16 @@ static bool run_and_record(struct engine *engine, struct task task, struct error
     return !engine->commit || engine->commit(engine->commit_context, &task, err);
 }
 
+static bool has_quiet_repeat(const struct clean_test *test, uint32_t seed_step)
+{
+    for (size_t i = 0; i < test->samples.count; i++) {
+        const struct sample *sample = &test->samples.items[i];
+        if (sample->in_suite && !sample->crowded && sample->seed_step == seed_step)
+            return true;
+    }
+    return false;
+}
+
 static bool repeat_with_one_job(struct engine *engine, struct ids suspects, bool suite_too,
                                 struct error *err)
 {
@@ -78,7 +88,8 @@ static bool repeat_with_one_job(struct engine *engine, struct ids suspects, bool
                           .tests = ids_up_to(engine->arena, engine->matrix->tests.count) };
     for (suite.seed_step = FIRST_SEED_STEP + 1;
          suite_too && suite.seed_step + can->isolate <= engine->repeats; suite.seed_step++)
-        if (!run_and_record(engine, suite, err))
+        if (!has_quiet_repeat(&engine->clean->tests[*suspects.items], suite.seed_step) &&
+            !run_and_record(engine, suite, err))
             return false;
     struct task lone = { .kind = TASK_LONE,
                          .tests = suspects,

@@ -14,7 +14,8 @@ enum {
     FLAG_ALONE = 2,
     FLAG_SHARED_FAILURE = 4,
     FLAG_IN_SETUP = 8,
-    FLAG_INHERITED = 16
+    FLAG_INHERITED = 16,
+    FLAG_WEAK = 32
 };
 
 void event_pack(struct buffer *out, const struct event *event)
@@ -30,7 +31,8 @@ void event_pack(struct buffer *out, const struct event *event)
         .outcome = (uint8_t)event->outcome,
         .flags = (uint8_t)(event->test_code * FLAG_TEST_CODE | event->alone * FLAG_ALONE |
                            event->shared_failure * FLAG_SHARED_FAILURE |
-                           event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED)
+                           event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED |
+                           event->weak * FLAG_WEAK)
     };
     size_t start = out->size;
     buffer_add(out, &head, sizeof head);
@@ -61,6 +63,7 @@ bool event_unpack(struct bytes events, size_t *at, struct event *event)
                              .shared_failure = head->flags & FLAG_SHARED_FAILURE,
                              .in_setup = head->flags & FLAG_IN_SETUP,
                              .inherited = head->flags & FLAG_INHERITED,
+                             .weak = head->flags & FLAG_WEAK,
                              .numbers = { numbers, head->number_count, head->number_count } };
     const char **const texts[] = { &event->test, &event->group, &event->file, &event->name,
                                    &event->detail };

@@ -33,6 +33,7 @@ struct event {
     const char *test, *group, *file, *name;
     double ms; /* the test's own time, without shared set-up; NAN if not known */
     enum outcome outcome;
+    bool weak;      /* EVENT_TEST: as in struct test */
     bool test_code; /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
     bool in_setup;  /* EVENT_LINES: only its fixtures executed them, and not its body */
     bool inherited; /* EVENT_LINES: set-up that it shares executed them before its process began */

@@ -106,6 +106,7 @@ struct test {
     /* Not stored. The names in its body, divided by spaces; NULL if they are not known. An empty
      * text says that the body can look at nothing but itself. */
     const char *names;
+    bool weak; /* Not stored. Its source shows no check that looks at a value. */
 };
 
 struct edit {
@@ -203,7 +204,7 @@ struct run_facts {
     bool timed;    /* tests have costs */
     bool isolated; /* decisive cells could be run alone */
     bool narrowed; /* the corpus was cut to a part of the code, so it condemns no test elsewhere */
-    bool finished; /* the run measured all that it set out to, and is no --quick one */
+    bool finished; /* no cell of its corpus is left for later */
     bool quick;
     bool left_out;   /* --sample, --only, --source, --exclude or --operators left mutants out */
     double suite_ms; /* one run of the suite, by the clock; 0 if not known */

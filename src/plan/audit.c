@@ -76,7 +76,7 @@ static bool is_owed(const struct plan *plan, bool last)
     double audit_ms = plan->spent_ms[PURPOSE_AUDIT];
     bool within_share = audit_ms < share * (plan_spent_ms(plan) - audit_ms);
     if (!cells || plan->goal.reference || !plan->has_results ||
-        plan->clean->startup_ms > plan_left_ms(plan) / 2)
+        plan->costs.fresh_ms > plan_left_ms(plan) / 2)
         return false;
     /* The first few cells of a run are no fair sample, and a number that is given is best drawn
      * from the whole matrix. */

@@ -145,7 +145,7 @@ bool cells_take_control(struct plan *plan, const struct task *task, uint32_t t,
     bool red = outcome_catches(result.outcome);
     enum outcome control = red ? result.control : result.outcome;
     bool passed = control == OUTCOME_PASS || (red && control == OUTCOME_SKIP);
-    if (!ids_contain(task->controls, t) || (!passed && (!red || task->stopped)))
+    if (!ids_contain(task->controls, t) || (!passed && !red))
         return !red || !ids_contain(task->controls, t);
     struct profile *profile = clean_change(plan->clean, t);
     profile->suspect = !passed;

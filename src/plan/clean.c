@@ -36,6 +36,7 @@ struct clean *clean_new(struct matrix *matrix, struct abilities can, struct bits
         test->file = arena_strdup(arena, event.file);
         test->line = event.line;
         test->names = arena_strdup(arena, event.name);
+        test->weak = event.weak;
         if (event.test_code)
             LIST_PUSH(arena, &test_code, test->file);
     }

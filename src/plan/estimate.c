@@ -4,8 +4,8 @@
 #include "plan/state.h"
 
 #define LONG_RUN_MS 3600e3
-/* Each task moves an overhead this far towards what it took, and counts as at most this many times
- * the overhead, since it may have started a server or met a hang. */
+/* Each task moves an overhead at least this far towards what it took, and counts as at most this
+ * many times the overhead, since it may have started a server or met a hang. */
 #define LEARNING_RATE 0.1
 #define MOST_SURPRISE 4
 /* Tracing makes a test this many times slower. */
@@ -21,11 +21,15 @@
 void estimate_begin(struct plan *plan)
 {
     double startup_ms = plan->clean->startup_ms;
-    /* A fork's cost grows with what the process has loaded. */
+    /* A fork's cost grows with what the process has loaded. These guesses err low, since a kind of
+     * task that looks dear is never tried, and so never corrected. */
     plan->costs = plan->can.shortcuts
-                      ? (struct costs){ 4 + startup_ms / 500, 0.3 + startup_ms / 500,
-                                        60 + startup_ms / 8, 2 + startup_ms / 2000 }
-                      : (struct costs){ 1, 2, 1 + startup_ms, 0 };
+                      ? (struct costs){ .task_ms = 4 + startup_ms / 500,
+                                        .cell_ms = 0.3 + startup_ms / 500,
+                                        .load_ms = 60 + startup_ms / 20,
+                                        .search_ms = 2 + startup_ms / 2000 }
+                      : (struct costs){ .task_ms = 1, .cell_ms = 2, .load_ms = 1 + startup_ms };
+    plan->costs.fresh_ms = startup_ms;
 }
 
 bool estimate_loads(const struct plan *plan, uint32_t m)
@@ -47,7 +51,7 @@ static double own_ms(const struct plan *plan, uint32_t t)
 double estimate_test_ms(const struct plan *plan, uint32_t t)
 {
     enum isolation least = profile_of(plan, t)->least;
-    return own_ms(plan, t) + (least == ISOLATION_FRESH  ? plan->clean->startup_ms
+    return own_ms(plan, t) + (least == ISOLATION_FRESH  ? plan->costs.fresh_ms
                               : least == ISOLATION_COLD ? plan->costs.load_ms
                                                         : plan->costs.cell_ms);
 }
@@ -57,15 +61,16 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
     const struct mutant_state *mutant = &plan->mutants[m];
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
            (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms
-                                    : plan->costs.task_ms);
+                                    : plan->costs.task_ms + plan->tests[t].setup_ms);
 }
 
 /* A kill runs its test three times, and a miss once. */
 double estimate_search_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
-    return plan->costs.search_ms + 1.5 * (own_ms(plan, t) + plan->tests[t].search_overrun_ms) +
-           mutant->overrun_ms / (mutant->tried + 1);
+    const struct test_state *test = &plan->tests[t];
+    double run_ms = own_ms(plan, t) + (test->setup_ms ? test->setup_ms : test->search_overrun_ms);
+    return plan->costs.search_ms + 1.5 * run_ms + mutant->overrun_ms / (mutant->tried + 1);
 }
 
 static double tests_ms(const struct plan *plan, struct ids tests)
@@ -105,23 +110,41 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
         return traced * (ms + count * plan->costs.task_ms +
                          (double)count_files(plan, task->tests) * plan->costs.load_ms);
     if (task->kind == TASK_LONE || task->isolation == ISOLATION_FRESH)
-        return ms + startup_ms * (plan->can.isolate ? count : 1);
+        return ms + plan->costs.fresh_ms * (plan->can.isolate ? count : 1);
     if (task->kind == TASK_CONTROL_RUN)
         return traced * (ms + plan->costs.task_ms);
     return ms + plan->costs.task_ms +
            (task->loads ? loads_of(plan, task->tests) * plan->costs.load_ms : 0);
 }
 
-static void learn(double *overhead_ms, double seen_ms)
+static void learn(double *overhead_ms, uint32_t *seen, double ms)
 {
-    *overhead_ms +=
-        LEARNING_RATE * (fmax(0.05, fmin(seen_ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
+    double rate = fmax(LEARNING_RATE, 1.0 / (++*seen + 1));
+    *overhead_ms += rate * (fmax(0.05, fmin(ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
+}
+
+/* If two misses in a row take far longer than the test itself, each task makes its shared fixtures
+ * anew, and so it does for the other tests that have the same. */
+static void learn_search(struct plan *plan, uint32_t t, double spent_ms)
+{
+    const struct test *tests = plan->matrix->tests.items;
+    double overrun_ms = spent_ms - own_ms(plan, t) - plan->costs.search_ms;
+    bool was_slow = plan->tests[t].search_overrun_ms > plan->costs.task_ms;
+    plan->tests[t].search_overrun_ms =
+        fmin(fmax(overrun_ms, -own_ms(plan, t)), plan->costs.load_ms);
+    double setup_ms = fmin(overrun_ms, tests[t].setup_ms);
+    if (!was_slow || setup_ms < fmax(plan->costs.task_ms, own_ms(plan, t)))
+        return;
+    for (size_t other = 0; other < plan->matrix->tests.count; other++)
+        if (text_equal(tests[other].file, tests[t].file) &&
+            ids_equal(tests[other].fixtures, tests[t].fixtures))
+            plan->tests[other].setup_ms = setup_ms;
 }
 
 void estimate_learn(struct plan *plan, const struct task *task)
 {
     struct costs *costs = &plan->costs;
-    if (task->stopped || task->unbuilt || !task->tests.count || task->isolation == ISOLATION_FRESH)
+    if (task->stopped || task->unbuilt || !task->tests.count)
         return;
     double surprise_ms = task->spent_ms - estimate_task_ms(plan, task);
     for (size_t i = 0; i < task->tests.count; i++)
@@ -130,19 +153,21 @@ void estimate_learn(struct plan *plan, const struct task *task)
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
             return;
         }
-    if (task->search && task->results->outcome == OUTCOME_PASS) {
-        uint32_t t = *task->tests.items;
-        double overrun_ms = task->spent_ms - own_ms(plan, t) - costs->search_ms;
-        plan->tests[t].search_overrun_ms = fmin(fmax(overrun_ms, -own_ms(plan, t)), costs->load_ms);
-    }
+    if (task->search && task->results->outcome == OUTCOME_PASS)
+        learn_search(plan, *task->tests.items, task->spent_ms);
     if (task->search)
         return;
-    if (task->loads)
-        learn(&costs->load_ms, costs->load_ms + surprise_ms / loads_of(plan, task->tests));
-    else if (task->tests.count == 1)
-        learn(&costs->task_ms, costs->task_ms + surprise_ms);
+    double count = (double)task->tests.count;
+    if (task->isolation == ISOLATION_FRESH)
+        learn(&costs->fresh_ms, &costs->fresh_seen,
+              costs->fresh_ms + surprise_ms / (plan->can.isolate ? count : 1));
+    else if (task->loads)
+        learn(&costs->load_ms, &costs->loads_seen,
+              costs->load_ms + surprise_ms / loads_of(plan, task->tests));
+    else if (count == 1)
+        learn(&costs->task_ms, &costs->tasks_seen, costs->task_ms + surprise_ms);
     else
-        learn(&costs->cell_ms, costs->cell_ms + surprise_ms / (double)task->tests.count);
+        learn(&costs->cell_ms, &costs->cells_seen, costs->cell_ms + surprise_ms / count);
 }
 
 static double jobs_of(const struct plan *plan)

@@ -197,7 +197,7 @@ static struct own own_by_files(struct arena *arena, struct own_index *index, uin
     for (size_t i = 0; i < files.count; i++)
         bitset_add_all(candidates, index->files[files.items[i]].all);
     own.mutants = own.executed = mutants_among(arena, index, candidates, &own.left_out);
-    own.too_few = !own.mutants.count;
+    own.too_few = own.shows_none = !own.mutants.count;
     arena_free(scratch);
     return own;
 }
@@ -226,7 +226,8 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     own.left_out |= by_body && !any && index->hand_written.count < index->all.count;
     own.looks_at_nothing =
         (trace.idle && !trace.spawns) || text_equal(index->matrix->tests.items[t].names, "");
-    own.too_few = !any && !own.looks_at_nothing;
+    own.shows_none = !any && !own.looks_at_nothing;
+    own.too_few = own.shows_none || (index->can.trace_lines && !by_body && !own.looks_at_nothing);
 
     if (!own.looks_at_nothing)
         add_named(scratch, index, t, executed, named);

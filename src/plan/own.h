@@ -12,6 +12,7 @@ struct own {
     struct ids mutants, named; /* the second is a part of the first */
     bool left_out;         /* the corpus lacks some, or has none in the code that its body runs */
     bool looks_at_nothing; /* its body names nothing, or runs neither code nor a check */
+    bool shows_none;       /* it may look at something, yet its trace shows no mutant */
     bool too_few;          /* meeting them says too little, since its body may look elsewhere */
 };
 

@@ -3,8 +3,9 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* The rest is for what no task accounts for: the corpus, the copies and the store. */
-#define TASKS_SHARE 0.96
+/* The rest is for what no task accounts for (the corpus, the copies and the store), and for a first
+ * run of the suite that was slower than a plain one. */
+#define TASKS_SHARE 0.92
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A plain run seeks verdicts for as long as --quick would, or for this share of its time. */
@@ -303,8 +304,9 @@ void plan_record(struct plan *plan, const struct task *task)
     recorders[task->kind](plan, task);
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
-    if (task->kind == TASK_CELLS) {
+    if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
         estimate_learn(plan, task);
+    if (task->kind == TASK_CELLS) {
         draws_record(plan, task);
         sabotage_watch(plan, task);
         keep_list_record(plan, task);

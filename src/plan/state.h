@@ -19,11 +19,13 @@ struct test_state {
     enum trace_quality own_quality;
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
-    struct ids searched;      /* the mutants that it did not kill in a search */
-    uint32_t unclear;         /* searches in which it was red without the mutant too */
+    struct ids searched; /* the mutants that it did not kill in a search */
+    uint32_t unclear;    /* searches in which it was red without the mutant too */
+    double
+        setup_ms; /* of its shared fixtures, where each task has been seen to pay much for them */
     double search_overrun_ms; /* what its last miss took beyond its own time */
-    bool waits_for_load;      /* none of its open cells is cheap */
-    double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */
+    bool wants_batch; /* its next cell needs a load or a set-up that other tests could share */
+    double value;     /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -63,7 +65,8 @@ struct audit_dispute {
 
 struct costs {
     double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
-    double load_ms, search_ms;
+    double load_ms, search_ms, fresh_ms;
+    uint32_t tasks_seen, cells_seen, loads_seen, fresh_seen;
 };
 
 struct plan {

@@ -10,6 +10,8 @@
 /* The share of tests that can kill nothing, and the chance that another misses a chosen mutant. */
 #define HOLLOW_SHARE 0.03
 #define MISS_CHANCE 0.7
+/* That share among the tests whose source shows only weak checks. */
+#define WEAK_HOLLOW_SHARE 0.5
 /* Factors on the chance of a kill. */
 #define NOT_OWN 0.25
 #define SEARCHED 0.02
@@ -17,7 +19,7 @@
 /* What a clean run that a test waits for is worth, in verdicts. */
 #define CLEAN_WORTH 0.4
 /* A test that is found hollow tells the user more than one that is found to kill. */
-#define TAUTOLOGY_WORTH 6
+#define TAUTOLOGY_WORTH 10
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
@@ -35,7 +37,8 @@ static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
     return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
 }
 
-/* How many tests of its file, itself among them, still lack a kill and would share a load. */
+/* How many tests of its file, itself among them, still lack a kill and would share a load or a
+ * set-up. */
 static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
 {
     double count = 1;
@@ -43,9 +46,8 @@ static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
         for (uint32_t other = t + (uint32_t)step;
              other < plan->matrix->tests.count && is_neighbour(plan, t, other);
              other += (uint32_t)step)
-            count +=
-                !plan->tests[other].kills &&
-                (without_code ? own_of(plan, other)->too_few : plan->tests[other].waits_for_load);
+            count += !plan->tests[other].kills && (without_code ? own_of(plan, other)->shows_none
+                                                                : plan->tests[other].wants_batch);
     return count;
 }
 
@@ -68,7 +70,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
 {
     double all_ms = 0, left_ms = plan_left_ms(plan);
     bool searches = may_search(plan, t);
-    double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
+    double sharers = plan->tests[t].wants_batch ? sqrt(count_sharers(plan, t, false)) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -86,8 +88,11 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
         offer(best_cell, cell);
-        if (!blunt)
-            offer(best, searches && !searched && !estimate_loads(plan, m) ? search : cell);
+        bool as_search = searches && !searched && !estimate_loads(plan, m);
+        if (!blunt && as_search)
+            offer(best, search);
+        if (!blunt && (!as_search || plan->tests[t].setup_ms))
+            offer(best, cell);
     }
     return all_ms;
 }
@@ -141,8 +146,8 @@ static double chance_of_hollow(struct plan *plan, uint32_t t)
 {
     if (own_of(plan, t)->looks_at_nothing)
         return 1;
-    return HOLLOW_SHARE /
-           (HOLLOW_SHARE + (1 - HOLLOW_SHARE) * pow(MISS_CHANCE, plan->tests[t].tries));
+    double share = plan->matrix->tests.items[t].weak ? WEAK_HOLLOW_SHARE : HOLLOW_SHARE;
+    return share / (share + (1 - share) * pow(MISS_CHANCE, plan->tests[t].tries));
 }
 
 static bool seeks_verdict(const struct plan *plan, uint32_t t)
@@ -180,10 +185,11 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
         weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
-    plan->tests[t].waits_for_load = best.value && estimate_loads(plan, best.mutant);
+    plan->tests[t].wants_batch =
+        best.value && (plan->tests[t].setup_ms || estimate_loads(plan, best.mutant));
 
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
-    if (own->too_few && !own->left_out && profile->quality != TRACE_EXACT &&
+    if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
         clean_ms < plan_left_ms(plan)) {
         clean.value = CLEAN_WORTH * count_sharers(plan, t, true) / clean_ms;
         offer(&best, clean);
@@ -226,13 +232,15 @@ void verdicts_begin(struct plan *plan)
     count_verdicts(plan);
 }
 
-/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets company as
- * far as it has shown that it gets killed. */
+/* A load or a set-up is paid once for a batch, so all who want it come along. A cheap mutant gets
+ * company as far as it has shown that it gets killed. */
 static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
     bool loads = estimate_loads(plan, m);
-    size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
+    size_t room = loads || plan->tests[t].setup_ms     ? SIZE_MAX
+                  : 2 * mutant->killed > mutant->tried ? mutant->killed
+                                                       : 0;
     struct ids batch = { 0 };
     LIST_PUSH(arena, &batch, t);
     for (size_t i = 0; room && i < plan->usable.count; i++) {
@@ -261,7 +269,7 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
         if (other == t || (kind == TASK_LONE && plan->can.shortcuts &&
                            is_neighbour(plan, t, other) && !plan->tests[other].busy &&
                            profile->quality != TRACE_EXACT && seeks_verdict(plan, other) &&
-                           (profile->suspect || own_of(plan, other)->too_few ||
+                           (profile->suspect || own_of(plan, other)->shows_none ||
                             chance_of_hollow(plan, other) > 0.5)))
             LIST_PUSH(arena, &batch, other);
     }

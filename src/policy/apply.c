@@ -136,7 +136,7 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
         /* A run on a part of the matrix is no news about a test that it did not get to. */
         const struct run_facts *run = &planner->matrix->run;
         enum tier tier =
-            run->narrowed || run->left_out || (!run->finished && !run->imported) || test->unchanged
+            run->narrowed || run->left_out || matrix_is_partial(planner->matrix) || test->unchanged
                 ? now
                 : TIER_GATE;
         planner->unmeasured += keep && tier == TIER_GATE;

@@ -41,7 +41,10 @@ static void add_suite(struct arena *arena, struct overview *overview)
     LIST_PUSH(arena, &overview->figures,
               (struct statement){
                   "The suite catches",
-                  !sound ? "-" : matrix_is_partial(ranking->matrix) && counts[STATUS_UNKNOWN] ? "not known" : percent(arena, (double)counts[STATUS_CAUGHT] / (double)sound),
+                  !sound ? "-"
+                  : matrix_is_partial(ranking->matrix) && counts[STATUS_UNKNOWN]
+                      ? "not known"
+                      : percent(arena, (double)counts[STATUS_CAUGHT] / (double)sound),
                   arena_printf(arena, "%zu of %s; %zu survived, %zu unreached, %zu unknown.",
                                counts[STATUS_CAUGHT], counted(arena, sound, "mutant"),
                                counts[STATUS_SURVIVED], counts[STATUS_UNREACHED],
@@ -57,7 +60,8 @@ static void add_gate_yield(struct arena *arena, struct overview *overview, const
                                "Too few mutants are caught to test a choice on held-out ones." };
     overview->headline = arena_printf(arena, "%s cannot be judged on so few mutants.", gate);
     if (matrix_is_partial(overview->ranking->matrix)) {
-        yield.text = "The cells so far are no fair sample. 'killrate prove --quick' measures what a list loses.";
+        yield.text = "The cells so far are no fair sample. 'killrate prove --quick' measures what "
+                     "a list loses.";
         overview->headline = arena_printf(arena, "%s cannot be judged on the cells so far.", gate);
     } else if (sites.folds && sites.all.mutants >= FEWEST_HELD_OUT) {
         struct holdout functions = holdout_measure(overview->selector, goal, SPLIT_FUNCTION);

@@ -82,7 +82,8 @@ static struct strings notes_of(struct arena *arena, const struct selection_repor
     struct strings notes = { 0 };
     if (matrix_is_partial(matrix))
         LIST_PUSH(arena, &notes,
-                  "The matrix is partial, so nothing could be held out, and the counts are those of the cells so far. "
+                  "The matrix is partial, so nothing could be held out, and the counts are those "
+                  "of the cells so far. "
                   "'killrate prove --quick --keep-list FILE' measures what the list loses.");
     for (enum split split = SPLIT_SITE; split < SPLIT_COUNT && !matrix_is_partial(matrix); split++)
         judge_holdout(arena, &report->holdouts[split], split, &notes);
@@ -253,7 +254,8 @@ void selection_print_json(struct arena *arena, FILE *out, const struct selection
                                         [AIM_LOSSLESS] = "lossless" };
     const struct matrix *matrix = report->ranking->matrix;
     struct yield yield = selector_yield(report->selector, report->choice.tests);
-    bool timed = matrix->run.timed, lossless = report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix);
+    bool timed = matrix->run.timed,
+         lossless = report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix);
     struct json_writer json = { .file = out, .line_depth = 2 };
     json_open(&json, NULL, '{');
     json_put_integer(&json, "format", JSON_FORMAT);

@@ -66,7 +66,8 @@ static const char *audit_line(struct arena *arena, const struct run_facts *run)
                             ? arena_printf(arena,
                                            "%u disagreed and were corrected; others may be "
                                            "wrong, so check with %s--engine reference",
-                                           run->audit_disagreed, run->reused ? "--fresh or " : "")
+                                           run->audit_disagreed,
+                                           run->reused || run->serial ? "--fresh or " : "")
                             : "all agreed");
 }
 

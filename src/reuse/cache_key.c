@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "model/stability.h"
 #include "reuse/dependencies.h"
+#include "reuse/outputs.h"
 #include "syntax/language.h"
 
 static uint64_t hash_number(uint64_t number, uint64_t seed)
@@ -189,8 +190,39 @@ void cache_key_sign_tests(const struct reuse_scope *scope)
     arena_free(signer.arena);
 }
 
-bool cache_key_still_hold(const struct reuse_scope *scope, const struct matrix *earlier)
+static bool is_harmless(const struct reuse_scope *scope, const char *store, struct source_file file)
 {
+    return is_ours(scope, file.path) || outputs_include(store, file.hash) ||
+           is_below(scope->project, settings_list(scope->settings, "keep-list"), file.path);
+}
+
+static uint64_t hash_in(const struct matrix *matrix, const char *path)
+{
+    uint32_t f = map_get(&matrix->file_paths, path);
+    return f == NOT_FOUND ? 0 : matrix->files.items[f].hash;
+}
+
+/* Whether each file of `side` is harmless, or in `other` as it is. */
+static bool differs_harmlessly(const struct reuse_scope *scope, const char *store,
+                               const struct matrix *side, const struct matrix *other)
+{
+    for (size_t f = 0; f < side->files.count; f++) {
+        struct source_file file = side->files.items[f];
+        if (file.hash && file.hash != hash_in(other, file.path) && !is_harmless(scope, store, file))
+            return false;
+    }
+    return true;
+}
+
+bool cache_key_still_hold(const struct reuse_scope *scope, const struct matrix *earlier,
+                          const char *store)
+{
+    bool is_rough = false;
+    for (size_t t = 0; t < earlier->tests.count; t++)
+        is_rough |= !earlier->tests.items[t].files_known;
+    if (is_rough && differs_harmlessly(scope, store, scope->matrix, earlier) &&
+        differs_harmlessly(scope, store, earlier, scope->matrix))
+        return true;
     struct signer signer = signer_open(scope, earlier);
     bool hold = earlier->tests.count > 0;
     for (size_t t = 0; hold && t < earlier->tests.count; t++)

@@ -1,5 +1,5 @@
-/* cache_key.h: hashes of what each result depends on. A cell stands while the `inputs` of its row
- * and of its test are the same. */
+/* cache_key.h: hashes of what each result depends on. A cell stands while the key of its row
+ * and the `inputs` of its test are the same. */
 #ifndef KILLRATE_REUSE_CACHE_KEY_H
 #define KILLRATE_REUSE_CACHE_KEY_H
 
@@ -17,7 +17,9 @@ void cache_key_follow_copy(const struct reuse_scope *scope);
 /* Sets each test's `inputs`, once its trace is known: the files that it needs (dependencies.h), or
  * all of them where that is in doubt, and what it did on clean code. */
 void cache_key_sign_tests(const struct reuse_scope *scope);
-/* Whether no test of an earlier matrix needs a file that has changed since. */
-bool cache_key_still_hold(const struct reuse_scope *scope, const struct matrix *earlier);
+/* Whether no test of an earlier matrix needs a file that has changed since. Until its tests are
+ * signed, they may need any file but a keep list and what killrate wrote (outputs.h). */
+bool cache_key_still_hold(const struct reuse_scope *scope, const struct matrix *earlier,
+                          const char *store);
 
 #endif

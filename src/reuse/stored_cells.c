@@ -60,7 +60,9 @@ static bool sign_tests(struct stored_cells *cells, struct error *err)
             LIST_PUSH(matrix->arena, &cells->tests, (struct signed_test){ test->inputs, t });
     }
     sort_items(cells->tests.items, cells->tests.count, sizeof(struct signed_test), compare_keys);
-    return cache_save_roster(cells->store, matrix, &cells->roster, err);
+    return cache_save_roster(cells->store, matrix,
+                             cells->exact ? matrix->run.inputs.code : cells->identity,
+                             &cells->roster, err);
 }
 
 static bool translate(struct arena *scratch, struct stored_cells *cells, uint64_t roster,

@@ -80,7 +80,7 @@ static struct inheritance take_keys(struct run_state *state)
     explain_conditions(state, &inheritance.has_cells);
     cache_key_follow_copy(&scope);
     inputs->code = cache_key_of_code(&scope);
-    if (earlier && cache_key_still_hold(&scope, earlier))
+    if (earlier && cache_key_still_hold(&scope, earlier, state->request->store))
         inheritance.code = earlier->run.inputs.code;
     for (size_t t = 0; earlier && t < earlier->tests.count; t++)
         inheritance.has_cells &= !earlier->tests.items[t].rough;
@@ -160,7 +160,7 @@ static bool start(struct run_state *state, struct error *err)
     if (state->limit.suite_times)
         interrupt_after(fmax(1, limit_ms - suite_ms));
     state->stored_cells = stored_cells_new(state->store, run_scope(state, &engine->suite),
-                                           state->stored_runs.head.identity, state->fresh);
+                                           state->stored_runs.head.first_identity, state->fresh);
     bool ok = make_plan(state, limit_ms, inheritance.has_cells && !state->stored_runs.reused, err);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
     return ok;

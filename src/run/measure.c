@@ -19,7 +19,7 @@ enum { LATER_SHARD_REPEATS = 2 };
 
 static const struct option options[] = {
     { .name = "quick",
-      .help = "run only the cells that decide, for about ten times the suite's time" },
+      .help = "run only the cells that decide; for verdicts, at most ten times the suite's time" },
     { .name = "since",
       .kind = OPTION_TEXT,
       .value = "REF",

@@ -126,7 +126,7 @@ bool stored_runs_open(struct stored_runs *runs, struct bytes first_run, double s
     if (runs->reused) {
         ok = ok && load(scratch, runs, err);
     } else {
-        runs->head = (struct stored_runs_head){ .suite_ms = suite_ms };
+        runs->head = (struct stored_runs_head){ .first_identity = identity, .suite_ms = suite_ms };
         clean_take_first(runs->clean, first_run, suite_ms);
         ok = ok && cache_forget_clean_runs(runs->store, err) &&
              cache_save_clean_run(runs->store, KEY_FIRST_RUN, first_run, err);

@@ -13,6 +13,7 @@ struct stored_runs {
     bool reused;
     struct stored_runs_head {
         uint64_t identity; /* of the project's files, the conditions and the first run's outcomes */
+        uint64_t first_identity; /* as it was before files changed that no test needs */
         double suite_ms;
         uint32_t records; /* of packed events */
         bool one_job;

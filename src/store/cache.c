@@ -15,15 +15,15 @@ static uint64_t now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t *key,
-                       struct error *err)
+bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t files,
+                       uint64_t *key, struct error *err)
 {
     struct arena *arena = arena_new();
     uint64_t *tests = ARENA_ARRAY(arena, uint64_t, matrix->tests.count);
     for (size_t t = 0; t < matrix->tests.count; t++)
         tests[t] = matrix->tests.items[t].inputs;
     struct roster roster = { { (const char *)tests, matrix->tests.count * sizeof *tests } };
-    *key = hash_bytes(roster.tests.data, roster.tests.size, matrix->run.inputs.code);
+    *key = hash_bytes(roster.tests.data, roster.tests.size, files);
     bool ok = database_write(store, TABLE_ROSTER, *key, &roster, err);
     arena_free(arena);
     return ok;

@@ -25,9 +25,10 @@ struct clean_run {
     struct bytes record;
 };
 
-/* Saves the roster of the matrix's tests, and gives its key. */
-bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t *key,
-                       struct error *err);
+/* Saves the roster of the matrix's tests, and gives its key. `files` stands for the state of the
+ * project. */
+bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t files,
+                       uint64_t *key, struct error *err);
 /* The `inputs` of the roster's tests. */
 bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
                        const uint64_t **tests, size_t *count, struct error *err);

@@ -92,9 +92,9 @@ def test_verdicts_and_cells_are_right_and_both_engines_agree(project, sample):
     verdicts = fast.verdicts()
     assert [verdicts[sample.id(role)] for role in ROLES] == [
         "KEEP",
-        "TAUTOLOGY",
+        "UNMEASURED/thin-evidence",  # --only left out other mutants of what it runs
         "DEFER",
-        "TAUTOLOGY",  # `last` fails on the mutant that it crashes on
+        "UNMEASURED/thin-evidence",  # `last` fails on the mutant that it crashes on
         "KEEP",
         "KEEP",
     ]

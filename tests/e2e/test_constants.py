@@ -113,7 +113,8 @@ def test_a_test_that_only_imports_it_is_not_run(project, tmp_path):
     project.write({"test_by.py": BYSTANDER.format(log=str(log))})
     matrix = project.measure("--repeats", "2", "--operators", "number")
     assert list(matrix.statuses().values()) == ["caught"] * 3
-    assert log.read_text() == "ran\n" * 3  # on clean code: in the suite, alone, and as a control
+    # On clean code: in the suite, in the traced suite, alone, and as a control.
+    assert log.read_text() == "ran\n" * 4
 
 
 def test_a_doctest_reads_its_modules_constant(project):

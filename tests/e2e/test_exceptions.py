@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import need
-from test_java import JUNIT_4, maven  # noqa: F401
+from test_java import JUNIT_4
 from test_javascript import SCRIPTS, install
 
 CHANGED = "--operators", "wrong-exception", "--repeats", "1"

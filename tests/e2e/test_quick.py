@@ -12,6 +12,9 @@ CLIENT = """
         def __init__(self, rate):
             self.rate = rate + 1
 
+        def ping(self):
+            return 7
+
     """ + "".join(
     f"""
         def price_{n}(self, amount):
@@ -39,6 +42,7 @@ FILES = {
         CASES = []
         def test_true(): assert True
         def test_no_assertion(client): client.price_0(5)
+        def test_ping(client): client.ping()
         def test_not_none(client): assert client.price_1(5) is not None
         def test_no_cases():
             for case in CASES:
@@ -79,10 +83,31 @@ def test_the_other_commands_work_on_a_partial_matrix(project):
     project.killrate("report", "-o", "report.html")
     selected = project.killrate("select", "--lossless", "--no-run", "-o", "keep.txt")
     assert "may lose" in selected.stdout
+    assert "nothing could be held out" in selected.stdout
+    assert "cannot be judged" in project.json("report")["headline"]
     proof = project.json("prove", "--keep-list", "keep.txt", code=2)
     assert (proof["control"]["beats_chance"], proof["control"]["p_value"]) == (False, None)
     project.killrate("apply")
     assert all("test_hollow" not in name for name in project.json("gate", "--list")["tests"])
+
+
+def test_a_report_and_a_keep_list_cost_no_cell_of_a_quick_run(project):
+    quick = project.write(FILES).measure(*QUICK)
+    project.killrate("report", "-o", "report.html")
+    project.killrate("select", "--count", "2", "--no-run", "-o", "keep.txt")
+    project.write({"by_hand.txt": "test_client.py::test_price_0\n"})
+    project.killrate("prove", "--keep-list", "by_hand.txt", "--quick", "--audit", "0", code=1)
+    assert project.export().verdicts() == quick.verdicts()
+
+
+def test_any_other_change_drops_the_cells_of_a_quick_run(project):
+    test = "import lib\ndef test_size(): assert lib.size() in (2, int(open('n.txt').read()))\n"
+    project.write({"lib.py": "def size():\n    return 2\n", "test_a.py": test, "n.txt": "0"})
+    options = (*QUICK, "--operators", "number")
+    assert project.measure(*options).tests["test_a.py::test_size"]["kills"] == 1
+    assert (
+        project.write({"n.txt": "3"}).measure(*options).tests["test_a.py::test_size"]["kills"] == 0
+    )
 
 
 def test_a_test_without_a_verdict_stays_in_the_gate(project):
@@ -94,7 +119,7 @@ def test_a_test_without_a_verdict_stays_in_the_gate(project):
 
 @pytest.mark.parametrize(
     "cut",
-    [("--sample", "8"), ("--operators", "augmented,wrong-value"), ("--source", "other.py")],
+    [("--sample", "8"), ("--operators", "return-none"), ("--source", "other.py")],
     ids=lambda cut: cut[0],
 )
 def test_a_corpus_that_is_cut_down_condemns_no_sound_test(project, cut):
@@ -166,6 +191,19 @@ def test_a_row_that_outlasts_the_limit_still_gets_done(project):
         done.append(len(project.measure(*options).cells()["slow"]))
     assert done == sorted(done)
     assert done[0] < done[-1] == 12
+
+
+def test_a_file_that_held_a_mutant_before_the_lone_runs_keeps_its_reach(project):
+    project.write(
+        {
+            "lib.py": "def double(n):\n    return n * 2\ndef unused(n):\n    return n * 3\n",
+            "test_a.py": "import lib\ndef test_sound(): assert lib.double(3) == 6\n",
+            "test_b.py": "import lib\ndef test_hollow(): assert lib.double(1) is not None\n",
+        }
+    )
+    matrix = project.measure("--repeats", "2", "--jobs", "1")
+    statuses = {status for name, status in matrix.statuses().items() if name.startswith("unused")}
+    assert statuses == {"unreached"}
 
 
 SESSION_FIXTURE = """

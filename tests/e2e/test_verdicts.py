@@ -191,7 +191,10 @@ def test_a_fixed_port_and_database_file_drop_the_run_to_one_job(project, tmp_pat
         "300",
     )
     matrix = project.export()
-    assert short(matrix.verdicts()) == {"test_total": "KEEP", "test_nothing": "TAUTOLOGY"}
+    assert short(matrix.verdicts()) == {
+        "test_total": "KEEP",
+        "test_nothing": "UNMEASURED/thin-evidence",
+    }
     assert ("drops to one job" in result.stderr) == (matrix.run["jobs"] == 1)
     assert matrix.tests["test_cart.py::test_total"]["setup_ms"] >= 400
 

@@ -21,7 +21,7 @@ static struct store *saved(const char *path, const struct matrix *matrix)
     struct store *store;
     uint64_t roster;
     assert_true(store_open(path, &store, &err) && store_save(store, matrix, &err));
-    assert_true(cache_save_roster(store, matrix, &roster, &err));
+    assert_true(cache_save_roster(store, matrix, matrix->run.inputs.code, &roster, &err));
     for (size_t m = 0; m < matrix->mutants.count; m++)
         assert_true(cache_save(store, m, roster, &matrix->mutants.items[m], &err));
     return store;

@@ -46,8 +46,12 @@ class Loader:
                 return self._compile(path, data)
             return translate(loader, data, path, **options)  # type: ignore[call-arg,arg-type]
 
-        def load_through_hook(loader: SourceFileLoader, name: str) -> bool:
-            code, path = original(loader, name), loader.path
+        def load(loader: SourceFileLoader, name: str) -> bool:
+            path = loader.path
+            if type(loader) is SourceFileLoader:  # it reads again what a mutant was put into
+                self.loaded[path] = self.code(path)
+                return True
+            code = original(loader, name)
             assert code
             self.loaded[path] = code
             if code is not self._compiled.get(path, (b"", None))[1]:
@@ -62,10 +66,7 @@ class Loader:
                 self.before_first()
             if self.on_load:
                 self.on_load(path)
-            if type(loader) is SourceFileLoader:
-                self.loaded[path] = self.code(path)
-            else:
-                self.reading(lambda: load_through_hook(loader, name))
+            self.reading(lambda: load(loader, name))
             return self.loaded[path]
 
         SourceFileLoader.get_code = get_code  # type: ignore[assignment,method-assign]

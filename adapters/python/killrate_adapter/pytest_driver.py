@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from importlib.machinery import SourceFileLoader
+from time import perf_counter
 from typing import Any, Generator
 
 import pytest
@@ -14,6 +15,7 @@ from _pytest.doctest import DoctestItem
 
 from . import pytest_options
 from .bytecode import CompileClock
+from .checks import weak_functions
 from .expectations import watch_expectations
 from .names import names_in
 from .pytest_bare import Bare
@@ -153,6 +155,9 @@ class Plugin:
                     file=os.path.relpath(path, root),
                     line=code.co_firstlineno if code and code.co_filename == path else 0,
                     names=names_in(getattr(item, "function", None)),
+                    weak=code is not None
+                    and self._server.spec["learns"]
+                    and code.co_firstlineno in weak_functions(code.co_filename),
                     test_code=isinstance(item, pytest.Function),
                 )
             )
@@ -162,11 +167,13 @@ class Plugin:
     def pytest_runtestloop(self, session: Any) -> None:
         if self._problems and not session.config.option.continue_on_collection_errors:
             self._give_up()
+        began = perf_counter()
         if self._server.mode == "suite":
             self._list(session.items)
         if self._server.spec["learns"]:
             self._learn(session)
-            self._server.link.event("compiled", ms=self._compiling.ms)
+            own_ms = (perf_counter() - began) * 1e3
+            self._server.link.event("cold-start", ms=self._compiling.ms + own_ms)
         if "hypothesis" in sys.modules:
             tests = {
                 id(test): test

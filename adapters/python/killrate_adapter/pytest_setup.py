@@ -15,6 +15,7 @@ from typing import Any, ContextManager, Iterator
 
 from .server import Server
 from .state import has_had_children
+from .trace import Tracer
 
 _COSTLY_SECONDS = 0.1
 _OUTSIDE_EVENTS = ("socket.connect", "socket.bind", "os.mkdir", "os.rename", "os.symlink")
@@ -50,12 +51,21 @@ class SessionSetup:
     def watch(self, fixture: Any) -> ContextManager[None]:
         """Around the making of a fixture that tests share."""
         server = self._server
-        if fixture.scope != "session" or server.mode != "suite":
-            return nullcontext()
-        if server.spec["learns"]:
+        if server.mode == "suite" and server.tracer:
+            return self._trace(server.tracer, fixture)
+        if server.mode == "suite" and server.spec["learns"] and fixture.scope == "session":
             return self._learn(fixture)
-        is_ahead = any(fixture.argname in names for names in self._ahead.values())
-        return server.tracer.as_loading() if server.tracer and is_ahead else nullcontext()
+        return nullcontext()
+
+    @contextmanager
+    def _trace(self, tracer: Tracer, fixture: Any) -> Iterator[None]:
+        """Its lines count for all tests that use it, and not only for the first."""
+        is_ahead = fixture.scope == "session" and any(
+            fixture.argname in names for names in self._ahead.values()
+        )
+        with tracer.as_loading() if is_ahead else nullcontext(), tracer.apart() as lines:
+            yield
+        self._lines[fixture] = lines
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self._watching:

@@ -306,9 +306,7 @@ class Server:
             clean = _assign(plan)
             red = self._run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
-                _assign(clean)
-                if self._run_again(driver, request, red) == "pass":
-                    self.link.event("control", test=red)
+                self._control(driver, request, red, clean, plan)
             if self.mode == "suite" and not self.tracer:
                 self._report_modules()
         finally:
@@ -328,19 +326,26 @@ class Server:
         setitimer(signal.ITIMER_REAL, 0)
         return result.outcome if result else None
 
+    def _control(
+        self, driver: Driver, request: dict[str, Any], at: int, clean: Codes, plan: Codes
+    ) -> bool:
+        """This fork may hold anything by now, so a red result counts only if it goes with the mutant
+        and comes back with it. False if the test is red without the mutant too."""
+        _assign(clean)
+        if self._run_again(driver, request, at) != "pass":
+            return False
+        _assign(plan)
+        if self._run_again(driver, request, at) == self.outcome:
+            self.link.event("control", test=at)
+        return True
+
     def _search(self, driver: Driver, request: dict[str, Any], plan: Codes) -> bool:
-        """Other tests and mutants may have left anything behind here, so a failure counts only if
-        it goes with the mutant and comes back with it. False if this fork is of no more use."""
+        """False if this fork is of no more use."""
         driver.reset(request["tests"][0])
         clean = _assign(plan)
         red = self._run_tests(driver, request, [0]) is not None
-        if self.outcome == "fail":
-            _assign(clean)
-            if self._run_again(driver, request, 0) != "pass":
-                return False
-            _assign(plan)
-            if self._run_again(driver, request, 0) == "fail":
-                self.link.event("control", test=0)
+        if self.outcome == "fail" and not self._control(driver, request, 0, clean, plan):
+            return False
         _assign(clean)
         self._errors = self._errors + 1 if red and self.outcome != "fail" else 0
         return self._errors < _MOST_ERRORS and not (

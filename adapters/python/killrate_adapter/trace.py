@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from types import FrameType
 from typing import Any, Callable, Iterator
 
+from .checks import runs_check
 from .link import Link, drain
 from .loader import Loader
-from .names import runs_check
 from .native import forget_events, set_trace
 from .paths import below
 from .state import has_had_children

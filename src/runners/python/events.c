@@ -64,6 +64,7 @@ static void take_test(const struct message *message)
         .file = text_of(message, "file"),
         .name = text_of(message, "names"),
         .line = (uint32_t)json_integer_value(json_object_get(message->fields, "line")),
+        .weak = json_is_true(json_object_get(message->fields, "weak")),
         .test_code = json_is_true(json_object_get(message->fields, "test_code"))
     };
     if (!event.test)
@@ -213,7 +214,7 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "entangled", take_imports_interfere },
         { "startup", take_startup },
         { "control", take_control },
-        { "compiled", take_compiled },
+        { "cold-start", take_compiled },
         { "setting-up", take_setting_up },
         { "rewritten", take_rewritten },
     };

@@ -65,6 +65,8 @@
 ((argument_list . (_) @first . (_) @second . (keyword_argument) .) @site
  (#not-type? @first "comment") (#not-type? @second "comment")
  (#mutate! "wrong-default" "drop-keyword" "(${first}, ${second})"))
+(argument_list (dictionary_splat (identifier) @site)
+ (#mutate! "wrong-default" "drop-forwarded" "{}"))
 
 ;; Missing validation
 
