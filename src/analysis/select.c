@@ -10,6 +10,10 @@
 #define LINE_DECAY 0.3
 /* Lines that have no mutant, nor share their tests with a line that has, are worth this many. */
 #define UNPROBED_WORTH 3
+/* In a partial matrix, running a line is worth this much, and this much more for each of its
+ * mutants. */
+#define PARTIAL_LINE_WORTH 0.2
+#define PARTIAL_SITE_WORTH 0.33
 /* The plain methods take every first cover before any second. */
 #define PLAIN_DECAY 1e-6
 /* Rarity and reach may cost catches, but must leave this share of what plain greedy cover has. */
@@ -110,6 +114,16 @@ static double our_worth(const struct targets *targets, size_t target, double siz
     return (1 + 0.3 * log(size)) / (double)targets->tests[target].count;
 }
 
+/* Most catches of a partial matrix are unknown, so running a mutant's line stands in for them. */
+static void weigh_lines_by_mutants(const struct targets *targets, double *worth)
+{
+    for (size_t line = targets->first_line; line < targets->count; line++)
+        worth[line] = PARTIAL_LINE_WORTH * targets->size[line];
+    for (size_t m = 0; m < targets->matrix->mutants.count; m++)
+        if (targets->of_site[m] != NOT_FOUND)
+            worth[targets->of_site[m]] += PARTIAL_SITE_WORTH;
+}
+
 struct greedy select_method(struct arena *arena, const struct selector *selector,
                             enum method method, const bool *hidden)
 {
@@ -134,6 +148,8 @@ struct greedy select_method(struct arena *arena, const struct selector *selector
     const bool *probed = find_probed(arena, targets, hidden);
     for (size_t line = targets->first_line; line < targets->count; line++)
         worth[line] *= probed[line] ? 1 : UNPROBED_WORTH;
+    if (matrix_is_partial(targets->matrix))
+        weigh_lines_by_mutants(targets, worth);
     greedy.mutant_decay = MUTANT_DECAY;
     greedy.line_decay = LINE_DECAY;
     greedy.idle = find_idle(arena, targets, probed, hidden);
@@ -273,7 +289,9 @@ static struct ids choose_within(const struct choosing *choosing)
             greedy = other;
         }
     }
-    if (best.caught < (best.caught + best.missed) * LEAST_OF_PLAIN) {
+    /* The catches of a partial matrix are too few to hold a list to. */
+    bool is_whole = !matrix_is_partial(greedy.targets->matrix);
+    if (is_whole && best.caught < (best.caught + best.missed) * LEAST_OF_PLAIN) {
         other = choosing->plain;
         other.charge = greedy.charge;
         struct attempt plain = attempt_from(choosing, other, start);
@@ -282,7 +300,7 @@ static struct ids choose_within(const struct choosing *choosing)
             greedy = other;
         }
     }
-    if (best.loss && goal->limit > 0)
+    if (is_whole && best.loss && goal->limit > 0)
         start = safer_start(choosing, best.loss);
     if (start.count > goal->pins.count)
         best = attempt_from(choosing, greedy, start);

@@ -24,63 +24,88 @@ static uint32_t find_next_draw(struct plan *plan, uint32_t t)
     return next == NOT_FOUND ? next : plan->order.items[next];
 }
 
-/* The mutant that the test is to meet next, after counting those that it has met; or NOT_FOUND. */
+/* The mutant that the test is to meet next, or NOT_FOUND. */
 static uint32_t next_draw(struct plan *plan, uint32_t t, uint32_t wanted)
 {
     struct test_state *state = &plan->tests[t];
-    while (state->draws < wanted) {
-        if (!state->has_next_draw)
-            state->next_draw = find_next_draw(plan, t);
-        state->has_next_draw = true;
-        if (state->next_draw == NOT_FOUND || cell_is_open(plan, state->next_draw, t))
-            return state->next_draw;
-        state->drawn_below = plan->mutants[state->next_draw].rank + 1;
+    if (state->draws >= wanted)
+        return NOT_FOUND;
+    if (!state->has_next_draw)
+        state->next_draw = find_next_draw(plan, t);
+    state->has_next_draw = true;
+    return state->next_draw;
+}
+
+/* One of the tests with the fewest draws, or NOT_FOUND. */
+static uint32_t choose_first(struct plan *plan, size_t start, uint32_t wanted)
+{
+    uint32_t first = NOT_FOUND;
+    for (size_t i = 0; i < plan->usable.count; i++) {
+        uint32_t t = plan->usable.items[(start + i) % plan->usable.count];
+        if (first != NOT_FOUND && plan->tests[t].draws >= plan->tests[first].draws)
+            continue;
+        uint32_t m = next_draw(plan, t, wanted);
+        if (m != NOT_FOUND && !plan->mutants[m].busy &&
+            estimate_cell_ms(plan, m, t) < plan_left_ms(plan))
+            first = t;
+    }
+    return first;
+}
+
+/* Draws the first test's next mutant for it and for others. Returns those that have not met it yet.
+ * A cell that is known waits for its turn like any other, since most such cells were chosen as
+ * kills. */
+static struct ids draw_batch(struct arena *arena, struct plan *plan, uint32_t first,
+                             uint32_t wanted, size_t most)
+{
+    struct ids tests = plan->usable, open = { 0 };
+    uint32_t m = plan->tests[first].next_draw;
+    double left_ms = plan_left_ms(plan) / 4;
+    for (size_t i = 0, start = ids_find(tests, first), count = 0; i < tests.count; i++) {
+        uint32_t t = tests.items[(start + i) % tests.count];
+        struct test_state *state = &plan->tests[t];
+        bool drawn = next_draw(plan, t, wanted) == m &&
+                     (!i || !plan->can.isolate ||
+                      (count < most && (left_ms -= estimate_test_ms(plan, t)) > 0));
+        if ((drawn || !plan->can.isolate) && cell_is_open(plan, m, t))
+            LIST_PUSH(arena, &open, t);
+        if (!drawn)
+            continue;
+        count++;
         state->draws++;
+        state->drawn_below = plan->mutants[m].rank + 1;
         state->has_next_draw = false;
     }
-    return NOT_FOUND;
+    ids_sort(&open);
+    return open;
 }
 
 /* From a random start, so that no part of the suite gets all of the first draws. */
 bool draws_next(struct plan *plan, struct arena *arena, uint32_t wanted, size_t most,
                 struct task *task)
 {
-    struct ids tests = plan->usable, batch = { 0 };
-    size_t start = tests.count ? rng_below(&plan->rng, tests.count) : 0;
-    uint32_t first = NOT_FOUND;
-    plan->steps = most == SIZE_MAX ? tests.count * wanted : plan->steps;
-    plan->steps_done = most == SIZE_MAX ? 0 : plan->steps_done;
-    for (size_t i = 0; i < tests.count; i++) {
-        uint32_t t = tests.items[(start + i) % tests.count], m = next_draw(plan, t, wanted);
-        if (most == SIZE_MAX)
-            plan->steps_done += m == NOT_FOUND ? wanted : plan->tests[t].draws;
-        if (m != NOT_FOUND && !plan->mutants[m].busy &&
-            estimate_cell_ms(plan, m, t) < plan_left_ms(plan) &&
-            (first == NOT_FOUND || plan->tests[t].draws < plan->tests[first].draws))
-            first = t;
+    for (struct ids tests = plan->usable; tests.count;) {
+        uint32_t first = choose_first(plan, rng_below(&plan->rng, tests.count), wanted);
+        if (first == NOT_FOUND)
+            break;
+        uint32_t m = plan->tests[first].next_draw;
+        struct ids open = draw_batch(arena, plan, first, wanted, most);
+        if (open.count) {
+            *task = cells_task(arena, plan, PURPOSE_DRAW, m, open);
+            return true;
+        }
     }
-    if (first == NOT_FOUND)
-        return false;
-    uint32_t m = plan->tests[first].next_draw;
-    double left_ms = plan_left_ms(plan) / 4;
-    LIST_PUSH(arena, &batch, first);
-    for (size_t i = 0; i < tests.count; i++) {
-        uint32_t t = tests.items[(start + i) % tests.count];
-        bool comes = plan->can.isolate ? batch.count < most && next_draw(plan, t, wanted) == m &&
-                                             (left_ms -= estimate_test_ms(plan, t)) > 0
-                                       : cell_is_open(plan, m, t);
-        if (comes)
-            LIST_PUSH(arena, &batch, t);
-    }
-    ids_sort(&batch);
-    *task = cells_task(arena, plan, PURPOSE_DRAW, m, batch);
-    return true;
+    return false;
 }
 
-void draws_record(struct plan *plan, const struct task *task)
+size_t draws_count(struct plan *plan, uint32_t wanted)
 {
-    for (size_t i = 0; task->purpose == PURPOSE_DRAW && i < task->tests.count; i++)
-        next_draw(plan, task->tests.items[i], plan->tests[task->tests.items[i]].draws + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < plan->usable.count; i++) {
+        uint32_t t = plan->usable.items[i];
+        count += next_draw(plan, t, wanted) == NOT_FOUND ? wanted : plan->tests[t].draws;
+    }
+    return count;
 }
 
 /* Whole rows come in the same order, so they go on where the draws end. */

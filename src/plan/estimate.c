@@ -8,15 +8,25 @@
  * many times the overhead, since it may have started a server or met a hang. */
 #define LEARNING_RATE 0.1
 #define MOST_SURPRISE 4
+/* In a process that takes this long to start, each test gets a fork. In smaller ones, most share.
+ */
+#define LARGE_START_MS 10000
+/* The quickest test is mostly the runner's own work, of which the shortcuts spare a share. */
+#define MOST_RUNNER_MS 1
+#define SPARED_SHARE 0.6
+/* For hangs and crashes, which no clean run shows. */
+#define UNFORESEEN_TIMES 1.15
 /* Tracing makes a test this many times slower. */
 #define TRACED_TIMES 2
 /* Each further test file adds this share of the first one's load. */
 #define FURTHER_FILE 0.15
 /* By rough reach, all tests may reach what runs at load. About this share of them do. */
 #define ROUGH_LOAD_SHARE 0.25
-/* The rows so far correct the estimate once they are so many, and this share of it. */
+/* The rows so far correct the estimate once they are so many, and make up this share of it or this
+ * time. */
 #define CALIBRATION_ROWS 40
 #define CALIBRATION_SHARE 0.03
+#define CALIBRATION_MS 120e3
 
 void estimate_begin(struct plan *plan)
 {
@@ -25,11 +35,16 @@ void estimate_begin(struct plan *plan)
      * task that looks dear is never tried, and so never corrected. */
     plan->costs = plan->can.shortcuts
                       ? (struct costs){ .task_ms = 4 + startup_ms / 500,
-                                        .cell_ms = 0.3 + startup_ms / 500,
+                                        .cell_ms = 0.1 + startup_ms / 500 *
+                                                             fmin(1, startup_ms / LARGE_START_MS),
                                         .load_ms = 60 + startup_ms / 20,
                                         .search_ms = 2 + startup_ms / 2000 }
                       : (struct costs){ .task_ms = 1, .cell_ms = 2, .load_ms = 1 + startup_ms };
     plan->costs.fresh_ms = startup_ms;
+    double least_ms = plan->can.shortcuts ? MOST_RUNNER_MS : 0;
+    for (size_t t = 0; t < plan->matrix->tests.count; t++)
+        least_ms = fmin(least_ms, plan->matrix->tests.items[t].cost_ms);
+    plan->costs.spared_ms = SPARED_SHARE * least_ms;
 }
 
 bool estimate_loads(const struct plan *plan, uint32_t m)
@@ -51,9 +66,10 @@ static double own_ms(const struct plan *plan, uint32_t t)
 double estimate_test_ms(const struct plan *plan, uint32_t t)
 {
     enum isolation least = profile_of(plan, t)->least;
-    return own_ms(plan, t) + (least == ISOLATION_FRESH  ? plan->costs.fresh_ms
-                              : least == ISOLATION_COLD ? plan->costs.load_ms
-                                                        : plan->costs.cell_ms);
+    return fmax(0, own_ms(plan, t) - plan->costs.spared_ms) +
+           (least == ISOLATION_FRESH  ? plan->costs.fresh_ms
+            : least == ISOLATION_COLD ? plan->costs.load_ms
+                                      : plan->costs.cell_ms);
 }
 
 double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
@@ -166,7 +182,7 @@ void estimate_learn(struct plan *plan, const struct task *task)
               costs->load_ms + surprise_ms / loads_of(plan, task->tests));
     else if (count == 1)
         learn(&costs->task_ms, &costs->tasks_seen, costs->task_ms + surprise_ms);
-    else
+    else if (!task->controls.count)
         learn(&costs->cell_ms, &costs->cells_seen, costs->cell_ms + surprise_ms / count);
 }
 
@@ -175,8 +191,11 @@ static double jobs_of(const struct plan *plan)
     return plan->clean->one_job ? 1 : plan->goal.jobs;
 }
 
-static void announce(struct plan *plan, const char *start, double ms)
+/* `work_ms` is the time of all workers together. */
+static void announce(struct plan *plan, const char *start, double work_ms)
 {
+    double ms = work_ms / jobs_of(plan);
+    plan->told_end_ms = plan_spent_ms(plan) + work_ms;
     if (plan->goal.keep || plan->goal.changed)
         return;
     bool too_long = ms > LONG_RUN_MS && !plan->goal.quick && !plan->goal.limit_ms;
@@ -213,23 +232,26 @@ void estimate_rows(struct plan *plan)
         arena_reset(scratch);
     }
     arena_free(scratch);
-    if (!mutants)
+    if (!mutants || plan->told_end_ms)
         return;
     size_t tests = matrix->tests.count;
     const char *start = arena_printf(
         plan->arena, "%s: %zu test%s in %s, %zu mutant%s, %.0f worker%s; ", matrix->run.runner,
         tests, text_plural(tests), text_duration(plan->arena, plan->clean->suite_ms), mutants,
         text_plural(mutants), jobs_of(plan), text_plural((size_t)jobs_of(plan)));
-    announce(plan, plan->announced ? "with exact reach, the rest of " : start,
-             (plan->rows_ms + clean_tasks_left_ms(plan)) / jobs_of(plan));
-    plan->announced = true;
+    announce(plan, start, UNFORESEEN_TIMES * plan->rows_ms + clean_tasks_left_ms(plan));
+}
+
+static double calibration_ms(const struct plan *plan)
+{
+    return fmin(CALIBRATION_SHARE * plan->rows_ms, CALIBRATION_MS);
 }
 
 double estimate_rows_left_ms(const struct plan *plan)
 {
     double spent_ms =
         plan->spent_ms[PURPOSE_ROW] + plan->spent_ms[PURPOSE_CHECK] + plan->spent_ms[PURPOSE_AUDIT];
-    double prior_ms = CALIBRATION_SHARE * plan->rows_ms / 4;
+    double prior_ms = calibration_ms(plan) / 4;
     return fmax(0, plan->rows_ms - plan->rows_done_ms) * (spent_ms + prior_ms) /
            (plan->rows_done_ms + prior_ms) / jobs_of(plan);
 }
@@ -237,11 +259,11 @@ double estimate_rows_left_ms(const struct plan *plan)
 void estimate_recalibrate(struct plan *plan)
 {
     if (plan->recalibrated || plan->steps_done < CALIBRATION_ROWS ||
-        plan->rows_done_ms < CALIBRATION_SHARE * plan->rows_ms)
+        plan->rows_done_ms < calibration_ms(plan))
         return;
     plan->recalibrated = true;
-    double left_ms = estimate_rows_left_ms(plan),
-           told_ms = (plan->rows_ms - plan->rows_done_ms) / jobs_of(plan);
+    double left_ms = estimate_rows_left_ms(plan) * jobs_of(plan);
+    double told_ms = plan->told_end_ms - plan_spent_ms(plan);
     if (left_ms > 1.5 * told_ms || told_ms > 1.5 * left_ms)
         announce(plan, "by the first rows, the rest of ", left_ms);
 }

@@ -8,8 +8,10 @@
 #define TASKS_SHARE 0.92
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
-/* A plain run seeks verdicts for as long as --quick would, or for this share of its time. */
-#define VERDICTS_SHARE 0.03
+/* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
+ * run one by one cost more than in their rows. One with a limit does so for at least as long as
+ * --quick would. */
+#define VERDICTS_SHARE 0.01
 /* Draws get this share of the time while verdicts are sought. */
 #define DRAWS_SHARE 0.08
 
@@ -139,8 +141,8 @@ static bool is_quick(const struct plan *plan)
 
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
-    double spent_ms = plan_spent_ms(plan);
-    if (!plan->goal.quick && spent_ms > fmax(quick_budget_ms(plan), VERDICTS_SHARE * plan->rows_ms))
+    if (!plan->goal.quick && plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
+        (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan)))
         return false;
     bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
                                                 DRAWS_SHARE * plan->spent_ms[PURPOSE_VERDICT];
@@ -150,6 +152,8 @@ static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task
 
 static bool next_draw(struct plan *plan, struct arena *arena, struct task *task)
 {
+    plan->steps = plan->usable.count * ROUGH_RATE_DRAWS;
+    plan->steps_done = draws_count(plan, ROUGH_RATE_DRAWS);
     return draws_next(plan, arena, ROUGH_RATE_DRAWS, SIZE_MAX, task);
 }
 
@@ -307,7 +311,6 @@ void plan_record(struct plan *plan, const struct task *task)
     if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
         estimate_learn(plan, task);
     if (task->kind == TASK_CELLS) {
-        draws_record(plan, task);
         sabotage_watch(plan, task);
         keep_list_record(plan, task);
     }

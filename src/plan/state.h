@@ -66,6 +66,7 @@ struct audit_dispute {
 struct costs {
     double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
     double load_ms, search_ms, fresh_ms;
+    double spared_ms; /* of each test's time in the suite */
     uint32_t tasks_seen, cells_seen, loads_seen, fresh_seen;
 };
 
@@ -104,7 +105,8 @@ struct plan {
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
     double rows_ms, rows_done_ms;   /* sums of `row_ms` */
-    bool announced, recalibrated;
+    double told_end_ms; /* what the user was told that the run will spend; 0 before that */
+    bool recalibrated;
 
     struct {
         uint32_t turn, kind; /* cells drawn so far, and what kind the next is to be */
@@ -184,7 +186,8 @@ void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcom
 /* For tests with fewer than `wanted` draws, in batches of at most `most`. */
 bool draws_next(struct plan *plan, struct arena *arena, uint32_t wanted, size_t most,
                 struct task *task);
-void draws_record(struct plan *plan, const struct task *task);
+/* How many of `wanted` draws for each usable test are made, or cannot be. */
+size_t draws_count(struct plan *plan, uint32_t wanted);
 void draws_sum_up(struct plan *plan);
 
 /* rows.c: the whole matrix, or the part that --since or a proof asks for. */
@@ -233,7 +236,7 @@ double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test)
 double estimate_search_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 double estimate_task_ms(const struct plan *plan, const struct task *task);
 void estimate_learn(struct plan *plan, const struct task *task);
-/* Sets each `row_ms`, and tells the user how long the whole matrix will take. */
+/* Sets each `row_ms`, and the first time tells the user how long the whole matrix will take. */
 void estimate_rows(struct plan *plan);
 /* Tells the user again, once, if the first rows show that estimate to be far off. */
 void estimate_recalibrate(struct plan *plan);

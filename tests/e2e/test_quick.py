@@ -143,9 +143,12 @@ def test_a_test_that_fails_alone_or_when_run_again_earns_no_kill(project):
         def test_only_once():
             runs.append(Client(1).price_0(1))
             assert len(runs) == 1
+        def test_never_the_first():
+            ready.append(Client(1).price_0(1))
+            assert len(ready) > 1
         """
     matrix = project.write({"client.py": CLIENT, "test_a.py": tests}).measure(*QUICK)
-    assert [test["kills"] for test in matrix.tests.values()] == [0, 0, 0]
+    assert [test["kills"] for test in matrix.tests.values()] == [0, 0, 0, 0]
     assert matrix.verdicts()["test_a.py::test_needs_the_first"] == "UNMEASURED/order-dependent"
 
 

@@ -106,6 +106,36 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
     }
 
 
+def test_checks_for_none_escaping_and_forwarding_can_kill(project):
+    project.write(
+        {
+            "lib.py": """
+                from html import escape
+                def find(items, key):
+                    for item in items:
+                        return item
+                    return None
+                def shown(text):
+                    yield escape(text),
+                def forward(target, **options):
+                    target(**options)
+            """,
+            "test_lib.py": """
+                import lib
+                def test_absent(): assert lib.find([], "a") is None
+                def test_present(): assert lib.find([object()], "a") is not None
+                def test_escaped(): assert "<" not in next(lib.shown("<b>"))[0]
+                def test_forwarded():
+                    seen = []
+                    lib.forward(lambda size=0: seen.append(size), size=2)
+                    assert seen != [0]
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", "2")
+    assert [test["kills"] > 0 for test in matrix.tests.values()] == [True] * 4
+
+
 def test_hypothesis_gives_the_same_matrix_twice(project):
     project.write(
         {

@@ -298,6 +298,26 @@ static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
     assert_true(within / tests > 0.9);
 }
 
+/* A stop leaves most tests with a chosen kill and no draw. */
+static void test_estimates_are_not_flattered_by_an_early_stop(void **state)
+{
+    struct rng rng = { 7 };
+    double drawn = 0, drawn_kills = 0;
+    for (int round = 0; round < 200; round++) {
+        struct matrix *truth = matrix_at_random(*state, &rng, 60, 8, "...F");
+        struct simulation quick =
+            begin(world_of(*state, truth),
+                  (struct plan_goal){ .quick = true, .limit_ms = 1e9, .seed = rng_next(&rng) });
+        advance(&quick, 100);
+        const struct matrix *matrix = rank(&quick)->matrix;
+        for (size_t t = 0; t < matrix->tests.count; t++) {
+            drawn += matrix->tests.items[t].drawn;
+            drawn_kills += matrix->tests.items[t].drawn_kills;
+        }
+    }
+    assert_true(drawn > 1000 && fabs(drawn_kills / drawn - 0.25) < 0.03);
+}
+
 static void test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells(void **state)
 {
     struct rng rng = { 6 };
@@ -353,6 +373,7 @@ int main(void)
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),
+        ARENA_TEST(test_estimates_are_not_flattered_by_an_early_stop),
         ARENA_TEST(test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells),
         ARENA_TEST(test_a_cell_that_the_audit_contradicts_is_unknown_at_once),
     };

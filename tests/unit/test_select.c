@@ -77,6 +77,18 @@ static void test_many_more_catches_outweigh_more_kinds_of_catch(void **state)
     assert_string_equal(chosen(matrix, count(1)), "t0");
 }
 
+static void test_the_few_catches_of_a_partial_matrix_do_not_outweigh_reach(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "F. F. F. F. .F");
+    for (uint32_t line = 0; line < 10; line++)
+        reach_line(matrix, 1, line);
+    assert_string_equal(chosen(matrix, count(1)), "t0");
+    matrix->run.finished = false;
+    assert_string_equal(chosen(matrix, count(1)), "t1");
+    struct goal goal = count(1);
+    assert_int_equal(holdout_measure(selector_of(*state, matrix), &goal, SPLIT_SITE).folds, 0);
+}
+
 static void test_one_dear_test_beats_a_cheap_one_that_blocks_it(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "F.. .F. .FF .F. .F.");
@@ -319,6 +331,7 @@ int main(void)
         ARENA_TEST(test_a_line_far_from_any_mutant_is_worth_more),
         ARENA_TEST(test_a_second_catch_breaks_a_tie),
         ARENA_TEST(test_many_more_catches_outweigh_more_kinds_of_catch),
+        ARENA_TEST(test_the_few_catches_of_a_partial_matrix_do_not_outweigh_reach),
         ARENA_TEST(test_one_dear_test_beats_a_cheap_one_that_blocks_it),
         ARENA_TEST(test_a_shared_fixture_is_paid_once),
         ARENA_TEST(test_reach_is_kept_where_the_budget_allows),
