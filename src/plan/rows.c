@@ -82,7 +82,8 @@ static void close_row(struct plan *plan, uint32_t m, struct ids left_out)
     if (!may_close(plan) || (left_out.count && plan->mutants[m].proof == PROOF_KEPT))
         return;
     for (size_t i = 0; i < left_out.count; i++)
-        row_set(plan->arena, row, left_out.items[i], OUTCOME_UNKNOWN, false);
+        if (!row_has(row, left_out.items[i])) /* a kill from a search stands */
+            row_set(plan->arena, row, left_out.items[i], OUTCOME_UNKNOWN, false);
     row->cut = left_out.count > 0;
     row->complete = plan->has_results = true;
     plan->mutants[m].measured |= !row->reused;

@@ -4,7 +4,7 @@ static const struct {
     const char *key, *title;
 } findings[FINDING_COUNT] = {
     { "only_it_catches", "Only this test catches" },
-    { "also_kills", "It kills, as others catch or may" },
+    { "also_kills", "It kills these, which others catch or may catch" },
     { "also_catches", "It catches without a kill (an error, a crash or a blunt mutant)" },
     { "misses", "It executes these and does not notice" },
     { "unknown", "Its result is unknown" },

@@ -217,5 +217,5 @@ def test_ten_thousand_tests_and_mutants_make_a_small_page(view, project):
     page.fill("#ranking input", "catch_all")
     page.click("#ranking tbody a")
     detail = detail_of(page, "catch_all").inner_text()
-    assert "It kills, as others catch (9,000)" in detail
+    assert "It kills these, which others catch or may catch (9,000)" in detail
     assert "This page holds the first" in detail
