@@ -33,7 +33,7 @@ static void count_cells(struct ranking *ranking)
             struct cell cell = mutant->row.cells.items[i];
             struct evidence *evidence = &ranking->ranks[cell.test].evidence;
             evidence->unknown += (uint32_t)(cell.outcome == OUTCOME_UNKNOWN) - open;
-            evidence->no_result += cell.outcome == OUTCOME_UNKNOWN;
+            evidence->no_result += cell.outcome == OUTCOME_UNKNOWN && !mutant->row.cut;
             if (!ranking->catches.votes[cell.test] || !outcome_catches(cell.outcome))
                 continue;
             bool kills = outcome_kills(cell.outcome, mutant);

@@ -21,7 +21,7 @@ struct evidence {
     /* Catches that no test with a kill has: for certain, and as far as the matrix goes. */
     uint32_t not_covered_by_killers, not_yet_covered;
     uint32_t unknown;   /* cells, with those of rows that are not complete */
-    uint32_t no_result; /* those among them that ran, or that were left out on purpose */
+    uint32_t no_result; /* those among them that ran */
     uint32_t loaded;    /* edits in the files that it loads, if those are known */
     uint32_t reached;   /* means nothing unless the test was traced */
 };

@@ -1,6 +1,7 @@
-/* How likely a test is to kill a mutant: from what other tests did to that mutant, and from how
- * often mutants of its kind have been killed in this run. Its kind is its operator, and whether the
- * test's body mentions the word that it changes or the function that it lies in. */
+/* How likely a test is to kill a mutant: from what other tests, and above all its siblings, did to
+ * that mutant, and from how often mutants of its kind have been killed in this run. Its kind is its
+ * operator, and whether the test's body mentions the word that it changes or the function that it
+ * lies in. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -16,6 +17,12 @@
 #define SAME_FUNCTION_AS_A_MISS 0.85
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
+/* Siblings are tests of one function, with other parameters or in other classes. They mostly kill
+ * and miss the same mutants. */
+#define KILLED_BY_SIBLING 0.8
+#define MISSED_BY_SIBLING 0.4
+/* So many misses of siblings that have no kill halve the chance. */
+#define SIBLING_MISSES 15
 /* The long search of a hollow test says nothing of a kind. */
 #define TELLING_TRIES 6
 
@@ -25,7 +32,13 @@ struct operator_odds {
     struct odds all, by_mention[MENTION_KINDS];
 };
 
+struct siblings {
+    struct ids killed, missed; /* mutants, in cells that were chosen */
+    uint32_t misses;           /* since the last kill */
+};
+
 struct chances {
+    struct siblings **siblings;       /* for each test */
     struct operator_odds **operators; /* for each mutant */
     uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
     struct ids *names;                /* for each test, as hashes */
@@ -49,12 +62,34 @@ static uint32_t hash_function(const char *name)
     return hash_word(name, name + strlen(name));
 }
 
+static struct siblings **find_siblings(struct arena *arena, const struct matrix *matrix)
+{
+    struct siblings **siblings = ARENA_ARRAY(arena, struct siblings *, matrix->tests.count);
+    struct map first_of_function = { 0 };
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        const struct test *test = &matrix->tests.items[t];
+        const char *place =
+            test->line ? arena_printf(arena, "%s:%u", test->file, test->line) : test->id;
+        uint32_t first = map_get(&first_of_function, place);
+        siblings[t] = first == NOT_FOUND ? ARENA_NEW(arena, struct siblings) : siblings[first];
+        if (first == NOT_FOUND)
+            map_put(arena, &first_of_function, place, t);
+    }
+    return siblings;
+}
+
+bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b)
+{
+    return plan->chances->siblings[a] == plan->chances->siblings[b];
+}
+
 void chance_begin(struct plan *plan)
 {
     const struct matrix *matrix = plan->matrix;
     struct arena *arena = plan->arena;
     struct chances *chances = plan->chances = ARENA_NEW(arena, struct chances);
     struct map first_of_operator = { 0 };
+    chances->siblings = find_siblings(arena, matrix);
     chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
     chances->words = arena_alloc(arena, matrix->mutants.count, sizeof *chances->words);
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
@@ -108,6 +143,13 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
     double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
                     (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
+    const struct siblings *siblings = plan->chances->siblings[t];
+    if (ids_contain(siblings->killed, m))
+        chance = fmax(chance, KILLED_BY_SIBLING);
+    else if (siblings->misses > test->tries)
+        chance /= 1 + (double)(siblings->misses - test->tries) / SIBLING_MISSES;
+    if (ids_contain(siblings->missed, m))
+        chance *= MISSED_BY_SIBLING;
     const struct edits edits = plan->matrix->mutants.items[m].edits;
     for (size_t i = 0; edits.count && i < test->tries && i < RECENT_TRIES; i++) {
         struct edits missed = plan->matrix->mutants.items[test->recent[i]].edits;
@@ -128,6 +170,11 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
         struct odds *both[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)] };
         for (size_t i = 0; i < COUNT_OF(both); i++)
             *both[i] = (struct odds){ both[i]->hits + killed, both[i]->tries + 1 };
+    }
+    struct siblings *siblings = plan->chances->siblings[t];
+    if (chosen) {
+        ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
+        siblings->misses = killed ? 0 : siblings->misses + 1;
     }
     mutant->tried++;
     mutant->killed += killed;

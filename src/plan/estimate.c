@@ -77,15 +77,14 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
     const struct mutant_state *mutant = &plan->mutants[m];
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
            (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms
-                                    : plan->costs.task_ms + plan->tests[t].setup_ms);
+                                    : plan->costs.task_ms);
 }
 
 /* A kill runs its test three times, and a miss once. */
 double estimate_search_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
-    const struct test_state *test = &plan->tests[t];
-    double run_ms = own_ms(plan, t) + (test->setup_ms ? test->setup_ms : test->search_overrun_ms);
+    double run_ms = own_ms(plan, t) + plan->tests[t].search_overrun_ms;
     return plan->costs.search_ms + 1.5 * run_ms + mutant->overrun_ms / (mutant->tried + 1);
 }
 
@@ -139,22 +138,11 @@ static void learn(double *overhead_ms, uint32_t *seen, double ms)
     *overhead_ms += rate * (fmax(0.05, fmin(ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
 }
 
-/* If two misses in a row take far longer than the test itself, each task makes its shared fixtures
- * anew, and so it does for the other tests that have the same. */
 static void learn_search(struct plan *plan, uint32_t t, double spent_ms)
 {
-    const struct test *tests = plan->matrix->tests.items;
     double overrun_ms = spent_ms - own_ms(plan, t) - plan->costs.search_ms;
-    bool was_slow = plan->tests[t].search_overrun_ms > plan->costs.task_ms;
     plan->tests[t].search_overrun_ms =
         fmin(fmax(overrun_ms, -own_ms(plan, t)), plan->costs.load_ms);
-    double setup_ms = fmin(overrun_ms, tests[t].setup_ms);
-    if (!was_slow || setup_ms < fmax(plan->costs.task_ms, own_ms(plan, t)))
-        return;
-    for (size_t other = 0; other < plan->matrix->tests.count; other++)
-        if (text_equal(tests[other].file, tests[t].file) &&
-            ids_equal(tests[other].fixtures, tests[t].fixtures))
-            plan->tests[other].setup_ms = setup_ms;
 }
 
 void estimate_learn(struct plan *plan, const struct task *task)

@@ -24,8 +24,8 @@ struct test_state {
     double
         setup_ms; /* of its shared fixtures, where each task has been seen to pay much for them */
     double search_overrun_ms; /* what its last miss took beyond its own time */
-    bool wants_batch; /* its next cell needs a load or a set-up that other tests could share */
-    double value;     /* of its next task, in verdicts a millisecond; 0 if there is none */
+    bool waits_for_load;      /* none of its open cells is cheap */
+    double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -177,6 +177,8 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 
 /* chance.c */
 void chance_begin(struct plan *plan);
+/* Whether one test function stands behind both. */
+bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b);
 double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 /* `chosen` says that the cell was run for the test's own verdict. */
 void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,

@@ -37,8 +37,7 @@ static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
     return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
 }
 
-/* How many tests of its file, itself among them, still lack a kill and would share a load or a
- * set-up. */
+/* How many tests of its file, itself among them, still lack a kill and would share a load. */
 static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
 {
     double count = 1;
@@ -46,8 +45,9 @@ static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
         for (uint32_t other = t + (uint32_t)step;
              other < plan->matrix->tests.count && is_neighbour(plan, t, other);
              other += (uint32_t)step)
-            count += !plan->tests[other].kills && (without_code ? own_of(plan, other)->shows_none
-                                                                : plan->tests[other].wants_batch);
+            count +=
+                !plan->tests[other].kills && (without_code ? own_of(plan, other)->shows_none
+                                                           : plan->tests[other].waits_for_load);
     return count;
 }
 
@@ -70,7 +70,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
 {
     double all_ms = 0, left_ms = plan_left_ms(plan);
     bool searches = may_search(plan, t);
-    double sharers = plan->tests[t].wants_batch ? sqrt(count_sharers(plan, t, false)) : 1;
+    double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -88,11 +88,8 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
         offer(best_cell, cell);
-        bool as_search = searches && !searched && !estimate_loads(plan, m);
-        if (!blunt && as_search)
-            offer(best, search);
-        if (!blunt && (!as_search || plan->tests[t].setup_ms))
-            offer(best, cell);
+        if (!blunt)
+            offer(best, searches && !searched && !estimate_loads(plan, m) ? search : cell);
     }
     return all_ms;
 }
@@ -185,8 +182,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
         weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
-    plan->tests[t].wants_batch =
-        best.value && (plan->tests[t].setup_ms || estimate_loads(plan, best.mutant));
+    plan->tests[t].waits_for_load = best.value && estimate_loads(plan, best.mutant);
 
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
@@ -232,15 +228,13 @@ void verdicts_begin(struct plan *plan)
     count_verdicts(plan);
 }
 
-/* A load or a set-up is paid once for a batch, so all who want it come along. A cheap mutant gets
+/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets
  * company as far as it has shown that it gets killed. */
 static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
     bool loads = estimate_loads(plan, m);
-    size_t room = loads || plan->tests[t].setup_ms     ? SIZE_MAX
-                  : 2 * mutant->killed > mutant->tried ? mutant->killed
-                                                       : 0;
+    size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
     struct ids batch = { 0 };
     LIST_PUSH(arena, &batch, t);
     for (size_t i = 0; room && i < plan->usable.count; i++) {
@@ -326,6 +320,10 @@ static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, s
     if (chosen && killed && test->tries >= LATE_KILL_TRIES && !result.searched && plan->can.isolate)
         plan_queue(plan, confirm_task(plan->arena, plan, task->mutant,
                                       ids_copy(plan->arena, (struct ids){ &t, 1, 1 })));
+    /* A value that has fallen is noticed when its turn comes, but one that has risen is not. */
+    for (uint32_t other = 0; chosen && killed && other < plan->matrix->tests.count; other++)
+        if (chance_are_siblings(plan, t, other))
+            revalue(plan, other);
     if (chosen && !killed)
         test->recent[test->tries++ % RECENT_TRIES] = task->mutant;
 }
@@ -357,7 +355,10 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t t)
     if (own->left_out)
         return OWN_LEFT_OUT;
     bool pending = !is_clean_enough(plan, t) || clean_needs_triage(plan->clean, t);
-    for (size_t i = 0; !pending && i < own->mutants.count; i++)
-        pending = cell_is_open(plan, own->mutants.items[i], t);
+    for (size_t i = 0; !pending && i < own->mutants.count; i++) {
+        const struct row *row = row_of(plan, own->mutants.items[i]);
+        pending = cell_is_open(plan, own->mutants.items[i], t) ||
+                  (row->cut && row_outcome(row, t) == OUTCOME_UNKNOWN);
+    }
     return pending ? OWN_PENDING : own->too_few ? OWN_NONE : OWN_MET;
 }

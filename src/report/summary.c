@@ -137,8 +137,8 @@ static void add_limits(struct arena *arena, const struct ranking *ranking, struc
     if (unknown)
         LIST_PUSH(arena, lines,
                   arena_printf(arena,
-                               "%zu cell%s unknown, and count neither for nor against a test",
-                               unknown, unknown == 1 ? " is" : "s are"));
+                               "%zu cell%s unknown, and count%s neither for nor against a test",
+                               unknown, unknown == 1 ? " is" : "s are", unknown == 1 ? "s" : ""));
     if (!matrix->run.isolated && !matrix->run.imported)
         LIST_PUSH(arena, lines, "cells were not isolated: tests ran only within the whole suite");
     if (!matrix->run.timed)

@@ -156,6 +156,7 @@ def test_a_quick_proof_agrees_with_the_whole_one(project):
     project.write({**FILES, "keep.txt": "test_client.py::test_price_0\n"})
     quick = project.json("prove", "--keep-list", "keep.txt", "--quick", "--audit", "0", code=1)
     assert quick["control"]["claim"] == "partial"
+    assert all(name.startswith("test_hollow") for name in condemned(project.export()))
     project.measure()
     whole = project.json("prove", "--keep-list", "keep.txt", code=1)
     findings = [{row["id"]: row["finding"] for row in proof["mutants"]} for proof in (quick, whole)]

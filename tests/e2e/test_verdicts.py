@@ -90,12 +90,20 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                         self.size = size
                 def parse(text):
                     return json.loads(text)
+                def same(thing):
+                    return thing
             """,
             "test_box.py": """
-                from box import Box, parse
+                from unittest.mock import MagicMock
+                from box import Box, parse, same
+                BOX, MOCK = Box(1), MagicMock()
                 def test_size(): assert Box(3).size == 3
                 def test_parse(): assert parse('{"a": 1}') == {"a": 1}
                 def test_parse_type(): assert isinstance(parse('{"a": 1}'), dict)
+                def test_object(): assert same(BOX) is BOX
+                def test_object_type(): assert isinstance(same(BOX), Box)
+                def test_mock(): assert same(MOCK) == MOCK
+                def test_none(): assert same(None) is None
             """,
         }
     )
@@ -103,6 +111,10 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
         "test_size": "KEEP",
         "test_parse": "KEEP",
         "test_parse_type": "TAUTOLOGY",
+        "test_object": "KEEP",
+        "test_object_type": "TAUTOLOGY",
+        "test_mock": "KEEP",
+        "test_none": "KEEP",
     }
 
 

@@ -218,9 +218,10 @@
 (return_statement (none) @site (#mutate! "return-value" "return-something" "\"XX\""))
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
-; This changes it within its type as the code runs, and raises KeyError for a type it cannot change.
-; An iterator loses its first item. A test on a mock may check only a call's arguments, so the
-; first is changed too, where it is a keyword or the call goes to a collaborator (`self.api.get`).
+; This changes it within its type as the code runs. None becomes 1, an iterator loses its first item,
+; a mock becomes another, and any other object a blank one of its class. A test on a mock may check
+; only a call's arguments, so the first is changed too, where it is a keyword or the call goes to a
+; collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension)] @site)
@@ -232,7 +233,7 @@
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"
-  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 0: lambda: (next(v, 0), v)[1]}[0 if '__next__' in v.__class__.__dict__ else v.__class__.__name__]())((${site}))"))
+  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
 
 ;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
 
