@@ -19,10 +19,8 @@ struct test_state {
     enum trace_quality own_quality;
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
-    struct ids searched; /* the mutants that it did not kill in a search */
-    uint32_t unclear;    /* searches in which it was red without the mutant too */
-    double
-        setup_ms; /* of its shared fixtures, where each task has been seen to pay much for them */
+    struct ids searched;      /* the mutants that it did not kill in a search */
+    uint32_t unclear;         /* searches in which it was red without the mutant too */
     double search_overrun_ms; /* what its last miss took beyond its own time */
     bool waits_for_load;      /* none of its open cells is cheap */
     double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */

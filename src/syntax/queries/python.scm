@@ -218,10 +218,10 @@
 (return_statement (none) @site (#mutate! "return-value" "return-something" "\"XX\""))
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
-; This changes it within its type as the code runs. None becomes 1, an iterator loses its first item,
-; a mock becomes another, and any other object a blank one of its class. A test on a mock may check
-; only a call's arguments, so the first is changed too, where it is a keyword or the call goes to a
-; collaborator (`self.api.get`).
+; This changes it within its type as the code runs. None becomes 1, an iterator loses its first
+; item, a mock becomes another, and any other object a blank one of its class. A test on a mock may
+; check only a call's arguments, so the first is changed too, where it is a keyword or the call goes
+; to a collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension)] @site)
