@@ -27,8 +27,9 @@ static double read_number(const char **at)
     return plain ? number : NAN;
 }
 
-double duration_ms(const char *at)
+double duration_ms(const char *text)
 {
+    const char *at = text;
     double total_ms = 0;
     while (*at && !isnan(total_ms)) {
         double number = read_number(&at), unit_ms = NAN;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "analysis/ranking.h"
 #include "model/edits.h"
 
 /* Candidates are numbered: the matrix's mutants, then the edits that the corpus left out. */
@@ -53,11 +54,14 @@ static void add_subject(struct own_index *index, uint32_t candidate, const struc
     const char *subject = subject_of(arena, source + at);
     if (!subject)
         return;
-    if (map_get(&index->subjects, subject) == NOT_FOUND) {
-        map_put(arena, &index->subjects, subject, (uint32_t)index->by_subject.count);
+    uint32_t number = map_get(&index->subjects, subject);
+    if (number >= index->by_subject.count) {
+        number = (uint32_t)index->by_subject.count;
+        map_put(arena, &index->subjects, subject, number);
         LIST_PUSH(arena, &index->by_subject, (struct ids){ 0 });
     }
-    LIST_PUSH(arena, &index->by_subject.items[map_get(&index->subjects, subject)], candidate);
+    struct ids *candidates = &index->by_subject.items[number];
+    LIST_PUSH(arena, candidates, candidate);
 }
 
 static void add_candidate(struct own_index *index, uint32_t candidate, const struct edit *edit)
@@ -165,21 +169,41 @@ static void keep_visited(struct arena *scratch, const struct own_index *index, s
     bitset_add_all(candidates, trace.sites);
 }
 
+static bool loads_into(struct arena *scratch, const struct own_index *index, uint32_t candidate,
+                       uint32_t t)
+{
+    return bitset_has(index->at_load, candidate) &&
+           (reach_trace(index->reach, t).quality != TRACE_EXACT ||
+            candidate >= index->matrix->mutants.count ||
+            reach_tests(scratch, index->reach, candidate, (struct ids){ &t, 1, 1 }).count);
+}
+
+/* What runs at load in the files of those lines. */
+static void add_loaded(struct arena *scratch, const struct own_index *index, uint32_t t,
+                       struct ids lines, struct bitset candidates)
+{
+    struct ids files = { 0 };
+    for (size_t i = 0; i < lines.count; i++)
+        ids_insert(scratch, &files, index->matrix->lines.items[lines.items[i]].file);
+    for (size_t i = 0; i < files.count; i++) {
+        struct ids all = index->files[files.items[i]].all;
+        for (size_t k = 0; k < all.count; k++)
+            if (loads_into(scratch, index, all.items[k], t))
+                bitset_add(candidates, all.items[k]);
+    }
+}
+
 static void add_named(struct arena *scratch, const struct own_index *index, uint32_t t,
                       struct bitset executed, struct bitset named)
 {
     const char *names = index->matrix->tests.items[t].names;
     struct strings each = text_split(scratch, names ? names : "", ' ');
-    bool exact = reach_trace(index->reach, t).quality == TRACE_EXACT;
     for (size_t i = 0; i < each.count; i++) {
         uint32_t subject = map_get(&index->subjects, each.items[i]);
         for (size_t k = 0; subject != NOT_FOUND && k < index->by_subject.items[subject].count;
              k++) {
             uint32_t candidate = index->by_subject.items[subject].items[k];
-            if (bitset_has(executed, candidate) ||
-                (bitset_has(index->at_load, candidate) &&
-                 (!exact || candidate >= index->matrix->mutants.count ||
-                  reach_tests(scratch, index->reach, candidate, (struct ids){ &t, 1, 1 }).count)))
+            if (bitset_has(executed, candidate) || loads_into(scratch, index, candidate, t))
                 bitset_add(named, candidate);
         }
     }
@@ -229,6 +253,9 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     own.shows_none = !any && !own.looks_at_nothing;
     own.too_few = own.shows_none || (index->can.trace_lines && !by_body && !own.looks_at_nothing);
 
+    if (run.count < THIN_EVIDENCE_MUTANTS && !own.looks_at_nothing &&
+        !index->matrix->tests.items[t].weak)
+        add_loaded(scratch, index, t, trace.body_lines, candidates);
     if (!own.looks_at_nothing)
         add_named(scratch, index, t, executed, named);
     own.named = mutants_among(arena, index, named, &own.left_out);

@@ -1,7 +1,9 @@
 /* own.h: the mutants that bear on one test, by its trace. No I/O.
  * A test's own mutants lie in the code that its body runs, or bind a name that the body mentions,
  * as `LIMIT = 3` does for `assert cart.LIMIT == 3`. If the body runs no code of the project's, they
- * are those that its fixtures run. Where a trace shows no lines, they are all that it may reach. */
+ * are those that its fixtures run. If it runs few and checks a value, that may have been made at
+ * import, so what its files run then counts too. Where a trace shows no lines, they are all that it
+ * may reach. */
 #ifndef KILLRATE_PLAN_OWN_H
 #define KILLRATE_PLAN_OWN_H
 

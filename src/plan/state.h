@@ -23,6 +23,7 @@ struct test_state {
     uint32_t unclear;         /* searches in which it was red without the mutant too */
     double search_overrun_ms; /* what its last miss took beyond its own time */
     bool waits_for_load;      /* none of its open cells is cheap */
+    bool waits_for_mutant;    /* one that it could meet was with another worker */
     double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */

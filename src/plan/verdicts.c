@@ -63,6 +63,12 @@ static void offer(struct step *best, struct step step)
     *best = step.value > best->value ? step : *best;
 }
 
+static bool is_taken(struct plan *plan, uint32_t t, uint32_t m)
+{
+    plan->tests[t].waits_for_mutant |= plan->mutants[m].busy;
+    return plan->mutants[m].busy;
+}
+
 /* Raises `best` to the likeliest kill for the time among the mutants, and `best_cell` to the
  * likeliest that is no search. Returns what all their open cells would take. */
 static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double factor,
@@ -77,7 +83,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
             continue;
         double ms = estimate_cell_ms(plan, m, t);
         all_ms += ms;
-        if (plan->mutants[m].busy || ms > left_ms)
+        if (is_taken(plan, t, m) || ms > left_ms)
             continue;
         bool searched = ids_contain(plan->tests[t].searched, m),
              blunt = plan->matrix->mutants.items[m].blunt;
@@ -127,8 +133,8 @@ static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t
     for (size_t k = 0; k < COUNT_OF(lists); k++)
         for (size_t i = 0; i < lists[k].count; i++) {
             uint32_t m = lists[k].items[i];
-            if (plan->mutants[m].busy || !outcome_catches(row_outcome(row_of(plan, m), t)) ||
-                is_backed(plan, m))
+            if (!outcome_catches(row_outcome(row_of(plan, m), t)) || is_backed(plan, m) ||
+                is_taken(plan, t, m))
                 continue;
             struct ids backers = choose_backers(arena, plan, t, m);
             if (backers.count)
@@ -163,6 +169,7 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
 
 static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
+    plan->tests[t].waits_for_mutant = false;
     if (!seeks_verdict(plan, t))
         return (struct step){ 0 };
     const struct profile *profile = profile_of(plan, t);
@@ -283,7 +290,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         }
         if (best == NOT_FOUND && refreshed)
             return false;
-        /* A test may have had nothing to do only since its mutants were with another worker. */
+        /* A test may have had nothing to do only since its cells looked dearer than they are. */
         for (uint32_t t = 0; best == NOT_FOUND && t < plan->matrix->tests.count; t++)
             revalue(plan, t);
         refreshed |= best == NOT_FOUND;
@@ -344,6 +351,9 @@ void verdicts_record(struct plan *plan, const struct task *task)
             learn_cell(plan, task, t, result);
         revalue(plan, t);
     }
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
+        if (plan->tests[t].waits_for_mutant)
+            revalue(plan, t);
     count_verdicts(plan);
 }
 

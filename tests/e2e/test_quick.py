@@ -78,6 +78,31 @@ def test_quick_gives_the_verdicts_of_the_whole_run_and_each_reuses_the_other(pro
     assert project.measure("--fresh", "--engine", "fast").cells() == whole.cells()
 
 
+def test_a_check_of_what_was_made_at_import_is_not_condemned(project):
+    project.write(
+        {
+            "cli.py": """
+                def usage(name):
+                    return "usage: " + name
+                TEXTS = [usage("tool")]
+                def show(out):
+                    out.extend(TEXTS)
+                    print(len(out) + 1)
+                """,
+            "test_cli.py": """
+                from cli import show
+                def test_shows():
+                    show(out := ["usage: tool"])
+                    assert out[-1] == "usage: tool"
+                def test_prints(capsys):
+                    show([])
+                    assert capsys.readouterr().out == "2\\n"
+                """,
+        }
+    )
+    assert set(project.measure(*QUICK).verdicts().values()) == {"KEEP"}
+
+
 def test_the_other_commands_work_on_a_partial_matrix(project):
     project.write(FILES).measure(*QUICK)
     project.killrate("report", "-o", "report.html")

@@ -92,10 +92,12 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                     return json.loads(text)
                 def same(thing):
                     return thing
+                def limits():
+                    return (None, None)
             """,
             "test_box.py": """
                 from unittest.mock import MagicMock
-                from box import Box, parse, same
+                from box import Box, limits, parse, same
                 BOX, MOCK = Box(1), MagicMock()
                 def test_size(): assert Box(3).size == 3
                 def test_parse(): assert parse('{"a": 1}') == {"a": 1}
@@ -104,6 +106,9 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                 def test_object_type(): assert isinstance(same(BOX), Box)
                 def test_mock(): assert same(MOCK) == MOCK
                 def test_none(): assert same(None) is None
+                def test_pair():
+                    low, high = limits()
+                    assert low is None
             """,
         }
     )
@@ -115,6 +120,7 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
         "test_object_type": "TAUTOLOGY",
         "test_mock": "KEEP",
         "test_none": "KEEP",
+        "test_pair": "KEEP",
     }
 
 

@@ -42,10 +42,12 @@ static struct matrix *corpus_of(struct world world)
                              .site_last = m + 1,
                              .unit_end = 1 };
         struct mutant mutant = { .id = world.truth->mutants.items[m].id };
-        LIST_PUSH(world.arena, ids_contain(world.corpus, m) ? &mutant.edits : &matrix->left_out,
-                  edit);
-        if (mutant.edits.count)
+        if (ids_contain(world.corpus, m)) {
+            LIST_PUSH(world.arena, &mutant.edits, edit);
             matrix_add_mutant(matrix, mutant);
+        } else {
+            LIST_PUSH(world.arena, &matrix->left_out, edit);
+        }
     }
     matrix->run = (struct run_facts){ .runner = "fake",
                                       .timed = true,

@@ -35,7 +35,8 @@ def _is_weak(node: ast.AST) -> bool:
 @lru_cache(maxsize=None)
 def weak_functions(path: str) -> set[int]:
     """The first lines of the functions that check at most a value's type or presence. This is only
-    a guess, by which such tests meet their mutants sooner."""
+    a guess, by which such tests meet their mutants sooner, and fewer of those that run at import.
+    """
     try:
         with open(path, "rb") as file:
             tree = ast.parse(file.read())

@@ -233,7 +233,7 @@
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"
-  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else v + (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
+  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v + 'X', 'bytes': lambda: v + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
 
 ;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
 
