@@ -94,10 +94,16 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                     return thing
                 def limits():
                     return (None, None)
+                def request(count, text):
+                    body = {"count": count}
+                    body["text"] = text
+                    return body
+                def both(html, text):
+                    return html, text
             """,
             "test_box.py": """
                 from unittest.mock import MagicMock
-                from box import Box, limits, parse, same
+                from box import Box, both, limits, parse, request, same
                 BOX, MOCK = Box(1), MagicMock()
                 def test_size(): assert Box(3).size == 3
                 def test_parse(): assert parse('{"a": 1}') == {"a": 1}
@@ -106,6 +112,11 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                 def test_object_type(): assert isinstance(same(BOX), Box)
                 def test_mock(): assert same(MOCK) == MOCK
                 def test_none(): assert same(None) is None
+                def test_part(): assert "world" in same("hello world")
+                def test_entry(): assert request(5, "a")["count"] == 5
+                def test_item(): assert request(5, "a")["text"] == "a"
+                def test_element(): assert "hello" in both("<p>hello</p>", "hello")[1]
+                def test_text_type(): assert isinstance(same("hello"), str)
                 def test_pair():
                     low, high = limits()
                     assert low is None
@@ -120,6 +131,11 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
         "test_object_type": "TAUTOLOGY",
         "test_mock": "KEEP",
         "test_none": "KEEP",
+        "test_part": "KEEP",
+        "test_entry": "KEEP",
+        "test_item": "KEEP",
+        "test_element": "KEEP",
+        "test_text_type": "TAUTOLOGY",
         "test_pair": "KEEP",
     }
 
