@@ -88,6 +88,7 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                 class Box:
                     def __init__(self, size):
                         self.size = size
+                        self.owner = None
                 def parse(text):
                     return json.loads(text)
                 def same(thing):
@@ -100,10 +101,14 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                     return body
                 def both(html, text):
                     return html, text
+                def send(api, title, parent):
+                    api(title=title, parent=parent)
+                def label(code):
+                    return f"status {code}"
             """,
             "test_box.py": """
                 from unittest.mock import MagicMock
-                from box import Box, both, limits, parse, request, same
+                from box import Box, both, label, limits, parse, request, same, send
                 BOX, MOCK = Box(1), MagicMock()
                 def test_size(): assert Box(3).size == 3
                 def test_parse(): assert parse('{"a": 1}') == {"a": 1}
@@ -116,6 +121,14 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
                 def test_entry(): assert request(5, "a")["count"] == 5
                 def test_item(): assert request(5, "a")["text"] == "a"
                 def test_element(): assert "hello" in both("<p>hello</p>", "hello")[1]
+                def test_key(): assert same({"a": {"b": 1}})["a"]["b"] == 1
+                def test_dict_type(): assert isinstance(same({"a": 1}), dict)
+                def test_format(): assert "429" in label(429)
+                def test_unset(): assert Box(1).owner is None
+                def test_keyword():
+                    api = MagicMock()
+                    send(api, "a", 7)
+                    assert api.call_args.kwargs["parent"] == 7
                 def test_text_type(): assert isinstance(same("hello"), str)
                 def test_pair():
                     low, high = limits()
@@ -135,6 +148,11 @@ def test_a_value_that_only_passes_through_can_be_killed(project):
         "test_entry": "KEEP",
         "test_item": "KEEP",
         "test_element": "KEEP",
+        "test_key": "KEEP",
+        "test_dict_type": "TAUTOLOGY",
+        "test_format": "KEEP",
+        "test_unset": "KEEP",
+        "test_keyword": "KEEP",
         "test_text_type": "TAUTOLOGY",
         "test_pair": "KEEP",
     }

@@ -28,7 +28,8 @@ def _is_weak(node: ast.AST) -> bool:
     if isinstance(node, ast.Assert):
         return isinstance(node.test, ast.Constant) or _is_weak(node.test)
     if isinstance(node, ast.Compare):
-        return isinstance(node.ops[0], ast.IsNot)
+        other = node.comparators[0]
+        return isinstance(node.ops[0], ast.IsNot) and isinstance(other, ast.Constant)
     return _callee(node) in _WEAK_CALLS
 
 

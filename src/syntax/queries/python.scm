@@ -60,6 +60,9 @@
  (#any-of? @method "get" "pop" "setdefault") (#classify! "wrong-default"))
 (default_parameter value: (none) @site (#mutate! "wrong-default" "none-default" "1"))
 (typed_default_parameter value: (none) @site (#mutate! "wrong-default" "none-default" "1"))
+([(assignment left: (attribute) right: (none) @site)
+  (class_definition body: (block (expression_statement (assignment type: (_) right: (none) @site))))]
+ (#mutate! "wrong-default" "none-default" "1"))
 ((argument_list . (_) @first . (keyword_argument) .) @site
  (#not-type? @first "comment") (#mutate! "wrong-default" "drop-keyword" "(${first})"))
 ((argument_list . (_) @first . (_) @second . (keyword_argument) .) @site
@@ -220,22 +223,23 @@
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs. None becomes 1, an iterator loses its first
 ; item, a mock becomes another, and any other object a blank one of its class. A text is reversed,
-; since a test may look only for a part of it. A test on a mock may check only a call's arguments,
-; so the first is changed too, where it is a keyword or the call goes to a collaborator
-; (`self.api.get`).
+; since a test may look only for a part of it. An emptied dict answers every key with itself, since a
+; KeyError would be no kill. A test on a mock may check only a call's arguments, so names passed by
+; keyword are changed too, and the first argument of a call to a collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension)] @site)
   (return_statement [(expression_list (identifier) @site) (tuple (identifier) @site)])
+  (return_statement (string (interpolation)) @site)
   (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
   (assignment left: [(attribute) (subscript)] right: [(identifier) (subscript) (attribute)] @site)
   (pair value: [(identifier) (attribute)] @site)
-  (argument_list . (keyword_argument value: (identifier) @site))
+  (keyword_argument value: (identifier) @site)
   (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))]
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"
-  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v[::-1] + 'X', 'bytes': lambda: v[::-1] + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: {} if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
+  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v[::-1] + 'X', 'bytes': lambda: v[::-1] + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: v.__class__.__class__('dict', (v.__class__,), {'__missing__': lambda d, key: d})() if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
 
 ;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
 
