@@ -18,6 +18,37 @@ def run_pytest(order: dict[str, Any]) -> int:
     return int(pytest.main(["-p", "killrate_adapter.gate_plugin", *order["args"], *listing]))
 
 
+def run_unittest(order: dict[str, Any]) -> int:
+    import unittest
+
+    from killrate_adapter.unittest_command import COMMANDS, Build, cases_in, load_failure
+
+    named, chosen = set(order["tests"]), []
+    add: Any = unittest.BaseTestSuite.addTest
+
+    def add_if_chosen(suite: Any, test: Any) -> None:
+        is_case = isinstance(test, unittest.TestCase) and not load_failure(test)
+        if not is_case or (test.id() in named) != order["except"]:
+            add(suite, test)
+
+    def load(build: Build) -> Any:
+        unittest.BaseTestSuite.addTest = add_if_chosen  # type: ignore[method-assign,assignment]
+        suite = build(None)
+        unittest.BaseTestSuite.addTest = add  # type: ignore[method-assign]
+        chosen.extend(cases_in(suite))
+        if order["list_only"]:
+            sys.exit(next(filter(None, map(load_failure, chosen)), 0))  # type: ignore[arg-type]
+        return suite
+
+    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+    try:
+        COMMANDS[order["driver"]](order["args"], load, one_process=order["list_only"])
+    finally:
+        with open(order["answer"], "w", encoding="utf-8") as file:
+            json.dump(list(dict.fromkeys(case.id() for case in chosen)), file)
+    return 0
+
+
 def holds(name: str, check: Callable[[], None]) -> bool:
     """Each property gets a process, as when it was measured; only its word counts as a pass."""
     from killrate_adapter.outcomes import is_skip
@@ -69,4 +100,4 @@ def run_bench(order: dict[str, Any]) -> int:
 if __name__ == "__main__":
     with open(os.environ["KILLRATE_GATE"], encoding="utf-8") as order_file:
         given = json.load(order_file)
-    sys.exit(run_pytest(given) if given["driver"] == "pytest" else run_bench(given))
+    sys.exit({"pytest": run_pytest, "bench": run_bench}.get(given["driver"], run_unittest)(given))

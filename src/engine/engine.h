@@ -51,6 +51,8 @@ bool engine_discover(struct engine *engine, struct bytes *events, double *suite_
                      struct error *err);
 /* Fails, with the reason, unless some test passes reliably on clean code. */
 bool engine_check_some_pass(const struct engine *engine, struct error *err);
+/* For PLAN_RESET: each worker sets up anew, and runs --reset-command if that is given. */
+bool engine_reset(struct engine *engine, struct error *err);
 /* Runs the plan's tasks on up to `jobs` workers until it gives another answer than a task. */
 bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer,
                    struct error *err);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "engine/tasks.h"
+#include "model/stability.h"
 
 enum { ORDER_SEEDS = 3, PROVOCATIONS = 3 };
 
@@ -223,6 +224,33 @@ static bool find_dependent(struct engine *engine, struct ids all, struct bitset 
     for (size_t i = 0; i < trial.tests.count; i++)
         if (outcome_catches(trial.results[i].outcome))
             bitset_add(dependent, trial.tests.items[i]);
+        else
+            clean_change(engine->clean, trial.tests.items[i])->needs = NEEDS_NO_TEST;
+    return true;
+}
+
+/* Which of the order-dependent tests pass with only their own files. */
+static bool find_needs(struct engine *engine, struct ids tests, struct error *err)
+{
+    const struct matrix *matrix = engine->matrix;
+    struct ids needy = { 0 }, all = ids_up_to(engine->arena, matrix->tests.count);
+    for (size_t i = 0; i < tests.count; i++) {
+        const struct test *test = &matrix->tests.items[tests.items[i]];
+        if (test_stability(test) == STABILITY_ORDER_DEPENDENT && test->needs == NEEDS_ANY_TEST)
+            LIST_PUSH(engine->arena, &needy, tests.items[i]);
+    }
+    struct trial trial = { .tests = matrix_tests_of_same_files(engine->arena, matrix, needy, all),
+                           .whole_suite = true,
+                           .seed_step = FIRST_SEED_STEP };
+    if (!needy.count || trial.tests.count == all.count)
+        return true;
+    if (!trial_run(engine, engine->workers, &trial, err))
+        return false;
+    for (size_t i = 0; i < needy.count; i++) {
+        if (trial.results[ids_find(trial.tests, needy.items[i])].outcome == OUTCOME_PASS)
+            clean_change(engine->clean, needy.items[i])->needs = NEEDS_ITS_FILE;
+        clean_sum_up(engine->clean, needy.items[i]);
+    }
     return true;
 }
 
@@ -275,5 +303,5 @@ bool flake_triage(struct engine *engine, struct error *err)
         clean_change(engine->clean, t)->triaged = true;
         clean_sum_up(engine->clean, t);
     }
-    return true;
+    return find_needs(engine, all, err);
 }

@@ -6,7 +6,7 @@ struct following {
     struct plan *plan;
     pthread_cond_t recorded;
     enum plan_answer answer; /* PLAN_TASK while there may be more */
-    bool failed;
+    bool failed, broke;      /* the second by anything but a stop */
 };
 
 static void tell_user(struct engine *engine, struct plan *plan)
@@ -21,11 +21,12 @@ static void tell_user(struct engine *engine, struct plan *plan)
         progress_show(engine->progress, status.label, status.done, status.total, status.left_ms);
 }
 
-static bool take_task(struct engine *engine, struct following *following, struct arena *arena,
+static bool take_task(struct engine *engine, struct following *following, struct worker *worker,
                       struct task *task)
 {
     while (!following->failed && following->answer == PLAN_TASK) {
-        enum plan_answer answer = plan_next(following->plan, arena, task);
+        enum plan_answer answer =
+            plan_next(following->plan, (uint32_t)worker->index, worker->scratch, task);
         tell_user(engine, following->plan);
         if (answer == PLAN_TASK) {
             pthread_cond_broadcast(&following->recorded);
@@ -47,11 +48,15 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
     struct task task;
     bool ok = true;
     pthread_mutex_lock(&engine->lock);
-    while (ok && take_task(engine, following, worker->scratch, &task)) {
+    while (ok && take_task(engine, following, worker, &task)) {
         pthread_mutex_unlock(&engine->lock);
-        ok = task_run(engine, worker, &task, err);
+        ok = task_run(engine, worker, &task, err) &&
+             recheck_clean_results(engine, worker, &task, err);
         pthread_mutex_lock(&engine->lock);
         plan_record(following->plan, &task);
+        following->broke |= !ok && err->kind != ERROR_INTERRUPTED;
+        if (following->broke)
+            plan_drop_unchecked(following->plan);
         tell_user(engine, following->plan);
         if (engine->commit)
             ok = engine->commit(engine->commit_context, &task, ok ? err : &(struct error){ 0 }) &&
@@ -68,7 +73,7 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
 bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer,
                    struct error *err)
 {
-    struct following following = { plan, PTHREAD_COND_INITIALIZER, PLAN_TASK, false };
+    struct following following = { plan, PTHREAD_COND_INITIALIZER, PLAN_TASK, false, false };
     bool ok = engine_each(engine, engine->jobs, follow, &following, err);
     progress_end(engine->progress);
     *answer = following.answer;

@@ -103,6 +103,35 @@ static bool audit(struct engine *engine, struct worker *worker, struct task *tas
     return trial_alone(engine, worker, task, 0, ISOLATION_FRESH, LIMIT_LONGEST, err);
 }
 
+/* A red result is confirmed if it goes with the mutant, and comes back with it. */
+static bool run_in_order(struct engine *engine, struct worker *worker, struct task *task,
+                         struct error *err)
+{
+    bool any = true;
+    for (int turn = 0; any && turn < 3; turn++) {
+        bool clean = turn == 1;
+        struct trial trial = { .mutant =
+                                   clean ? NULL : &engine->matrix->mutants.items[task->mutant],
+                               .tests = task->tests,
+                               .loading = task->loading,
+                               .limit_tier = LIMIT_LONGEST,
+                               .in_order = true,
+                               .is_control = clean };
+        if (!trial_run(engine, worker, &trial, err))
+            return false;
+        any = false;
+        for (size_t i = 0; i < task->tests.count; i++) {
+            struct result *result = &task->results[i];
+            enum outcome outcome = trial.results[i].outcome;
+            *(clean ? &result->control : &result->outcome) = outcome;
+            result->confirmed = (!turn || result->confirmed) &&
+                                (clean ? outcome == OUTCOME_PASS : outcome_catches(outcome));
+            any |= result->confirmed;
+        }
+    }
+    return true;
+}
+
 static bool sabotage(struct engine *engine, struct worker *worker, struct task *task,
                      struct error *err)
 {
@@ -133,9 +162,11 @@ bool task_run(struct engine *engine, struct worker *worker, struct task *task, s
         [TASK_SUITE] = clean_run,
         [TASK_LONE] = clean_run,
         [TASK_CONTROL_RUN] = control_run_check,
+        [TASK_RECHECK] = recheck_run,
         [TASK_CELLS] = cells_run,
         [TASK_CONFIRM] = cells_confirm,
         [TASK_AUDIT] = audit,
+        [TASK_ORDER] = run_in_order,
         [TASK_SABOTAGE] = sabotage,
     };
     double began_ms = clock_ms();

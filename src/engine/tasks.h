@@ -12,6 +12,11 @@ bool task_run(struct engine *engine, struct worker *worker, struct task *task, s
 bool cells_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err);
 bool cells_confirm(struct engine *engine, struct worker *worker, struct task *task,
                    struct error *err);
+bool recheck_run(struct engine *engine, struct worker *worker, struct task *task,
+                 struct error *err);
+/* For a task that has run: sets its `failing`, by its red results on clean code. */
+bool recheck_clean_results(struct engine *engine, struct worker *worker, struct task *task,
+                           struct error *err);
 bool control_run_check(struct engine *engine, struct worker *worker, struct task *task,
                        struct error *err);
 

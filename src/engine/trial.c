@@ -1,6 +1,7 @@
 #include "engine/trial.h"
 
 #include <math.h>
+#include <string.h>
 
 #define CLEAN_LIMIT_MS 600e3
 #define CLEAN_BENCH_LIMIT_MS 30e3
@@ -90,6 +91,7 @@ static void take_result(struct attempt *attempt, struct result *result, const st
                                .ms = event->ms,
                                .alone = alone,
                                .shared_failure = event->shared_failure,
+                               .tidy = event->tidy,
                                .detail = arena_strdup(attempt->worker->scratch, event->detail),
                                .given = true,
                                .searched = event->searched,
@@ -121,6 +123,20 @@ static void take(void *context, const struct event *event)
     }
 }
 
+/* A test that is red on a full disk shows nothing, so no result of its trial stands. */
+static bool check_room(const struct attempt *attempt, struct error *err)
+{
+    const struct trial *trial = attempt->trial;
+    bool red = trial->unbuilt;
+    for (size_t i = 0; i < trial->tests.count; i++)
+        red |= outcome_catches(trial->results[i].outcome);
+    if (!red || workspace_check_room(attempt->worker->workspace, err))
+        return true;
+    memset(trial->results, 0, trial->tests.count * sizeof *trial->results);
+    attempt->trial->unbuilt = NULL;
+    return false;
+}
+
 static bool ask(struct attempt *attempt, struct job job, struct ids tests, struct error *err)
 {
     struct engine *engine = attempt->engine;
@@ -147,7 +163,7 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     if (contends)
         pthread_mutex_unlock(&engine->contended);
     arena_free(arena);
-    return ok && workspace_clean(worker->workspace, err);
+    return ok && workspace_clean(worker->workspace, err) && check_room(attempt, err);
 }
 
 static struct job job_for(struct attempt *attempt)
@@ -160,6 +176,7 @@ static struct job job_for(struct attempt *attempt)
         .loading = trial->loading,
         .controls = trial->controls,
         .search = trial->search,
+        .in_order = trial->in_order,
         .mutant = mutant,
         .mutant_index = place,
         .switched = place != NOT_FOUND && trial->isolation != ISOLATION_FRESH &&

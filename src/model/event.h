@@ -13,6 +13,8 @@ enum event_kind {
     EVENT_COLD_START, /* `ms` of the job went on filling caches that the project's own runs find
                          full */
     EVENT_CONTROL,    /* `test` was red, and then passed in the same process without the mutant */
+    EVENT_SERVER,     /* the suite uses one; `name` is a database that all workers would share */
+    EVENT_SHIFTS,     /* the id `test` names another test under another seed */
     /* The rest come from traced jobs. Each is about `test`; without one, about the loading of the
      * tests in the file `group`; without that too, about the loading of every test. */
     EVENT_LINES,    /* it executed the lines `numbers` of `file` */
@@ -39,6 +41,7 @@ struct event {
     bool inherited; /* EVENT_LINES: set-up that it shares executed them before its process began */
     bool searched;  /* the job was taken as a search */
     bool alone;     /* no other test had run in its process */
+    bool tidy;      /* it is known to have left nothing behind for the next test */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */
     struct ids numbers;

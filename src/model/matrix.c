@@ -102,6 +102,23 @@ bool matrix_is_partial(const struct matrix *matrix)
     return !matrix->run.finished && !matrix->run.imported;
 }
 
+struct ids matrix_tests_of_same_files(struct arena *arena, const struct matrix *matrix,
+                                      struct ids tests, struct ids among)
+{
+    struct map files = { 0 };
+    struct ids found = ids_copy(arena, tests);
+    for (size_t i = 0; i < tests.count; i++)
+        if (matrix->tests.items[tests.items[i]].file)
+            map_put(arena, &files, matrix->tests.items[tests.items[i]].file, 0);
+    for (size_t i = 0; i < among.count; i++) {
+        const char *file = matrix->tests.items[among.items[i]].file;
+        if (file && map_get(&files, file) != NOT_FOUND)
+            LIST_PUSH(arena, &found, among.items[i]);
+    }
+    ids_sort(&found);
+    return found;
+}
+
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix)
 {
     struct strings ids = { 0 };

@@ -82,6 +82,9 @@ enum own_mutants {
     OWN_COUNT,
 };
 
+/* Which of the tests before it an order-dependent test may need. */
+enum needs { NEEDS_ANY_TEST, NEEDS_ITS_FILE, NEEDS_NO_TEST, NEEDS_COUNT };
+
 struct test {
     const char *id;
     const char *file; /* where it is written, from the root; may be NULL */
@@ -103,6 +106,8 @@ struct test {
     bool rough; /* `lines` come from a run within the suite, where a cache may hide some */
     enum own_mutants own;        /* means nothing once it has a kill */
     uint32_t drawn, drawn_kills; /* cells that were drawn uniformly from those that it executes */
+    enum needs needs;
+    bool shifts; /* its id names other parameters under another hash seed */
     /* Not stored. The names in its body, divided by spaces; NULL if they are not known. An empty
      * text says that the body can look at nothing but itself. */
     const char *names;
@@ -239,6 +244,9 @@ uint32_t matrix_add_mutant(struct matrix *matrix, struct mutant mutant);
 void matrix_keep_mutants(struct matrix *matrix, struct ids kept);
 /* Whether its run left cells for later. The cells that it has are then no fair sample. */
 bool matrix_is_partial(const struct matrix *matrix);
+/* The tests, and those of `among` that are written in the same files. */
+struct ids matrix_tests_of_same_files(struct arena *arena, const struct matrix *matrix,
+                                      struct ids tests, struct ids among);
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix);
 struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matrix);
 

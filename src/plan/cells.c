@@ -37,7 +37,7 @@ void cell_set(struct plan *plan, uint32_t m, uint32_t t, struct result result)
     note_change(plan, m);
 }
 
-static void forget_cell(struct plan *plan, uint32_t m, uint32_t t)
+void cell_forget(struct plan *plan, uint32_t m, uint32_t t)
 {
     cell_set(plan, m, t, (struct result){ .outcome = OUTCOME_UNREACHED });
     row_of(plan, m)->complete = false;
@@ -48,7 +48,7 @@ void cells_forget_row(struct plan *plan, uint32_t m, bool shared_only)
     struct row *row = row_of(plan, m);
     for (size_t left = row->cells.count; left; left--)
         if (!shared_only || !row->cells.items[left - 1].alone)
-            forget_cell(plan, m, row->cells.items[left - 1].test);
+            cell_forget(plan, m, row->cells.items[left - 1].test);
     if (!shared_only || row->isolation == ISOLATION_SHARED)
         row->passed.count = 0;
     row->complete = row->cut = false;
@@ -74,7 +74,7 @@ void cells_review_tests(struct plan *plan)
         bool stale = state->sound && (!sound || profile->least > state->least || were_crowded);
         for (uint32_t m = 0; stale && m < matrix->mutants.count; m++)
             if (row_has(row_of(plan, m), t))
-                forget_cell(plan, m, t);
+                cell_forget(plan, m, t);
         state->sound = sound;
         state->least = profile->least;
         if (sound && !profile->suspect && !clean_needs_triage(plan->clean, t))
@@ -184,6 +184,7 @@ void cells_record(struct plan *plan, const struct task *task)
         } else if (cells_take_control(plan, task, t, result)) {
             cell_set(plan, m, t, result);
         }
+        plan->mutants[m].may_leave_state |= !result.tidy;
         any_suspect |= profile_of(plan, t)->suspect;
     }
     if (any_suspect)

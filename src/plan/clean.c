@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/stability.h"
+
 static struct bitset reject_test_code(struct matrix *matrix, struct strings paths)
 {
     struct bitset test_code = bitset_new(matrix->arena, matrix->files.count);
@@ -85,6 +87,13 @@ void clean_take_events(struct clean *clean, struct bytes events, enum trace_qual
             reach_add(clean->reach, &event, quality);
         else if (event.kind == EVENT_FIXTURE && t != NOT_FOUND)
             add_fixture(clean, t, &event);
+        if (event.kind == EVENT_SHIFTS && t != NOT_FOUND)
+            clean->matrix->tests.items[t].shifts = true;
+        clean->uses_server |= event.kind == EVENT_SERVER;
+        if (event.kind == EVENT_SERVER && event.name) {
+            clean->shared_database = arena_strdup(clean->matrix->arena, event.name);
+            clean->one_job = true;
+        }
         for (uint32_t i = 0; event.kind == EVENT_CONTENDS && i < clean->matrix->tests.count; i++)
             if (!event.test || i == t)
                 clean_change(clean, i)->contends = true;
@@ -220,6 +229,20 @@ bool clean_needs_triage(const struct clean *clean, uint32_t test)
            !clean_count_samples(clean, test, is_plain_red);
 }
 
+bool clean_may_meet_state(const struct clean *clean, uint32_t test)
+{
+    return clean->uses_server || !clean->can.trace_lines || clean->tests[test].profile.contends ||
+           reach_trace(clean->reach, test).spawns;
+}
+
+bool clean_is_watched(const struct clean *clean, uint32_t test)
+{
+    const struct test *own = &clean->matrix->tests.items[test];
+    return (clean->uses_server || clean->has_met_mutants) && own->suite.passed &&
+           test_stability(own) == STABILITY_STABLE && !clean->tests[test].profile.needs_suite &&
+           clean_may_meet_state(clean, test);
+}
+
 bool clean_has_repeat(const struct clean *clean, uint32_t test, uint32_t seed_step)
 {
     const struct clean_test *own = &clean->tests[test];
@@ -262,6 +285,7 @@ void clean_sum_up(struct clean *clean, uint32_t t)
             LIST_PUSH(scratch, times, sample->ms);
     }
     test->cost_ms = median(plain.count ? plain : others);
+    test->needs = own->profile.needs;
     test->setup_ms = 0;
     for (size_t i = 0; i < test->fixtures.count; i++)
         test->setup_ms += clean->matrix->fixtures.items[test->fixtures.items[i]].cost_ms;

@@ -22,12 +22,14 @@ struct profile {
     double alone_ms;      /* its time alone, with all of its set-up; 0 if not known */
     enum isolation least; /* the cheapest level at which it behaves as it does alone */
     enum trace_quality quality;
-    bool doubted;    /* its trace cannot be trusted */
-    bool contends;   /* it must not run beside another such test */
-    bool controlled; /* it has passed from the point where its cheap cells start */
-    bool suspect;    /* it has failed from there, so it waits for its lone run and control run */
-    bool checked;    /* it has had its control run, or needs none */
-    bool triaged;    /* its red samples are known to be its own fault */
+    bool doubted;     /* its trace cannot be trusted */
+    bool contends;    /* it must not run beside another such test */
+    bool controlled;  /* it has passed from the point where its cheap cells start */
+    bool suspect;     /* it has failed from there, so it waits for its lone run and control run */
+    bool checked;     /* it has had its control run, or needs none */
+    bool needs_suite; /* it has failed alone, and then passed within the suite */
+    enum needs needs;
+    bool triaged; /* its red samples are known to be its own fault */
 };
 
 struct clean_test {
@@ -50,7 +52,9 @@ struct clean {
     double first_run_ms;   /* by the clock */
     double suite_ms;       /* the same, less what went on filling caches */
     double startup_ms;     /* the part of the first run that no test accounts for */
-    bool one_job;          /* tests fail beside another worker */
+    bool one_job;          /* tests fail beside another worker, or would share a database */
+    bool uses_server, has_met_mutants;
+    const char *shared_database; /* may be NULL */
 };
 
 /* Lists in the matrix the tests of the first run's packed events, and rejects generated mutants in
@@ -77,6 +81,10 @@ void clean_sum_up(struct clean *clean, uint32_t test);
 
 /* Whether it has a red sample that tracing, a shortcut or another worker may have caused. */
 bool clean_needs_triage(const struct clean *clean, uint32_t test);
+/* Whether something that outlives its process and its copy of the project may matter to it. */
+bool clean_may_meet_state(const struct clean *clean, uint32_t test);
+/* Whether a red result of it on clean code may be due to such state, and so needs a recheck. */
+bool clean_is_watched(const struct clean *clean, uint32_t test);
 bool clean_has_repeat(const struct clean *clean, uint32_t test, uint32_t seed_step);
 
 #endif

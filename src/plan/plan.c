@@ -75,6 +75,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     }
     plan->judges_by_own &= !matrix->run.bench;
     estimate_begin(plan);
+    recheck_begin(plan);
     cells_review_tests(plan);
     plan->exact = clean_tasks_are_done(plan);
     plan->budget_ms = goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan) : 0;
@@ -227,11 +228,6 @@ static bool next_queued(struct plan *plan, struct task *task)
     return false;
 }
 
-static bool is_on_mutant(const struct task *task)
-{
-    return task->kind >= TASK_CELLS && task->kind != TASK_SABOTAGE;
-}
-
 static void mark_busy(struct plan *plan, const struct task *task, bool busy)
 {
     plan->under_way += busy ? 1 : (size_t)-1;
@@ -241,7 +237,7 @@ static void mark_busy(struct plan *plan, const struct task *task, bool busy)
     plan->spent_ms[PURPOSE_CLEAN] += start_ms;
     plan->spent_ms[task->purpose] +=
         busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;
-    if (is_on_mutant(task))
+    if (task_is_on_mutant(task))
         plan->mutants[task->mutant].busy = busy;
     for (size_t i = 0; task->purpose == PURPOSE_VERDICT && i < task->tests.count; i++)
         plan->tests[task->tests.items[i]].busy = busy;
@@ -254,13 +250,26 @@ static bool next_in_stage(struct plan *plan, struct arena *arena, struct task *t
         !((stage->next != next_audit && audit_next(plan, arena, false, task)) ||
           next_queued(plan, task) || (stage->next && stage->next(plan, arena, task))))
         return false;
-    task->expected_ms = estimate_task_ms(plan, task);
-    plan->out_of_time = task->expected_ms > plan_left_ms(plan);
+    recheck_narrow(plan, arena, task);
+    plan->out_of_time = estimate_task_ms(plan, task) > plan_left_ms(plan);
     return !plan->out_of_time;
 }
 
-enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *task)
+static enum plan_answer give_out(struct plan *plan, uint32_t worker, struct task *task)
 {
+    task->worker = worker;
+    task->expected_ms = estimate_task_ms(plan, task);
+    mark_busy(plan, task, true);
+    return PLAN_TASK;
+}
+
+enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *arena,
+                           struct task *task)
+{
+    if (recheck_next(plan, worker, arena, false, task))
+        return give_out(plan, worker, task);
+    if (recheck_holds_back(plan) != PLAN_TASK)
+        return recheck_holds_back(plan);
     for (; plan->stage < COUNT_OF(stages); plan->stage++, plan->entered = false) {
         const struct stage *stage = &stages[plan->stage];
         if (!plan->entered) {
@@ -273,10 +282,8 @@ enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *
         }
         if (stage->step != PLAN_TASK && !plan->out_of_time)
             return stage->step;
-        if (next_in_stage(plan, arena, task)) {
-            mark_busy(plan, task, true);
-            return PLAN_TASK;
-        }
+        if (next_in_stage(plan, arena, task) || recheck_next(plan, worker, arena, true, task))
+            return give_out(plan, worker, task);
         if (plan->under_way)
             return PLAN_WAIT;
         plan->out_of_time |= stage->ends_quick && has_all_verdicts(plan);
@@ -287,6 +294,8 @@ enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *
 void plan_resume(struct plan *plan, double spent_ms)
 {
     plan->spent_ms[PURPOSE_CLEAN] += spent_ms;
+    if (recheck_resume(plan))
+        return;
     cells_review_tests(plan);
     if (stages[plan->stage].step == PLAN_REUSE) {
         cells_count_kills(plan);
@@ -296,16 +305,42 @@ void plan_resume(struct plan *plan, double spent_ms)
     plan->entered = false;
 }
 
+/* A row asks again for what it lacks, but nothing would for a run on clean code. */
+static void discard(struct plan *plan, const struct task *task)
+{
+    if (task->kind < TASK_RECHECK) {
+        struct task again = clean_task(plan, task->kind, ids_copy(plan->arena, task->tests));
+        again.isolation = task->isolation;
+        again.seed_step = task->seed_step;
+        again.trace = task->trace;
+        again.is_repeated = true;
+        plan_queue(plan, again);
+    } else if (task_is_on_mutant(task) && plan->in_rows) {
+        LIST_PUSH(plan->arena, &plan->revisit, task->mutant);
+    }
+}
+
 void plan_record(struct plan *plan, const struct task *task)
 {
     static void (*const recorders[TASK_KIND_COUNT])(struct plan *, const struct task *) = {
-        [TASK_SUITE] = clean_tasks_record,       [TASK_LONE] = clean_tasks_record,
-        [TASK_CONTROL_RUN] = clean_tasks_record, [TASK_CELLS] = cells_record,
-        [TASK_CONFIRM] = confirm_record,         [TASK_AUDIT] = audit_record,
+        [TASK_SUITE] = clean_tasks_record,
+        [TASK_LONE] = clean_tasks_record,
+        [TASK_CONTROL_RUN] = clean_tasks_record,
+        [TASK_CELLS] = cells_record,
+        [TASK_CONFIRM] = confirm_record,
+        [TASK_AUDIT] = audit_record,
         [TASK_SABOTAGE] = sabotage_record,
+        [TASK_RECHECK] = recheck_record,
+        [TASK_ORDER] = order_record,
     };
     mark_busy(plan, task, false);
+    if (!recheck_admits(plan, task)) {
+        discard(plan, task);
+        return;
+    }
     recorders[task->kind](plan, task);
+    if (task->kind == TASK_RECHECK)
+        return;
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
@@ -316,8 +351,10 @@ void plan_record(struct plan *plan, const struct task *task)
     }
     if (stages[plan->stage].next == next_for_verdict)
         verdicts_record(plan, task);
-    if (is_on_mutant(task))
+    if (task_is_on_mutant(task)) {
+        recheck_watch(plan, task);
         rows_record(plan, task);
+    }
 }
 
 bool plan_is_exact(const struct plan *plan)

@@ -25,9 +25,10 @@ struct plan_goal {
 enum plan_answer {
     PLAN_TASK,
     PLAN_WAIT, /* for a task that is under way */
-    /* These two come with no task under way. Do the step, and call plan_resume. */
+    /* These three come with no task under way. Do the step, and call plan_resume. */
     PLAN_REUSE,  /* fill the rows with stored cells, and mark those rows `reused` */
     PLAN_TRIAGE, /* explain the red samples of the tests for which clean_needs_triage holds */
+    PLAN_RESET,  /* put back the state outside the tests' processes */
     PLAN_DONE,
 };
 
@@ -35,11 +36,15 @@ struct plan;
 
 /* Lives in the matrix's arena, and writes to the matrix. */
 struct plan *plan_new(struct clean *clean, struct plan_goal goal);
-/* The task's lists come from `arena`, and must last until it is recorded. */
-enum plan_answer plan_next(struct plan *plan, struct arena *arena, struct task *task);
+/* The task's lists come from `arena`, and must last until it is recorded. A worker
+ * must ask again straight after it has had a task recorded. */
+enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *arena,
+                           struct task *task);
 /* Every task that was given out must come back, also one that was stopped. */
 void plan_record(struct plan *plan, const struct task *task);
 void plan_resume(struct plan *plan, double spent_ms);
+/* After a failure of the machine: drops the cells since the first red one that may be due to it. */
+void plan_drop_unchecked(struct plan *plan);
 
 /* Whether all clean runs are made, so that reach is exact and stability known. */
 bool plan_is_exact(const struct plan *plan);
@@ -62,6 +67,8 @@ struct plan_status plan_status(const struct plan *plan);
 void plan_sum_up(struct plan *plan);
 /* The mutants that belong in this run's matrix: all, but for --since. */
 struct ids plan_chosen(struct arena *arena, const struct plan *plan);
+/* Fails if the plan ended since tests kept failing on clean code. */
+bool plan_check_state(const struct plan *plan, struct error *err);
 /* Fails if the tests see none of the mutated files. */
 bool plan_check_files_seen(const struct plan *plan, struct error *err);
 

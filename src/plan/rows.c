@@ -178,6 +178,10 @@ static bool next_for_row(struct plan *plan, struct arena *arena, uint32_t m, str
             *task = cells_task(arena, plan, PURPOSE_ROW, m, first_batch(plan, m, wanted));
             return true;
         }
+        if (!missing.count && may_close(plan) && order_is_due(arena, plan, m)) {
+            *task = order_task(arena, plan, m);
+            return true;
+        }
         close_row(plan, m, missing);
     }
     uint32_t sole = confirm_sole_catcher(plan, m);
@@ -219,7 +223,8 @@ void rows_record(struct plan *plan, const struct task *task)
     const struct mutant *mutant = &plan->matrix->mutants.items[task->mutant];
     /* The row is closed along with its last cells, and so stored whole in one write. */
     if (!mutant->rejection && !mutant->row.complete && may_close(plan) && !task->stopped &&
-        !rows_missing(scratch, plan, task->mutant).count)
+        !rows_missing(scratch, plan, task->mutant).count &&
+        !order_is_due(scratch, plan, task->mutant))
         close_row(plan, task->mutant, (struct ids){ 0 });
     if (plan->in_rows)
         LIST_PUSH(plan->arena, &plan->revisit, task->mutant);

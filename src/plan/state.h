@@ -39,6 +39,8 @@ struct mutant_state {
     double overrun_ms;              /* what its cells took beyond what was expected */
     double row_ms;                  /* what its row was expected to take when rows began */
     bool busy, measured, built, chosen;
+    bool may_leave_state, ran_in_order; /* within a process */
+    bool leaves_state;                  /* beyond it: a recheck has failed just after it */
     enum proof_state proof;
     struct ids audited;
     uint8_t audited_out; /* a bit for each kind of cell of which all are audited */
@@ -83,6 +85,7 @@ struct plan {
     struct mutant_state *mutants;
     struct file_state *files;
     struct chances *chances;
+    struct recheck *recheck;
     struct odds *catchers; /* for a proof: catches among the cells of each test */
     struct ids all_tests;
     struct ids usable; /* the tests that may meet mutants now */
@@ -142,6 +145,8 @@ void plan_queue(struct plan *plan, struct task task);
 bool cell_is_open(const struct plan *plan, uint32_t mutant, uint32_t test);
 /* OUTCOME_UNREACHED takes the result away. */
 void cell_set(struct plan *plan, uint32_t mutant, uint32_t test, struct result result);
+/* Opens the cell again, and its row. */
+void cell_forget(struct plan *plan, uint32_t mutant, uint32_t test);
 void cells_reject(struct plan *plan, uint32_t mutant, const char *reason);
 /* Takes away the row's results, or with `shared_only` those of tests that were not alone. */
 void cells_forget_row(struct plan *plan, uint32_t mutant, bool shared_only);
@@ -216,6 +221,29 @@ struct task confirm_task(struct arena *arena, struct plan *plan, uint32_t mutant
 uint32_t confirm_sole_catcher(const struct plan *plan, uint32_t mutant);
 void confirm_queue_rare_kills(struct plan *plan);
 void confirm_record(struct plan *plan, const struct task *task);
+
+/* order.c: whether a mutant that each test misses alone turns them red in their own order. */
+/* Ask it once the row has all its cells. */
+bool order_is_due(struct arena *arena, const struct plan *plan, uint32_t mutant);
+struct task order_task(struct arena *arena, struct plan *plan, uint32_t mutant);
+void order_record(struct plan *plan, const struct task *task);
+
+/* recheck.c: whether red results come from state that an earlier mutant left. */
+void recheck_begin(struct plan *plan);
+/* With `last`, the worker has nothing else to do, and leaves no test unchecked. */
+bool recheck_next(struct plan *plan, uint32_t worker, struct arena *arena, bool last,
+                  struct task *task);
+/* What must happen before any other task; PLAN_TASK if nothing. */
+enum plan_answer recheck_holds_back(const struct plan *plan);
+/* Whether the step that has been done was its PLAN_RESET. */
+bool recheck_resume(struct plan *plan);
+/* Cuts a task on a mutant that leaves state down to one test. */
+void recheck_narrow(struct plan *plan, struct arena *arena, struct task *task);
+/* Whether the task's results can be believed. */
+bool recheck_admits(struct plan *plan, const struct task *task);
+/* For a task on a mutant, once its cells are set. */
+void recheck_watch(struct plan *plan, const struct task *task);
+void recheck_record(struct plan *plan, const struct task *task);
 
 /* sabotage.c: whether the tests see a file in which nothing is caught. */
 void sabotage_watch(struct plan *plan, const struct task *task);

@@ -10,10 +10,12 @@ enum task_kind {
     TASK_SUITE,       /* the tests together, as the project would run them */
     TASK_LONE,        /* each test alone, and traced if the runner can */
     TASK_CONTROL_RUN, /* finds the cheapest isolation at which each behaves as it does alone */
+    TASK_RECHECK,     /* whether tests that were red on a mutant can still pass */
     /* On a mutant. */
     TASK_CELLS,    /* without tests, it only asks whether the mutant builds */
     TASK_CONFIRM,  /* each test once more, alone */
     TASK_AUDIT,    /* one test, the reference way */
+    TASK_ORDER,    /* the tests one after another, each meeting what the others left */
     TASK_SABOTAGE, /* all tests, on a file that is spoilt */
     TASK_KIND_COUNT,
 };
@@ -24,7 +26,7 @@ enum purpose {
     PURPOSE_VERDICT, /* cells chosen for being likely kills, or needed to show that there is none */
     PURPOSE_DRAW,    /* cells drawn uniformly, for the estimates */
     PURPOSE_ROW,
-    PURPOSE_CHECK, /* confirmation and sabotage */
+    PURPOSE_CHECK, /* confirmation, rechecks, runs in order and sabotage */
     PURPOSE_AUDIT,
     PURPOSE_COUNT,
 };
@@ -34,9 +36,9 @@ struct result {
     double ms;
     const char *detail;
     bool given; /* by the runner, even if unknown */
-    bool alone, shared_failure;
+    bool alone, shared_failure, tidy;
     bool searched, had_second_limit;
-    bool confirmed; /* a timeout that stood at a longer limit */
+    bool confirmed; /* a timeout that stood at a longer limit; for TASK_ORDER, any red result */
     /* For a red result of a test in `controls`: how it did in the same way on clean code. */
     enum outcome control;
     double control_ms;
@@ -47,15 +49,18 @@ struct result {
 struct task {
     enum task_kind kind;
     enum purpose purpose;
+    uint32_t worker;
     uint32_t mutant;  /* NOT_FOUND on clean code; for TASK_SABOTAGE, the file */
     struct ids tests; /* sorted */
     enum isolation isolation;
     uint32_t seed_step;
     bool trace;
-    bool search;  /* as in struct job */
-    bool crowded; /* other workers may be running meanwhile */
-    bool loads;   /* the mutant needs a load or a build of its own */
-    bool hangs;   /* a timeout of the mutant has stood at the longest limit */
+    bool search;      /* as in struct job */
+    bool crowded;     /* other workers may be running meanwhile */
+    bool loads;       /* the mutant needs a load or a build of its own */
+    bool hangs;       /* a timeout of the mutant has stood at the longest limit */
+    bool after_reset; /* for TASK_RECHECK */
+    bool is_repeated; /* after it met bad state, so this time its results stand */
     /* Parts of `tests`. */
     struct ids loading, controls; /* as in struct job */
     struct ids timed_out;         /* once already, so they go straight to confirmation */
@@ -65,8 +70,16 @@ struct task {
     struct result *results; /* one for each of `tests` */
     struct bytes events;    /* packed: fixtures and traces */
     const char *unbuilt;    /* why the mutant does not build, or NULL */
+    /* Tests that passed in the first run, and cannot pass on clean code any more. */
+    struct ids failing;
+    const char *failure; /* what the runner said of the first of them; may be NULL */
     double spent_ms;
     bool stopped; /* before its end: only the results that are given count */
 };
+
+static inline bool task_is_on_mutant(const struct task *task)
+{
+    return task->kind >= TASK_CELLS && task->kind != TASK_SABOTAGE;
+}
 
 #endif

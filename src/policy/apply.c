@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/needed.h"
 #include "base/file.h"
 #include "policy/attic.h"
 #include "policy/ledger.h"
@@ -19,6 +20,8 @@ struct planner {
     const char *owner;
     struct strings listed[TIER_COUNT];
     struct ids demoted;
+    const char **needed;     /* as needed_reasons gives them */
+    struct ids spared;       /* tests that stay in the gate only for such a reason */
     struct bytes properties; /* the bench's source, as the moves so far leave it */
     bool moved;
     size_t unmeasured; /* tests that stay in the gate although the keep list lacks them */
@@ -132,6 +135,12 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
         *why = arena_printf(planner->arena, "%s; in the keep list", *why);
         return TIER_GATE;
     }
+    if (planner->needed[t]) {
+        if (verdict != VERDICT_UNMEASURED && (verdict != VERDICT_KEEP || keep))
+            LIST_PUSH(planner->arena, &planner->spared, t);
+        *why = arena_printf(planner->arena, "%s, but %s", *why, planner->needed[t]);
+        return TIER_GATE;
+    }
     if (verdict == VERDICT_UNMEASURED) {
         /* A run on a part of the matrix is no news about a test that it did not get to. */
         const struct run_facts *run = &planner->matrix->run;
@@ -208,6 +217,15 @@ static void add_remarks(struct planner *planner)
                                      "the gate also keeps %zu UNMEASURED test%s, which the keep "
                                      "list lacks",
                                      planner->unmeasured, text_plural(planner->unmeasured)));
+    if (planner->spared.count)
+        remark(
+            planner,
+            arena_printf(
+                planner->arena,
+                "the gate also keeps %zu test%s that cannot be left out safely, such as '%s': %s",
+                planner->spared.count, text_plural(planner->spared.count),
+                planner->matrix->tests.items[*planner->spared.items].id,
+                planner->needed[*planner->spared.items]));
     if (!planner->plan->tier_counts[TIER_GATE])
         remark(planner, "no test is left in the gate, so 'killrate gate' will fail");
 }
@@ -223,6 +241,7 @@ bool apply_plan(struct arena *arena, const struct application *application, stru
                                .project = project,
                                .application = application,
                                .matrix = ranking->matrix,
+                               .needed = needed_reasons(arena, ranking->matrix),
                                .plan = plan };
     *plan = (struct plan){ .batch = { .arena = arena } };
     bool ok = staleness_check(arena, project, planner.matrix, application->store, err) &&

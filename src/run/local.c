@@ -161,15 +161,22 @@ static bool start(struct run_state *state, struct error *err)
         interrupt_after(fmax(1, limit_ms - suite_ms));
     state->stored_cells = stored_cells_new(state->store, run_scope(state, &engine->suite),
                                            state->stored_runs.head.first_identity, state->fresh);
-    bool ok = make_plan(state, limit_ms, inheritance.has_cells && !state->stored_runs.reused, err);
+    if (engine->clean->shared_database && engine->jobs > 1)
+        progress_warn(state->request->progress,
+                      "the tests use the database '%s', so this run has one worker; for more, end "
+                      "its name in _$KILLRATE_WORKER, and make one for each worker",
+                      engine->clean->shared_database);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
-    return ok;
+    return make_plan(state, limit_ms, inheritance.has_cells && !state->stored_runs.reused, err);
 }
 
 static bool take_step(struct run_state *state, enum plan_answer step, struct error *err)
 {
     double began_ms = clock_ms();
     bool exact = plan_is_exact(state->plan);
+    /* The dropped cells are gone from the store first, since the run may end here. */
+    if (step == PLAN_RESET && !(commit(state, NULL, err) && engine_reset(&state->engine, err)))
+        return false;
     if ((step == PLAN_TRIAGE && !flake_triage(&state->engine, err)) ||
         !engine_check_some_pass(&state->engine, err))
         return false;
@@ -204,7 +211,7 @@ bool run_engine(struct run_state *state, struct error *err)
     if (!ok && state->plan && state->store && err->kind == ERROR_UNTRUSTED &&
         !state->replaces_matrix)
         cache_forget_clean_runs(state->store, &(struct error){ 0 });
-    return ok && plan_check_files_seen(state->plan, err);
+    return ok && plan_check_state(state->plan, err) && plan_check_files_seen(state->plan, err);
 }
 
 bool run_save(struct run_state *state, struct error *err)

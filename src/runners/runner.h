@@ -4,6 +4,7 @@
  *   detect, start, prepare     once, on the main thread
  *   open                       for each worker in turn, on the main thread
  *   run, run, ...              on each worker's own thread
+ *   reset                      on the main thread, between jobs
  *   close, stop                on the main thread: the first for each worker, the second once
  */
 #ifndef KILLRATE_RUNNERS_RUNNER_H
@@ -71,6 +72,7 @@ struct job {
      * failed, passed without the mutant, and failed again with it. */
     bool search;
     enum isolation isolation;
+    bool in_order; /* each test is to meet what the earlier ones left, as in a run of the suite */
     bool trace;
     uint32_t seed; /* for hashing and random data in the tests */
     /* One for each of `tests`. A test that is the first in its process gets the second kind. */
@@ -141,6 +143,8 @@ struct runner {
      * even alone is unknown. Results of other tests are ignored. A failing test is no error; a
      * clean build that fails, or a suite that cannot be loaded on clean code, is. */
     bool (*run)(struct worker *worker, const struct job *job, struct error *err);
+    /* May be NULL. Ends the processes that it keeps between jobs, so that they set up anew. */
+    void (*reset)(struct worker *worker);
     void (*close)(struct worker *worker); /* may be NULL; also called if `open` failed */
     void (*stop)(struct suite *suite);    /* may be NULL; also called if `start` failed */
     /* After `start`: runs tests in the user's own tree with their usual output, never retrying. */

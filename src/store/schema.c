@@ -76,7 +76,8 @@ static const struct column test_columns[] = {
     COLUMN(test, fixtures, IDS),      NAMED("spared", test, unchanged, BOOL),
     COLUMN(test, inputs, U64),        SINCE(2, test, rough, BOOL),
     SINCE(2, test, own, U32),         SINCE(2, test, drawn, U32),
-    SINCE(2, test, drawn_kills, U32), { 0 },
+    SINCE(2, test, drawn_kills, U32), SINCE(2, test, needs, U32),
+    SINCE(2, test, shifts, BOOL),     { 0 },
 };
 
 static const struct column mutant_columns[] = {
@@ -196,7 +197,7 @@ bool schema_holds(const struct matrix *matrix)
     for (size_t i = 0; ok && i < matrix->tests.count; i++) {
         const struct test *test = &matrix->tests.items[i];
         ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT &&
-             ids_below(test->lines, matrix->lines.count) &&
+             test->needs < NEEDS_COUNT && ids_below(test->lines, matrix->lines.count) &&
              ids_below(test->files, matrix->files.count) &&
              ids_below(test->fixtures, matrix->fixtures.count);
     }

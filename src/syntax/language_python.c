@@ -24,8 +24,9 @@ const struct language language_python = {
     .clauses = "elif_clause|else_clause|except_clause|finally_clause",
     .tests = "tests|/test|/testing|/*/test/test_*|test_*.py|*_test.py|*_tests.py|tests.py|"
              "conftest.py",
-    .outside = "/setup.py|/noxfile.py|/tasks.py|/versioneer.py|/docs|/doc|/examples|/example|"
-               "/benchmarks|/bench|/scripts|/tools|/build|/dist|*_pb2.py|*_pb2_grpc.py",
+    .outside =
+        "/setup.py|/manage.py|/noxfile.py|/tasks.py|/versioneer.py|/docs|/doc|/examples|/example|"
+        "/benchmarks|/bench|/scripts|/tools|/build|/dist|*_pb2.py|*_pb2_grpc.py",
     .home = "src",
     .holds_tests = holds_tests,
 };

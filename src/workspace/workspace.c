@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "model/edits.h"
+
+enum { LEAST_FREE_MB = 16, LEAST_FREE_FILES = 100 };
 
 /* What we expect at one path of the copy. */
 struct entry {
@@ -254,6 +257,21 @@ bool workspace_apply(struct workspace *workspace, const struct matrix *matrix,
         ok = write_entry(workspace, touched.items[i], err);
     arena_free(previous);
     return ok;
+}
+
+bool workspace_check_room(const struct workspace *workspace, struct error *err)
+{
+    struct statvfs disk;
+    /* A file system that has no limit says 0 for its size. */
+    if (statvfs(workspace->folder, &disk) != 0 ||
+        ((!disk.f_blocks || disk.f_bavail * disk.f_frsize >> 20 >= LEAST_FREE_MB) &&
+         (!disk.f_files || disk.f_favail >= LEAST_FREE_FILES)))
+        return true;
+    error_set(err, ERROR_SYSTEM,
+              "the disk that holds '%s' is nearly full, so a failing test shows nothing",
+              workspace->folder);
+    return FAIL_HINT(err,
+                     "make room, or set TMPDIR to another disk; the same command then goes on");
 }
 
 struct watch workspace_watch_opens(struct arena *arena, const struct workspace *workspace)

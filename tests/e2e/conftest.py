@@ -1,5 +1,6 @@
 import fcntl
 
+import postgresql
 import pytest
 from harness import KILLRATE, Project, need
 
@@ -17,3 +18,9 @@ def maven():
     with open(KILLRATE, "rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+@pytest.fixture
+def postgres():
+    with postgresql.running() as server:
+        yield server

@@ -50,6 +50,30 @@ PYTEST = Subject(
         """,
     },
 )
+CASES = """
+    import unittest
+    import calc
+    class Calc(unittest.TestCase):
+        def test_checks(self):
+            self.assertEqual(calc.value(), 1)
+        def test_bystander(self):
+            self.assertTrue(calc.LOADED)
+"""
+UNITTEST = Subject(
+    "calc.py", {**PYTEST.files, "test_calc.py": CASES}, options={"runner": "unittest"}
+)
+DJANGO = Subject(
+    "calc.py",
+    {
+        **UNITTEST.files,
+        "manage.py": """
+            from django.conf import settings
+            from django.core.management import execute_from_command_line
+            settings.configure()
+            execute_from_command_line()
+        """,
+    },
+)
 PROPERTIES = Subject(
     "bench/trees/clean/calc.py",
     {
@@ -280,6 +304,8 @@ COMMAND = Subject(
 )
 SUBJECTS = {
     "pytest": PYTEST,
+    "unittest": UNITTEST,
+    "django": DJANGO,
     "properties": PROPERTIES,
     "ctest": CTEST,
     "command": COMMAND,

@@ -10,7 +10,7 @@ import pytest
 from harness import KILLRATE, need, node_modules
 from subjects import COMMAND, SUBJECTS
 
-LIGHT = {"pytest", "properties", "ctest", "command"}
+LIGHT = {"pytest", "unittest", "django", "properties", "ctest", "command"}
 MUTANTS = {
     "harmless": ("act(0)", "act(0) "),
     "wrong": ("act(0)", "act(1)"),

@@ -134,7 +134,7 @@ static void answer(struct simulation *simulation, struct task *task)
 static bool advance(struct simulation *simulation, size_t tasks)
 {
     enum plan_answer next = PLAN_TASK;
-    for (struct task task; tasks && (next = plan_next(simulation->plan, simulation->world.arena,
+    for (struct task task; tasks && (next = plan_next(simulation->plan, 0, simulation->world.arena,
                                                       &task)) != PLAN_DONE;) {
         assert_true(next == PLAN_TASK || next == PLAN_REUSE);
         if (next == PLAN_REUSE) {
@@ -350,7 +350,7 @@ static void test_a_cell_that_the_audit_contradicts_is_unknown_at_once(void **sta
         begin(world_of(*state, matrix_from(*state, "FFF")), (struct plan_goal){ .audit_cells = 1 });
     struct task task = { 0 };
     while (task.kind != TASK_AUDIT) {
-        enum plan_answer next = plan_next(plain.plan, *state, &task);
+        enum plan_answer next = plan_next(plain.plan, 0, *state, &task);
         assert_int_not_equal(next, PLAN_DONE);
         if (next == PLAN_REUSE) {
             plan_resume(plain.plan, 0);

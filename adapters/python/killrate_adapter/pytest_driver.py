@@ -22,6 +22,7 @@ from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_items import Items
 from .pytest_narrow import Narrow
+from .pytest_parameters import find_shifting
 from .seeding import steady_hypothesis
 from .server import Server
 
@@ -97,6 +98,11 @@ class Plugin:
             config.option.pyargs = False
         if not self._server.describe:
             _drop_tracebacks()
+        apps = getattr(sys.modules.get("django.apps"), "apps", None)
+        if apps and apps.ready:
+            from .django_databases import Databases
+
+            self._server.databases = Databases(self._server)
         yield
 
     def pytest_collectstart(self, collector: Any) -> None:
@@ -128,7 +134,7 @@ class Plugin:
         }
         direct = Direct(session)
         doctests = {item.path for item in session.items if isinstance(item, DoctestItem)}
-        self._server.learnt = {
+        learnt = {
             "early_hooks": not all(name.startswith(_LATE_HOOKS) for name in names),
             "bare": [item.nodeid for item in session.items if direct.is_bare(item)],
             "test_files": sorted(
@@ -142,6 +148,7 @@ class Plugin:
                 os.path.relpath(path, self._server.spec["root"]) for path in doctests
             ],
         }
+        self._server.learnt.update(learnt)
 
     def _list(self, items: list[Any]) -> None:
         link, root, lines = self._server.link, self._server.spec["root"], []
@@ -161,7 +168,9 @@ class Plugin:
                     test_code=isinstance(item, pytest.Function),
                 )
             )
-        link.put("".join(lines))
+        first = self._server.spec["learnt"].get("parameters", {})
+        shifting, self._server.learnt["parameters"] = find_shifting(items, first)
+        link.put("".join([*lines, *(link.format("shifts", id=test) for test in shifting)]))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: Any) -> None:

@@ -13,10 +13,7 @@ from .outcomes import Result, outcome_of
 from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_setup import SessionSetup
-from .server import Server
-
-# Shared set-up that is cheaper than this is redone for each test, as it would be alone.
-_KEEP_SECONDS = 0.01
+from .server import KEEP_SECONDS, Server
 
 
 class Items:
@@ -31,7 +28,7 @@ class Items:
         self._result = Result(describe=False)
         self._item: Any = None
         self._following: Any = None
-        self._keeps = server.mode == "suite"
+        self._keeps = False
         self._shared_seconds = 0.0
         self._shared_values: list[Any] = []
         self._names: dict[Any, str] = {}
@@ -85,9 +82,9 @@ class Items:
         self._fresh[fixturedef] = seconds
         if outcome.excinfo:
             self._result.shared_failure |= self._keeps
-        elif self._following and self._server.forks:
+        elif self._following and self._server.forks and not self._server.in_order:
             self._shared_values.append(outcome.get_result())
-            self._keeps |= self._shared_seconds > max(_KEEP_SECONDS, self._server.snapshot_seconds)
+            self._keeps |= self._shared_seconds > max(KEEP_SECONDS, self._server.snapshot_seconds)
             if self._keeps:
                 self._server.take_snapshot(self.roots() + self._shared_values)
             if self._server.tracer:
@@ -153,6 +150,7 @@ class Items:
         result = self._result = Result(self._server.describe)
         self._following = self._items.get(following or "")
         self._shared_seconds = 0.0
+        self._keeps |= self._server.in_order
         if test in self._bare:
             if not self._keeps and self._direct.run_bare(self._bare[test], result):
                 return result

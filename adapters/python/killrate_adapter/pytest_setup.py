@@ -1,7 +1,7 @@
 """Makes the session's costly fixtures once, before the fork point, and not in every fork.
 
-The first run of the suite shows which those are. Only a fixture that lives wholly in memory
-qualifies, such as a database there: each fork then gets a true copy, and no teardown is missed.
+The first run of the suite shows which those are. Only a fixture that lives wholly in memory, or in
+databases that killrate renews, qualifies: each fork then gets a true copy, and no teardown is missed.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import _thread
 import os
 import sys
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from time import perf_counter
 from typing import Any, ContextManager, Iterator
 
@@ -67,8 +68,11 @@ class SessionSetup:
             yield
         self._lines[fixture] = lines
 
+    def _is_ours(self, path: Any) -> bool:
+        return isinstance(path, (str, Path)) and str(path).startswith(self._server.shared_folder)
+
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self._watching:
+        if self._watching and not (arguments and self._is_ours(arguments[0])):
             self._escapes += _leaves_memory(event, arguments)
 
     @contextmanager
@@ -79,6 +83,8 @@ class SessionSetup:
         self._watching += 1
         yield
         self._watching -= 1
+        if self._server.databases:
+            self._server.databases.close()
         stays = fixture.params is None and before == (self._escapes, _resources())
         self._seconds[fixture] = perf_counter() - began if stays else None
 

@@ -25,6 +25,7 @@ from typing import Any, NoReturn, Protocol
 
 from . import paths
 from .bytecode import SharedCode
+from .database_use import DatabaseUse
 from .forking import Forker
 from .link import Link
 from .load_watch import LoadWatch
@@ -36,6 +37,8 @@ from .swap import Codes, Swapper
 from .trace import Tracer, opened_files
 from .trace_marks import MarkTracer
 
+# Shared set-up that is cheaper than this is redone for each test, as it would be alone.
+KEEP_SECONDS = 0.01
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
 # A fork ends after so many searches, or so many errors in a row, which may be its own fault.
 _MOST_SEARCHES, _MOST_ERRORS = 100, 6
@@ -59,6 +62,19 @@ class Driver(Protocol):
 
     def roots(self) -> list[Any]:
         """Objects outside the project's modules that tests share."""
+
+
+class Databases(Protocol):
+    """Test databases that killrate makes itself."""
+
+    def close(self) -> None:
+        """Closes their connections, which open again when they are used."""
+
+    def settle(self) -> None:
+        """Called at a late point that will fork."""
+
+    def renew(self) -> None:
+        """Called before each fork: puts back what they held at the late point."""
 
 
 def _descriptors() -> dict[int, os.stat_result]:
@@ -94,7 +110,11 @@ class Server:
         self.mode: str = spec["mode"]  # suite, fresh, warm or cold
         self.forks = self.mode in ("warm", "cold")
         self.describe = False  # whether failures are put into words
-        shared = SharedCode(os.path.dirname(spec["learnt_file"]), writes=self.mode == "suite")
+        self.first_pid = getpid()
+        self.shared_folder: str = os.path.dirname(spec["learnt_file"])  # among all workers
+        self.databases: Databases | None = None
+        self._database_use = DatabaseUse() if spec["learns"] else None
+        shared = SharedCode(self.shared_folder, writes=self.mode == "suite")
         self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
         self._forker = Forker() if self.forks else None
         self.tracer: Tracer | None = None
@@ -121,6 +141,11 @@ class Server:
             self.loader.preload(spec["learnt"].get("libraries", []))
             compile_patterns(spec["learnt"].get("patterns", []))
             self.loader.before_first = self.early_point
+
+    @property
+    def in_order(self) -> bool:
+        """Whether each test meets what the earlier ones left, as in the project's own runs."""
+        return self.mode == "suite" or bool(self.request.get("in_order"))
 
     def _fork(self) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
@@ -245,6 +270,8 @@ class Server:
         if self.load["sets_up"]:
             driver.set_up()
         setitimer(ITIMER_PROF, 0)
+        if self.databases and self.forks:
+            self.databases.settle()
         if self.tracer:
             self.link.put(self.tracer.report(None))
         safe = self.forks and self._prepare_to_fork()
@@ -288,7 +315,9 @@ class Server:
             self.link.reply("end 0 0")
             return
         driver.prepare(request)
-        if self.forks and len(request["tests"]) > 1 and not self._snapshot:
+        if self.databases and self.forks:
+            self.databases.renew()
+        if self.forks and len(request["tests"]) > 1 and not (self._snapshot or request["in_order"]):
             self.take_snapshot(driver.roots())
             gc.freeze()
         if request["here"]:
@@ -373,9 +402,10 @@ class Server:
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
-        if self._snapshot and len(tests) > 1:
+        compares = self.forks and len(tests) > 1 and not self.in_order
+        if self._snapshot and compares:
             self._snapshot.arm()
-        lines, red = "", None
+        lines, red, all_pass = "", None, True
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
             self.position = at
@@ -393,18 +423,18 @@ class Server:
             lines = tracer.report(at) if tracer and following else ""
             if at in controls and result.outcome in ("fail", "error") and not self.spoiled:
                 red = at
-            last = (
-                following is None
-                or red is not None
-                or self.spoiled
-                or (self._snapshot is not None and self._snapshot.changed())
-            )
+            all_pass &= result.outcome in ("pass", "skip")
+            last = following is None or red is not None or self.spoiled
+            # After the last test, it matters only where the mutant may survive.
+            looks = compares and (not last or (all_pass and not self.describe and not self.spoiled))
+            tidy = looks and self._snapshot is not None and not self._snapshot.changed()
+            last |= compares and not tidy
             if last:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
             self.outcome = result.outcome
             lines += f"R{at} {result.outcome} {result.ms:.4f} "
-            lines += f"{result.shared_failure:d} {result.detail}\n"
+            lines += f"{result.shared_failure + 2 * tidy} {result.detail}\n"
             if last:
                 break
         setitimer(ITIMER_PROF, 0)
@@ -427,6 +457,7 @@ class Server:
             "libraries": libraries,
             "patterns": compiled_patterns(),
         }
-        if self.spec["learns"]:
+        if self._database_use:
+            self._database_use.report(self.link)
             with open(self.spec["learnt_file"], "w", encoding="utf-8") as file:
                 json.dump(learnt, file)

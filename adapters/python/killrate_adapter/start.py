@@ -27,8 +27,10 @@ def main(spec_file: str) -> None:
     server = Server(spec, link)
     if spec["driver"] == "pytest":
         from .pytest_driver import main as drive
-    else:
+    elif spec["driver"] == "bench":
         from .bench_driver import main as drive
+    else:
+        from .unittest_driver import main as drive
     try:
         drive(server)
     finally:

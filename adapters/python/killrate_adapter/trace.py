@@ -229,7 +229,8 @@ class Tracer:
         drain(self._link.opens)
         self._take()
         self._in_test, self._import, self._lost = test is not None, None, False
-        self._body, self._setup = test and test.split("[")[0].rpartition("::")[2], {}
+        divider = "::" if test and "::" in test else "."
+        self._body, self._setup = test and test.split("[")[0].rpartition(divider)[2], {}
         self.inherited, self._body_file = [], ""
         if self._reads:
             self._reads.clear()

@@ -90,6 +90,7 @@ static struct ids add_tests(struct arena *scratch, const struct crossing *to)
         unite(to->whole->arena, &test->lines, other->lines, to->lines);
         unite(to->whole->arena, &test->files, other->files, to->files);
         test->rough |= other->rough;
+        test->shifts |= other->shifts;
         test->own = join_own(test->own, other->own);
         test->drawn += other->drawn;
         test->drawn_kills += other->drawn_kills;

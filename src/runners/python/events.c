@@ -18,7 +18,9 @@ void python_take_result(struct request *request, const char *line)
                            .alone = !place };
     outcome_from_name(word, &event.outcome);
     event.ms = strtod(at + 1 + size, &at);
-    event.shared_failure = strtol(at, &at, 10) != 0;
+    long flags = strtol(at, &at, 10);
+    event.shared_failure = flags & 1;
+    event.tidy = flags & 2;
     event.detail = *at && at[1] ? at + 1 : NULL;
     request->finished++;
     job_report(request->job, event);
@@ -148,6 +150,18 @@ static void take_compiled(const struct message *message)
                                .ms = json_number_value(json_object_get(message->fields, "ms")) });
 }
 
+static void take_server(const struct message *message)
+{
+    job_report(message->request->job,
+               (struct event){ .kind = EVENT_SERVER, .name = text_of(message, "shared") });
+}
+
+static void take_shifts(const struct message *message)
+{
+    job_report(message->request->job,
+               (struct event){ .kind = EVENT_SHIFTS, .test = text_of(message, "id") });
+}
+
 static void take_setting_up(const struct message *message)
 {
     message->request->setting_up = true;
@@ -217,6 +231,8 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "cold-start", take_compiled },
         { "setting-up", take_setting_up },
         { "rewritten", take_rewritten },
+        { "server", take_server },
+        { "shifts", take_shifts },
     };
     struct message message = { server, request, server->worker->scratch,
                                json_loads(line, JSON_ALLOW_NUL, NULL) };

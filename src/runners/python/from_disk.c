@@ -148,6 +148,20 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
            (loaded.safe || run_split(task, batch, batch.files, err));
 }
 
+bool task_run_in_order(struct python_job *task, struct test_batch batch, bool fresh,
+                       struct error *err)
+{
+    struct server own = { 0 }, *server = fresh ? &own : &task->servers->cold;
+    struct request request;
+    bool ok = load_files(task, fresh ? &own : NULL, batch, &request, err);
+    if (ok && request.ready)
+        ok = task_request_run(task, server, batch, true, &request, err);
+    else if (ok && !task->unbuilt)
+        report_load_error(task, batch, &request);
+    server_stop(&own);
+    return ok;
+}
+
 bool task_run_fresh(struct python_job *task, struct test_batch batch, struct error *err)
 {
     bool ok = true;

@@ -7,5 +7,8 @@
 
 bool task_run_cold(struct python_job *task, struct test_batch batch, struct error *err);
 bool task_run_fresh(struct python_job *task, struct test_batch batch, struct error *err);
+/* Loads all of the batch's files in one process, and runs the tests there one after another. */
+bool task_run_in_order(struct python_job *task, struct test_batch batch, bool fresh,
+                       struct error *err);
 
 #endif

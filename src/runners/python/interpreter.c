@@ -14,9 +14,9 @@ const struct option python_options[] = {
     { 0 },
 };
 
-/* Prints whether it is new enough, whether it has pytest, its version, and its import path. */
+/* Prints whether it is new enough, whether it has the package, its version and its import path. */
 static const char probe[] = "import sys, importlib.util as u; del sys.path[0]; "
-                            "print(sys.version_info >= (3, 8), bool(u.find_spec('pytest')), "
+                            "print(sys.version_info >= (3, 8), bool(u.find_spec(sys.argv[1])), "
                             "sys.version, *sys.path, sep='\\n')";
 
 static void add_environment(struct arena *arena, const char *folder, struct strings *programs)
@@ -86,7 +86,7 @@ static uint64_t hash_installed(struct arena *arena, const struct project *projec
     return hash;
 }
 
-bool python_find(struct suite *suite, bool needs_pytest, const char **program, struct error *err)
+bool python_find(struct suite *suite, const char *package, const char **program, struct error *err)
 {
     struct arena *arena = suite->arena;
     struct strings programs = { 0 };
@@ -102,19 +102,21 @@ bool python_find(struct suite *suite, bool needs_pytest, const char **program, s
                                  .timeout_ms = 60e3 };
         struct process_result result;
         struct error problem;
-        strings_add(arena, &launch.argv, programs.items[i], "-B", "-c", probe, NULL);
+        strings_add(arena, &launch.argv, programs.items[i], "-B", "-c", probe,
+                    package ? package : "os", NULL);
         bool ran = process_check(arena, &launch, arena_printf(arena, "'%s'", programs.items[i]),
                                  &result, &problem);
         struct strings answer = text_split(arena, result.out.data, '\n');
         if (ran && (answer.count < 3 || !text_equal(answer.items[0], "True"))) {
             error_set(&problem, ERROR_INPUT, "'%s' is not Python 3.8 or newer", programs.items[i]);
             error_hint(&problem, "name another with --python");
-        } else if (ran && needs_pytest && !text_equal(answer.items[1], "True")) {
-            error_set(&problem, ERROR_INPUT, "pytest is not installed for '%s'", programs.items[i]);
+        } else if (ran && !text_equal(answer.items[1], "True")) {
+            error_set(&problem, ERROR_INPUT, "%s is not installed for '%s'", package,
+                      programs.items[i]);
             error_hint(&problem,
-                       "run '%s -m pip install pytest', activate the project's "
+                       "run '%s -m pip install %s', activate the project's "
                        "environment, or name its interpreter with --python",
-                       programs.items[i]);
+                       programs.items[i], package);
         } else if (ran) {
             *program = programs.items[i];
             suite->environment = hash_installed(arena, suite->project, answer);

@@ -7,7 +7,8 @@
 extern const struct option python_options[];
 
 /* --python, or else the first that will do of: the active environment, one in the project, and
- * those on PATH. Sets the suite's `environment` from its version and installed packages. */
-bool python_find(struct suite *suite, bool needs_pytest, const char **program, struct error *err);
+ * those on PATH. It must have `package`, unless that is NULL. Sets the suite's `environment` from
+ * its version and installed packages. */
+bool python_find(struct suite *suite, const char *package, const char **program, struct error *err);
 
 #endif

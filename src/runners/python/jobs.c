@@ -7,6 +7,16 @@
 
 enum { HEAVY_SETUP_MS = 5 };
 
+/* The adapter lists each database that it makes on a server. */
+static bool arrange_to_drop_databases(struct arena *arena, struct python *python, struct error *err)
+{
+    const char *list = path_join(arena, python->adapter, "databases.jsonl");
+    struct strings argv = { 0 };
+    strings_add(arena, &argv, "env", "-u", "PYTHONSAFEPATH", python->program, "-B",
+                path_join(arena, python->adapter, "killrate_drop.py"), list, NULL);
+    return cleanup_arrange(&python->drop_databases, list, argv, err);
+}
+
 bool python_start(struct suite *suite, struct python *python, struct error *err)
 {
     suite->state = python;
@@ -20,8 +30,15 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .meter_cpu = true,
                                      .check_build = true };
     python->adapter = path_join(suite->arena, suite->temp_root->path, "python");
-    return python_find(suite, text_equal(python->driver, "pytest"), &python->program, err) &&
-           embedded_unpack("adapters/python", python->adapter, err);
+    return python_find(suite, python->package, &python->program, err) &&
+           embedded_unpack("adapters/python", python->adapter, err) &&
+           (!suite->matrix || arrange_to_drop_databases(suite->arena, python, err));
+}
+
+void python_stop(struct suite *suite)
+{
+    if (suite->state)
+        cleanup_run(&((struct python *)suite->state)->drop_databases);
 }
 
 bool python_open(struct worker *worker, struct error *err)
@@ -38,6 +55,12 @@ void python_close(struct worker *worker)
         return;
     server_stop(&servers->warm);
     server_stop(&servers->cold);
+}
+
+void python_reset(struct worker *worker)
+{
+    python_close(worker);
+    ((struct servers *)worker->state)->no_warm = false;
 }
 
 static bool run_suite(struct python_job *task, struct test_batch batch, struct error *err)
@@ -105,7 +128,7 @@ static bool run_warm(struct python_job *task, struct test_batch *batch, bool *al
     for (size_t i = 0; i < batch->ids.count; i++)
         task_batch_add(task->arena, &parts[ids_contain(job->loading, job->tests.items[i])],
                        batch->ids.items[i], batch->files.items[i], batch->terms.items[i]);
-    if (!parts[0].ids.count && parts[1].ids.count)
+    if (parts[1].ids.count && (job->in_order || !parts[0].ids.count))
         return true;
     struct request last = { 0 };
     task->swaps = true;
@@ -144,6 +167,8 @@ static bool run_forked(struct python_job *task, struct test_batch batch, struct 
         return task_request_early(task, "check", (struct load){ .edited = task->edited },
                                   &(struct request){ .job = job }, err);
     /* The early point has read the settings and listed some folders. */
+    if (job->in_order)
+        return task_run_in_order(task, batch, edits_any(task, early), err);
     return edits_any(task, early) ? task_run_fresh(task, batch, err)
                                   : task_run_cold(task, batch, err);
 }

@@ -1,5 +1,5 @@
-/* jobs.h: the functions that the pytest and properties runners share. Each job takes the
- * cheapest way that is safe for its mutant:
+/* jobs.h: the functions that the Python runners share. Each job takes the cheapest way that is safe
+ * for its mutant:
  *
  *   warm   all tests loaded once; a fork swaps in the mutated function
  *   cold   a fork from before any project code loads the mutant from disk, and only the tests asked
@@ -15,7 +15,13 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
 bool python_open(struct worker *worker, struct error *err);
 bool python_run(struct worker *worker, const struct job *job, struct error *err);
 void python_close(struct worker *worker);
+void python_reset(struct worker *worker);
+void python_stop(struct suite *suite);
 bool python_gate(struct suite *suite, const struct gate_request *selection,
                  struct gate_result *result, struct error *err);
+
+#define PYTHON_RUNNER                                                                              \
+    .languages = "python", .options = python_options, .open = python_open, .run = python_run,      \
+    .reset = python_reset, .close = python_close, .stop = python_stop, .gate = python_gate
 
 #endif

@@ -33,13 +33,8 @@ static bool start(const struct runner *self, struct suite *suite, struct error *
 
 const struct runner runner_properties = {
     .name = "properties",
-    .languages = "python",
-    .options = python_options,
     .precedence = 70,
     .detect = detect,
     .start = start,
-    .open = python_open,
-    .run = python_run,
-    .close = python_close,
-    .gate = python_gate,
+    PYTHON_RUNNER,
 };

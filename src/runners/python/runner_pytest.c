@@ -82,7 +82,7 @@ static bool start(const struct runner *self, struct suite *suite, struct error *
 {
     (void)self;
     struct python *python = ARENA_NEW(suite->arena, struct python);
-    python->driver = "pytest";
+    python->driver = python->package = "pytest";
     struct strings passed = suite->settings->passed;
     for (size_t i = 0; i < passed.count; i++)
         LIST_PUSH(suite->arena, &python->args,
@@ -92,13 +92,8 @@ static bool start(const struct runner *self, struct suite *suite, struct error *
 
 const struct runner runner_pytest = {
     .name = "pytest",
-    .languages = "python",
-    .options = python_options,
     .precedence = 60,
     .detect = detect,
     .start = start,
-    .open = python_open,
-    .run = python_run,
-    .close = python_close,
-    .gate = python_gate,
+    PYTHON_RUNNER,
 };

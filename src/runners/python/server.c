@@ -178,7 +178,9 @@ void server_put_load(struct json_writer *out, struct load load, const struct req
     json_put_bool(out, "trace", load.trace);
     json_put_bool(out, "sets_up", load.sets_up);
     json_put_bool(out, "direct", request->job->isolation < ISOLATION_COLD);
-    json_put_bool(out, "describe", !request->job->mutant);
+    const struct mutant *mutant = request->job->mutant;
+    json_put_bool(out, "describe", !mutant);
+    json_put_bool(out, "hand_written", mutant && mutant->origin != ORIGIN_GENERATED);
     json_put_number(out, "limit", request->load_limit.cpu_ms, 1);
 }
 

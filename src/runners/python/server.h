@@ -10,19 +10,22 @@
  *   Ppid                              this process is now at work
  *   C                                 the conftests are loaded
  *   Sn                                the request's test n starts
- *   Rn outcome ms shared_failure text its result
+ *   Rn outcome ms flags text          its result; flag 1 is `shared_failure`, and 2 is `tidy`
  *   {"kind": ...}                     anything rarer */
 #ifndef KILLRATE_RUNNERS_PYTHON_SERVER_H
 #define KILLRATE_RUNNERS_PYTHON_SERVER_H
 
+#include "base/cleanup.h"
 #include "base/json.h"
 #include "runners/runner.h"
 
 /* What the workers of a Python runner share. */
 struct python {
-    const char *driver; /* "pytest" or "bench" */
+    const char *driver;  /* "pytest", "unittest", "django" or "bench" */
+    const char *package; /* that its interpreter must have; may be NULL */
     const char *program, *adapter;
     struct strings args;
+    struct cleanup drop_databases;
     bool always_alone;
     _Atomic bool told_of_rewriting;
     _Atomic double preload_ms; /* how long it takes to load the libraries that tests use */

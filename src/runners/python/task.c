@@ -70,7 +70,8 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     json_put_bool(&out, "search", task->searches);
     json_put_bool(&out, "direct",
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
-                      !job_is_suite(task->job));
+                      !job_is_suite(task->job) && !task->job->in_order);
+    json_put_bool(&out, "in_order", task->job->in_order);
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
@@ -145,6 +146,8 @@ static bool sharing_pays(struct python_job *task, const struct server *server, s
 bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
                     struct request *last, struct error *err)
 {
+    if (task->job->in_order)
+        return task_request_run(task, server, batch, false, last, err);
     bool alone = task->job->isolation != ISOLATION_SHARED || task->python->always_alone;
     size_t done = 0, size = batch.ids.count;
     do {

@@ -228,7 +228,7 @@
 ; keyword are changed too, and the first argument of a call to a collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
-                     (set_comprehension)] @site)
+                     (set_comprehension) (conditional_expression)] @site)
   (return_statement [(expression_list (identifier) @site) (tuple (identifier) @site)])
   (return_statement (string (interpolation)) @site)
   (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
