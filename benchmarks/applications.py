@@ -14,21 +14,22 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
 
 from harness import (
-    PLAIN_PYTEST,
     WITH_BYTECODE,
     Usage,
     empty_store,
     export,
     judged_share,
     killrate,
+    plain_tests,
     print_table,
+    python_of,
     suite_time_s,
     timed,
     voters,
@@ -152,40 +153,46 @@ def draw_passes(
 
 
 class Copies:
-    """Runs plain pytest, each time in a new copy of the project with warm bytecode caches."""
+    """Runs the plain test command, each time in a new copy of the project with warm bytecode."""
 
-    def __init__(self, folder: Path, work: Path) -> None:
-        self.python = folder / ".venv/bin/python"
+    def __init__(self, folder: Path, work: Path, new_database: str | None) -> None:
+        self.python, self.new_database = python_of(folder), new_database
+        self.command, only_load = plain_tests(folder)
         self.free: SimpleQueue[Path] = SimpleQueue()
         self.start_s = 0.0
+        top = self.python.parents[2]  # a project may read files beside its own folder
+        self.inner = folder.relative_to(top)
         litter = shutil.ignore_patterns(".venv", ".git", ".killrate-cache", "__pycache__")
-        for number in range(COPIES):
+        for number in range(1 if new_database else COPIES):
             # pytest's caches hold the path, so each place has an original that was warmed there.
-            root = work / str(number) / folder.name
-            shutil.copytree(folder, root, symlinks=True, ignore=litter)
-            self.start_s = self.pytest(root, ["--collect-only"], 3600).wall_s
+            root = work / str(number) / top.name
+            shutil.copytree(top, root, symlinks=True, ignore=litter)
+            self.start_s = self.run(root, only_load, 3600).wall_s
             root.rename(root.parent / ".original")
             self.free.put(root)
 
-    def pytest(self, root: Path, arguments: list[str], limit_s: float) -> Usage:
+    def run(self, root: Path, arguments: Sequence[str], limit_s: float) -> Usage:
         limits = ["timeout", "--signal=KILL", str(limit_s), "prlimit", f"--data={2 << 30}"]
+        folder = root / self.inner
         with tempfile.TemporaryDirectory(dir=root.parent) as temp:
-            env = {**WITH_BYTECODE, "PYTHONPATH": f"{root}:{root}/src", "TMPDIR": temp}
-            return timed([*limits, self.python, *PLAIN_PYTEST, *arguments], root, env, codes=None)
+            env = {**WITH_BYTECODE, "PYTHONPATH": f"{folder}:{folder}/src", "TMPDIR": temp}
+            return timed([*limits, self.python, *self.command, *arguments], folder, env, codes=None)
 
     def outcome(self, tests: list[Any], edits: list[Any]) -> str:
         root = self.free.get()
         try:
+            if self.new_database:
+                timed(["sh", "-c", self.new_database])
             timed(["cp", "-a", root.parent / ".original", root])
             for edit in sorted(edits, key=lambda edit: edit["start"], reverse=True):
-                path = root / edit["file"]
+                path = root / self.inner / edit["file"]
                 old = path.read_bytes()
                 path.unlink()  # a link would lead the write out of the copy
                 path.write_bytes(old[: edit["start"]] + edit["text"].encode() + old[edit["end"] :])
                 os.utime(path, (1, 1))  # no cached bytecode has this time
             own_ms = sum((test["cost_ms"] or 0) + (test["setup_ms"] or 0) for test in tests)
             limit_s = 10 + 2 * self.start_s + 10 * own_ms / 1000
-            run = self.pytest(root, [test["id"] for test in tests], limit_s)
+            run = self.run(root, [test["id"] for test in tests], limit_s)
         finally:
             shutil.rmtree(root)
             self.free.put(root)
@@ -194,12 +201,12 @@ class Copies:
         return {0: "pass", 1: "fail"}.get(run.code, f"exit {run.code}")
 
 
-def check(folder: Path, store: Path, matrix: Any, count: int) -> bool:
+def check(folder: Path, store: Path, matrix: Any, count: int, new_database: str | None) -> bool:
     draw = random.Random(0)
     kills, passes = draw_kills(matrix, count, draw), draw_passes(folder, store, matrix, count, draw)
     wrong: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(COPIES) as pool:
-        copies = Copies(folder, Path(work))
+        copies = Copies(folder, Path(work), new_database)
         # A test that fails in any copy would confirm every kill. One run usually clears them all.
         killers = list({test["id"]: test for test, _ in kills}.values())
         suspects = killers if killers and copies.outcome(killers, []) != "pass" else []
@@ -227,12 +234,15 @@ def check(folder: Path, store: Path, matrix: Any, count: int) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, help="pytest projects, each with a .venv")
+    parser.add_argument("folders", nargs="+", type=Path, help="pytest or Django projects")
     parser.add_argument("--options", default="--quick", help="for `run`, in place of --quick")
     parser.add_argument(
-        "--check", type=int, default=0, metavar="N", help="repeat N kills and N passes with pytest"
+        "--check", type=int, default=0, metavar="N", help="repeat N kills and N passes afresh"
     )
     parser.add_argument("--store", type=Path, help="measure nothing, and check this store")
+    parser.add_argument(
+        "--new-database", metavar="COMMAND", help="run this before each cell that --check repeats"
+    )
     options = parser.parse_args()
     if options.store and len(options.folders) > 1:
         parser.error("--store goes with one folder")
@@ -244,7 +254,7 @@ def main() -> None:
             missed.append(folder.name)
         matrix = export(folder, "--store", store)
         print("\nTAUTOLOGY:", *sorted(with_verdict(matrix, "TAUTOLOGY")), sep="\n  ", flush=True)
-        if options.check and not check(folder, store, matrix, options.check):
+        if options.check and not check(folder, store, matrix, options.check, options.new_database):
             missed.append(f"the cells of {folder.name}")
     if missed:
         raise SystemExit(f"missed the target: {', '.join(missed)}")

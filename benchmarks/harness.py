@@ -151,10 +151,26 @@ def killrate(
     return timed([KILLRATE, *arguments], folder, {"VIRTUAL_ENV": ""}, codes, watch)
 
 
+def python_of(folder: Path) -> Path:
+    """The interpreter of the nearest .venv, which in a monorepo is above the project."""
+    places = (place / ".venv/bin/python" for place in (folder, *folder.parents))
+    return next((python for python in places if python.exists()), None) or sys.exit(
+        f"there is no .venv in or above {folder}"
+    )
+
+
+def plain_tests(folder: Path) -> tuple[Sequence[str], Sequence[str]]:
+    """Python's arguments that run the project's tests, and further ones that only load them."""
+    if (folder / "manage.py").exists():
+        return ("manage.py", "test", "--noinput"), ("-k", "no-such-test")
+    return PLAIN_PYTEST, ("--collect-only",)
+
+
 def suite_time_s(folder: Path) -> float:
     """The CPU of one plain, warm run of the project's tests. Some of them may fail."""
-    command: list[str | Path] = [folder / ".venv/bin/python", *PLAIN_PYTEST]
-    timed([*command, "--collect-only"], folder, WITH_BYTECODE)
+    arguments, only_load = plain_tests(folder)
+    command: list[str | Path] = [python_of(folder), *arguments]
+    timed([*command, *only_load], folder, WITH_BYTECODE, codes=None)
     return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
 
 
