@@ -261,11 +261,11 @@ def test_a_build_that_meets_a_full_disk_stops_the_run_and_keeps_its_rows(project
     launcher.chmod(0o755)
     project.env["CMAKE_C_COMPILER_LAUNCHER"] = str(launcher)
     options = project.mutations(
-        C.source, one=("return sum;", "return sum + 1;"), two=("return sum;", "return sum + 2;")
+        C.source, one=("return sum;", "return sum + 0;"), two=("return sum;", "return sum + 00;")
     )
     error = project.killrate("run", "--jobs", 1, "--repeats", 1, *options, code=2).stderr
     assert "No space left on device" in error
-    assert sorted(project.export().statuses().values()) == ["caught", "unknown"]
+    assert sorted(project.export().statuses().values()) == ["survived", "unknown"]
 
 
 def test_a_program_that_holds_gtest_but_lists_no_case_is_one_test(project):

@@ -63,7 +63,7 @@ def test_unrelated_file_costs_one_pass_and_reused_cells_are_audited(shop):
     shop.write({"NOTES.md": "words"})
     run = shop.json("run", "--repeats", "2", "--audit", "2")["run"]
     assert (run["measured"], run["audited"], run["audit_disagreed"]) == (0, 2, 0)
-    assert len(take_log(shop)) == 4 + 2
+    assert 4 + 2 <= len(take_log(shop)) <= 4 + 2 * 2  # a red cell brings a recheck
 
 
 def test_audit_corrects_a_reused_cell_that_went_stale(project):

@@ -59,7 +59,8 @@ LEAKS = {
 @pytest.mark.parametrize("kind", LEAKS)
 def test_state_that_one_test_leaks_fails_no_other(project, kind):
     matrix = project.write(LEAKS[kind]).measure("--repeats", "2", "--operators", "removed-call")
-    assert list(matrix.statuses().values()) == ["survived"] * 2 + ["caught"] * 3
+    # Without the call that restores the state, the suite is red only in its own order.
+    assert list(matrix.statuses().values()) == ["survived", "unknown"] + ["caught"] * 3
 
 
 CAUGHT = {

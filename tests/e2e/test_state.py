@@ -117,6 +117,7 @@ def test_a_server_that_dies_gives_no_catch_and_the_same_command_goes_on(project,
     assert "a server may be gone" in said
     assert caught(project) <= {"two"}
     postgres.start()
+    project.killrate(*command)
     matrix = project.export()
     assert caught(project) == {"two"}
     assert matrix.run["reused"] > 0
