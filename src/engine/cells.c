@@ -70,13 +70,15 @@ static bool run_on_mutant(struct batch *batch, struct ids tests, enum limit_tier
         struct result *result = result_of(batch, tests.items[i]);
         *result = (struct result){ .least = result->least };
     }
-    return run_tests(batch, tests,
-                     (struct trial){ .mutant = batch->mutant,
-                                     .controls = batch->task->controls,
-                                     .isolation = batch->task->isolation,
-                                     .limit_tier = limit_tier,
-                                     .search = limit_tier == LIMIT_SEARCH },
-                     err);
+    return run_tests(
+        batch, tests,
+        (struct trial){ .mutant = batch->mutant,
+                        .controls = batch->task->controls,
+                        .isolation = batch->task->isolation,
+                        .limit_tier = limit_tier,
+                        .search = limit_tier == LIMIT_SEARCH,
+                        .keeps_setup = limit_tier == LIMIT_SEARCH && batch->task->keeps_setup },
+        err);
 }
 
 static enum isolation lone_level(const struct task *task)

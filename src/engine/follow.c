@@ -67,6 +67,8 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
     following->failed |= !ok;
     pthread_cond_broadcast(&following->recorded);
     pthread_mutex_unlock(&engine->lock);
+    if (engine->runner->release)
+        engine->runner->release(worker);
     return ok;
 }
 

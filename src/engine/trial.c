@@ -176,6 +176,7 @@ static struct job job_for(struct attempt *attempt)
         .loading = trial->loading,
         .controls = trial->controls,
         .search = trial->search,
+        .keeps_setup = trial->keeps_setup,
         .in_order = trial->in_order,
         .mutant = mutant,
         .mutant_index = place,

@@ -1,7 +1,7 @@
 /* How likely a test is to kill a mutant: from what other tests, and above all its siblings, did to
  * that mutant, and from how often mutants of its kind have been killed in this run. Its kind is its
- * operator, and whether the test's body mentions the word that it changes or the function that it
- * lies in. */
+ * operator, whether it needs a load, and whether the test's body mentions the word that it changes
+ * or the function that it lies in. */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -11,12 +11,15 @@
 /* The chance before anything is known, and how many cells a guess is worth. */
 #define PRIOR_CHANCE 0.4
 #define PRIOR_CELLS 5
+/* A test kills one of the mutants of a name that it mentions about this often. */
+#define KILLS_A_NAMED 0.6
 /* Factors on the chance. */
 #define MENTIONED 1.3
 #define SAME_LINE_AS_A_MISS 0.5
 #define SAME_FUNCTION_AS_A_MISS 0.85
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
+#define ERRORS_IN_A_LOAD_ERROR 4
 /* Siblings are tests of one function, with other parameters or in other classes. They mostly kill
  * and miss the same mutants. */
 #define KILLED_BY_SIBLING 0.8
@@ -30,6 +33,7 @@ enum { WORD_CHANGED, WORD_FUNCTION, WORD_COUNT, MENTION_KINDS = 1 << WORD_COUNT 
 
 struct operator_odds {
     struct odds all, by_mention[MENTION_KINDS];
+    bool loads;
 };
 
 struct siblings {
@@ -42,6 +46,7 @@ struct chances {
     struct operator_odds **operators; /* for each mutant */
     uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
     struct ids *names;                /* for each test, as hashes */
+    struct odds loads;                /* of all operators together */
 };
 
 static uint32_t hash_word(const char *start, const char *end)
@@ -88,18 +93,20 @@ void chance_begin(struct plan *plan)
     const struct matrix *matrix = plan->matrix;
     struct arena *arena = plan->arena;
     struct chances *chances = plan->chances = ARENA_NEW(arena, struct chances);
-    struct map first_of_operator = { 0 };
+    struct map first_of_operator[2] = { 0 };
     chances->siblings = find_siblings(arena, matrix);
     chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
     chances->words = arena_alloc(arena, matrix->mutants.count, sizeof *chances->words);
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         const char *name = mutant->operator ? mutant->operator : "";
-        uint32_t first = map_get(&first_of_operator, name);
+        bool loads = estimate_loads(plan, m);
+        uint32_t first = map_get(&first_of_operator[loads], name);
         chances->operators[m] =
             first == NOT_FOUND ? ARENA_NEW(arena, struct operator_odds) : chances->operators[first];
         if (first == NOT_FOUND)
-            map_put(arena, &first_of_operator, name, m);
+            map_put(arena, &first_of_operator[loads], name, m);
+        chances->operators[m]->loads = loads;
         if (mutant->origin != ORIGIN_GENERATED)
             continue;
         struct bytes source = matrix->files.items[mutant->edits.items->file].content;
@@ -136,13 +143,17 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     const struct mutant_state *mutant = &plan->mutants[m];
     const struct operator_odds *odds = plan->chances->operators[m];
     unsigned mentions = mentions_of(plan, t, m);
-    double kind =
-        blend(odds->by_mention[mentions],
-              blend(odds->all, PRIOR_CHANCE) * pow(MENTIONED, __builtin_popcount(mentions)));
+    double prior = odds->loads ? blend(plan->chances->loads, PRIOR_CHANCE) : PRIOR_CHANCE;
+    double kind = blend(odds->by_mention[mentions],
+                        blend(odds->all, prior) * pow(MENTIONED, __builtin_popcount(mentions)));
     /* Code that few tests run is what those tests are about. */
     double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
-    double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
-                    (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
+    double tries = mutant->tried + MISSES_IN_AN_ERROR * mutant->errors;
+    double chance =
+        (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) / (tries + 1);
+    if (ids_contain(own_of(plan, t)->named, m))
+        chance = fmax(chance, KILLS_A_NAMED / (double)(own_namesakes(plan->own_index, m) +
+                                                       mutant->named_misses));
     const struct siblings *siblings = plan->chances->siblings[t];
     if (ids_contain(siblings->killed, m))
         chance = fmax(chance, KILLED_BY_SIBLING);
@@ -167,9 +178,10 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     bool killed = outcome == OUTCOME_FAIL;
     if (chosen && !mutant->tried && plan->tests[t].tries < TELLING_TRIES) {
         struct operator_odds *odds = plan->chances->operators[m];
-        struct odds *both[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)] };
-        for (size_t i = 0; i < COUNT_OF(both); i++)
-            *both[i] = (struct odds){ both[i]->hits + killed, both[i]->tries + 1 };
+        struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)],
+                                 odds->loads ? &plan->chances->loads : NULL };
+        for (size_t i = 0; i < COUNT_OF(kinds) && kinds[i]; i++)
+            *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + 1 };
     }
     struct siblings *siblings = plan->chances->siblings[t];
     if (chosen) {
@@ -178,5 +190,9 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     }
     mutant->tried++;
     mutant->killed += killed;
-    mutant->errors += outcome_catches(outcome) && !killed;
+    uint32_t errors = outcome == OUTCOME_LOAD_ERROR ? ERRORS_IN_A_LOAD_ERROR
+                                                    : outcome_catches(outcome) && !killed;
+    mutant->errors += errors;
+    if (!killed && ids_contain(own_of(plan, t)->named, m))
+        mutant->named_misses += 1 + MISSES_IN_AN_ERROR * errors;
 }

@@ -72,6 +72,8 @@ static void add_fixture(struct clean *clean, uint32_t t, const struct event *eve
     while (clean->fixtures.count <= fixture)
         LIST_PUSH(matrix->arena, &clean->fixtures, (struct times){ 0 });
     ids_insert(matrix->arena, &matrix->tests.items[t].fixtures, fixture);
+    if (event->inherited)
+        ids_insert(matrix->arena, &clean->made_ahead, fixture);
     if (event->ms > 0) {
         LIST_PUSH(matrix->arena, &clean->fixtures.items[fixture], event->ms);
         matrix->fixtures.items[fixture].cost_ms = median(clean->fixtures.items[fixture]);
@@ -90,6 +92,7 @@ void clean_take_events(struct clean *clean, struct bytes events, enum trace_qual
         if (event.kind == EVENT_SHIFTS && t != NOT_FOUND)
             clean->matrix->tests.items[t].shifts = true;
         clean->uses_server |= event.kind == EVENT_SERVER;
+        clean->any_contends |= event.kind == EVENT_CONTENDS;
         if (event.kind == EVENT_SERVER && event.name) {
             clean->shared_database = arena_strdup(clean->matrix->arena, event.name);
             clean->one_job = true;
@@ -266,7 +269,7 @@ static void count_sample(struct test *test, const struct sample *sample)
 
 void clean_sum_up(struct clean *clean, uint32_t t)
 {
-    const struct clean_test *own = &clean->tests[t];
+    struct clean_test *own = &clean->tests[t];
     struct test *test = &clean->matrix->tests.items[t];
     bool waits = clean_needs_triage(clean, t);
     struct arena *scratch = arena_new();
@@ -286,9 +289,13 @@ void clean_sum_up(struct clean *clean, uint32_t t)
     }
     test->cost_ms = median(plain.count ? plain : others);
     test->needs = own->profile.needs;
-    test->setup_ms = 0;
-    for (size_t i = 0; i < test->fixtures.count; i++)
-        test->setup_ms += clean->matrix->fixtures.items[test->fixtures.items[i]].cost_ms;
+    test->setup_ms = own->fork_setup_ms = 0;
+    for (size_t i = 0; i < test->fixtures.count; i++) {
+        double ms = clean->matrix->fixtures.items[test->fixtures.items[i]].cost_ms;
+        test->setup_ms += ms;
+        if (clean->can.shortcuts && !ids_contain(clean->made_ahead, test->fixtures.items[i]))
+            own->fork_setup_ms += ms;
+    }
     reach_traced(clean->reach, t, own->profile.quality);
     if (own->profile.doubted)
         reach_doubt(clean->reach, t);

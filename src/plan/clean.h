@@ -35,6 +35,7 @@ struct profile {
 struct clean_test {
     struct profile profile;
     LIST_OF(struct sample) samples;
+    double fork_setup_ms; /* the shared set-up that a fork must redo for it */
 };
 
 struct times {
@@ -48,12 +49,13 @@ struct clean {
     struct reach *reach;
     struct clean_test *tests;
     LIST_OF(struct times) fixtures;
+    struct ids made_ahead; /* the fixtures that forks find made */
     struct bitset unsaved; /* tests that changed since whoever stores them cleared this */
     double first_run_ms;   /* by the clock */
     double suite_ms;       /* the same, less what went on filling caches */
     double startup_ms;     /* the part of the first run that no test accounts for */
     bool one_job;          /* tests fail beside another worker, or would share a database */
-    bool uses_server, has_met_mutants;
+    bool uses_server, has_met_mutants, any_contends;
     const char *shared_database; /* may be NULL */
 };
 

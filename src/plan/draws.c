@@ -4,6 +4,10 @@
  * need a load of their own are too dear where the rest do not, so neither is drawn. */
 #include "plan/state.h"
 
+/* Of the time left, a batch takes at most the first share, or the second if its size is limited. */
+#define BATCH_SHARE 0.25
+#define SMALL_BATCH_SHARE 0.02
+
 static bool may_be_drawn(const struct plan *plan, uint32_t m)
 {
     const struct mutant *mutant = &plan->matrix->mutants.items[m];
@@ -60,7 +64,7 @@ static struct ids draw_batch(struct arena *arena, struct plan *plan, uint32_t fi
 {
     struct ids tests = plan->usable, open = { 0 };
     uint32_t m = plan->tests[first].next_draw;
-    double left_ms = plan_left_ms(plan) / 4;
+    double left_ms = plan_left_ms(plan) * (most == SIZE_MAX ? BATCH_SHARE : SMALL_BATCH_SHARE);
     for (size_t i = 0, start = ids_find(tests, first), count = 0; i < tests.count; i++) {
         uint32_t t = tests.items[(start + i) % tests.count];
         struct test_state *state = &plan->tests[t];

@@ -14,6 +14,8 @@
 /* The quickest test is mostly the runner's own work, of which the shortcuts spare a share. */
 #define MOST_RUNNER_MS 1
 #define SPARED_SHARE 0.6
+/* A search keeps shared set-up that takes longer than this. */
+#define KEPT_SETUP_MS 10
 /* For hangs and crashes, which no clean run shows. */
 #define UNFORESEEN_TIMES 1.15
 /* Tracing makes a test this many times slower. */
@@ -66,7 +68,7 @@ static double own_ms(const struct plan *plan, uint32_t t)
 double estimate_test_ms(const struct plan *plan, uint32_t t)
 {
     enum isolation least = profile_of(plan, t)->least;
-    return fmax(0, own_ms(plan, t) - plan->costs.spared_ms) +
+    return fmax(0, own_ms(plan, t) - plan->costs.spared_ms) + fork_setup_ms(plan, t) +
            (least == ISOLATION_FRESH  ? plan->costs.fresh_ms
             : least == ISOLATION_COLD ? plan->costs.load_ms
                                       : plan->costs.cell_ms);
@@ -75,16 +77,24 @@ double estimate_test_ms(const struct plan *plan, uint32_t t)
 double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
+    double load_setup_ms = plan->matrix->tests.items[t].setup_ms - fork_setup_ms(plan, t);
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
-           (estimate_loads(plan, m) ? plan->costs.load_ms + plan->matrix->tests.items[t].setup_ms
-                                    : plan->costs.task_ms);
+           (estimate_loads(plan, m) ? plan->costs.load_ms + load_setup_ms : plan->costs.task_ms);
+}
+
+bool estimate_keeps_setup(const struct plan *plan, uint32_t m, uint32_t t)
+{
+    /* What is kept might hold a port that another worker needs. */
+    return fork_setup_ms(plan, t) > KEPT_SETUP_MS && !plan->clean->any_contends &&
+           !ids_contain(plan->tests[t].own.in_shared_setup, m);
 }
 
 /* A kill runs its test three times, and a miss once. */
 double estimate_search_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
-    double run_ms = own_ms(plan, t) + plan->tests[t].search_overrun_ms;
+    double run_ms = own_ms(plan, t) + plan->tests[t].search_overrun_ms +
+                    (estimate_keeps_setup(plan, m, t) ? 0 : fork_setup_ms(plan, t));
     return plan->costs.search_ms + 1.5 * run_ms + mutant->overrun_ms / (mutant->tried + 1);
 }
 
@@ -138,9 +148,12 @@ static void learn(double *overhead_ms, uint32_t *seen, double ms)
     *overhead_ms += rate * (fmax(0.05, fmin(ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
 }
 
-static void learn_search(struct plan *plan, uint32_t t, double spent_ms)
+static void learn_search(struct plan *plan, const struct task *task)
 {
-    double overrun_ms = spent_ms - own_ms(plan, t) - plan->costs.search_ms;
+    uint32_t t = *task->tests.items;
+    double overrun_ms = task->spent_ms - own_ms(plan, t) - plan->costs.search_ms;
+    /* Even a search that keeps the set-up may have had to make it. */
+    overrun_ms -= fmin(fmax(0, overrun_ms), fork_setup_ms(plan, t));
     plan->tests[t].search_overrun_ms =
         fmin(fmax(overrun_ms, -own_ms(plan, t)), plan->costs.load_ms);
 }
@@ -158,7 +171,7 @@ void estimate_learn(struct plan *plan, const struct task *task)
             return;
         }
     if (task->search && task->results->outcome == OUTCOME_PASS)
-        learn_search(plan, *task->tests.items, task->spent_ms);
+        learn_search(plan, task);
     if (task->search)
         return;
     double count = (double)task->tests.count;

@@ -21,7 +21,7 @@ struct own_index {
     struct map subjects;
     LIST_OF(struct ids) by_subject;
     struct ids all, hand_written;
-    uint32_t *executors;
+    uint32_t *executors, *subject_numbers;
 };
 
 static bool is_word(char c)
@@ -44,12 +44,14 @@ static const char *subject_of(struct arena *arena, const char *line)
     return start < end ? arena_copy(arena, start, (size_t)(end - start)) : NULL;
 }
 
-static void add_subject(struct own_index *index, uint32_t candidate, const struct edit *edit)
+/* Of that line, which is the edit's own or an earlier one. */
+static void add_subject(struct own_index *index, uint32_t candidate, const struct edit *edit,
+                        uint32_t wanted)
 {
     struct arena *arena = index->matrix->arena;
     const char *source = index->matrix->files.items[edit->file].content.data;
     size_t at = edit->start;
-    for (uint32_t line = edit->line; at && (source[at - 1] != '\n' || line-- > edit->site_first);)
+    for (uint32_t line = edit->line; at && (source[at - 1] != '\n' || line-- > wanted);)
         at--;
     const char *subject = subject_of(arena, source + at);
     if (!subject)
@@ -62,6 +64,8 @@ static void add_subject(struct own_index *index, uint32_t candidate, const struc
     }
     struct ids *candidates = &index->by_subject.items[number];
     LIST_PUSH(arena, candidates, candidate);
+    if (candidate < index->matrix->mutants.count)
+        index->subject_numbers[candidate] = number;
 }
 
 static void add_candidate(struct own_index *index, uint32_t candidate, const struct edit *edit)
@@ -86,7 +90,10 @@ static void add_candidate(struct own_index *index, uint32_t candidate, const str
     for (uint32_t line = first; line <= last; line++)
         LIST_PUSH(arena, &file->by_line.items[line], candidate);
     if (index->can.trace_lines && content.data)
-        add_subject(index, candidate, edit);
+        add_subject(index, candidate, edit, edit->site_first);
+    /* Such as a keyword argument, or a field, on a line of its own. */
+    if (index->can.trace_lines && content.data && edit->line > edit->site_first)
+        add_subject(index, candidate, edit, edit->line);
 }
 
 struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, struct abilities can,
@@ -102,6 +109,7 @@ struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, stru
                             .switched = switched,
                             .at_load = bitset_new(arena, count + matrix->left_out.count),
                             .files = ARENA_ARRAY(arena, struct file_sites, matrix->files.count),
+                            .subject_numbers = ARENA_ARRAY(arena, uint32_t, count),
                             .executors = ARENA_ARRAY(arena, uint32_t, count) };
     for (uint32_t m = 0; m < count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
@@ -144,6 +152,15 @@ bool own_runs_at_load(const struct own_index *index, uint32_t mutant)
 uint32_t own_executors(const struct own_index *index, uint32_t mutant)
 {
     return index->executors[mutant];
+}
+
+size_t own_namesakes(const struct own_index *index, uint32_t mutant)
+{
+    struct ids all = index->by_subject.items[index->subject_numbers[mutant]];
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++)
+        count += own_runs_at_load(index, all.items[i]) == own_runs_at_load(index, mutant);
+    return count;
 }
 
 /* The candidates that are mutants. Sets `left_out` if there are others. */
@@ -243,6 +260,9 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     for (size_t i = 0; i < trace.used.count; i++)
         bitset_add_all(candidates, index->files[trace.used.items[i]].all);
     struct own own = { .executed = mutants_among(arena, index, executed, &(bool){ false }) };
+    struct bitset shared = bitset_new(scratch, size);
+    add_sites_on(index, trace.shared_lines, shared);
+    own.in_shared_setup = mutants_among(arena, index, shared, &(bool){ false });
     struct ids run = mutants_among(scratch, index, candidates, &own.left_out);
     bool any = false;
     for (size_t i = 0; i < run.count && !any; i++)
@@ -273,6 +293,7 @@ struct own own_find(struct arena *arena, struct own_index *index, uint32_t test)
     if (!trace.quality || trace.anything || !abilities_trace(&index->can))
         return (struct own){ .executed = index->all,
                              .mutants = index->all,
+                             .in_shared_setup = index->all,
                              .left_out = index->matrix->left_out.count > 0 };
     struct own own = index->can.trace_lines || index->can.trace_sites
                          ? own_by_lines(arena, index, test, trace)

@@ -10,8 +10,9 @@
 #include "plan/reach.h"
 
 struct own {
-    struct ids executed;       /* by its body or its fixtures */
-    struct ids mutants, named; /* the second is a part of the first */
+    struct ids executed;        /* by its body or its fixtures */
+    struct ids mutants, named;  /* the second is a part of the first */
+    struct ids in_shared_setup; /* those that its shared set-up may execute */
     bool left_out;         /* the corpus lacks some, or has none in the code that its body runs */
     bool looks_at_nothing; /* its body names nothing, or runs neither code nor a check */
     bool shows_none;       /* it may look at something, yet its trace shows no mutant */
@@ -29,6 +30,8 @@ void own_index_loading(struct own_index *index);
 bool own_runs_at_load(const struct own_index *index, uint32_t mutant);
 /* How many tests execute its site, of those that own_find has been called for. */
 uint32_t own_executors(const struct own_index *index, uint32_t mutant);
+/* For a mutant that some test names: how many of that name run, as it does, at load or later. */
+size_t own_namesakes(const struct own_index *index, uint32_t mutant);
 struct own own_find(struct arena *arena, struct own_index *index, uint32_t test);
 
 #endif

@@ -30,9 +30,9 @@ double plan_left_ms(const struct plan *plan)
     return plan->budget_ms ? plan->budget_ms - plan_spent_ms(plan) : INFINITY;
 }
 
-static double quick_budget_ms(const struct plan *plan)
+static double quick_budget_ms(double suite_ms)
 {
-    return fmax(LEAST_BUDGET_MS, TASKS_SHARE * QUICK_SUITE_TIMES * plan->clean->suite_ms);
+    return fmax(LEAST_BUDGET_MS, TASKS_SHARE * QUICK_SUITE_TIMES * suite_ms);
 }
 
 void plan_queue(struct plan *plan, struct task task)
@@ -62,6 +62,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         .files = ARENA_ARRAY(arena, struct file_state, matrix->files.count),
         .catchers = ARENA_ARRAY(arena, struct odds, tests),
         .all_tests = ids_up_to(arena, tests),
+        .set_up = ARENA_ARRAY(arena, const char *, goal.jobs),
         .order = ids_up_to(arena, mutants),
         .one_job = clean->one_job,
         .spent_ms = { [PURPOSE_CLEAN] = clean->first_run_ms },
@@ -78,7 +79,8 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     recheck_begin(plan);
     cells_review_tests(plan);
     plan->exact = clean_tasks_are_done(plan);
-    plan->budget_ms = goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan) : 0;
+    plan->budget_ms =
+        goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan->clean->suite_ms) : 0;
     return plan;
 }
 
@@ -143,7 +145,7 @@ static bool is_quick(const struct plan *plan)
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
     if (!plan->goal.quick && plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
-        (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan)))
+        (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan->clean->suite_ms)))
         return false;
     bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
                                                 DRAWS_SHARE * plan->spent_ms[PURPOSE_VERDICT];
@@ -258,6 +260,8 @@ static bool next_in_stage(struct plan *plan, struct arena *arena, struct task *t
 static enum plan_answer give_out(struct plan *plan, uint32_t worker, struct task *task)
 {
     task->worker = worker;
+    plan->set_up[worker] =
+        task->keeps_setup ? plan->matrix->tests.items[*task->tests.items].file : NULL;
     task->expected_ms = estimate_task_ms(plan, task);
     mark_busy(plan, task, true);
     return PLAN_TASK;
@@ -266,6 +270,7 @@ static enum plan_answer give_out(struct plan *plan, uint32_t worker, struct task
 enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *arena,
                            struct task *task)
 {
+    plan->asking = worker;
     if (recheck_next(plan, worker, arena, false, task))
         return give_out(plan, worker, task);
     if (recheck_holds_back(plan) != PLAN_TASK)
@@ -341,6 +346,9 @@ void plan_record(struct plan *plan, const struct task *task)
     recorders[task->kind](plan, task);
     if (task->kind == TASK_RECHECK)
         return;
+    /* The first run may have met a cold or a busy machine. */
+    if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped)
+        plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)

@@ -20,7 +20,7 @@ enum touched {
 struct trace_owner {
     struct ids touched[TOUCHED_COUNT];
     size_t indexed[TOUCHED_COUNT]; /* so many at the start of each list are sorted and indexed */
-    struct ids body_lines;
+    struct ids body_lines, shared_lines;
     bool anything, spawns, idle, told_reads, reads_any, changed;
 };
 
@@ -196,6 +196,8 @@ void reach_add(struct reach *reach, const struct event *event, enum trace_qualit
         touch(reach, owner, TOUCHED_LINES, line);
         if (event->test && !event->in_setup)
             LIST_PUSH(reach->arena, &owner->body_lines, line);
+        if (event->inherited && quality == TRACE_ROUGH)
+            LIST_PUSH(reach->arena, &owner->shared_lines, line);
     }
 }
 
@@ -274,7 +276,12 @@ struct trace reach_trace(struct reach *reach, uint32_t test)
     update_index(reach);
     enum trace_quality quality = reach->tests[test].quality;
     const struct trace_owner *owner = &reach->owners.items[owner_of_test(reach, test, quality)];
+    /* Only a trace within the suite tells shared set-up from the test's own. */
+    const struct trace_owner *rough = &reach->owners.items[owner_of_test(reach, test, TRACE_ROUGH)];
     return (struct trace){ .quality = quality,
+                           .shared_lines = rough->touched[TOUCHED_LINES].count
+                                               ? rough->shared_lines
+                                               : owner->touched[TOUCHED_LINES],
                            .lines = owner->touched[TOUCHED_LINES],
                            .body_lines = owner->body_lines,
                            .sites = owner->touched[TOUCHED_SITES],

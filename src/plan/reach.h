@@ -14,6 +14,7 @@ enum trace_quality { TRACE_NONE, TRACE_ROUGH, TRACE_EXACT };
 struct trace {
     enum trace_quality quality;
     struct ids lines, body_lines; /* indexes in the matrix's lines; the second without fixtures */
+    struct ids shared_lines;      /* those that its shared set-up may execute */
     struct ids sites;             /* switched mutants */
     struct ids used;              /* files of which any part may matter to it */
     bool anything, spawns, idle;

@@ -36,6 +36,7 @@ enum proof_state { PROOF_OPEN, PROOF_KEPT, PROOF_LOST, PROOF_GAP };
 struct mutant_state {
     uint32_t rank;                  /* its index in `order` */
     uint32_t tried, killed, errors; /* cells of this run */
+    uint32_t named_misses;          /* by tests that mention the name that it binds */
     double overrun_ms;              /* what its cells took beyond what was expected */
     double row_ms;                  /* what its row was expected to take when rows began */
     bool busy, measured, built, chosen;
@@ -88,8 +89,10 @@ struct plan {
     struct recheck *recheck;
     struct odds *catchers; /* for a proof: catches among the cells of each test */
     struct ids all_tests;
-    struct ids usable; /* the tests that may meet mutants now */
-    struct ids order;  /* the mutants, shuffled */
+    uint32_t asking;     /* the worker that the next task is for */
+    const char **set_up; /* for each worker: the file whose tests' set-up it keeps, or NULL */
+    struct ids usable;   /* the tests that may meet mutants now */
+    struct ids order;    /* the mutants, shuffled */
 
     bool judges_by_own; /* the corpus is no bench, and has generated mutants or is cut down */
 
@@ -124,6 +127,11 @@ struct plan {
 static inline const struct profile *profile_of(const struct plan *plan, uint32_t test)
 {
     return &plan->clean->tests[test].profile;
+}
+
+static inline double fork_setup_ms(const struct plan *plan, uint32_t test)
+{
+    return plan->clean->tests[test].fork_setup_ms;
 }
 
 static inline struct row *row_of(const struct plan *plan, uint32_t mutant)
@@ -262,6 +270,8 @@ void estimate_begin(struct plan *plan);
 bool estimate_loads(const struct plan *plan, uint32_t mutant);
 double estimate_test_ms(const struct plan *plan, uint32_t test);
 double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
+/* Whether a search of that cell is to keep the test's shared set-up for the next. */
+bool estimate_keeps_setup(const struct plan *plan, uint32_t mutant, uint32_t test);
 double estimate_search_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 double estimate_task_ms(const struct plan *plan, const struct task *task);
 void estimate_learn(struct plan *plan, const struct task *task);

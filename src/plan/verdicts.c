@@ -74,7 +74,7 @@ static bool is_taken(struct plan *plan, uint32_t t, uint32_t m)
 static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double factor,
                     struct step *best, struct step *best_cell)
 {
-    double all_ms = 0, left_ms = plan_left_ms(plan);
+    double all_ms = 0, left_ms = plan_left_ms(plan), test_ms = estimate_test_ms(plan, t);
     bool searches = may_search(plan, t);
     double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
@@ -89,7 +89,9 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
              blunt = plan->matrix->mutants.items[m].blunt;
         double chance =
             blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
-        struct step cell = { .kind = TASK_CELLS, .mutant = m, .value = chance * sharers / ms },
+        struct step cell = { .kind = TASK_CELLS,
+                             .mutant = m,
+                             .value = chance / (test_ms + (ms - test_ms) / sharers) },
                     search = cell;
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
@@ -235,13 +237,14 @@ void verdicts_begin(struct plan *plan)
     count_verdicts(plan);
 }
 
-/* A load is paid once for a batch, so all who want it come along. A cheap mutant gets
- * company as far as it has shown that it gets killed. */
+/* A load is paid once for a batch, so those who want it come along, until they cost more than the
+ * load. A cheap mutant gets company as far as it has shown that it gets killed. */
 static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
     bool loads = estimate_loads(plan, m);
     size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
+    double room_ms = loads && plan->can.shortcuts ? plan->costs.load_ms : INFINITY;
     struct ids batch = { 0 };
     LIST_PUSH(arena, &batch, t);
     for (size_t i = 0; room && i < plan->usable.count; i++) {
@@ -251,7 +254,9 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
                      (!state->busy && state->value > 0 && !state->kills &&
                       ((loads && !plan->can.shortcuts) || is_neighbour(plan, t, other)) &&
                       ids_contain(own_of(plan, other)->mutants, m));
-        if (comes && other != t && cell_is_open(plan, m, other)) {
+        if (comes && other != t && cell_is_open(plan, m, other) &&
+            estimate_test_ms(plan, other) < room_ms) {
+            room_ms -= estimate_test_ms(plan, other);
             LIST_PUSH(arena, &batch, other);
             room--;
         }
@@ -277,16 +282,26 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
     return batch;
 }
 
+/* Its value to the worker that asks, which may have to drop the set-up that it keeps. */
+static double value_here(const struct plan *plan, uint32_t t)
+{
+    const char *file = plan->set_up[plan->asking];
+    double value = plan->tests[t].value;
+    if (!file || text_equal(file, plan->matrix->tests.items[t].file))
+        return value;
+    return value / (1 + value * fork_setup_ms(plan, t) / (1 - MISS_CHANCE));
+}
+
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
 {
     for (bool refreshed = plan->under_way > 0;;) {
         uint32_t best = NOT_FOUND;
-        double second = 0;
+        double first = 0, second = 0;
         for (uint32_t t = 0; t < plan->matrix->tests.count; t++) {
-            double value = plan->tests[t].busy ? 0 : plan->tests[t].value;
-            bool leads = value > (best == NOT_FOUND ? 0 : plan->tests[best].value);
-            second = fmax(second, !leads ? value : best == NOT_FOUND ? 0 : plan->tests[best].value);
-            best = leads ? t : best;
+            double value = plan->tests[t].busy ? 0 : value_here(plan, t);
+            best = value > first ? t : best;
+            second = fmax(second, fmin(first, value));
+            first = fmax(first, value);
         }
         if (best == NOT_FOUND && refreshed)
             return false;
@@ -298,7 +313,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
             continue;
         struct step step = next_step(arena, plan, best);
         plan->tests[best].value = step.value;
-        if (!step.value || step.value < second / 2)
+        if (!step.value || value_here(plan, best) < second / 2)
             continue;
         if (step.search)
             *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
@@ -312,6 +327,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
         task->search = step.search;
+        task->keeps_setup = step.search && estimate_keeps_setup(plan, step.mutant, best);
         return true;
     }
 }

@@ -71,6 +71,8 @@ struct job {
      * tests and mutants, and marks the result `searched`. It reports EVENT_CONTROL only if the test
      * failed, passed without the mutant, and failed again with it. */
     bool search;
+    /* The set-up that its test shares does not run the mutant, and may stay for the next search. */
+    bool keeps_setup;
     enum isolation isolation;
     bool in_order; /* each test is to meet what the earlier ones left, as in a run of the suite */
     bool trace;
@@ -143,6 +145,8 @@ struct runner {
      * even alone is unknown. Results of other tests are ignored. A failing test is no error; a
      * clean build that fails, or a suite that cannot be loaded on clean code, is. */
     bool (*run)(struct worker *worker, const struct job *job, struct error *err);
+    /* May be NULL. Tears down the set-up that a search has kept, since no job may come for long. */
+    void (*release)(struct worker *worker);
     /* May be NULL. Ends the processes that it keeps between jobs, so that they set up anew. */
     void (*reset)(struct worker *worker);
     void (*close)(struct worker *worker); /* may be NULL; also called if `open` failed */

@@ -158,6 +158,8 @@ bool workspace_keep(struct workspace *workspace, struct error *err)
 
 bool workspace_clean(struct workspace *workspace, struct error *err)
 {
+    if (workspace->in_use)
+        return true;
     struct arena *arena = arena_new();
     struct strings names;
     bool ok = folder_make(workspace->temp, err) && folder_list(arena, workspace->temp, &names, err);
@@ -229,7 +231,7 @@ bool workspace_apply(struct workspace *workspace, const struct matrix *matrix,
     struct inventory *inventory = workspace->inventory;
     if (mutant == inventory->mutant)
         return true;
-    if (!reconcile(workspace, false, err))
+    if (!workspace->in_use && !reconcile(workspace, false, err))
         return false;
     struct ids touched = inventory->mutated;
     for (size_t i = 0; i < touched.count; i++) {

@@ -16,6 +16,7 @@ struct workspace {
     /* Set it for tools that compare times to the second: each write then gets a later second than
      * the file had, even if that lies ahead. Otherwise a write has the present time. */
     bool whole_seconds;
+    bool in_use; /* a process still needs what it wrote, so nothing is undone for now */
     struct inventory *inventory;
 };
 

@@ -103,6 +103,31 @@ def test_a_check_of_what_was_made_at_import_is_not_condemned(project):
     assert set(project.measure(*QUICK).verdicts().values()) == {"KEEP"}
 
 
+def test_a_check_of_a_keyword_that_a_fixture_passes_is_not_condemned(project):
+    project.write(
+        {
+            "users.py": """
+                def first():
+                    return dict(
+                        is_admin=True,
+                    )
+                def visit(user):
+                    user["visits"] = 1
+            """,
+            "test_users.py": """
+                import pytest, users
+                @pytest.fixture
+                def user(): return users.first()
+                def test_admin(user):
+                    users.visit(user)
+                    assert user.get("is_admin")
+            """,
+        }
+    )
+    matrix = project.measure(*QUICK, "--operators", "truth,number")
+    assert matrix.verdicts() == {"test_users.py::test_admin": "KEEP"}
+
+
 def test_the_other_commands_work_on_a_partial_matrix(project):
     project.write(FILES).measure(*QUICK)
     project.killrate("report", "-o", "report.html")

@@ -82,7 +82,11 @@ class Items:
         self._fresh[fixturedef] = seconds
         if outcome.excinfo:
             self._result.shared_failure |= self._keeps
-        elif self._following and self._server.forks and not self._server.in_order:
+        elif (
+            self._following
+            and self._server.forks
+            and not (self._server.in_order or self._server.keeps_setup)
+        ):
             self._shared_values.append(outcome.get_result())
             self._keeps |= self._shared_seconds > max(KEEP_SECONDS, self._server.snapshot_seconds)
             if self._keeps:
@@ -115,6 +119,7 @@ class Items:
                     test=self._server.position,
                     name=self._names[fixture],
                     ms=self._fresh.pop(fixture, 0) * 1e3,
+                    ahead=fixture in self._setup.chosen,
                 )
             elif self._keeps and self._server.tracer and fixture in self._lines:
                 self._server.tracer.replay_setup(self._lines[fixture])
@@ -159,6 +164,9 @@ class Items:
             result.add("skip")
             skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
             return result if skipped else None
+        if self._server.keeps_setup:
+            self._keeps, self._following = True, item.parent
+            self._tear_down(item, Result(describe=False))
         if self._server.request["direct"]:
             plan = self._direct.plan(item)
             if plan:
@@ -175,12 +183,15 @@ class Items:
             self._server.spoiled = True
         return result
 
-    def release(self, result: Result) -> None:
+    def _tear_down(self, following: Any, result: Result) -> None:
         try:
-            self._session._setupstate.teardown_exact(None)
+            self._session._setupstate.teardown_exact(following)
         except BaseException as error:
             result.add(outcome_of(error), error)
             result.shared_failure = True
+
+    def release(self, result: Result) -> None:
+        self._tear_down(None, result)
 
     def reset(self, test: str) -> None:
         item = self._items.get(test)

@@ -44,7 +44,7 @@ class SessionSetup:
         self._lines: dict[Any, dict[str, set[int]]] = {}
         # While learning.
         self._seconds: dict[Any, float | None] = {}  # in the order made; None if it left memory
-        self._chosen: set[Any] = set()
+        self.chosen: set[Any] = set()
         self._judged: set[Any] = set()
         self._users: dict[str, list[Any]] = {}
         self._watching = self._escapes = 0
@@ -95,7 +95,7 @@ class SessionSetup:
             if seconds is None:
                 break
             if seconds >= _COSTLY_SECONDS and fixture not in self._judged:
-                self._chosen.update(used[:count])
+                self.chosen.update(used[:count])
         self._judged.update(used)
 
     def note_use(self, item: Any, fixtures: list[Any]) -> None:
@@ -106,11 +106,11 @@ class SessionSetup:
             return
         used = [fixture for fixture in self._seconds if fixture in fixtures]
         self._users[item.nodeid] = used
-        known = len(self._chosen)
+        known = len(self.chosen)
         self._choose(used)
         ahead = self._server.learnt.setdefault("ahead", {})
-        for test in self._users if len(self._chosen) > known else [item.nodeid]:
-            names = [fixture.argname for fixture in self._users[test] if fixture in self._chosen]
+        for test in self._users if len(self.chosen) > known else [item.nodeid]:
+            names = [fixture.argname for fixture in self._users[test] if fixture in self.chosen]
             if names:
                 ahead[test] = names
 

@@ -40,6 +40,7 @@ from .trace_marks import MarkTracer
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
 KEEP_SECONDS = 0.01
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
+_RELEASE_SECONDS = 60
 # A fork ends after so many searches, or so many errors in a row, which may be its own fault.
 _MOST_SEARCHES, _MOST_ERRORS = 100, 6
 
@@ -146,6 +147,11 @@ class Server:
     def in_order(self) -> bool:
         """Whether each test meets what the earlier ones left, as in the project's own runs."""
         return self.mode == "suite" or bool(self.request.get("in_order"))
+
+    @property
+    def keeps_setup(self) -> bool:
+        """Whether a test's shared set-up stays for the next search."""
+        return bool(self.request.get("keeps"))
 
     def _fork(self) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
@@ -350,7 +356,7 @@ class Server:
         result = driver.run(test, None)
         if getpid() != pid:
             _exit(0)
-        if result:
+        if result and not self.keeps_setup:
             driver.release(result)
         setitimer(signal.ITIMER_REAL, 0)
         return result.outcome if result else None
@@ -377,8 +383,9 @@ class Server:
             return False
         _assign(clean)
         self._errors = self._errors + 1 if red and self.outcome != "fail" else 0
+        has_threads = _thread._count() and not self.keeps_setup
         return self._errors < _MOST_ERRORS and not (
-            self.spoiled or _thread._count() or has_had_children()[1]
+            self.spoiled or has_threads or has_had_children()[1]
         )
 
     def _serve_searches(self, driver: Driver, request: dict[str, Any]) -> NoReturn:
@@ -390,8 +397,11 @@ class Server:
             self.link.reply(f"ready 1 {self._base_mb}")
             request = self.link.receive()
             if request["op"] == "leave":
-                _exit(0)
+                break
             self.link.put(f"P{getpid()}\n")
+        if self.keeps_setup:
+            setitimer(signal.ITIMER_REAL, _RELEASE_SECONDS)
+            driver.release(Result(describe=False))
         _exit(0)
 
     def _run_tests(
@@ -429,7 +439,7 @@ class Server:
             looks = compares and (not last or (all_pass and not self.describe and not self.spoiled))
             tidy = looks and self._snapshot is not None and not self._snapshot.changed()
             last |= compares and not tidy
-            if last:
+            if last and not self.keeps_setup:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
             self.outcome = result.outcome

@@ -81,8 +81,8 @@ class Cases:
         self._recorder._previousTestClass = kind
         seconds = sum(part.unreported_seconds for part in self._set_up)
         pays = following is not None and seconds > max(KEEP_SECONDS, server.snapshot_seconds)
-        self._keeps = server.in_order or pays
-        if pays and not server.in_order:
+        self._keeps = server.in_order or server.keeps_setup or pays
+        if pays and not (server.in_order or server.keeps_setup):
             server.take_snapshot([])
 
     def _leave(self, following: Any) -> None:
@@ -128,6 +128,9 @@ class Cases:
         cases = self._cases[test]
         nexts = [*cases[1:], self._cases.get(following or "", [None])[0]]
         try:
+            if self._server.keeps_setup:
+                nexts[-1] = cases[-1]
+                self._leave(cases[0])
             for case, after in zip(cases, nexts):
                 self._run_case(case, after, result)
         except BaseException as error:  # unittest lets SystemExit out of a class's set-up

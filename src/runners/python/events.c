@@ -80,7 +80,8 @@ static void take_fixture(const struct message *message)
     struct event event = { .kind = EVENT_FIXTURE,
                            .test = test_of(message),
                            .name = text_of(message, "name"),
-                           .ms = json_number_value(json_object_get(message->fields, "ms")) };
+                           .ms = json_number_value(json_object_get(message->fields, "ms")),
+                           .inherited = json_is_true(json_object_get(message->fields, "ahead")) };
     if (event.test && event.name)
         job_report(message->request->job, event);
 }

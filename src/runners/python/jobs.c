@@ -57,6 +57,20 @@ void python_close(struct worker *worker)
     server_stop(&servers->cold);
 }
 
+static void ignore_event(void *context, const struct event *event)
+{
+    (void)context;
+    (void)event;
+}
+
+void python_release(struct worker *worker)
+{
+    struct job job = { .take = ignore_event };
+    struct python_job task = { .worker = worker, .job = &job, .servers = worker->state };
+    if (worker->workspace->in_use)
+        task_end_search(&task, &(struct error){ 0 });
+}
+
 void python_reset(struct worker *worker)
 {
     python_close(worker);
@@ -158,7 +172,8 @@ static bool run_forked(struct python_job *task, struct test_batch batch, struct 
         return false;
     if (all_done)
         return true;
-    if (!task_need_cold(task, err))
+    if ((task->worker->workspace->in_use && !task_end_search(task, err)) ||
+        !task_need_cold(task, err))
         return false;
     struct strings early = servers->cold.startup_files;
     for (size_t i = 0; job->trace && i < early.count; i++)
@@ -196,6 +211,8 @@ bool python_run(struct worker *worker, const struct job *job, struct error *err)
                                             ids_contain(job->controls, job->tests.items[i]) });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
+    if (worker->workspace->in_use && !job->keeps_setup && !task_end_search(&task, err))
+        return false;
     if (job_is_suite(job))
         return run_suite(&task, batch, err);
     return job->isolation == ISOLATION_FRESH && batch.ids.count ? task_run_fresh(&task, batch, err)

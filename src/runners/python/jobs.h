@@ -15,6 +15,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
 bool python_open(struct worker *worker, struct error *err);
 bool python_run(struct worker *worker, const struct job *job, struct error *err);
 void python_close(struct worker *worker);
+void python_release(struct worker *worker);
 void python_reset(struct worker *worker);
 void python_stop(struct suite *suite);
 bool python_gate(struct suite *suite, const struct gate_request *selection,
@@ -22,6 +23,7 @@ bool python_gate(struct suite *suite, const struct gate_request *selection,
 
 #define PYTHON_RUNNER                                                                              \
     .languages = "python", .options = python_options, .open = python_open, .run = python_run,      \
-    .reset = python_reset, .close = python_close, .stop = python_stop, .gate = python_gate
+    .release = python_release, .reset = python_reset, .close = python_close, .stop = python_stop,  \
+    .gate = python_gate
 
 #endif

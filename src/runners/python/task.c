@@ -68,6 +68,7 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
     json_put_bool(&out, "search", task->searches);
+    json_put_bool(&out, "keeps", task->searches && task->job->keeps_setup);
     json_put_bool(&out, "direct",
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
                       !job_is_suite(task->job) && !task->job->in_order);
@@ -107,8 +108,10 @@ bool task_search(struct python_job *task, struct test_batch batch, struct reques
     job.context = &original;
     search.job = &job;
     search.searches = true;
+    task->worker->workspace->in_use = job.keeps_setup;
     bool ok = task_request_run(&search, &task->servers->warm, batch, false, request, err);
     task->servers->searching = request->ready;
+    task->worker->workspace->in_use &= request->ready;
     task->unbuilt = search.unbuilt;
     request->job = task->job;
     return ok;
@@ -118,6 +121,7 @@ bool task_end_search(struct python_job *task, struct error *err)
 {
     struct servers *servers = task->servers;
     struct json_writer out = { 0 };
+    task->worker->workspace->in_use = false;
     if (!servers->searching || !servers->warm.process)
         return true;
     servers->searching = false;
@@ -126,7 +130,8 @@ bool task_end_search(struct python_job *task, struct error *err)
     json_close(&out, '}');
     struct request request = { .job = task->job,
                                .load_limit = { SERVER_START_MS, SERVER_START_MS } };
-    return server_request(&servers->warm, &out, &request, err);
+    return server_request(&servers->warm, &out, &request, err) &&
+           workspace_clean(task->worker->workspace, err);
 }
 
 /* Tests share a fork only while they change no state, and looking costs about a third of a fork.

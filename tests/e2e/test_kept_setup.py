@@ -1,0 +1,80 @@
+"""A search keeps slow shared set-up from one test to the next."""
+
+import re
+
+import pytest
+
+COUNT = 8
+VAULT = """
+    def scramble(word):
+        return word[::-1] + "x"
+    """ + "".join(
+    f"""
+    def price_{n}(amount):
+        return amount * 3 + {n}
+    """
+    for n in range(COUNT)
+)
+# It has a file and a thread. Making a folder is a way to log that workers do not contend for.
+SESSION = """
+    import os, tempfile, threading, time, vault
+    def log(word):
+        os.mkdir(os.path.join(os.environ["LOG"], f"{time.time_ns()} {word}"))
+    class Session:
+        def __init__(self):
+            log("<")
+            time.sleep(0.03)
+            self.path, self.ended = tempfile.mkstemp()[1], threading.Event()
+            threading.Thread(target=self.ended.wait, daemon=True).start()
+            self.secret = vault.scramble("ab")
+        def amount(self):
+            log(".")
+            return os.path.getsize(self.path) + 5
+        def close(self):
+            self.ended.set()
+            log(">")
+"""
+CHECKS = {
+    **{f"price_{n}": f"vault.price_{n}(session.amount()) == {15 + n}" for n in range(COUNT)},
+    # It would fail on any mutant of `scramble`, if the set-up had been made without that.
+    "secret": "vault.scramble('ab') == session.secret",
+}
+TESTS = {
+    "pytest": """
+import pytest, vault
+from testing.session import Session
+@pytest.fixture(scope="session")
+def session():
+    made = Session()
+    yield made
+    made.close()
+"""
+    + "".join(f"def test_{name}(session): assert {check}\n" for name, check in CHECKS.items()),
+    "unittest": """
+import unittest, vault
+from testing.session import Session
+class Test(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        global session
+        session = Session()
+        cls.addClassCleanup(session.close)
+"""
+    + "".join(f"    def test_{name}(self): assert {check}\n" for name, check in CHECKS.items()),
+}
+
+
+@pytest.mark.parametrize("runner", TESTS)
+def test_kills_are_those_of_lone_runs_and_each_set_up_is_torn_down(project, tmp_path, runner):
+    log = tmp_path / "log"
+    log.mkdir()
+    project.env["LOG"] = str(log)
+    project.write({"vault.py": VAULT, "testing/session.py": SESSION, "test_it.py": TESTS[runner]})
+    options = ("--runner", runner, "--source", "vault.py", "--operators", "binary,string")
+    matrix = project.measure(*options, "--quick", "--max-time", "10m", "--jobs", "1")
+    killers = {name.rpartition("test_")[2] for name, test in matrix.tests.items() if test["kills"]}
+    assert killers == set(CHECKS) - {"secret"}
+
+    events = "".join(path.name.split()[1] for path in sorted(log.iterdir()))
+    assert re.fullmatch(r"(<\.*>)+", events)
+    assert "." * (COUNT + 1) in events  # more uses than a run of the suite makes
