@@ -17,13 +17,16 @@ struct world {
     size_t fixture_lines;
     bool searches;
     struct ids corpus; /* the mutants of the truth that the run has */
+    /* After a task on one of those mutants, those tests fail until a reset. */
+    struct ids spoilers, fragile;
 };
 
 struct simulation {
     struct world world;
     struct matrix *matrix;
     struct plan *plan;
-    size_t cells;
+    size_t cells, resets;
+    bool spoilt;
     size_t by_kind[TASK_KIND_COUNT];
 };
 
@@ -76,6 +79,8 @@ static struct simulation begin(struct world world, struct plan_goal goal)
                                              .outcome = OUTCOME_PASS,
                                              .ms = TEST_MS });
     }
+    if (world.spoilers.count)
+        event_pack(&packed, &(struct event){ .kind = EVENT_SERVER });
     struct bytes events = finish(world.arena, &packed);
     struct abilities can = { .isolate = true,
                              .time = true,
@@ -103,6 +108,22 @@ static void trace(const struct world *world, uint32_t t, struct buffer *packed)
                                                 .numbers = { &line, 1, 1 } });
 }
 
+static void meet_state(struct simulation *simulation, struct task *task)
+{
+    for (size_t i = 0; simulation->spoilt && i < task->tests.count; i++) {
+        uint32_t t = task->tests.items[i];
+        if (!ids_contain(simulation->world.fragile, t))
+            continue;
+        bool on_clean = task->kind < TASK_CELLS || ids_contain(task->controls, t);
+        task->results[i].outcome = OUTCOME_FAIL;
+        task->results[i].control = on_clean ? OUTCOME_FAIL : OUTCOME_UNKNOWN;
+        if (on_clean)
+            LIST_PUSH(simulation->world.arena, &task->failing, t);
+    }
+    simulation->spoilt |=
+        task_is_on_mutant(task) && ids_contain(simulation->world.spoilers, task->mutant);
+}
+
 static void answer(struct simulation *simulation, struct task *task)
 {
     const struct world *world = &simulation->world;
@@ -124,6 +145,7 @@ static void answer(struct simulation *simulation, struct task *task)
                              .searched = task->search,
                              .control = OUTCOME_PASS };
     }
+    meet_state(simulation, task);
     task->events = finish(world->arena, &packed);
     task->spent_ms = 1 + TEST_MS * (double)task->tests.count;
     simulation->cells += task->kind == TASK_CELLS ? task->tests.count : 0;
@@ -136,8 +158,10 @@ static bool advance(struct simulation *simulation, size_t tasks)
     enum plan_answer next = PLAN_TASK;
     for (struct task task; tasks && (next = plan_next(simulation->plan, 0, simulation->world.arena,
                                                       &task)) != PLAN_DONE;) {
-        assert_true(next == PLAN_TASK || next == PLAN_REUSE);
-        if (next == PLAN_REUSE) {
+        assert_true(next == PLAN_TASK || next == PLAN_REUSE || next == PLAN_RESET);
+        simulation->resets += next == PLAN_RESET;
+        simulation->spoilt &= next != PLAN_RESET;
+        if (next != PLAN_TASK) {
             plan_resume(simulation->plan, 0);
             continue;
         }
@@ -214,6 +238,30 @@ static void test_the_whole_run_gives_the_table_of_answers(void **state)
             assert_string_equal(row_letters(*state, whole.matrix, m),
                                 row_letters(*state, world.truth, m));
     }
+}
+
+static void test_state_that_a_mutant_leaves_changes_no_cell(void **state)
+{
+    struct rng rng = { 8 };
+    size_t resets = 0;
+    for (int round = 0; round < 200; round++) {
+        struct world world = world_of(*state, matrix_at_random(*state, &rng, 6, 30, "--....EF"));
+        ids_insert(*state, &world.spoilers, rng_below(&rng, 30));
+        for (int i = 0; i <= round % 3; i++)
+            ids_insert(*state, &world.fragile, rng_below(&rng, 6));
+        struct simulation whole =
+            run(world, (struct plan_goal){ .seed = rng_next(&rng), .audit_cells = 4 });
+        resets += whole.resets;
+        for (uint32_t m = 0; m < world.corpus.count; m++)
+            for (uint32_t t = 0; t < 6 && !ids_contain(world.spoilers, m); t++) {
+                enum outcome found = row_outcome(&whole.matrix->mutants.items[m].row, t),
+                             truth = row_outcome(&world.truth->mutants.items[m].row, t);
+                if (found != truth && (found != OUTCOME_PASS || truth != OUTCOME_UNREACHED))
+                    fail_msg("round %d: test %u has %s on mutant %u", round, t, outcome_name(found),
+                             m);
+            }
+    }
+    assert_true(resets > 100);
 }
 
 static void test_no_claim_on_a_part_contradicts_the_whole(void **state)
@@ -370,6 +418,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_the_whole_run_gives_the_table_of_answers),
+        ARENA_TEST(test_state_that_a_mutant_leaves_changes_no_cell),
         ARENA_TEST(test_no_claim_on_a_part_contradicts_the_whole),
         ARENA_TEST(test_a_fixture_is_no_evidence),
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
