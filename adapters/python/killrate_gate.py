@@ -23,7 +23,8 @@ def run_unittest(order: dict[str, Any]) -> int:
 
     from killrate_adapter.unittest_command import COMMANDS, Build, cases_in, load_failure
 
-    named, chosen = set(order["tests"]), []
+    named = set(order["tests"])
+    chosen: list[str] = []
     add: Any = unittest.BaseTestSuite.addTest
 
     def add_if_chosen(suite: Any, test: Any) -> None:

@@ -31,7 +31,8 @@ MEMBERS = {
             members.remove("ann")
             assert "ann" not in members.names()
     """,
-    "check.sh": "exec python3 -B -c 'import test_members as t; t.test_none_at_first(); t.test_removed()'",
+    "check.sh": "exec python3 -B -c 'import test_members as t; "
+    "t.test_none_at_first(); t.test_removed()'",
     "reset.py": "import members\nmembers.run('delete from members')\n",
 }
 HARMLESS = {f"limit-{n}": ("limit 500", f"limit {n}") for n in range(501, 509)}

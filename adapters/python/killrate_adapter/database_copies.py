@@ -10,7 +10,7 @@ import sys
 from contextlib import closing, suppress
 from typing import Any
 
-# Each line names a database on a server, and says how to reach it. src/runners/python knows the file.
+# Each line names a database on a server, and says how to reach it. jobs.c knows the file too.
 LIST_FILE = "databases.jsonl"
 
 

@@ -44,7 +44,7 @@ class Loader:
             is_plain = type(data) is bytes and options.get("_optimize", -1) == -1
             if is_plain and type(path) is str and self.is_own(path):
                 return self._compile(path, data)
-            return translate(loader, data, path, **options)  # type: ignore[call-arg,arg-type]
+            return translate(loader, data, path, **options)
 
         def load(loader: SourceFileLoader, name: str) -> bool:
             path = loader.path

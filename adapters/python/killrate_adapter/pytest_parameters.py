@@ -1,4 +1,4 @@
-"""Finds tests whose ids, such as `test_fee[case0]`, name other parameters under another hash seed."""
+"""Finds tests whose ids, such as `test_fee[case0]`, change their meaning with the hash seed."""
 
 from __future__ import annotations
 
@@ -50,7 +50,8 @@ def _is_numbered_from_set(item: Any) -> bool:
 
 def find_shifting(items: list[Any], first: dict[str, int]) -> tuple[list[str], dict[str, int]]:
     """Those ids, and the digests that are `first` for later runs."""
-    shifting, digests = [], {}
+    shifting = []
+    digests: dict[Any, Any] = {}
     for group in _by_function(items):
         now = [_digest(item.callspec.params, _DEPTH) for item in group]
         then = [first.get(item.nodeid, -1) for item in group]

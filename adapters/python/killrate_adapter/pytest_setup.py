@@ -1,7 +1,8 @@
 """Makes the session's costly fixtures once, before the fork point, and not in every fork.
 
 The first run of the suite shows which those are. Only a fixture that lives wholly in memory, or in
-databases that killrate renews, qualifies: each fork then gets a true copy, and no teardown is missed.
+databases that killrate renews, qualifies: each fork then gets a true copy, and no teardown is
+missed.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from typing import Any, ContextManager, Iterator
 
 from .server import Server
 from .state import has_had_children
-from .trace import Tracer
+from .trace import Tracer, lines_within
 
 _COSTLY_SECONDS = 0.1
 _OUTSIDE_EVENTS = ("socket.connect", "socket.bind", "os.mkdir", "os.rename", "os.symlink")
@@ -129,7 +130,7 @@ class SessionSetup:
         for item in wanted.values():
             state.stack[item] = ([], None)
             for name in self._ahead[item.nodeid]:
-                with tracer.apart() if tracer else nullcontext({}) as lines:
+                with lines_within(tracer) as lines:
                     try:
                         self.values.append(item._request.getfixturevalue(name))
                     except BaseException:

@@ -364,8 +364,8 @@ class Server:
     def _control(
         self, driver: Driver, request: dict[str, Any], at: int, clean: Codes, plan: Codes
     ) -> bool:
-        """This fork may hold anything by now, so a red result counts only if it goes with the mutant
-        and comes back with it. False if the test is red without the mutant too."""
+        """This fork may hold anything by now, so a red result counts only if it goes with the
+        mutant and comes back with it. False if the test is red without the mutant too."""
         _assign(clean)
         if self._run_again(driver, request, at) != "pass":
             return False

@@ -8,9 +8,9 @@ import os
 import struct
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from types import FrameType
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, ContextManager, Iterator
 
 from .checks import runs_check
 from .link import Link, drain
@@ -39,6 +39,13 @@ def opened_files(link: Link, folders: list[str | None] | None) -> set[str] | Non
         if size and not mask & _IS_FOLDER and folder is not None:
             files.add(os.path.join(folder, os.fsdecode(data[at - size : at].rstrip(b"\0"))))
     return None if folders is None else files
+
+
+def lines_within(tracer: Tracer | None) -> ContextManager[dict[str, set[int]]]:
+    """As `Tracer.apart`; without a tracer, there are none."""
+    if tracer:
+        return tracer.apart()
+    return nullcontext({})
 
 
 class Tracer:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import unittest
-from contextlib import nullcontext
 from copy import copy
 from dataclasses import dataclass
 from time import perf_counter
@@ -11,6 +10,7 @@ from typing import Any, Callable
 
 from .outcomes import Result, outcome_of
 from .server import KEEP_SECONDS, Server
+from .trace import lines_within
 
 # Shared set-up that is quicker than this is not worth reporting.
 _LEAST_SECONDS = 0.001
@@ -66,7 +66,7 @@ class Cases:
 
     def _enter(self, name: str, step: Callable[[Any, Any], None], case: Any) -> None:
         tracer, began = self._server.tracer, perf_counter()
-        with tracer.apart() if tracer else nullcontext({}) as lines:
+        with lines_within(tracer) as lines:
             step(case, self._recorder)
         seconds, outcome = perf_counter() - began, self._recorder.result.outcome
         self._set_up.append(_SetUp(name, seconds, seconds > _LEAST_SECONDS, outcome, lines))

@@ -31,7 +31,7 @@ def _run_unittest(arguments: list[str], load: Load, one_process: bool) -> None:
 
             def build(modules: list[str] | None) -> Any:
                 if modules is not None:
-                    return self.testLoader.loadTestsFromNames(modules)
+                    return vars(self)["testLoader"].loadTestsFromNames(modules)
                 create(*more, **options)
                 return self.test
 
