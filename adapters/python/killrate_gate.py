@@ -24,7 +24,7 @@ def run_unittest(order: dict[str, Any]) -> int:
     from killrate_adapter.unittest_command import COMMANDS, Build, cases_in, load_failure
 
     named = set(order["tests"])
-    chosen: list[str] = []
+    chosen: list[Any] = []
     add: Any = unittest.BaseTestSuite.addTest
 
     def add_if_chosen(suite: Any, test: Any) -> None:
