@@ -20,6 +20,8 @@
 #define CLEAN_WORTH 0.4
 /* A test that is found hollow tells the user more than one that is found to kill. */
 #define TAUTOLOGY_WORTH 10
+/* A factor on that, for a test whose source shows only weak checks. */
+#define WEAK_WORTH 2
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
@@ -202,8 +204,9 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (!may_condemn || own_ms + clean_ms > plan_left_ms(plan))
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
+    double trust = plan->matrix->tests.items[t].weak ? WEAK_WORTH : hollow;
     if (own_ms ? best_own.value : clean_ms)
-        finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * hollow : 1) / (own_ms + clean_ms);
+        finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
     offer(&best, finish);
     return best;
 }
