@@ -46,7 +46,7 @@ struct chances {
     struct operator_odds **operators; /* for each mutant */
     uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
     struct ids *names;                /* for each test, as hashes */
-    struct odds loads;                /* of all operators together */
+    struct odds by_load[2];           /* of all operators together */
 };
 
 static uint32_t hash_word(const char *start, const char *end)
@@ -143,7 +143,7 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     const struct mutant_state *mutant = &plan->mutants[m];
     const struct operator_odds *odds = plan->chances->operators[m];
     unsigned mentions = mentions_of(plan, t, m);
-    double prior = odds->loads ? blend(plan->chances->loads, PRIOR_CHANCE) : PRIOR_CHANCE;
+    double prior = odds->loads ? blend(plan->chances->by_load[true], PRIOR_CHANCE) : PRIOR_CHANCE;
     double kind = blend(odds->by_mention[mentions],
                         blend(odds->all, prior) * pow(MENTIONED, __builtin_popcount(mentions)));
     /* Code that few tests run is what those tests are about. */
@@ -179,8 +179,8 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     if (chosen && !mutant->tried && plan->tests[t].tries < TELLING_TRIES) {
         struct operator_odds *odds = plan->chances->operators[m];
         struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)],
-                                 odds->loads ? &plan->chances->loads : NULL };
-        for (size_t i = 0; i < COUNT_OF(kinds) && kinds[i]; i++)
+                                 &plan->chances->by_load[odds->loads] };
+        for (size_t i = 0; i < COUNT_OF(kinds); i++)
             *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + 1 };
     }
     struct siblings *siblings = plan->chances->siblings[t];
