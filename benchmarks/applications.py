@@ -21,6 +21,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from harness import (
+    CATCHES,
     WITH_BYTECODE,
     Usage,
     empty_store,
@@ -114,15 +115,18 @@ def measure(folder: Path, store: Path, options: list[str]) -> bool:
     return all(met for *_, met in rows)
 
 
-def draw_kills(matrix: Any, count: int, draw: random.Random) -> list[Cell]:
+def draw_red(matrix: Any, count: int, draw: random.Random, kills: bool) -> list[Cell]:
+    """Kills, or else the other catches."""
     tests = voters(matrix)
-    kills = [
+    cells = [
         (tests[name], mutant)
         for mutant in matrix["mutants"]
         for name, outcome in mutant["cells"].items()
-        if name in tests and outcome in ("fail", "timeout") and not mutant["blunt"]
+        if name in tests
+        and outcome in CATCHES
+        and kills == (outcome in ("fail", "timeout") and not mutant["blunt"])
     ]
-    return draw.sample(kills, min(count, len(kills)))
+    return draw.sample(cells, min(count, len(cells)))
 
 
 def draw_passes(
@@ -203,19 +207,24 @@ class Copies:
 
 def check(folder: Path, store: Path, matrix: Any, count: int, new_database: str | None) -> bool:
     draw = random.Random(0)
-    kills, passes = draw_kills(matrix, count, draw), draw_passes(folder, store, matrix, count, draw)
+    kills = draw_red(matrix, count, draw, kills=True)
+    passes = draw_passes(folder, store, matrix, count, draw)
+    # A small store may have too few of those.
+    errors = draw_red(matrix, 2 * count - len(kills) - len(passes), draw, kills=False)
+    kinds = (
+        ("kill", kills, ("fail", "timeout")),
+        ("pass", passes, ("pass",)),
+        ("error", errors, ("fail", "timeout", "exit 2", "exit 4")),
+    )
     wrong: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(COPIES) as pool:
         copies = Copies(folder, Path(work), new_database)
         # A test that fails in any copy would confirm every kill. One run usually clears them all.
-        killers = list({test["id"]: test for test, _ in kills}.values())
+        killers = list({test["id"]: test for test, _ in kills + errors}.values())
         suspects = killers if killers and copies.outcome(killers, []) != "pass" else []
         clean = pool.map(lambda test: (test["id"], copies.outcome([test], [])), suspects)
         red = {name: f"{outcome} on clean code" for name, outcome in clean if outcome != "pass"}
-        for kind, cells, right in (
-            ("kill", kills, ("fail", "timeout")),
-            ("pass", passes, ("pass",)),
-        ):
+        for kind, cells, right in kinds:
             outcomes = pool.map(
                 lambda cell: red.get(cell[0]["id"]) or copies.outcome([cell[0]], cell[1]["edits"]),
                 cells,
@@ -227,7 +236,7 @@ def check(folder: Path, store: Path, matrix: Any, count: int, new_database: str 
                         f"a stored {kind} gives {outcome}: {test['id']} on {mutant['id']}",
                         flush=True,
                     )
-    for kind, cells in (("kill", kills), ("pass", passes)):
+    for kind, cells, _ in kinds:
         print(f"{kind} cells: {len(cells) - wrong[kind]} of {len(cells)} agree")
     return bool(kills and passes) and not wrong
 
