@@ -214,7 +214,8 @@ def check(folder: Path, store: Path, matrix: Any, count: int, new_database: str 
     kinds = (
         ("kill", kills, ("fail", "timeout")),
         ("pass", passes, ("pass",)),
-        ("error", errors, ("fail", "timeout", "exit 2", "exit 4")),
+        # pytest's codes for an error as it collects, configures, or imports a conftest.
+        ("error", errors, ("fail", "timeout", "exit 2", "exit 3", "exit 4")),
     )
     wrong: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as work, ThreadPoolExecutor(COPIES) as pool:
