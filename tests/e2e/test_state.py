@@ -1,5 +1,6 @@
 """State that outlives a test: rows in a database, a lost server, a full disk, and order."""
 
+import json
 import shutil
 import sqlite3
 import subprocess
@@ -104,11 +105,16 @@ def write_counter(project, postgres, name):
     return project.mutations("counter.py", two=("select 1", "select 2"), **harmless)
 
 
+def has_survivor(project):
+    exported = project.start("export", "--format", "json").communicate()[0]
+    return exported and any(m["status"] == "survived" for m in json.loads(exported)["mutants"])
+
+
 def test_a_server_that_dies_gives_no_catch_and_the_same_command_goes_on(project, postgres):
     postgres.execute("create database app")
     command = ("run", *write_counter(project, postgres, "'app'"), "--jobs", "2", "--repeats", "2")
     with project.start(*command) as run:
-        while "survived" not in project.start("export", "--format", "json").communicate()[0]:
+        while not has_survivor(project):
             assert run.poll() is None
             time.sleep(0.05)
         postgres.kill()
