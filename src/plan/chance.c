@@ -148,9 +148,8 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
                         blend(odds->all, prior) * pow(MENTIONED, __builtin_popcount(mentions)));
     /* Code that few tests run is what those tests are about. */
     double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
-    double tries = mutant->tried + MISSES_IN_AN_ERROR * mutant->errors;
-    double chance =
-        (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) / (tries + 1);
+    double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
+                    (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
     if (ids_contain(own_of(plan, t)->named, m))
         chance = fmax(chance, KILLS_A_NAMED / (double)(own_namesakes(plan->own_index, m) +
                                                        mutant->named_misses));

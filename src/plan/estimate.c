@@ -148,10 +148,9 @@ static void learn(double *overhead_ms, uint32_t *seen, double ms)
     *overhead_ms += rate * (fmax(0.05, fmin(ms, MOST_SURPRISE * *overhead_ms)) - *overhead_ms);
 }
 
-static void learn_search(struct plan *plan, const struct task *task)
+static void learn_search(struct plan *plan, uint32_t t, double spent_ms)
 {
-    uint32_t t = *task->tests.items;
-    double overrun_ms = task->spent_ms - own_ms(plan, t) - plan->costs.search_ms;
+    double overrun_ms = spent_ms - own_ms(plan, t) - plan->costs.search_ms;
     /* Even a search that keeps the set-up may have had to make it. */
     overrun_ms -= fmin(fmax(0, overrun_ms), fork_setup_ms(plan, t));
     plan->tests[t].search_overrun_ms =
@@ -171,7 +170,7 @@ void estimate_learn(struct plan *plan, const struct task *task)
             return;
         }
     if (task->search && task->results->outcome == OUTCOME_PASS)
-        learn_search(plan, task);
+        learn_search(plan, *task->tests.items, task->spent_ms);
     if (task->search)
         return;
     double count = (double)task->tests.count;

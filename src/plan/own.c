@@ -89,10 +89,11 @@ static void add_candidate(struct own_index *index, uint32_t candidate, const str
         LIST_PUSH(arena, &file->by_line, (struct ids){ 0 });
     for (uint32_t line = first; line <= last; line++)
         LIST_PUSH(arena, &file->by_line.items[line], candidate);
-    if (index->can.trace_lines && content.data)
-        add_subject(index, candidate, edit, edit->site_first);
+    if (!index->can.trace_lines || !content.data)
+        return;
+    add_subject(index, candidate, edit, edit->site_first);
     /* Such as a keyword argument, or a field, on a line of its own. */
-    if (index->can.trace_lines && content.data && edit->line > edit->site_first)
+    if (edit->line > edit->site_first)
         add_subject(index, candidate, edit, edit->line);
 }
 

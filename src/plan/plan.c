@@ -273,8 +273,9 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
     plan->asking = worker;
     if (recheck_next(plan, worker, arena, false, task))
         return give_out(plan, worker, task);
-    if (recheck_holds_back(plan) != PLAN_TASK)
-        return recheck_holds_back(plan);
+    enum plan_answer first = recheck_holds_back(plan);
+    if (first != PLAN_TASK)
+        return first;
     for (; plan->stage < COUNT_OF(stages); plan->stage++, plan->entered = false) {
         const struct stage *stage = &stages[plan->stage];
         if (!plan->entered) {
