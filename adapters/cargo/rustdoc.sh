@@ -6,7 +6,7 @@ if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; 
 fi
 case " $* " in
 *" --cap-lints"*) ;;
-*) [ -z "${KILLRATE_QUIET:-}" ] || set -- "$@" --cap-lints allow ;;
+*) set -- "$@" --cap-lints allow ;;
 esac
 if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
     set -- "$@" --extern "killrate_switch=$KILLRATE_SWITCH_CRATE/libkillrate_switch.rlib" \

@@ -3,7 +3,7 @@
 
 const { createRequire } = require("node:module");
 const { resolve } = require("node:path");
-const { plan, send, enrol, start, finish, fromRoot } = require("./relay.cjs");
+const { plan, send, enrol, withoutIdle, start, finish } = require("./relay.cjs");
 
 const exported = createRequire(`${process.env.KILLRATE_TOOL}/`)("./index.js");
 const Mocha = exported.default ?? exported;
@@ -16,8 +16,7 @@ let loading;
 
 /** Files without tests stay, since they may set things up for all. @param {any} mocha */
 function beforeLoading(mocha) {
-  const others = new Set(plan.others);
-  mocha.files = mocha.files.filter((file) => !others.has(fromRoot(resolve(file))));
+  mocha.files = withoutIdle(mocha.files, (file) => resolve(file));
   mocha.suite.prependListener("pre-require", (_, file) => {
     loading = resolve(file);
     send("load", { file: loading });
@@ -53,7 +52,7 @@ Mocha.prototype.loadFiles = function (/** @type {unknown[]} */ ...options) {
  * @param {(test: any) => boolean} matches the user's own filter
  */
 function choose(suite, matches) {
-  suite.bail(false);
+  if (!plan.gate) suite.bail(false);
   suite.tests = suite.tests.filter((test) => {
     const id = matches(test) && enrol(resolve(test.file ?? suite.file), test.titlePath());
     if (id) ids.set(test, id);
@@ -81,6 +80,7 @@ function listen(runner) {
   let running;
   runner.on("test", (test) => {
     running = test;
+    if (ids.has(test.retriedTest?.())) ids.set(test, String(ids.get(test.retriedTest())));
     start(String(ids.get(test)));
   });
   runner.on("pass", (test) => finish("pass", String(ids.get(test))));
@@ -91,25 +91,29 @@ function listen(runner) {
 const runTests = Mocha.Runner.prototype.run;
 Mocha.Runner.prototype.run = function (/** @type {unknown[]} */ ...options) {
   if (this.suite.hasOnly?.()) this.suite.filterOnly();
-  this.suite.hasOnly = () => false;
+  if (!this._delay) this.suite.hasOnly = () => false;
   choose(this.suite, (test) => this._grep.test(test.fullTitle()) !== Boolean(this._invert));
-  this.total = ids.size;
+  this.total = this.grepTotal(this.suite);
   listen(this);
   return runTests.apply(this, options);
 };
 
-Mocha.prototype.run = function (/** @type {(failures: number) => void} */ done) {
-  this.options.failZero = false;
-  if (!plan.gate) this.reporter(class Silent {});
-  return run.call(this, (failures) => {
-    send("done");
-    done(failures);
-  });
-};
+function turnOffRetriesAndBail() {
+  Mocha.prototype.run = function (/** @type {(failures: number) => void} */ done) {
+    this.options.failZero = false;
+    this.reporter(class Silent {});
+    return run.call(this, (failures) => {
+      send("done");
+      done(failures);
+    });
+  };
 
-// Test code can ask for retries and bail too.
-const { bail } = Mocha.Suite.prototype;
-Mocha.Suite.prototype.bail = function (/** @type {unknown[]} */ ...value) {
-  return value.length ? bail.call(this, false) : false;
-};
-Mocha.Runnable.prototype.retries = () => 0;
+  // Test code can ask for them too.
+  const { bail } = Mocha.Suite.prototype;
+  Mocha.Suite.prototype.bail = function (/** @type {unknown[]} */ ...value) {
+    return value.length ? bail.call(this, false) : false;
+  };
+  Mocha.Runnable.prototype.retries = () => 0;
+}
+
+if (!plan.gate) turnOffRetriesAndBail();

@@ -19,7 +19,7 @@ const plan = {
   reply: values("reply")[0],
   tests: new Set(values("test")),
   files: values("file"),
-  others: values("other"),
+  others: new Set(values("other")),
   except: values("flag").includes("except"),
   gate: values("flag").includes("gate"),
   list: values("flag").includes("list"),
@@ -65,6 +65,9 @@ function send(kind, fields = {}) {
 /** @type {Map<string, Set<string>>} */
 const idsByFile = new Map();
 
+/** Two projects that run one file give its tests the same ids. @param {string} file */
+const beginFile = (file) => idsByFile.delete(file);
+
 /**
  * Gives a test its id, and lists it if the plan includes it. Equal titles are numbered.
  * @param {string} file
@@ -81,9 +84,22 @@ function enrol(file, titles, line) {
   let test = plain;
   for (let count = 2; ids.has(test); count++) test = `${plain} [${count}]`;
   ids.add(test);
-  if (plan.tests.has(test) === plan.except) return undefined;
-  send("test", { test, file, number: line });
-  return plan.list ? undefined : test;
+  const wanted = plan.tests.has(test) !== plan.except;
+  if (wanted || plan.gate) send(wanted ? "test" : "out", { test, file, number: line });
+  return wanted && !plan.list ? test : undefined;
+}
+
+/**
+ * Drops the files that need not be loaded, but never all: a runner fails if it has none.
+ * @template T
+ * @param {T[]} files
+ * @param {(file: T) => string} pathOf
+ */
+function withoutIdle(files, pathOf) {
+  const idle = files.filter((file) => plan.others.has(fromRoot(pathOf(file))));
+  const dropped = new Set(idle.slice(idle.length === files.length ? 1 : 0));
+  if (plan.gate) for (const file of dropped) send("unloaded", { file: pathOf(file) });
+  return files.filter((file) => !dropped.has(file));
 }
 
 /** @type {Map<string, bigint>} */
@@ -119,4 +135,4 @@ function forgetOpenedFiles() {
     if (file.startsWith(plan.root)) send("uses", { file });
 }
 
-module.exports = { plan, send, enrol, start, finish, fromRoot, forgetOpenedFiles };
+module.exports = { plan, send, beginFile, enrol, withoutIdle, start, finish, fromRoot, forgetOpenedFiles };

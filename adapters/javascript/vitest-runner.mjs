@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
 
 const require = createRequire(import.meta.url);
-const { plan, send, enrol, start, finish } = require("./relay.cjs");
+const { plan, send, beginFile, enrol, start, finish } = require("./relay.cjs");
 const tool = `${process.env.KILLRATE_TOOL}/`;
 
 /** @type {(name: string) => Promise<any>} */
@@ -27,13 +27,14 @@ function choose(task, titles) {
     for (const child of task.tasks) wanted = choose(child, [...titles, child.name]) || wanted;
   } else {
     const id = enrol(task.file.filepath, titles, task.location?.line);
-    task.retry = 0;
+    if (!plan.gate) task.retry = 0;
     wanted = Boolean(id) && task.mode !== "skip" && task.mode !== "todo";
     if (wanted) unfinished.add(task);
     else if (id) finish("skip", id);
     ids.set(task, id);
   }
-  if (!wanted && task.mode !== "todo") task.mode = "skip";
+  // Vitest fails a suite that has no test at all.
+  if (!wanted && task.mode !== "todo" && (!plan.gate || testsOf(task).length)) task.mode = "skip";
   return wanted;
 }
 
@@ -60,6 +61,7 @@ export default class Runner extends Base {
   /** @param {any[]} files */
   async onBeforeRunFiles(files) {
     for (const file of files) {
+      beginFile(file.filepath);
       const [error] = file.result?.errors ?? [];
       if (error) send("broken", { file: file.filepath, error });
       else choose(file, []);

@@ -12,10 +12,12 @@ const { createVitest, parseCLI } = await import(pathToFileURL(api).href);
 process.env.TEST = process.env.VITEST = "true";
 process.env.NODE_ENV ??= "test";
 const { filter, options } = parseCLI(["vitest", ...process.argv.slice(2)]);
-const oneAtATime = { fileParallelism: false, maxWorkers: 1, minWorkers: 1, reporters: [{}] };
 const vitest = await createVitest("test", {
   ...options,
-  ...(plan.gate ? {} : oneAtATime),
+  fileParallelism: false,
+  maxWorkers: 1,
+  minWorkers: 1,
+  reporters: [{}],
   run: true,
   watch: false,
   api: false,

@@ -2,52 +2,33 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import traceback
-from typing import Any, Callable
+from typing import Callable
+
+from killrate_adapter.gate_order import leaves_out, note, order
 
 
-def run_pytest(order: dict[str, Any]) -> int:
+def look_in_project_first() -> None:
+    """As under `python -m`."""
+    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+
+
+def run_pytest() -> int:
     import pytest
 
-    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
+    look_in_project_first()
     listing = ["--collect-only", "-q"] if order["list_only"] else []
     sys.argv[:] = ["pytest", *order["args"]]
     return int(pytest.main(["-p", "killrate_adapter.gate_plugin", *order["args"], *listing]))
 
 
-def run_unittest(order: dict[str, Any]) -> int:
-    import unittest
+def run_unittest() -> int:
+    from killrate_adapter import gate_unittest
 
-    from killrate_adapter.unittest_command import COMMANDS, Build, cases_in, load_failure
-
-    named = set(order["tests"])
-    chosen: list[Any] = []
-    add: Any = unittest.BaseTestSuite.addTest
-
-    def add_if_chosen(suite: Any, test: Any) -> None:
-        is_case = isinstance(test, unittest.TestCase) and not load_failure(test)
-        if not is_case or (test.id() in named) != order["except"]:
-            add(suite, test)
-
-    def load(build: Build) -> Any:
-        unittest.BaseTestSuite.addTest = add_if_chosen  # type: ignore[method-assign,assignment]
-        suite = build(None)
-        unittest.BaseTestSuite.addTest = add  # type: ignore[method-assign]
-        chosen.extend(cases_in(suite))
-        if order["list_only"]:
-            sys.exit(next(filter(None, map(load_failure, chosen)), 0))  # type: ignore[arg-type]
-        return suite
-
-    sys.path[:] = [os.getcwd(), *sys.path[1:], sys.path[0]]
-    try:
-        COMMANDS[order["driver"]](order["args"], load, one_process=order["list_only"])
-    finally:
-        with open(order["answer"], "w", encoding="utf-8") as file:
-            json.dump(list(dict.fromkeys(case.id() for case in chosen)), file)
-    return 0
+    look_in_project_first()
+    return gate_unittest.run()
 
 
 def holds(name: str, check: Callable[[], None]) -> bool:
@@ -80,7 +61,7 @@ def holds(name: str, check: Callable[[], None]) -> bool:
     return word in ("ok", "skipped")
 
 
-def run_bench(order: dict[str, Any]) -> int:
+def run_bench() -> int:
     sys.dont_write_bytecode = True
     from functools import partial
 
@@ -88,17 +69,17 @@ def run_bench(order: dict[str, Any]) -> int:
 
     tree = os.path.abspath(order["args"][0])
     found = bench.load(os.path.abspath("bench/properties.py"), tree, check=True)
-    names = [name for name in found if (name in order["tests"]) != order["except"]]
-    with open(order["answer"], "w", encoding="utf-8") as file:
-        json.dump(names, file)
-    if order["list_only"]:
-        return 0
-    passed = sum(holds(name, partial(bench.call, found[name], tree)) for name in names)
-    print(f"{passed} passed, {len(names) - passed} failed")
-    return int(passed < len(names))
+    names = [name for name in found if not leaves_out(name)]
+    failed = 0
+    for name in names:
+        note("test", name)
+        if not order["list_only"] and not holds(name, partial(bench.call, found[name], tree)):
+            note("fail", name)
+            failed += 1
+    print(f"{len(names) - failed} passed, {failed} failed")
+    note("done")
+    return int(failed > 0)
 
 
 if __name__ == "__main__":
-    with open(os.environ["KILLRATE_GATE"], encoding="utf-8") as order_file:
-        given = json.load(order_file)
-    sys.exit({"pytest": run_pytest, "bench": run_bench}.get(given["driver"], run_unittest)(given))
+    sys.exit({"pytest": run_pytest, "bench": run_bench}.get(order["driver"], run_unittest)())

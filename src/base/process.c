@@ -71,17 +71,21 @@ static bool connect_plan(struct process *process, struct keeper_plan *plan)
         return false;
     process->lifeline = pair[0];
     plan->lifeline = pair[1];
-    for (int fd = 0; launch->foreground && fd < PROCESS_FIRST_FD; fd++)
-        plan->fds[fd] = fcntl(fd, F_DUPFD_CLOEXEC, PROCESS_FIRST_FD);
-    if (launch->foreground)
-        return true;
-    plan->fds[0] = open(launch->input ? launch->input : "/dev/null", O_RDONLY | O_CLOEXEC);
-    for (int i = 0; i < 2; i++) {
-        if (plan->fds[0] < 0 || pipe2(pair, O_CLOEXEC) != 0)
+    plan->fds[0] = launch->foreground
+                       ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, PROCESS_FIRST_FD)
+                       : open(launch->input ? launch->input : "/dev/null", O_RDONLY | O_CLOEXEC);
+    if (plan->fds[0] < 0 && !launch->foreground)
+        return false;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (launch->foreground && (fd == STDERR_FILENO || !launch->on_stdout)) {
+            plan->fds[fd] = fcntl(fd, F_DUPFD_CLOEXEC, PROCESS_FIRST_FD);
+            continue;
+        }
+        if (pipe2(pair, O_CLOEXEC) != 0)
             return false;
         fcntl(pair[0], F_SETFL, O_NONBLOCK);
-        process->streams[i] = pair[0];
-        plan->fds[1 + i] = pair[1];
+        process->streams[fd - 1] = pair[0];
+        plan->fds[fd] = pair[1];
     }
     return true;
 }

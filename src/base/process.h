@@ -18,7 +18,7 @@ struct launch {
     size_t memory_mb;    /* 0 for no cap */
     double timeout_ms;   /* for process_run; 0 for none */
     const char *input;   /* a file for stdin; NULL for /dev/null */
-    bool foreground;     /* it gets our terminal, stdin, stdout and stderr */
+    bool foreground;     /* it gets our terminal, stdin, stderr and, without `on_stdout`, stdout */
     bool keep_stdout;    /* gather all of stdout in the result, up to 1 GiB */
     /* Takes stdout as it comes. Returning false stops the process. */
     bool (*on_stdout)(void *context, const char *bytes, size_t size);

@@ -115,3 +115,11 @@ double settings_number(const struct settings *settings, const char *name)
     const char *text = settings_text(settings, name);
     return text ? strtod(text, NULL) : 0;
 }
+
+void settings_declare_some(struct arena *arena, struct settings *settings,
+                           const struct option *table, const char *names)
+{
+    for (const struct option *option = table; option->name; option++)
+        if (text_in_list(names, '|', option->name) && !settings_find(settings, option->name))
+            LIST_PUSH(arena, &settings->all, (struct setting){ .option = option });
+}

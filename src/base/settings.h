@@ -41,6 +41,9 @@ struct settings {
 
 /* Declares the table's options. A name that is declared already keeps its first meaning. */
 void settings_declare(struct arena *arena, struct settings *settings, const struct option *table);
+/* Declares those of the table that `names` has, divided by '|'. */
+void settings_declare_some(struct arena *arena, struct settings *settings,
+                           const struct option *table, const char *names);
 /* NULL if no such option is declared. */
 struct setting *settings_find(const struct settings *settings, const char *name);
 /* Checks `value` and gives it to the option. A relative path counts from `folder`. */

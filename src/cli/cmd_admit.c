@@ -28,7 +28,7 @@ static bool may_add_tests(struct context *context, const struct rerun *rerun,
                           const struct new_tests *new_tests, bool *may, struct error *err)
 {
     struct gate_result now;
-    struct gate_request all = { .except = true, .list_only = true };
+    struct gate_request all = { .aim = GATE_LIST };
     bool listed = rerun_gate(context->arena, rerun, &all, &now, err);
     *may = !listed || !now.green || !now.tests.count;
     for (size_t i = 0; i < now.tests.count; i++)

@@ -1,8 +1,11 @@
 #include "base/file.h"
 #include "cli/command.h"
 #include "policy/apply.h"
+#include "policy/imported_ids.h"
+#include "policy/other_files.h"
 #include "report/matrix_json.h"
 #include "report/table.h"
+#include "run/rerun.h"
 
 static const struct option options[] = {
     { .name = "keep-list",
@@ -16,6 +19,36 @@ static const struct option options[] = {
     { .name = "dry-run", .letter = 'n', .help = "show what would change, and change nothing" },
     { 0 },
 };
+
+static void declare(struct arena *arena, struct settings *settings)
+{
+    context_declare_budget(arena, settings);
+    runners_declare(arena, settings);
+    settings_declare(arena, settings, other_files_options);
+}
+
+/* The gate knows tests only by the runner's ids. Without a runner there is no gate to mislead. */
+static bool fit_imported(struct context *context, struct matrix *matrix, struct ids *unfit,
+                         struct error *err)
+{
+    struct rerun rerun;
+    struct gate_result listed;
+    if (!matrix->run.imported || !context_rerun(context, NULL, &rerun, &(struct error){ 0 }))
+        return true;
+    if (!rerun_gate(context->arena, &rerun, &(struct gate_request){ .aim = GATE_LIST }, &listed,
+                    err)) {
+        progress_warn(context->progress, "nothing shows that the imported ids fit the runner: %s",
+                      err->message);
+        return err->kind != ERROR_INTERRUPTED;
+    }
+    *unfit = imported_ids_translate(matrix, listed.tests);
+    if (unfit->count < matrix->tests.count || !listed.tests.count)
+        return true;
+    error_set(err, ERROR_INPUT,
+              "the imported ids, such as '%s', fit none of the %s runner's, such as '%s'",
+              matrix->tests.items->id, rerun.runner->name, *listed.tests.items);
+    return FAIL_HINT(err, "import a report of these tests, or measure them with 'killrate run'");
+}
 
 /* Without what is written beside the store. */
 static struct strings written_files(const struct context *context, const struct plan *plan)
@@ -86,12 +119,15 @@ static bool run(struct context *context, struct error *err)
     bool dry = settings_flag(&context->settings, "dry-run");
     struct matrix *matrix;
     struct keep_list list;
-    struct ids keep;
+    struct ids keep, unfit = { 0 };
     if (!context_load(context, &matrix, err) ||
         (list_path && (!keep_list_read(arena, list_path, &list, err) ||
-                       !keep_list_resolve(arena, &list, matrix, &keep, err))))
+                       !keep_list_resolve(arena, &list, matrix, &keep, err))) ||
+        !fit_imported(context, matrix, &unfit, err))
         return false;
     struct application application = { .project = &context->project,
+                                       .settings = &context->settings,
+                                       .unfit = unfit,
                                        .ranking = context_rank(context, matrix),
                                        .store = context_store(context),
                                        .keep = list_path ? &keep : NULL,
@@ -113,6 +149,7 @@ const struct command command_apply = {
                 "killrate apply --keep-list keep.txt --owner payments-team",
     .formats = "table|json",
     .options = options,
-    .declare = context_declare_budget,
+    .declare = declare,
+    .passes = true,
     .run = run,
 };

@@ -2,74 +2,30 @@
 #include <unistd.h>
 
 #include "cli/command.h"
-#include "policy/affected_tests.h"
-#include "policy/ledger.h"
-#include "policy/lists.h"
-#include "report/matrix_json.h"
+#include "policy/other_files.h"
+#include "report/gate_report.h"
 #include "run/rerun.h"
-
-enum { LISTED_RECALLS = 10 };
 
 static const struct option options[] = {
     { .name = "since",
       .kind = OPTION_TEXT,
       .value = "REF",
-      .help = "also run the demoted tests that reach what changed since REF" },
+      .help = "also run the demoted tests that a change since REF may affect" },
     { .name = "nightly", .help = "run every test that is not frozen" },
-    { .name = "list", .help = "print the ids, and run nothing" },
+    { .name = "list", .help = "print the ids, and run no test" },
+    { .name = "why", .help = "like --list, with the reason for each test" },
     { 0 },
 };
 
-struct gate {
-    struct gate_request selection;
-    size_t demoted, frozen; /* left out */
-    struct strings recalled;
-    struct gate_result result;
-};
-
-static void leave_out(struct context *context, struct gate *gate, const struct keep_entry *entry,
-                      const struct affected_tests *affected)
+static void declare(struct arena *arena, struct settings *settings)
 {
-    const char *reason = affected ? affected_tests_reason(affected, entry) : NULL;
-    if (!reason) {
-        strings_add(context->arena, &gate->selection.tests, entry->id, entry->uncommented, NULL);
-        gate->demoted++;
-        return;
-    }
-    if (gate->recalled.count < LISTED_RECALLS)
-        progress_note(context->progress, "adding %s: %s", entry->id, reason);
-    LIST_PUSH(context->arena, &gate->recalled, entry->id);
-}
-
-static bool choose(struct context *context, const struct ledger *ledger, struct gate *gate,
-                   struct error *err)
-{
-    struct arena *arena = context->arena;
-    const char *since = settings_text(&context->settings, "since");
-    struct lists lists = { 0 };
-    struct affected_tests affected;
-    if (!settings_flag(&context->settings, "nightly") &&
-        (!lists_load(arena, &context->project, &lists, err) ||
-         (since && !affected_tests_open(arena, &context->project, since, &affected, err))))
-        return false;
-    for (size_t i = 0; i < ledger->freezes.count; i++)
-        LIST_PUSH(arena, &gate->selection.tests, ledger->freezes.items[i].test);
-    gate->frozen = ledger->freezes.count;
-    for (enum tier tier = TIER_NIGHTLY; tier < TIER_COUNT; tier++)
-        for (size_t i = 0; i < lists.listed[tier].entries.count; i++) {
-            const struct keep_entry *entry = &lists.listed[tier].entries.items[i];
-            if (keep_entry_find(entry, &ledger->tests) == NOT_FOUND)
-                leave_out(context, gate, entry, since ? &affected : NULL);
-        }
-    strings_sort(&gate->selection.tests);
-    if (gate->recalled.count > LISTED_RECALLS)
-        progress_note(context->progress, "adding %zu more demoted tests",
-                      gate->recalled.count - LISTED_RECALLS);
-    return true;
+    runners_declare(arena, settings);
+    settings_declare(arena, settings, other_files_options);
 }
 
 /* With JSON on stdout, the runner's own output goes to stderr. */
-static bool run_tests(struct context *context, struct gate *gate, struct error *err)
+static bool run_tests(struct context *context, const struct gate_request *request,
+                      struct gate_result *result, struct error *err)
 {
     struct rerun rerun;
     if (!context_rerun(context, NULL, &rerun, err))
@@ -77,7 +33,7 @@ static bool run_tests(struct context *context, struct gate *gate, struct error *
     int saved = context_format(context, "json") ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : -1;
     if (saved >= 0)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    bool ok = rerun_gate(context->arena, &rerun, &gate->selection, &gate->result, err);
+    bool ok = rerun_gate(context->arena, &rerun, request, result, err);
     fflush(stdout);
     if (saved >= 0) {
         dup2(saved, STDOUT_FILENO);
@@ -86,69 +42,62 @@ static bool run_tests(struct context *context, struct gate *gate, struct error *
     return ok;
 }
 
-static void print_json(const struct gate *gate)
+static bool judge(const struct gate_result *result, struct error *err)
 {
-    struct json_writer out = { .file = stdout, .line_depth = 2 };
-    json_open(&out, NULL, '{');
-    json_put_integer(&out, "format", JSON_FORMAT);
-    json_put_strings(&out, "tests", gate->result.tests);
-    json_put_strings(&out, "recalled", gate->recalled);
-    json_put_integer(&out, "demoted", (long long)gate->demoted);
-    json_put_integer(&out, "frozen", (long long)gate->frozen);
-    if (gate->selection.list_only)
-        json_put_null(&out, "green");
-    else
-        json_put_bool(&out, "green", gate->result.green && gate->result.tests.count);
-    json_close(&out, '}');
-}
-
-static void print_list(struct strings tests)
-{
-    struct buffer text = { 0 };
-    for (size_t i = 0; i < tests.count; i++)
-        keep_list_add(&text, tests.items[i]);
-    fputs(buffer_text(&text), stdout);
-    buffer_free(&text);
+    if (result->green && !result->tests.count && !result->unseen) {
+        error_set(err, ERROR_CHECK, "the gate runs no test");
+        return FAIL_HINT(err,
+                         "check that the project's own command runs some, and see nightly.txt, "
+                         "attic.txt and 'killrate freeze list'");
+    }
+    if (result->green)
+        return true;
+    error_set(err, ERROR_CHECK, "the gate is red");
+    if (!result->failed.count && result->tests.count &&
+        result->left_out.count + result->unloaded.count)
+        error_hint(err,
+                   "if a coverage threshold failed, it lacks the demoted tests: check it under "
+                   "'killrate gate --nightly', and turn it off here, as with -- --no-cov");
+    return false;
 }
 
 static bool run(struct context *context, struct error *err)
 {
+    const struct settings *settings = &context->settings;
+    bool why = settings_flag(settings, "why"), lists = why || settings_flag(settings, "list");
     struct ledger ledger;
-    struct gate gate = { .selection = { .except = true,
-                                        .list_only = settings_flag(&context->settings, "list") } };
+    struct gate_choice choice;
+    struct gate_result result;
+    struct gate_report report = { &choice, &result, settings_flag(settings, "nightly") };
     if (!ledger_load(context->arena, &context->project, &ledger, err) ||
-        !ledger_check(&ledger, err) || !choose(context, &ledger, &gate, err) ||
-        !run_tests(context, &gate, err))
+        !ledger_check(&ledger, err) ||
+        !gate_choose(context->arena, &context->project, settings, &ledger, &choice, err))
         return false;
-    size_t count = gate.result.tests.count;
+    choice.request.aim = lists ? GATE_LIST : GATE_RUN;
+    gate_report_additions(report, context->progress);
+    if (!run_tests(context, &choice.request, &result, err))
+        return false;
+    gate_choice_settle(&choice, &result);
     if (context_format(context, "json"))
-        print_json(&gate);
-    else if (gate.selection.list_only)
-        print_list(gate.result.tests);
-    progress_note(context->progress, "gate: %zu test%s; %zu demoted and %zu frozen are left out",
-                  count, text_plural(count), gate.demoted, gate.frozen);
-    if (!count) {
-        error_set(err, ERROR_CHECK, "the gate runs no test");
-        return FAIL_HINT(err, "check that the tests load, and see nightly.txt, attic.txt and "
-                              "'killrate freeze list'");
-    }
-    return gate.result.green ||
-           FAIL(err, ERROR_CHECK,
-                gate.selection.list_only ? "not all tests could be listed" : "the gate is red");
+        gate_report_json(report, stdout);
+    else if (lists)
+        gate_report_list(report, why, stdout);
+    gate_report_outcome(report, context->progress);
+    return judge(&result, err);
 }
 
 const struct command command_gate = {
     .name = "gate",
     .order = 64,
     .summary = "run every test that is not demoted or frozen",
-    .about = "Checks the freezes, then runs the project's own runner in the project's own folder. "
-             "New tests run by default. It needs no stored matrix, and never retries.",
+    .about = "Checks the freezes, then runs the project's own test command in its own folder, less "
+             "those tests. New tests run by default. It needs no stored matrix.",
     .examples = "killrate gate --since origin/main\n"
                 "killrate gate --nightly -- --junitxml=report.xml\n"
-                "killrate gate --list",
+                "killrate gate --list --why --since origin/main",
     .formats = "table|json",
     .options = options,
-    .declare = runners_declare,
+    .declare = declare,
     .passes = true,
     .run = run,
 };

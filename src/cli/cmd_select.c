@@ -1,10 +1,11 @@
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "cli/budget.h"
 #include "cli/command.h"
-#include "policy/lists.h"
+#include "policy/apply.h"
 #include "policy/provenance.h"
 #include "policy/staleness.h"
 #include "report/selection.h"
@@ -95,6 +96,20 @@ static bool add_pin(struct arena *arena, const struct ranking *ranking, const ch
                       : FAIL_HINT(err, "'killrate rank --all' lists the tests");
 }
 
+/* A time is for the whole gate. A share is of the tests' own times, so start-up is on top of it. */
+static void charge_budget(struct arena *arena, const char *budget, struct selection_report *report)
+{
+    struct goal *goal = &report->goal;
+    const struct prices *prices = &report->selector->time;
+    struct ids both = ids_copy(arena, goal->pins);
+    for (size_t i = 0; i < report->staying.count; i++)
+        ids_insert(arena, &both, report->staying.items[i]);
+    double fixed_ms = prices_total(prices, both) - prices_total(prices, goal->pins) +
+                      (strchr(budget, '%') ? 0 : selection_startup_ms(report));
+    report->budget_ms = goal->limit;
+    goal->limit = fmax(goal->limit - fixed_ms, goal->limit / 2);
+}
+
 static bool read_goal(struct context *context, const char *aim, struct selection_report *report,
                       struct error *err)
 {
@@ -113,6 +128,9 @@ static bool read_goal(struct context *context, const char *aim, struct selection
     ids_sort(&goal->pins);
     if (!lists_load(context->arena, &context->project, &lists, err))
         return false;
+    report->staying = apply_staying(context->arena, report->ranking, &lists);
+    if (goal->aim == AIM_TIME)
+        charge_budget(context->arena, settings_text(&context->settings, aim), report);
     for (uint32_t t = 0; lists.tiers.count && t < matrix->tests.count; t++)
         if (lists_tier(&lists, matrix->tests.items[t].id) == TIER_GATE)
             LIST_PUSH(context->arena, &goal->current, t);
@@ -136,7 +154,10 @@ static bool run_for_real(struct context *context, struct selection_report *repor
                          struct error *err)
 {
     struct rerun rerun;
-    struct reruns reruns = { .tests = report->ids, .times = 1, .timing = true };
+    struct reruns reruns = { .times = 1, .timing = true };
+    for (size_t i = 0; i < report->gate.count; i++)
+        LIST_PUSH(context->arena, &reruns.tests,
+                  report->ranking->matrix->tests.items[report->gate.items[i]].id);
     if (report->ranking->matrix->run.imported && !settings_given(&context->settings, "runner"))
         report->not_run = "the matrix was imported, and no --runner is given";
     else if (settings_flag(&context->settings, "no-run"))
@@ -194,6 +215,9 @@ static bool run(struct context *context, struct error *err)
     for (size_t i = 0; i < report.choice.tests.count; i++)
         LIST_PUSH(arena, &report.ids, matrix->tests.items[report.choice.tests.items[i]].id);
     strings_sort(&report.ids);
+    report.gate = ids_copy(arena, report.staying);
+    for (size_t i = 0; i < report.choice.tests.count; i++)
+        ids_insert(arena, &report.gate, report.choice.tests.items[i]);
     for (enum split split = SPLIT_SITE; split < SPLIT_COUNT; split++)
         report.holdouts[split] = holdout_measure(report.selector, &report.goal, split);
     if (!run_for_real(context, &report, err) || !save(context, &report, err))

@@ -71,6 +71,8 @@ bool context_measure(struct context *context, const struct keep_list *list, stru
                                    .settings = &context->settings,
                                    .progress = context->progress,
                                    .store = context_store(context),
+                                   .checks_own_command =
+                                       !settings_given(&context->settings, "since") && !list,
                                    .keep_list = list ? resolve_list : NULL,
                                    .context = &(struct keeping){ context->arena, &ledger, list } };
     if (!ledger_load(context->arena, &context->project, &ledger, err) ||

@@ -58,6 +58,7 @@ struct source_file {
 /* A line that some test executed. */
 struct line {
     uint32_t file, number;
+    bool at_load; /* it runs while some tests are loaded */
 };
 
 /* Set-up that tests share. A list of tests pays for it once. */
@@ -102,6 +103,7 @@ struct test {
     uint64_t inputs;            /* hash of what its cells depend on */
     struct ids lines;           /* what it or its fixtures executed, outside test code */
     struct ids files;           /* every project file that it loads or opens */
+    struct ids used;            /* those of them of which any part may matter, such as data */
     struct ids fixtures;
     bool rough; /* `lines` come from a run within the suite, where a cache may hide some */
     enum own_mutants own;        /* means nothing once it has a kill */
@@ -211,8 +213,9 @@ struct run_facts {
     bool narrowed; /* the corpus was cut to a part of the code, so it condemns no test elsewhere */
     bool finished; /* no cell of its corpus is left for later */
     bool quick;
-    bool left_out;   /* --sample, --only, --source, --exclude or --operators left mutants out */
-    double suite_ms; /* one run of the suite, by the clock; 0 if not known */
+    bool left_out;       /* --sample, --only, --source, --exclude or --operators left mutants out */
+    bool traced_loading; /* `at_load` and `used` are known, which an old store lacks */
+    double suite_ms;     /* one run of the suite, by the clock; 0 if not known */
     /* Not stored. Of `prove --quick`: caught mutants drawn at random, and those that its list
      * loses. */
     uint32_t proof_drawn, proof_lost;

@@ -84,7 +84,8 @@ struct task clean_task(const struct plan *plan, enum task_kind kind, struct ids 
                           .crowded = is_crowded(plan) };
 }
 
-/* Pieces end with their file, which a runner may load once for all of its tests. */
+/* Pieces end with their file, which a runner may load once for all of its tests. Where only reach
+ * is wanted and only files are traced, the tests of a file share a process, and so its trace. */
 static void queue_lone(struct plan *plan)
 {
     const struct test *all = plan->matrix->tests.items;
@@ -93,12 +94,13 @@ static void queue_lone(struct plan *plan)
     LIST_OF(double) times = { 0 };
     double piece_ms = 0, start_ms = plan->clean->startup_ms;
     double most_ms = plan->can.shortcuts ? fmax(PIECE_MS, PIECE_STARTS * start_ms) : PIECE_MS;
+    bool by_file = plan->goal.only_traces && !plan->can.trace_lines && !plan->can.trace_sites;
     for (size_t i = 0; i < tests.count; i++) {
         const struct test *test = &all[tests.items[i]];
         LIST_PUSH(plan->arena, &piece, tests.items[i]);
         piece_ms += fmax(0, test->cost_ms) + (plan->can.shortcuts ? 0 : start_ms + test->setup_ms);
         if (i + 1 < tests.count && text_equal(test->file, all[tests.items[i + 1]].file) &&
-            piece_ms < most_ms && piece.count < PIECE_TESTS)
+            (by_file || (piece_ms < most_ms && piece.count < PIECE_TESTS)))
             continue;
         LIST_PUSH(plan->arena, &pieces, piece);
         LIST_PUSH(plan->arena, &times, piece_ms);
@@ -106,8 +108,11 @@ static void queue_lone(struct plan *plan)
         piece_ms = 0;
     }
     struct ids order = balance_long_first(plan->arena, times.items, times.count, 2 * most_ms);
-    for (size_t i = 0; i < pieces.count; i++)
-        plan_queue(plan, clean_task(plan, TASK_LONE, pieces.items[order.items[i]]));
+    for (size_t i = 0; i < pieces.count; i++) {
+        struct task task = clean_task(plan, TASK_LONE, pieces.items[order.items[i]]);
+        task.isolation = by_file ? ISOLATION_SHARED : task.isolation;
+        plan_queue(plan, task);
+    }
 }
 
 static double lone_ms(struct arena *arena, const struct plan *plan)

@@ -175,6 +175,11 @@ static bool has_all_verdicts(struct plan *plan)
     return true;
 }
 
+static void stop_if_only_tracing(struct plan *plan)
+{
+    plan->out_of_time |= plan->goal.only_traces;
+}
+
 static void note_exact(struct plan *plan)
 {
     plan->exact = clean_tasks_are_done(plan);
@@ -208,6 +213,7 @@ static const struct stage {
     { "audit", is_quick, .next = next_audit, .ends_quick = true },
     { "clean repeats", is_inexact, .begin = clean_tasks_queue_repeats },
     { .applies = wants_late_triage, .step = PLAN_TRIAGE },
+    { .begin = stop_if_only_tracing },
     { "control run", is_inexact, .begin = clean_tasks_queue_control_run },
     { .applies = is_inexact, .begin = note_exact, .step = PLAN_REUSE },
     { "mutants", NULL, rows_begin, .next = rows_next },

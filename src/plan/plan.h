@@ -13,6 +13,7 @@ struct plan_goal {
     bool quick;       /* stop once each test has a verdict and a rough rate, or at the budget */
     bool reference;   /* every test meets every mutant, in a fresh process */
     bool clean_first; /* make all clean runs before any cell, so that stored cells are found */
+    bool only_traces; /* stop once every test has its exact trace */
     double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
     long long audit_cells; /* negative for a share of the time */
     uint32_t repeats, jobs;

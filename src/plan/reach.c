@@ -108,7 +108,8 @@ static uint32_t line_index(struct reach *reach, uint32_t file, uint32_t number)
     while (lines->count <= number)
         LIST_PUSH(reach->arena, lines, 0);
     if (!lines->items[number]) {
-        LIST_PUSH(reach->arena, &reach->matrix->lines, (struct line){ file, number });
+        LIST_PUSH(reach->arena, &reach->matrix->lines,
+                  (struct line){ .file = file, .number = number });
         lines->items[number] = (uint32_t)reach->matrix->lines.count;
     }
     return lines->items[number] - 1;
@@ -417,10 +418,12 @@ static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
     bool exact = trace.quality == TRACE_EXACT;
     const uint32_t owners[] = { t, reach->every_loading, reach->tests[t].group };
     bitset_clear(files);
+    for (size_t i = 0; exact && i < COUNT_OF(owners); i++)
+        bitset_add_all(files, reach->owners.items[owners[i]].touched[TOUCHED_USED]);
+    test->used = bitset_ids(reach->described, files);
     for (size_t i = 0; exact && i < COUNT_OF(owners); i++) {
         const struct trace_owner *owner = &reach->owners.items[owners[i]];
         bitset_add_all(files, owner->touched[TOUCHED_LOADED]);
-        bitset_add_all(files, owner->touched[TOUCHED_USED]);
         trace.anything |= owner->anything;
         trace.spawns |= owner->spawns;
     }
@@ -466,6 +469,10 @@ void reach_describe(struct reach *reach)
         describe_test(reach, t, files);
         all_exact &= reach->tests[t].quality == TRACE_EXACT;
     }
+    struct ids load_lines = reach_load_lines(scratch, reach);
+    for (size_t i = 0; i < load_lines.count; i++)
+        matrix->lines.items[load_lines.items[i]].at_load = true;
+    matrix->run.traced_loading = true;
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         arena_reset(scratch);
         describe_mutant(scratch, reach, m, all_exact);

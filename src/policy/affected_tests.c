@@ -3,194 +3,306 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/git.h"
 #include "corpus/changes.h"
-#include "policy/staleness.h"
-#include "syntax/syntax.h"
+#include "policy/file_parts.h"
+#include "policy/other_files.h"
 
-#define PROSE_FILES "*.md|*.rst|LICENSE*|.gitignore|.github|.gitlab-ci.yml"
-#define TEST_NAMES "test*|Test*|p_*"
+#define SINCE_TRACE " since its reach was traced"
 
-/* One version of a file, as hashes: of each outermost function, and of all else. */
-struct version {
-    bool parsed;
-    struct strings names;
-    struct map hashes;
-    uint64_t rest;
+struct comparison {
+    struct arena *arena;
+    const struct project *project;
+    struct affected_tests *affected;
+    const struct reach_file *reach;
+    struct checkout checkout;
+    struct syntax *syntax;
+    struct changes changes; /* since the REF */
+    struct bitset edited;   /* files of `reach` */
 };
 
-/* Blank lines do not count, so that adding a function leaves the rest as it was. */
-static uint64_t hash_lines(struct bytes source, size_t start, size_t end, uint64_t hash)
+static void set_once(const char **reason, const char *text)
 {
-    while (start < end) {
-        const char *line = source.data + start, *newline = memchr(line, '\n', end - start);
-        size_t length = newline ? (size_t)(newline - line) : end - start;
-        start += length + 1;
-        if (strspn(line, " \t\r") < length)
-            hash = hash_bytes(line, length - (line[length - 1] == '\r'), hash);
-    }
-    return hash;
+    *reason = *reason ? *reason : text;
 }
 
-/* The function's start, with its decorators. */
-static uint32_t whole_start(const struct outline *outline, const struct function *function)
+/* `function` may be NULL. */
+static const char *reason_for(const struct comparison *comparison, const char *path,
+                              const char *function)
 {
-    TSNode node =
-        ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end);
-    TSNode parent = ts_node_parent(node);
-    return !ts_node_is_null(parent) && text_equal(ts_node_type(parent), "decorated_definition")
-               ? ts_node_start_byte(parent)
-               : function->start;
+    const struct file_change *change = changes_find(&comparison->changes, path);
+    const char *verb = !change                          ? "changed" SINCE_TRACE
+                       : change->kind == CHANGE_EDITED  ? "changed"
+                       : change->kind == CHANGE_DELETED ? "is gone"
+                                                        : "is new";
+    comparison->affected->outdated |= !change;
+    return arena_printf(comparison->arena, "%s%s%s %s", path, function ? "::" : "",
+                        function ? function : "", verb);
 }
 
-static bool is_test_name(const char *function)
+static void affect_all(const struct comparison *comparison, const char *path)
 {
-    const char *dot = strrchr(function, '.');
-    return path_matches(TEST_NAMES, dot ? dot + 1 : function);
+    set_once(&comparison->affected->all, reason_for(comparison, path, NULL));
 }
 
-static struct version read_version(struct arena *arena, struct syntax *syntax, const char *path,
-                                   struct bytes source)
+static void compare_tests(const struct comparison *comparison, uint32_t f,
+                          const struct digest *digest)
 {
-    struct version version = { 0 };
-    const struct language *language = language_of(path, NULL);
-    const struct outline *outline;
-    struct error unparsed;
-    if (!language || !syntax_parse(syntax, language, source, &outline, &unparsed))
-        return version;
-    size_t at = 0;
-    for (size_t i = 0; i < outline->functions.count; i++) {
-        const struct function *function = &outline->functions.items[i];
-        if (!function->outermost || function->start < at)
-            continue;
-        /* Decorators run at import, so they belong to the rest; a test's are its own. */
-        size_t start =
-            is_test_name(function->name) ? whole_start(outline, function) : function->start;
-        const char *name = arena_strdup(arena, function->name);
-        uint64_t hash = map_get(&version.hashes, name);
-        hash = hash_bytes(source.data + start, function->end - start, hash);
-        map_put(arena, &version.hashes, name, (uint32_t)hash >> 1);
-        LIST_PUSH(arena, &version.names, name);
-        version.rest = hash_lines(source, at, start, version.rest);
-        at = function->end;
-    }
-    version.rest = hash_lines(source, at, source.size, version.rest);
-    version.parsed = !ts_node_has_error(outline->root);
-    return version;
-}
-
-static void mark(struct affected_tests *affected, const char *name)
-{
-    map_put(affected->arena, &affected->changed, name, 0);
-}
-
-/* Marks the functions of `one` that `other` lacks or has otherwise. A function that came, went or
- * is newer than reach.txt may be reached by whoever loads the file, unless it is a test. */
-static void mark_functions(struct affected_tests *affected, const char *path,
-                           const struct version *one, const struct version *other)
-{
-    for (size_t i = 0; i < one->names.count; i++) {
-        const char *function = one->names.items[i];
-        const char *name = reach_name(affected->arena, path, function);
-        uint32_t hash = map_get(&other->hashes, function);
-        if (hash == map_get(&one->hashes, function))
-            continue;
-        mark(affected, name);
-        if (hash == NOT_FOUND ? !is_test_name(function)
-                              : map_get(&affected->reach.names, name) == NOT_FOUND)
-            mark(affected, path);
+    struct map hashes = { 0 };
+    for (size_t i = 0; i < digest->functions.count; i++)
+        map_put(comparison->arena, &hashes,
+                file_parts_test(comparison->arena, digest, digest->functions.items[i].short_name),
+                0);
+    for (size_t t = 0; t < comparison->reach->tests.count; t++) {
+        const struct traced_test *test = &comparison->reach->tests.items[t];
+        if (test->file == f && test->own && map_get(&hashes, test->own) == NOT_FOUND)
+            set_once(&comparison->affected->tests[t], "the test itself changed");
     }
 }
 
-static bool mark_file(struct affected_tests *affected, const struct project *project,
-                      struct syntax *syntax, const struct changes *changes,
-                      const struct file_change *change, struct error *err)
+/* Marks the parts in which this version of the file differs from the traced one. */
+static void compare_version(struct comparison *comparison, uint32_t f, struct bytes source)
 {
-    struct arena *arena = affected->arena;
-    const char *path = change->old_path ? change->old_path : change->path;
-    mark(affected, reach_name(arena, path, REACH_ANYTHING));
-    if (map_get(&affected->reach.names, path) == NOT_FOUND &&
-        map_get(&affected->reach.names, REACH_UNLISTED) == NOT_FOUND)
+    struct arena *arena = comparison->arena;
+    const struct reach_file *reach = comparison->reach;
+    const struct traced_file *file = &reach->files.items[f];
+    const char **reasons = comparison->affected->parts;
+    bool shares = runner_shares_process(reach->runner);
+    struct digest digest = { 0 };
+    if (file->apart != APART_NONE || shares)
+        digest =
+            digest_file(arena, comparison->syntax, file->path, source, file->apart == APART_TESTS);
+    bitset_add(comparison->edited, f);
+    set_once(&reasons[file->whole_part], reason_for(comparison, file->path, NULL));
+    if (file->apart == APART_NONE || !digest.parsed ||
+        !text_equal(file->rest, file_parts_rest(arena, reach, file, &digest))) {
+        set_once(&reasons[file->rest_part], reasons[file->whole_part]);
+        if (reach->lines_only || file->has_effects || (shares && digest.has_effects))
+            affect_all(comparison, file->path);
+    }
+    for (size_t i = 0; i < file->function_parts.count; i++) {
+        const struct part *part = &reach->parts.items[file->function_parts.items[i]];
+        if (!text_equal(part->hash, file_parts_function(arena, &digest, part->function)))
+            set_once(&reasons[file->function_parts.items[i]],
+                     reason_for(comparison, file->path, part->function));
+    }
+    compare_tests(comparison, f, &digest);
+}
+
+static struct bytes content_now(const struct comparison *comparison, const char *path)
+{
+    struct bytes content = { "", 0 };
+    if (language_of(path, NULL))
+        file_read(comparison->arena, project_path(comparison->arena, comparison->project, path),
+                  &content, &(struct error){ 0 });
+    return content;
+}
+
+static void check_test_file(const struct comparison *comparison, const char *path)
+{
+    struct digest digest = { .parsed = true };
+    if (runner_shares_process(comparison->reach->runner))
+        digest = digest_file(comparison->arena, comparison->syntax, path,
+                             content_now(comparison, path), true);
+    if (!digest.parsed || digest.has_effects)
+        affect_all(comparison, path);
+}
+
+/* A folder that lost a file, or gained one, may be listed by any test. */
+static void note_came_or_went(struct comparison *comparison, const char *path)
+{
+    enum concern concern = other_file_concern(&comparison->checkout, comparison->reach, path);
+    uint32_t f = map_get(&comparison->reach->paths, path);
+    if (concern != CONCERN_TEST_FILE && concern != CONCERN_NONE)
+        affect_all(comparison, path);
+    else if (concern == CONCERN_TEST_FILE && f != NOT_FOUND)
+        compare_version(comparison, f, (struct bytes){ "", 0 });
+    if (concern == CONCERN_TEST_FILE)
+        check_test_file(comparison, path);
+}
+
+static bool compare_change(struct comparison *comparison, const struct changes *changes,
+                           const struct file_change *change, struct error *err)
+{
+    const char *path = change->path;
+    enum concern concern = other_file_concern(&comparison->checkout, comparison->reach, path);
+    uint32_t f = map_get(&comparison->reach->paths, path);
+    struct bytes old;
+    if (f != NOT_FOUND && comparison->reach->files.items[f].untracked &&
+        change->kind == CHANGE_ADDED &&
+        text_equal(comparison->reach->files.items[f].content,
+                   checkout_hash(&comparison->checkout, path)) &&
+        comparison->checkout.files.items[map_get(&comparison->checkout.paths, path)].untracked)
         return true;
-    struct bytes old, now;
-    struct version before = { 0 }, after = { 0 };
-    if (change->kind == CHANGE_EDITED && language_of(path, NULL)) {
-        if (!changes_old_content(arena, project, changes, change, &old, err) ||
-            !file_read(arena, project_path(arena, project, path), &now, err))
+    if (change->kind != CHANGE_EDITED || (change->whole && change->hunks.count)) {
+        note_came_or_went(comparison, path);
+        note_came_or_went(comparison, change->old_path);
+    } else if (concern == CONCERN_ALL || (concern == CONCERN_UNKNOWN && f == NOT_FOUND)) {
+        affect_all(comparison, path);
+    } else if (concern == CONCERN_TEST_FILE && f == NOT_FOUND) {
+        check_test_file(comparison, path);
+    } else if (concern != CONCERN_NONE && f != NOT_FOUND) {
+        if (!changes_old_content(comparison->arena, comparison->project, changes, change, &old,
+                                 err))
             return false;
-        before = read_version(arena, syntax, path, old);
-        after = read_version(arena, syntax, path, now);
+        compare_version(comparison, f, old);
+        if (comparison->reach->is_format_1)
+            compare_version(comparison, f, content_now(comparison, path));
     }
-    if (!before.parsed || !after.parsed || before.rest != after.rest)
-        mark(affected, path);
-    mark_functions(affected, path, &before, &after);
-    mark_functions(affected, path, &after, &before);
-    if (map_get(&affected->changed, path) != NOT_FOUND && !path_matches(PROSE_FILES, path))
-        affected->unlisted = path;
     return true;
 }
 
-/* Whether some test is known to use a file of this kind. The source of a compiled extension is not
- * among them, although tests run it. */
-static bool kind_is_traced(const struct affected_tests *affected, const char *path)
+static bool compare_changes(struct comparison *comparison, const struct changes *changes,
+                            struct error *err)
 {
-    const char *extension = strrchr(path, '.');
-    for (size_t t = 0; extension && t < affected->reach.reaches.count; t++)
-        for (size_t i = 0; i < affected->reach.reaches.items[t].count; i++)
-            if (text_ends_with(affected->reach.reaches.items[t].items[i], extension) ||
-                text_equal(affected->reach.reaches.items[t].items[i], REACH_UNLISTED))
-                return true;
-    return false;
+    for (size_t i = 0; i < changes->files.count && !comparison->affected->all; i++)
+        if (!compare_change(comparison, changes, &changes->files.items[i], err))
+            return false;
+    return true;
 }
 
-static bool affects_everything(const struct affected_tests *affected,
-                               const struct file_change *change)
+static void compare_with_trace(struct comparison *comparison)
 {
-    const char *path = change->path;
-    if (text_starts_with(path, "../"))
-        return !path_matches(PROSE_FILES, path);
-    return path_matches(SETUP_FILES, path) ||
-           (change->kind != CHANGE_EDITED && text_equal(path_name(path), "conftest.py")) ||
-           (path_matches("*.pyx|*.c|*.h|*.cc|*.cpp|*.rs", path) && !kind_is_traced(affected, path));
+    const struct reach_file *reach = comparison->reach;
+    const struct checkout *checkout = &comparison->checkout;
+    for (uint32_t f = 0; f < reach->files.count && !comparison->affected->all; f++) {
+        const struct traced_file *file = &reach->files.items[f];
+        const char *hash = checkout_hash(checkout, file->path);
+        if (text_equal(hash, file->content) || (!hash && file->untracked))
+            continue;
+        enum concern concern = other_file_concern(checkout, reach, file->path);
+        if (!hash)
+            note_came_or_went(comparison, file->path);
+        else if (concern == CONCERN_ALL || (concern == CONCERN_UNKNOWN && file->untracked))
+            affect_all(comparison, file->path);
+        else if (concern != CONCERN_NONE)
+            compare_version(comparison, f, content_now(comparison, file->path));
+    }
+    for (size_t i = 0; i < checkout->files.count && !comparison->affected->all; i++) {
+        const char *path = checkout->files.items[i].path;
+        if (map_get(&reach->paths, path) == NOT_FOUND &&
+            other_file_concern(checkout, reach, path) == CONCERN_TEST_FILE)
+            check_test_file(comparison, path);
+    }
+    if (comparison->affected->all || text_equal(reach->others, other_files_hash(checkout, reach)))
+        return;
+    comparison->affected->all = "a file that no test opens came, went or changed" SINCE_TRACE;
+    comparison->affected->outdated = true;
 }
 
-bool affected_tests_open(struct arena *arena, const struct project *project, const char *ref,
+/* Format 1 has no hashes, so the commit that wrote it stands for the time of the trace. */
+static bool compare_with_commit(struct comparison *comparison, struct error *err)
+{
+    struct bytes commit;
+    struct changes changes;
+    if (!git_run(comparison->arena, comparison->project->root, &commit, err, "rev-list", "-1",
+                 "HEAD", "--", REACH_FILE, NULL))
+        return false;
+    return !commit.size ||
+           (changes_since(comparison->arena, comparison->project,
+                          text_trim(arena_strdup(comparison->arena, commit.data)), &changes, err) &&
+            compare_changes(comparison, &changes, err));
+}
+
+/* An edit in a function that no test runs can still keep its file from loading. */
+static void load_edited_files(const struct comparison *comparison)
+{
+    const struct reach_file *reach = comparison->reach;
+    for (uint32_t f = 0; f < reach->files.count; f++) {
+        const struct traced_file *file = &reach->files.items[f];
+        if (!bitset_has(comparison->edited, f) || file->apart != APART_ALL || file->gate_loads)
+            continue;
+        size_t t = 0;
+        while (t < reach->tests.count && !ids_contain(reach->tests.items[t].parts, file->rest_part))
+            t++;
+        if (t < reach->tests.count)
+            set_once(&comparison->affected->tests[t],
+                     arena_printf(comparison->arena, "%s, and no test of the gate loads it",
+                                  comparison->affected->parts[file->whole_part]));
+    }
+}
+
+bool affected_tests_open(struct arena *arena, const struct project *project,
+                         const struct settings *settings, const char *ref,
                          struct affected_tests *affected, struct error *err)
 {
-    struct changes changes;
+    const struct reach_file *reach = &affected->reach;
+    struct comparison comparison = {
+        .arena = arena, .project = project, .affected = affected, .reach = reach
+    };
     *affected = (struct affected_tests){ .arena = arena };
-    if (!changes_since(arena, project, ref, &changes, err) ||
+    if ((ref && !changes_since(arena, project, ref, &comparison.changes, err)) ||
         !reach_file_read(arena, project, &affected->reach, err))
         return false;
-    struct syntax *syntax = syntax_open();
-    bool ok = true;
-    for (size_t i = 0; ok && i < changes.files.count; i++) {
-        const struct file_change *change = &changes.files.items[i];
-        if (path_matches(POLICY_FILES, change->path))
-            continue;
-        if (!affected->everything && affects_everything(affected, change))
-            affected->everything = change->path;
-        ok = mark_file(affected, project, syntax, &changes, change, err);
-    }
-    syntax_close(syntax);
+    affected->parts = ARENA_ARRAY(arena, const char *, reach->parts.count);
+    affected->tests = ARENA_ARRAY(arena, const char *, reach->tests.count);
+    bool matters = ref && reach->tests.count;
+    for (size_t f = 0; f < reach->files.count; f++)
+        matters |= reach->files.items[f].idle;
+    if (!matters)
+        return true;
+    comparison.edited = bitset_new(arena, reach->files.count);
+    comparison.syntax = syntax_open();
+    bool ok = checkout_read(arena, project, settings, &comparison.checkout, err) &&
+              compare_changes(&comparison, &comparison.changes, err) &&
+              (!reach->is_format_1 || compare_with_commit(&comparison, err));
+    if (ok && !reach->is_format_1)
+        compare_with_trace(&comparison);
+    load_edited_files(&comparison);
+    syntax_close(comparison.syntax);
     return ok;
+}
+
+static uint32_t place_of(const struct affected_tests *affected, const char *id)
+{
+    return id ? map_get(&affected->reach.keys, reach_test_key(affected->arena, id)) : NOT_FOUND;
+}
+
+/* With `loading`, only what may change how its file loads. */
+static const char *reason_of(const struct affected_tests *affected, uint32_t t, bool loading)
+{
+    struct ids parts = affected->reach.tests.items[t].parts;
+    for (size_t i = 0; i < parts.count; i++)
+        if (affected->parts[parts.items[i]] &&
+            !(loading && affected->reach.parts.items[parts.items[i]].function))
+            return affected->parts[parts.items[i]];
+    return affected->tests[t] ? affected->tests[t] : affected->all;
 }
 
 const char *affected_tests_reason(const struct affected_tests *affected,
                                   const struct keep_entry *test)
 {
-    uint32_t place = keep_entry_find(test, &affected->reach.tests);
-    struct strings names =
-        place == NOT_FOUND ? (struct strings){ 0 } : affected->reach.reaches.items[place];
-    if (!names.count || strings_contain(names, REACH_ANYTHING))
-        return "its reach is not known";
-    if (affected->unlisted && strings_contain(names, REACH_UNLISTED))
-        return arena_printf(affected->arena, "%s changed", affected->unlisted);
-    for (size_t i = 0; i < names.count; i++)
-        if (map_get(&affected->changed, names.items[i]) != NOT_FOUND)
-            return arena_printf(affected->arena, "%.*s changed",
-                                (int)strlen(names.items[i]) -
-                                    (text_ends_with(names.items[i], "::" REACH_ANYTHING) ? 3 : 0),
-                                names.items[i]);
-    return affected->everything ? arena_printf(affected->arena, "%s changed", affected->everything)
-                                : NULL;
+    uint32_t t = place_of(affected, test->id);
+    t = t == NOT_FOUND ? place_of(affected, test->uncommented) : t;
+    return t != NOT_FOUND         ? reason_of(affected, t, false)
+           : affected->reach.flaw ? affected->reach.flaw
+                                  : "its reach is not known";
+}
+
+struct strings affected_tests_idle_files(const struct affected_tests *affected,
+                                         struct strings left_out)
+{
+    const struct reach_file *reach = &affected->reach;
+    struct bitset out = bitset_new(affected->arena, reach->tests.count);
+    struct bitset needed = bitset_new(affected->arena, reach->files.count);
+    for (size_t i = 0; i < left_out.count; i++)
+        if (place_of(affected, left_out.items[i]) != NOT_FOUND)
+            bitset_add(out, place_of(affected, left_out.items[i]));
+    for (uint32_t t = 0; t < reach->tests.count; t++)
+        if (reach->tests.items[t].file != NOT_FOUND &&
+            (!bitset_has(out, t) || reason_of(affected, t, true)))
+            bitset_add(needed, reach->tests.items[t].file);
+    struct strings paths = { 0 };
+    for (size_t f = 0; f < reach->files.count; f++)
+        if (reach->files.items[f].idle && !bitset_has(needed, f) &&
+            !affected->parts[reach->files.items[f].whole_part])
+            LIST_PUSH(affected->arena, &paths, reach->files.items[f].path);
+    return paths;
+}
+
+const char *affected_tests_file(const struct affected_tests *affected, const char *test)
+{
+    uint32_t t = place_of(affected, test);
+    uint32_t f = t == NOT_FOUND ? t : affected->reach.tests.items[t].file;
+    return f == NOT_FOUND ? NULL : affected->reach.files.items[f].path;
 }

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "policy/attic.h"
 #include "policy/ledger.h"
-#include "policy/reach_file.h"
+#include "policy/reach_build.h"
 #include "policy/staleness.h"
 
 struct planner {
@@ -122,6 +122,34 @@ static bool move_property(struct planner *planner, const char *property, enum ti
                      move.module, err);
 }
 
+/* A run on a part of the matrix is no news about a test that it did not get to. */
+static enum tier tier_if_unmeasured(const struct matrix *matrix, const struct test *test,
+                                    enum tier now)
+{
+    const struct run_facts *run = &matrix->run;
+    return run->narrowed || run->left_out || matrix_is_partial(matrix) || test->unchanged
+               ? now
+               : TIER_GATE;
+}
+
+struct ids apply_staying(struct arena *arena, const struct ranking *ranking,
+                         const struct lists *lists)
+{
+    const struct matrix *matrix = ranking->matrix;
+    const char **needed = needed_reasons(arena, matrix);
+    struct ids staying = { 0 };
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        const struct test *test = &matrix->tests.items[t];
+        enum verdict verdict = ranking->ranks[t].judgement.verdict;
+        if (verdict != VERDICT_QUARANTINE &&
+            (needed[t] ||
+             (verdict == VERDICT_UNMEASURED &&
+              tier_if_unmeasured(matrix, test, lists_tier(lists, test->id)) == TIER_GATE)))
+            LIST_PUSH(arena, &staying, t);
+    }
+    return staying;
+}
+
 static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
 {
     const struct ids *keep = planner->application->keep;
@@ -142,12 +170,7 @@ static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
         return TIER_GATE;
     }
     if (verdict == VERDICT_UNMEASURED) {
-        /* A run on a part of the matrix is no news about a test that it did not get to. */
-        const struct run_facts *run = &planner->matrix->run;
-        enum tier tier =
-            run->narrowed || run->left_out || matrix_is_partial(planner->matrix) || test->unchanged
-                ? now
-                : TIER_GATE;
+        enum tier tier = tier_if_unmeasured(planner->matrix, test, now);
         planner->unmeasured += keep && tier == TIER_GATE;
         return tier;
     }
@@ -244,6 +267,9 @@ bool apply_plan(struct arena *arena, const struct application *application, stru
                                .needed = needed_reasons(arena, ranking->matrix),
                                .plan = plan };
     *plan = (struct plan){ .batch = { .arena = arena } };
+    for (size_t i = 0; i < application->unfit.count; i++)
+        planner.needed[application->unfit.items[i]] =
+            "its imported name fits no one test of the runner";
     bool ok = staleness_check(arena, project, planner.matrix, application->store, err) &&
               lists_load(arena, project, &planner.lists, err) &&
               ledger_load(arena, project, &planner.ledger, err) &&
@@ -255,7 +281,15 @@ bool apply_plan(struct arena *arena, const struct application *application, stru
         return false;
     place_strangers(&planner);
     add_remarks(&planner);
-    ok = reach_file_write(batch, project, planner.matrix, &ranking->catches, planner.demoted, err);
+    struct ids unknown;
+    ok = reach_build(
+        batch,
+        (struct reach_source){ project, application->settings, planner.matrix, planner.demoted },
+        &unknown, err);
+    if (unknown.count && unknown.count == planner.demoted.count &&
+        !text_equal(planner.matrix->run.runner, "command"))
+        remark(&planner, "the reach of the demoted tests is not known, so 'gate --since' runs them "
+                         "all until 'killrate reach' has traced them");
     for (enum tier tier = TIER_NIGHTLY; ok && tier < TIER_COUNT; tier++)
         ok = lists_write(batch, project, &planner.lists, tier, planner.listed[tier], err);
     /* The bench comes last: even a power cut then leaves each property in some file. */

@@ -53,8 +53,7 @@ static bool list_base(struct new_tests *new_tests, const struct rerun *rerun,
     struct gate_result listed = { 0 };
     base.project = &copy;
     base.progress = NULL;
-    if (!rerun_gate(arena, &base, &(struct gate_request){ .except = true, .list_only = true },
-                    &listed, err) &&
+    if (!rerun_gate(arena, &base, &(struct gate_request){ .aim = GATE_LIST }, &listed, err) &&
         err->kind == ERROR_INTERRUPTED)
         return false;
     for (size_t i = 0; i < listed.tests.count; i++)

@@ -4,293 +4,269 @@
 
 #include "base/file.h"
 #include "formats/keep_list.h"
-#include "syntax/syntax.h"
+#include "policy/reach_format_1.h"
 
-/* An outermost function. Its first lines run when it is defined, so only its body is reach. */
-struct unit {
-    const char *name; /* as reach_name gives it */
-    uint32_t first_line, body_line, last_line;
-    bool is_test;
-    bool reached;  /* by a demoted test */
-    bool executed; /* by any test, which shows that it is traced */
-};
+enum { HASH_DIGITS = 6, TEST_KEY_DIGITS = 8, LEAST_KEY_DIGITS = 3, MOST_DIGITS = 11 };
 
-struct file_units {
-    bool read, parsed;
-    bool traced; /* the tests' lines tell which parts of it they run */
-    LIST_OF(struct unit) units;
-};
+static const char apart_letters[] = "wans";
+static const struct {
+    char letter;
+    size_t offset;
+} flags[] = { { 't', offsetof(struct traced_file, holds_tests) },
+              { 'e', offsetof(struct traced_file, has_effects) },
+              { 'g', offsetof(struct traced_file, gate_loads) },
+              { 'i', offsetof(struct traced_file, idle) },
+              { 'u', offsetof(struct traced_file, untracked) } };
 
-struct writer {
+static char *digits_of(struct arena *arena, uint64_t hash, size_t count)
+{
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    char *text = ARENA_ARRAY(arena, char, count + 1);
+    for (size_t i = 0; i < count; i++, hash /= sizeof digits - 1)
+        text[i] = digits[hash % (sizeof digits - 1)];
+    return text;
+}
+
+const char *reach_hash(struct arena *arena, uint64_t hash)
+{
+    return digits_of(arena, hash, HASH_DIGITS);
+}
+
+const char *reach_test_key(struct arena *arena, const char *id)
+{
+    return digits_of(arena, hash_text(id, 0), TEST_KEY_DIGITS);
+}
+
+uint32_t reach_add_file(struct arena *arena, struct reach_file *reach, struct traced_file file)
+{
+    uint32_t place = (uint32_t)reach->files.count;
+    file.whole_part = (uint32_t)reach->parts.count;
+    file.rest_part = file.whole_part + 1;
+    LIST_PUSH(arena, &reach->parts, (struct part){ .file = place });
+    LIST_PUSH(arena, &reach->parts, (struct part){ .file = place });
+    LIST_PUSH(arena, &reach->files, file);
+    map_put(arena, &reach->paths, file.path, place);
+    return place;
+}
+
+uint32_t reach_add_function(struct arena *arena, struct reach_file *reach, struct part part)
+{
+    LIST_PUSH(arena, &reach->files.items[part.file].function_parts, (uint32_t)reach->parts.count);
+    LIST_PUSH(arena, &reach->parts, part);
+    return (uint32_t)reach->parts.count - 1;
+}
+
+uint32_t reach_add_test(struct arena *arena, struct reach_file *reach, struct traced_test test)
+{
+    map_put(arena, &reach->keys, test.key, (uint32_t)reach->tests.count);
+    LIST_PUSH(arena, &reach->tests, test);
+    return (uint32_t)reach->tests.count - 1;
+}
+
+/* Of the lines that say something, however an editor or git ends them. */
+static const char *checksum_of(struct arena *arena, const char *text)
+{
+    struct strings lines = text_split(arena, text, '\n');
+    uint64_t hash = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = text_trim(arena_strdup(arena, lines.items[i]));
+        if (*line && *line != '#' && !text_starts_with(line, "format "))
+            hash = hash_text(line, hash);
+    }
+    return reach_hash(arena, hash);
+}
+
+/* A key comes from the part's name, so that it stays while other parts come and go. */
+static const char **choose_keys(struct arena *arena, const struct reach_file *reach)
+{
+    const char **keys = ARENA_ARRAY(arena, const char *, reach->parts.count);
+    struct map taken = { 0 };
+    for (uint32_t p = 0; p < reach->parts.count; p++) {
+        const struct part *part = &reach->parts.items[p];
+        const struct traced_file *file = &reach->files.items[part->file];
+        if (p == file->whole_part)
+            continue;
+        uint64_t hash = hash_text(part->function ? part->function : "", hash_text(file->path, 0));
+        size_t count = LEAST_KEY_DIGITS;
+        do
+            keys[p] = digits_of(arena, hash, count++);
+        while (count <= MOST_DIGITS && map_get(&taken, keys[p]) != NOT_FOUND);
+        map_put(arena, &taken, keys[p], p);
+        if (p == file->rest_part)
+            keys[file->whole_part] = arena_printf(arena, "%s*", keys[p]);
+    }
+    return keys;
+}
+
+static void put_file(struct buffer *text, const struct reach_file *reach,
+                     const struct traced_file *file, const char **keys)
+{
+    buffer_printf(text, "file %s %s %s %c", keys[file->rest_part], file->content,
+                  file->rest ? file->rest : "-", apart_letters[file->apart]);
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        if (*(const bool *)((const char *)file + flags[i].offset))
+            buffer_add_char(text, flags[i].letter);
+    buffer_add_char(text, ' ');
+    keep_list_add(text, file->path);
+    for (size_t i = 0; i < file->exceptions.count; i++) {
+        buffer_add_text(text, " ! ");
+        keep_list_add(text, file->exceptions.items[i]);
+    }
+    for (size_t i = 0; i < file->function_parts.count; i++) {
+        const struct part *part = &reach->parts.items[file->function_parts.items[i]];
+        buffer_printf(text, " %s %s ", keys[file->function_parts.items[i]], part->hash);
+        keep_list_add(text, part->function);
+    }
+}
+
+/* Tests that stand side by side reach much the same, so each gives only how it differs. */
+static void put_test(struct buffer *text, const struct traced_test *test, struct ids before,
+                     const char **keys)
+{
+    buffer_printf(text, " @%s %s =", test->key, test->own ? test->own : "-");
+    for (size_t i = 0; i < test->parts.count; i++)
+        if (!ids_contain(before, test->parts.items[i]))
+            buffer_printf(text, "+%s", keys[test->parts.items[i]]);
+    for (size_t i = 0; i < before.count; i++)
+        if (!ids_contain(test->parts, before.items[i]))
+            buffer_printf(text, "-%s", keys[before.items[i]]);
+    buffer_add_char(text, '\n');
+}
+
+const char *reach_file_text(struct arena *arena, const struct reach_file *reach)
+{
+    const char **keys = choose_keys(arena, reach);
+    struct buffer text = { 0 };
+    if (reach->tests.count)
+        buffer_printf(&text, "runner %s %s\nothers %s\n", reach->runner,
+                      reach->lines_only ? "lines" : "files", reach->others);
+    size_t t = 0;
+    for (size_t f = 0; reach->tests.count && f <= reach->files.count; f++) {
+        uint32_t file = f ? (uint32_t)f - 1 : NOT_FOUND;
+        if (f)
+            put_file(&text, reach, &reach->files.items[file], keys);
+        for (; t < reach->tests.count && reach->tests.items[t].file == file; t++)
+            put_test(&text, &reach->tests.items[t],
+                     t ? reach->tests.items[t - 1].parts : (struct ids){ 0 }, keys);
+    }
+    const char *body = buffer_finish(&text, arena);
+    return arena_printf(arena,
+                        "# What each demoted test depends on. Do not edit or merge this file: "
+                        "'killrate reach' writes it anew.\nformat " REACH_FORMAT " %s\n%s",
+                        checksum_of(arena, body), body);
+}
+
+struct parser {
     struct arena *arena;
-    const struct project *project;
-    const struct matrix *matrix;
-    struct syntax *syntax;
-    struct file_units *files;
-    struct strings names; /* of the test at hand */
-    bool lines_only;      /* the runner traces lines, but not which files a test uses */
+    struct reach_file reach;
+    struct map keys;
+    struct strings differences; /* of each test */
 };
 
-const char *reach_name(struct arena *arena, const char *path, const char *function)
+/* "" if the line has no more. */
+static char *next_word(char **rest)
 {
-    return arena_printf(arena, "%s::%s", path, function);
+    return *rest ? strsep(rest, " ") : "";
 }
 
-static struct unit *unit_at(const struct file_units *file, uint32_t line)
+static const char *name_in(struct arena *arena, char *rest)
 {
-    size_t low = 0, high = file->units.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (file->units.items[middle].last_line < line)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < file->units.count && file->units.items[low].first_line <= line
-               ? &file->units.items[low]
-               : NULL;
+    struct keep_list list = keep_list_parse(arena, REACH_FILE, rest);
+    return list.entries.count ? list.entries.items->id : "";
 }
 
-static void list_units(struct writer *writer, const char *path, const struct outline *outline,
-                       struct file_units *file)
+static void read_file_line(struct parser *parser, char *rest)
 {
-    for (size_t i = 0; i < outline->functions.count; i++) {
-        const struct function *function = &outline->functions.items[i];
-        struct unit unit = { .name = reach_name(writer->arena, path, function->name),
-                             .first_line = function->first_line,
-                             .body_line = function->first_line,
-                             .last_line = function->last_line };
-        for (uint32_t at = function->start; at < function->body_start; at++)
-            unit.body_line += outline->source.data[at] == '\n';
-        if (function->outermost)
-            LIST_PUSH(writer->arena, &file->units, unit);
-    }
+    const char *key = next_word(&rest);
+    struct traced_file file = { .content = next_word(&rest) };
+    file.rest = next_word(&rest);
+    const char *letters = next_word(&rest),
+               *apart = *letters ? strchr(apart_letters, *letters) : NULL;
+    file.apart = apart ? (enum apart)(apart - apart_letters) : APART_NONE;
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        *(bool *)((char *)&file + flags[i].offset) = strchr(letters, flags[i].letter) != NULL;
+    file.path = name_in(parser->arena, rest);
+    uint32_t place = reach_add_file(parser->arena, &parser->reach, file);
+    file = parser->reach.files.items[place];
+    map_put(parser->arena, &parser->keys, key, file.rest_part);
+    map_put(parser->arena, &parser->keys, arena_printf(parser->arena, "%s*", key), file.whole_part);
 }
 
-/* A file that cannot be read or parsed counts as a whole. */
-static struct file_units *units_of(struct writer *writer, uint32_t f)
+static void read_line(struct parser *parser, char *rest)
 {
-    struct file_units *file = &writer->files[f];
-    const char *path = writer->matrix->files.items[f].path;
-    const struct language *language = file->read ? NULL : language_of(path, NULL);
-    const struct outline *outline;
-    struct bytes source;
-    struct error unparsed;
-    file->read = true;
-    if (!language ||
-        !file_read(writer->arena, project_path(writer->arena, writer->project, path), &source,
-                   &unparsed) ||
-        !syntax_parse(writer->syntax, language, source, &outline, &unparsed))
-        return file;
-    file->parsed = true;
-    list_units(writer, path, outline, file);
-    return file;
-}
-
-/* A runner may give the line of a decorator above the test's function. */
-static struct unit *unit_of_test(const struct file_units *file, const struct test *test)
-{
-    for (size_t i = 0; test->line && i < file->units.count; i++) {
-        struct unit *unit = &file->units.items[i];
-        const char *name = unit->name + strlen(unit->name);
-        while (!strchr(".:", name[-1]))
-            name--;
-        if (unit->last_line >= test->line)
-            return strstr(test->id, name) ? unit : NULL;
-    }
-    return NULL;
-}
-
-static uint32_t file_of_test(const struct matrix *matrix, const struct test *test)
-{
-    return test->file ? map_get(&matrix->file_paths, test->file) : NOT_FOUND;
-}
-
-static void add_unit(struct writer *writer, struct unit *unit)
-{
-    unit->reached = true;
-    if (!writer->names.count || writer->names.items[writer->names.count - 1] != unit->name)
-        LIST_PUSH(writer->arena, &writer->names, unit->name);
-}
-
-static void add_file(struct writer *writer, uint32_t f, bool in_parts)
-{
-    const char *path = writer->matrix->files.items[f].path;
-    LIST_PUSH(writer->arena, &writer->names,
-              in_parts ? path : reach_name(writer->arena, path, REACH_ANYTHING));
-}
-
-/* Test code is not traced, so all of its file counts but the other tests. */
-static void add_own_file(struct writer *writer, const struct test *test, uint32_t f)
-{
-    struct file_units *file = units_of(writer, f);
-    const struct unit *own = unit_of_test(file, test);
-    add_file(writer, f, own != NULL);
-    for (size_t i = 0; own && i < file->units.count; i++)
-        if (!file->units.items[i].is_test || &file->units.items[i] == own)
-            add_unit(writer, &file->units.items[i]);
-}
-
-static void add_line(struct writer *writer, uint32_t f, uint32_t line, bool in_body)
-{
-    struct unit *unit = unit_at(units_of(writer, f), line);
-    if (unit && (!in_body || line >= unit->body_line))
-        add_unit(writer, unit);
-}
-
-/* False if they are not known. */
-static bool add_files(struct writer *writer, const struct test *test)
-{
-    uint32_t own = file_of_test(writer->matrix, test);
-    if (!test->traced || test->rough || own == NOT_FOUND)
-        return false;
-    if (writer->lines_only && !test->spawns) {
-        struct unit *unit = unit_of_test(units_of(writer, own), test);
-        if (unit)
-            add_unit(writer, unit);
-        LIST_PUSH(writer->arena, &writer->names, REACH_UNLISTED);
-        return true;
-    }
-    if (!test->files_known)
-        return false;
-    add_own_file(writer, test, own);
-    for (size_t i = 0; i < test->files.count; i++) {
-        uint32_t f = test->files.items[i];
-        if (f != own || test->spawns)
-            add_file(writer, f,
-                     writer->files[f].traced && !test->spawns && units_of(writer, f)->parsed);
-    }
-    return true;
-}
-
-static void gather_names(struct writer *writer, const struct test *test, struct ids caught)
-{
-    const struct matrix *matrix = writer->matrix;
-    writer->names.count = 0;
-    if (!add_files(writer, test)) {
-        LIST_PUSH(writer->arena, &writer->names, REACH_ANYTHING);
-        return;
-    }
-    for (size_t i = 0; i < test->lines.count; i++) {
-        struct line line = matrix->lines.items[test->lines.items[i]];
-        add_line(writer, line.file, line.number, true);
-    }
-    /* Its catches also show the functions that ran for it at import. */
-    for (size_t i = 0; i < caught.count; i++) {
-        struct edits edits = matrix->mutants.items[caught.items[i]].edits;
-        for (size_t k = 0; k < edits.count; k++)
-            add_line(writer, edits.items[k].file, edits.items[k].line, false);
-    }
-    strings_sort(&writer->names);
-}
-
-static void survey(struct writer *writer, struct ids demoted)
-{
-    const struct matrix *matrix = writer->matrix;
-    for (size_t f = 0; f < matrix->files.count; f++)
-        writer->files[f].traced = matrix->lines.count && matrix->files.items[f].mutable;
-    writer->lines_only = matrix->lines.count && demoted.count;
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        writer->lines_only &= !matrix->tests.items[t].files_known && !matrix->tests.items[t].rough;
-    for (size_t i = 0; i < matrix->lines.count; i++) {
-        struct line line = matrix->lines.items[i];
-        struct unit *unit =
-            writer->lines_only ? unit_at(units_of(writer, line.file), line.number) : NULL;
-        writer->files[line.file].traced = true;
-        if (unit)
-            unit->executed = true;
-    }
-    for (size_t i = 0; i < demoted.count; i++) {
-        uint32_t f = file_of_test(matrix, &matrix->tests.items[demoted.items[i]]);
-        if (f != NOT_FOUND)
-            units_of(writer, f);
-    }
-    for (size_t t = 0; t < matrix->tests.count; t++) {
-        const struct test *test = &matrix->tests.items[t];
-        uint32_t f = file_of_test(matrix, test);
-        struct unit *unit = f == NOT_FOUND ? NULL : unit_of_test(&writer->files[f], test);
-        if (unit)
-            unit->is_test = true;
+    struct arena *arena = parser->arena;
+    struct reach_file *reach = &parser->reach;
+    bool indented = *rest == ' ';
+    rest = text_trim(rest);
+    const char *first = next_word(&rest);
+    uint32_t file = (uint32_t)reach->files.count - 1;
+    if (*first == '@') {
+        const char *own = next_word(&rest);
+        reach_add_test(arena, reach,
+                       (struct traced_test){ first + 1, file, *own == '-' ? NULL : own, { 0 } });
+        LIST_PUSH(arena, &parser->differences, next_word(&rest));
+    } else if (indented && file != NOT_FOUND && *first == '!') {
+        LIST_PUSH(arena, &reach->files.items[file].exceptions, name_in(arena, rest));
+    } else if (indented && file != NOT_FOUND && *first) {
+        struct part part = { .file = file, .hash = next_word(&rest) };
+        part.function = name_in(arena, rest);
+        map_put(arena, &parser->keys, first, reach_add_function(arena, reach, part));
+    } else if (text_equal(first, "file")) {
+        read_file_line(parser, rest);
+    } else if (text_equal(first, "runner")) {
+        reach->runner = next_word(&rest);
+        reach->lines_only = text_equal(next_word(&rest), "lines");
+    } else if (text_equal(first, "others")) {
+        reach->others = next_word(&rest);
     }
 }
 
-static void put_names(struct buffer *text, struct strings names)
+/* False if a key names no part. */
+static bool resolve_tests(struct parser *parser)
 {
-    for (size_t i = 0; i < names.count; i++) {
-        buffer_add_text(text, "  ");
-        keep_list_add(text, names.items[i]);
-    }
-}
-
-bool reach_file_write(struct batch *batch, const struct project *project,
-                      const struct matrix *matrix, const struct catches *catches,
-                      struct ids demoted, struct error *err)
-{
-    if (!demoted.count && project->bench && !project_has(project, REACH_FILE))
-        return true;
-    struct arena *arena = arena_new();
-    struct writer writer = { .arena = arena,
-                             .project = project,
-                             .matrix = matrix,
-                             .syntax = syntax_open(),
-                             .files = ARENA_ARRAY(arena, struct file_units, matrix->files.count) };
-    survey(&writer, demoted);
-    struct strings ids = { 0 }, others = { 0 };
-    for (size_t i = 0; i < demoted.count; i++)
-        LIST_PUSH(arena, &ids, matrix->tests.items[demoted.items[i]].id);
-    strings_sort(&ids);
-    struct buffer tests = { 0 }, text = { 0 };
-    for (size_t i = 0; i < ids.count; i++) {
-        uint32_t t = map_get(&matrix->test_ids, ids.items[i]);
-        gather_names(&writer, &matrix->tests.items[t], catches->by_test[t]);
-        buffer_add_char(&tests, '\n');
-        keep_list_add(&tests, ids.items[i]);
-        put_names(&tests, writer.names);
-    }
-    for (size_t f = 0; f < matrix->files.count; f++)
-        for (size_t i = 0; i < writer.files[f].units.count; i++) {
-            const struct unit *unit = &writer.files[f].units.items[i];
-            if (!unit->reached && (unit->executed || unit->is_test || !writer.lines_only))
-                LIST_PUSH(arena, &others, unit->name);
+    struct bitset parts = bitset_new(parser->arena, parser->reach.parts.count);
+    for (size_t t = 0; t < parser->reach.tests.count; t++) {
+        const char *at = parser->differences.items[t];
+        for (at += strcspn(at, "+-"); *at; at += 1 + strcspn(at + 1, "+-")) {
+            uint32_t part =
+                map_get(&parser->keys, arena_copy(parser->arena, at + 1, strcspn(at + 1, "+-")));
+            if (part == NOT_FOUND)
+                return false;
+            (*at == '+' ? bitset_add : bitset_remove)(parts, part);
         }
-    strings_sort(&others);
-    buffer_add_text(&text,
-                    "# What each demoted test reaches. 'killrate apply' writes this file.\n");
-    if (others.count)
-        buffer_add_text(&text, "# First, the functions that none of them reaches.\n");
-    put_names(&text, others);
-    buffer_add_text(&text, buffer_finish(&tests, arena));
-    syntax_close(writer.syntax);
-    arena_free(arena);
-    return batch_add_text(batch, project_path(batch->arena, project, REACH_FILE),
-                          buffer_finish(&text, batch->arena), err);
+        parser->reach.tests.items[t].parts = bitset_ids(parser->arena, parts);
+    }
+    return !parser->reach.tests.count || (parser->reach.runner && parser->reach.others);
 }
 
-bool reach_file_read(struct arena *arena, const struct project *project, struct reach_file *file,
+struct reach_file reach_file_parse(struct arena *arena, char *text)
+{
+    static const char header[] = "\nformat " REACH_FORMAT " ";
+    const struct reach_file damaged = { .flaw = "reach.txt was edited or merged" };
+    const char *lines = arena_printf(arena, "\n%s", text), *format = strstr(lines, header);
+    if (strstr(lines, "\n<<<<<<< "))
+        return damaged;
+    if (!strstr(lines, "\nformat "))
+        return reach_format_1_parse(arena, text);
+    if (!format)
+        return (struct reach_file){ .flaw = "reach.txt is from a newer killrate" };
+    if (!text_starts_with(format + strlen(header), checksum_of(arena, text)))
+        return damaged;
+    struct parser parser = { .arena = arena };
+    while (text)
+        read_line(&parser, strsep(&text, "\n"));
+    return resolve_tests(&parser) ? parser.reach : damaged;
+}
+
+bool reach_file_read(struct arena *arena, const struct project *project, struct reach_file *reach,
                      struct error *err)
 {
     char *text;
-    *file = (struct reach_file){ 0 };
+    *reach = (struct reach_file){ .flaw = "there is no reach.txt" };
     if (!project_has(project, REACH_FILE))
         return true;
     if (!file_read_text(arena, project_path(arena, project, REACH_FILE), &text, err))
         return false;
-    /* After a merge that went wrong, no line can be trusted to stand below its own test. */
-    if (strstr(text, "\n<<<<<<< "))
-        return true;
-    struct strings lines = text_split(arena, text, '\n');
-    struct keep_list list = keep_list_parse(arena, REACH_FILE, text);
-    uint32_t test = NOT_FOUND;
-    for (size_t i = 0; i < list.entries.count; i++) {
-        const char *name = list.entries.items[i].id;
-        if (strchr(" \t", *lines.items[list.entries.items[i].line - 1])) {
-            map_put(arena, &file->names, name, 0);
-            if (test != NOT_FOUND)
-                LIST_PUSH(arena, &file->reaches.items[test], name);
-        } else if ((test = map_get(&file->tests, name)) == NOT_FOUND) {
-            map_put(arena, &file->tests, name, test = (uint32_t)file->reaches.count);
-            LIST_PUSH(arena, &file->reaches, (struct strings){ 0 });
-        }
-    }
+    *reach = reach_file_parse(arena, text);
     return true;
 }

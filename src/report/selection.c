@@ -24,6 +24,20 @@ static double cost_of(const struct selection_report *report)
     return prices_total(&report->selector->time, report->choice.tests);
 }
 
+double selection_startup_ms(const struct selection_report *report)
+{
+    const struct matrix *matrix = report->ranking->matrix;
+    struct arena *arena = arena_new();
+    double tests_ms = prices_total(&report->selector->time, ids_up_to(arena, matrix->tests.count));
+    arena_free(arena);
+    return matrix->run.timed ? fmax(0, matrix->run.suite_ms - tests_ms) : 0;
+}
+
+static double gate_ms_of(const struct selection_report *report)
+{
+    return selection_startup_ms(report) + prices_total(&report->selector->time, report->gate);
+}
+
 /* How far above the optimum the list can be at worst. */
 static double gap_of(const struct selection_report *report)
 {
@@ -64,17 +78,6 @@ static void judge_holdout(struct arena *arena, const struct holdout *holdout, en
                                split_names[split], strings_join(arena, rivals, " or ")));
 }
 
-/* The tests that stay in the gate whatever the list says. */
-static struct ids unmeasured_besides(struct arena *arena, const struct selection_report *report)
-{
-    struct ids tests = { 0 };
-    for (uint32_t t = 0; t < report->ranking->matrix->tests.count; t++)
-        if (report->ranking->ranks[t].judgement.verdict == VERDICT_UNMEASURED &&
-            !ids_contain(report->choice.tests, t))
-            LIST_PUSH(arena, &tests, t);
-    return tests;
-}
-
 static struct strings notes_of(struct arena *arena, const struct selection_report *report)
 {
     const struct matrix *matrix = report->ranking->matrix;
@@ -98,13 +101,10 @@ static struct strings notes_of(struct arena *arena, const struct selection_repor
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "The list may lose catches among %zu unknown mutant%s.",
                                unknown, text_plural(unknown)));
-    struct ids besides = unmeasured_besides(arena, report);
-    if (besides.count)
-        LIST_PUSH(
-            arena, &notes,
-            arena_printf(arena, "Beside the list, the gate keeps %zu UNMEASURED test%s (%s).",
-                         besides.count, text_plural(besides.count),
-                         cost_text(arena, matrix, prices_total(&report->selector->time, besides))));
+    if (goal->aim == AIM_TIME && goal->limit > 0 && goal->limit <= report->budget_ms / 2)
+        LIST_PUSH(arena, &notes,
+                  "Start-up and the tests that always stay take over half of the budget. The list "
+                  "got half all the same, so the gate may take longer.");
     if (report->missing.count)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "The real run had no result for %zu test%s, such as '%s'.",
@@ -164,11 +164,23 @@ static void print_figures(struct arena *arena, FILE *out, const struct selection
                 "above the optimum.\n",
                 cost_text(arena, matrix, report->choice.lower_bound),
                 percent(arena, gap_of(report)));
+    size_t besides = report->gate.count - report->ids.count;
+    fprintf(out, "The gate will have %zu test%s", report->gate.count,
+            text_plural(report->gate.count));
+    if (besides)
+        fprintf(out, ", since %zu more are UNMEASURED or cannot be left out safely", besides);
+    if (matrix->run.timed && report->not_run)
+        fprintf(out, ", and take about %s, with %s of start-up",
+                text_duration(arena, gate_ms_of(report)),
+                text_duration(arena, selection_startup_ms(report)));
+    fputs(".\n", out);
     if (report->not_run)
         fprintf(out, "The list was not run: %s.\n", text_printable(arena, report->not_run));
     else
-        fprintf(out, "Measured in a real run, with start-up: %s, against %s for the whole suite.\n",
-                text_duration(arena, report->wall_ms), text_duration(arena, report->suite_wall_ms));
+        fprintf(
+            out,
+            "Measured in a real run of those, with start-up: %s, against %s for the whole suite.\n",
+            text_duration(arena, report->wall_ms), text_duration(arena, report->suite_wall_ms));
 }
 
 void selection_print(struct arena *arena, FILE *out, const struct selection_report *report)
@@ -260,11 +272,14 @@ void selection_print_json(struct arena *arena, FILE *out, const struct selection
     json_open(&json, NULL, '{');
     json_put_integer(&json, "format", JSON_FORMAT);
     json_put_text(&json, "goal", aims[report->goal.aim]);
-    json_put_number(&json, "budget_ms", report->goal.aim == AIM_TIME ? report->goal.limit : NAN, 4);
+    json_put_number(&json, "budget_ms", report->goal.aim == AIM_TIME ? report->budget_ms : NAN, 4);
     json_put_strings(&json, "tests", report->ids);
     json_put_integer(&json, "kept_tests", (long long)report->ids.count);
     json_put_integer(&json, "all_tests", (long long)matrix->tests.count);
     json_put_number(&json, "cost_ms", timed ? cost_of(report) : NAN, 4);
+    json_put_integer(&json, "gate_tests", (long long)report->gate.count);
+    json_put_number(&json, "gate_ms", timed ? gate_ms_of(report) : NAN, 4);
+    json_put_number(&json, "startup_ms", timed ? selection_startup_ms(report) : NAN, 4);
     json_put_number(&json, "suite_cost_ms", timed ? selector_suite_cost(report->selector) : NAN, 4);
     json_put_number(&json, "lower_bound", lossless ? report->choice.lower_bound : NAN, 4);
     json_put_number(&json, "gap", lossless ? gap_of(report) : NAN, 4);

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/interrupt.h"
 #include "engine/flake_triage.h"
+#include "engine/own_command_check.h"
 #include "reuse/cache_key.h"
 #include "reuse/changed_tests.h"
 #include "reuse/environment_key.h"
@@ -119,6 +120,7 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
     struct matrix *matrix = state->matrix;
     struct plan_goal goal = { .quick = settings_flag(request->settings, "quick"),
                               .reference = engine->suite.reference,
+                              .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
                               .audit_cells = run_audit_cells(request->settings),
                               .repeats = engine->repeats,
@@ -128,7 +130,7 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
     /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
      */
     goal.clean_first =
-        matrix->run.since || goal.reference ||
+        matrix->run.since || goal.reference || goal.only_traces ||
         (!goal.quick && (may_reuse || matrix->run.shards || (!limit_ms && !has_generated(matrix))));
     if (matrix->run.since && !mark_changes(state, &goal, err))
         return false;
@@ -155,6 +157,9 @@ static bool start(struct run_state *state, struct error *err)
         clean_take_first(engine->clean, first_run, suite_ms);
     else if (!stored_runs_open(&state->stored_runs, first_run, suite_ms, inheritance.code,
                                state->fresh, err))
+        return false;
+    if (state->request->checks_own_command && !state->stored_runs.reused &&
+        !own_command_check(engine, err))
         return false;
     double limit_ms = state->limit.ms + state->limit.suite_times * engine->clean->suite_ms;
     if (state->limit.suite_times)
@@ -203,6 +208,10 @@ bool run_engine(struct run_state *state, struct error *err)
     run->timed = engine->suite.can.time;
     run->isolated = engine->suite.can.isolate;
     run->jobs = (uint32_t)engine->jobs;
+    if (ok && request->only_traces && !abilities_trace(&engine->suite.can))
+        return FAIL(err, ERROR_INPUT,
+                    "the %s runner cannot trace these tests, so 'gate --since' runs them all",
+                    state->runner->name);
     ok = ok && start(state, err);
     for (enum plan_answer answer = PLAN_TASK; ok && answer != PLAN_DONE;)
         ok = engine_follow(engine, state->plan, &answer, err) &&
@@ -211,7 +220,8 @@ bool run_engine(struct run_state *state, struct error *err)
     if (!ok && state->plan && state->store && err->kind == ERROR_UNTRUSTED &&
         !state->replaces_matrix)
         cache_forget_clean_runs(state->store, &(struct error){ 0 });
-    return ok && plan_check_state(state->plan, err) && plan_check_files_seen(state->plan, err);
+    return ok && plan_check_state(state->plan, err) &&
+           (request->only_traces || plan_check_files_seen(state->plan, err));
 }
 
 bool run_save(struct run_state *state, struct error *err)
@@ -219,7 +229,7 @@ bool run_save(struct run_state *state, struct error *err)
     struct matrix *matrix = state->matrix;
     struct store *store = state->store;
     bool has_results = state->plan && (plan_has_results(state->plan) || plan_is_exact(state->plan));
-    if (!has_results)
+    if (!has_results && !state->request->only_traces)
         progress_warn(state->request->progress,
                       "the run stopped during the clean repeats, before any mutant was measured%s",
                       state->plan ? "" : "; it needs longer than one run of the suite");

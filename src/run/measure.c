@@ -43,6 +43,12 @@ void measure_declare(struct arena *arena, struct settings *settings)
     cluster_declare(arena, settings);
 }
 
+void measure_declare_tracing(struct arena *arena, struct settings *settings)
+{
+    runners_declare(arena, settings);
+    settings_declare_some(arena, settings, engine_options, "jobs|timeout|memory");
+}
+
 static bool read_limit(const char *text, struct time_limit *limit, struct error *err)
 {
     if (!text)
@@ -111,7 +117,8 @@ static void note_facts(struct run_state *state)
     run->machine = machine_describe(arena);
     run->started = arena_strdup(arena, started);
     run->seed = (uint32_t)settings_integer(settings, "seed");
-    run->repeats = (uint32_t)settings_integer(settings, "repeats");
+    run->repeats =
+        state->request->only_traces ? 1 : (uint32_t)settings_integer(settings, "repeats");
     if (run->shard > 1 && run->repeats > LATER_SHARD_REPEATS)
         run->repeats = LATER_SHARD_REPEATS;
     run->budget_ms = settings_number(settings, "budget-ms");

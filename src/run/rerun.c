@@ -10,16 +10,24 @@ enum { RERUN_SEED_STEP = 100 };
 void rerun_declare(struct arena *arena, struct settings *settings)
 {
     runners_declare(arena, settings);
-    for (const struct option *option = engine_options; option->name; option++)
-        if (text_in_list("timeout|memory", '|', option->name)) {
-            struct option *table = ARENA_ARRAY(arena, struct option, 2);
-            *table = *option;
-            settings_declare(arena, settings, table);
-        }
+    settings_declare_some(arena, settings, engine_options, "timeout|memory");
 }
 
-bool rerun_gate(struct arena *arena, const struct rerun *rerun,
-                const struct gate_request *selection, struct gate_result *result, struct error *err)
+/* Keeps the order. */
+static void drop_repeats(struct arena *arena, struct strings *list)
+{
+    struct map seen = { 0 };
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (map_get(&seen, list->items[i]) == NOT_FOUND)
+            list->items[kept++] = list->items[i];
+        map_put(arena, &seen, list->items[i], 0);
+    }
+    list->count = kept;
+}
+
+bool rerun_gate(struct arena *arena, const struct rerun *rerun, const struct gate_request *request,
+                struct gate_result *result, struct error *err)
 {
     struct temp_root temp_root = { 0 };
     struct suite suite = { .arena = arena,
@@ -27,16 +35,21 @@ bool rerun_gate(struct arena *arena, const struct rerun *rerun,
                            .settings = rerun->settings,
                            .progress = rerun->progress,
                            .temp_root = &temp_root };
-    *result = (struct gate_result){ 0 };
+    *result = (struct gate_result){ .green = true };
     interrupt_watch();
     bool ok = temp_root_open(arena, rerun->project, &temp_root, err);
     if (ok) {
         ok = rerun->runner->start(rerun->runner, &suite, err) &&
-             rerun->runner->gate(&suite, selection, result, err);
+             rerun->runner->gate(&suite, request, result, err);
         if (rerun->runner->stop)
             rerun->runner->stop(&suite);
     }
     temp_root_close(&temp_root);
+    result->green &= ok;
+    drop_repeats(arena, &result->tests);
+    strings_sort(&result->left_out);
+    strings_sort(&result->unloaded);
+    strings_sort(&result->failed);
     return ok && interrupt_check(err);
 }
 

@@ -17,10 +17,9 @@ struct rerun {
 /* Declares the options that rerun_tests reads; rerun_gate needs only the runners'. */
 void rerun_declare(struct arena *arena, struct settings *settings);
 
-/* In the project's own tree, as the runner's `gate` does it. */
-bool rerun_gate(struct arena *arena, const struct rerun *rerun,
-                const struct gate_request *selection, struct gate_result *result,
-                struct error *err);
+/* In the project's own tree, as the runner's `gate` does it. The result has no repeats. */
+bool rerun_gate(struct arena *arena, const struct rerun *rerun, const struct gate_request *request,
+                struct gate_result *result, struct error *err);
 
 struct rerun_result {
     bool found;         /* the suite has this test */

@@ -114,16 +114,27 @@ struct prepared {
     const char **rejections; /* NULL, or for each mutant: why it cannot be measured, or NULL */
 };
 
-/* What `killrate gate` asks for. */
-struct gate_request {
-    struct strings tests;
-    bool except;    /* run all but `tests`, some of which may no longer exist; else only them */
-    bool list_only; /* run nothing, and print nothing */
+enum gate_aim {
+    GATE_RUN,     /* with the command's usual output */
+    GATE_LIST,    /* name the tests, run none, and print nothing */
+    GATE_COMPARE, /* the same in a copy, where tests may run if only that shows which they are */
 };
 
+struct gate_request {
+    enum gate_aim aim;
+    struct strings left_out;   /* sorted; some may match no test */
+    struct strings idle_files; /* test files that need not be loaded, from the root */
+};
+
+/* It starts as green and empty. The lists may have repeats. */
 struct gate_result {
-    struct strings tests; /* those that ran, or would */
-    bool green;           /* none failed, and the suite loaded */
+    struct strings tests;    /* those that ran, or would; also any that could not be left out */
+    struct strings left_out; /* those of the request that the suite has, and that did not run */
+    struct strings unloaded; /* those of its idle files that were not loaded */
+    struct strings failed;   /* as far as the command says */
+    bool green;              /* the command succeeded */
+    bool cut_short;          /* a process ended before its tests did */
+    bool unseen;             /* the command told nothing of its tests */
 };
 
 struct runner {
@@ -132,6 +143,7 @@ struct runner {
     const void *tool;      /* for a family of runners: what sets this one apart */
     const struct option *options;
     int precedence; /* where several detect a project, the highest wins */
+    bool imitates;  /* it measures with a command of its own making, which may find other tests */
     bool (*detect)(const struct runner *self, const struct project *project,
                    const struct settings *settings);
     /* Finds its tools, and sets `can`. */
@@ -151,8 +163,8 @@ struct runner {
     void (*reset)(struct worker *worker);
     void (*close)(struct worker *worker); /* may be NULL; also called if `open` failed */
     void (*stop)(struct suite *suite);    /* may be NULL; also called if `start` failed */
-    /* After `start`: runs tests in the user's own tree with their usual output, never retrying. */
-    bool (*gate)(struct suite *suite, const struct gate_request *selection,
+    /* After `start`: runs the project's own test command in its own tree, less some tests. */
+    bool (*gate)(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
 };
 

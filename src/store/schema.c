@@ -40,6 +40,7 @@ static const struct column run_columns[] = {
     SINCE(2, run_facts, quick, BOOL),
     SINCE(2, run_facts, left_out, BOOL),
     SINCE(2, run_facts, suite_ms, REAL),
+    SINCE(2, run_facts, traced_loading, BOOL),
     { 0 },
 };
 
@@ -54,6 +55,7 @@ static const struct column file_columns[] = {
 static const struct column line_columns[] = {
     COLUMN(line, file, U32),
     COLUMN(line, number, U32),
+    SINCE(2, line, at_load, BOOL),
     { 0 },
 };
 
@@ -64,20 +66,35 @@ static const struct column fixture_columns[] = {
 };
 
 static const struct column test_columns[] = {
-    COLUMN(test, id, TEXT),           COLUMN(test, file, TEXT),
-    COLUMN(test, line, U32),          COLUMN(test, alone.passed, U32),
-    COLUMN(test, alone.failed, U32),  COLUMN(test, alone.skipped, U32),
-    COLUMN(test, suite.passed, U32),  COLUMN(test, suite.failed, U32),
-    COLUMN(test, suite.skipped, U32), COLUMN(test, clean_outcome, U32),
-    COLUMN(test, clean_detail, TEXT), COLUMN(test, cost_ms, REAL),
-    COLUMN(test, setup_ms, REAL),     COLUMN(test, traced, BOOL),
-    COLUMN(test, files_known, BOOL),  COLUMN(test, spawns, BOOL),
-    COLUMN(test, lines, IDS),         COLUMN(test, files, IDS),
-    COLUMN(test, fixtures, IDS),      NAMED("spared", test, unchanged, BOOL),
-    COLUMN(test, inputs, U64),        SINCE(2, test, rough, BOOL),
-    SINCE(2, test, own, U32),         SINCE(2, test, drawn, U32),
-    SINCE(2, test, drawn_kills, U32), SINCE(2, test, needs, U32),
-    SINCE(2, test, shifts, BOOL),     { 0 },
+    COLUMN(test, id, TEXT),
+    COLUMN(test, file, TEXT),
+    COLUMN(test, line, U32),
+    COLUMN(test, alone.passed, U32),
+    COLUMN(test, alone.failed, U32),
+    COLUMN(test, alone.skipped, U32),
+    COLUMN(test, suite.passed, U32),
+    COLUMN(test, suite.failed, U32),
+    COLUMN(test, suite.skipped, U32),
+    COLUMN(test, clean_outcome, U32),
+    COLUMN(test, clean_detail, TEXT),
+    COLUMN(test, cost_ms, REAL),
+    COLUMN(test, setup_ms, REAL),
+    COLUMN(test, traced, BOOL),
+    COLUMN(test, files_known, BOOL),
+    COLUMN(test, spawns, BOOL),
+    COLUMN(test, lines, IDS),
+    COLUMN(test, files, IDS),
+    COLUMN(test, fixtures, IDS),
+    NAMED("spared", test, unchanged, BOOL),
+    COLUMN(test, inputs, U64),
+    SINCE(2, test, rough, BOOL),
+    SINCE(2, test, own, U32),
+    SINCE(2, test, drawn, U32),
+    SINCE(2, test, drawn_kills, U32),
+    SINCE(2, test, needs, U32),
+    SINCE(2, test, shifts, BOOL),
+    SINCE(2, test, used, IDS),
+    { 0 },
 };
 
 static const struct column mutant_columns[] = {
@@ -199,6 +216,7 @@ bool schema_holds(const struct matrix *matrix)
         ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT &&
              test->needs < NEEDS_COUNT && ids_below(test->lines, matrix->lines.count) &&
              ids_below(test->files, matrix->files.count) &&
+             ids_below(test->used, matrix->files.count) &&
              ids_below(test->fixtures, matrix->fixtures.count);
     }
     for (size_t i = 0; ok && i < matrix->mutants.count; i++)

@@ -24,7 +24,6 @@ abstract class Relay {
     private final Map<String, Long> began = new HashMap<>();
     private OutputStream channel;
     private String file = "";
-    private int results;
     private int failures;
 
     /** Enrols the class's tests and, unless {@link #listsOnly}, runs those that the plan has. */
@@ -41,9 +40,6 @@ abstract class Relay {
         for (String pair : classes) {
             String[] parts = pair.split("=", 2);
             runFile(parts[0], parts[1]);
-        }
-        if (flags.contains("gate")) {
-            System.out.println("Tests run: " + results + ", Failures: " + failures);
         }
         send("done", "", "", null);
         System.exit(failures == 0 ? 0 : 1);
@@ -73,7 +69,10 @@ abstract class Relay {
         String plain = className + "#" + oneLine(method);
         String test = plain;
         for (int count = 2; !named.add(test); count++) test = plain + " [" + count + "]";
-        if (planned.contains(test) == flags.contains("except")) return null;
+        if (planned.contains(test) == flags.contains("except")) {
+            if (flags.contains("gate")) send("out", test, "", null);
+            return null;
+        }
         unfinished.add(test);
         send("test", test, "", null);
         return test;
@@ -88,7 +87,6 @@ abstract class Relay {
     final synchronized void finish(String kind, String test, Throwable error) {
         Long since = began.remove(test);
         unfinished.remove(test);
-        results++;
         send(kind, test, since == null ? "" : String.valueOf((System.nanoTime() - since) / 1e6), error);
     }
 
@@ -118,10 +116,6 @@ abstract class Relay {
             }
             String text = oneLine(error.getMessage() == null ? "" : error.getMessage());
             line.append('\t').append(text, 0, Math.min(text.length(), 300));
-        }
-        if (error != null && flags.contains("gate")) {
-            System.out.println("FAILED " + (test.isEmpty() ? file : test));
-            error.printStackTrace(System.out);
         }
         try {
             channel.write(line.append('\n').toString().getBytes(StandardCharsets.UTF_8));

@@ -1,43 +1,55 @@
-"""A pytest plugin for `killrate gate`: it deselects tests, and writes down those that run."""
+"""A pytest plugin for `killrate gate`. It deselects tests, and changes nothing else."""
 
 from __future__ import annotations
 
-import json
-import os
-from typing import Any, Generator
+from typing import Any
 
 import pytest
 
-from . import pytest_options
+from .gate_order import leaves_out, leaves_unloaded, note, order
 
-with open(os.environ["KILLRATE_GATE"], encoding="utf-8") as _file:
-    _order = json.load(_file)
-_ran: dict[str, None] = {}
+_collected_as: dict[Any, str] = {}  # xdist adds a test's group to its id later
+_ids: dict[str, str] = {}  # by the id that reports have
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
-def pytest_cmdline_main(config: Any) -> Generator[None, Any, None]:
-    pytest_options.unregister(config, pytest_options.RETRY_PLUGINS)
-    yield
+def pytest_ignore_collect(collection_path: Any) -> bool | None:
+    return leaves_unloaded(str(collection_path)) or None
+
+
+if not hasattr(pytest, "version_tuple"):  # before pytest 7, the hook has another parameter
+    del pytest_ignore_collect
+
+
+def pytest_itemcollected(item: Any) -> None:
+    _collected_as[item] = item.nodeid
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
-    named = set(_order["tests"])
-    dropped = [item for item in items if (item.nodeid in named) == _order["except"]]
-    items[:] = [item for item in items if (item.nodeid in named) != _order["except"]]
+    kept: list[Any] = []
+    dropped: list[Any] = []
+    for item in items:
+        _ids[item.nodeid] = _collected_as.get(item, item.nodeid)
+        (dropped if leaves_out(_ids[item.nodeid]) else kept).append(item)
+    items[:] = kept
     if dropped:
         config.hook.pytest_deselected(items=dropped)
-    if _order["list_only"]:
-        _ran.update(dict.fromkeys(item.nodeid for item in items))
+
+
+def pytest_collection_finish(session: Any) -> None:
+    for item in session.items if order["list_only"] else ():
+        note("test", _ids.get(item.nodeid, item.nodeid))
 
 
 def pytest_runtest_logreport(report: Any) -> None:
-    if report.when == "call" or report.failed:
-        _ran[report.nodeid] = None
+    """With xdist, the worker knows the id. The controller alone hears of a worker's crash."""
+    test = _ids.get(report.nodeid, report.nodeid if report.when == "???" else None)
+    if test and (report.when == "call" or report.failed):
+        note("test", test)
+    if test and report.failed:
+        note("fail", test)
 
 
 def pytest_unconfigure(config: Any) -> None:
     if not hasattr(config, "workerinput"):
-        with open(_order["answer"], "w", encoding="utf-8") as file:
-            json.dump(list(_ran), file)
+        note("done")

@@ -33,12 +33,14 @@ static struct crossing cross(struct arena *scratch, struct matrix *whole, const 
     for (uint32_t i = 0; i < whole->lines.count; i++)
         map_put(scratch, &lines, line_key(scratch, whole->lines.items[i]), i);
     for (size_t i = 0; i < part->lines.count; i++) {
-        struct line line = { to.files[part->lines.items[i].file], part->lines.items[i].number };
+        struct line line = { to.files[part->lines.items[i].file], part->lines.items[i].number,
+                             false };
         to.lines[i] = map_get(&lines, line_key(scratch, line));
         if (to.lines[i] == NOT_FOUND) {
             to.lines[i] = (uint32_t)whole->lines.count;
             LIST_PUSH(whole->arena, &whole->lines, line);
         }
+        whole->lines.items[to.lines[i]].at_load |= part->lines.items[i].at_load;
     }
     for (size_t t = 0; t < part->tests.count; t++)
         to.tests[t] = matrix_add_test(whole, part->tests.items[t].id);
@@ -89,6 +91,7 @@ static struct ids add_tests(struct arena *scratch, const struct crossing *to)
         /* Where reach comes from the mutants' sites, each shard knows only a part of it. */
         unite(to->whole->arena, &test->lines, other->lines, to->lines);
         unite(to->whole->arena, &test->files, other->files, to->files);
+        unite(to->whole->arena, &test->used, other->used, to->files);
         test->rough |= other->rough;
         test->shifts |= other->shifts;
         test->own = join_own(test->own, other->own);

@@ -33,7 +33,7 @@ struct launch commands_launch(const struct worker *worker, const char *script, c
 
 /* The runner's `gate`. */
 bool commands_gate(struct suite *suite, const struct commands *commands,
-                   const struct gate_request *selection, struct gate_result *result,
+                   const struct gate_request *request, struct gate_result *result,
                    struct error *err);
 
 #endif

@@ -5,33 +5,23 @@
 
 #include "formats/keep_list.h"
 #include "runners/command/commands.h"
+#include "runners/common/own_command.h"
 
-struct gate {
-    struct suite *suite;
+struct command_gate {
+    struct gate base;
     const struct commands *commands;
-    const struct gate_request *selection;
-    struct map named;
 };
 
-static bool is_selected(const struct gate *gate, const char *id)
+static struct launch launch_of(const struct command_gate *gate, const char *script,
+                               const char *test, const char *group)
 {
-    return (map_get(&gate->named, id) == NOT_FOUND) == gate->selection->except;
+    return (struct launch){ .argv = test_run_argv(gate->base.arena, script, test, group),
+                            .folder = gate->base.suite->project->root };
 }
 
-static struct launch launch_of(const struct gate *gate, const char *script, const char *test,
-                               const char *group)
+static bool list_tests(const struct command_gate *gate, struct error *err)
 {
-    return (struct launch){ .argv = test_run_argv(gate->suite->arena, script, test, group),
-                            .folder = gate->suite->project->root };
-}
-
-static bool list_selected(const struct gate *gate, struct strings *tests, struct error *err)
-{
-    struct arena *arena = gate->suite->arena;
-    if (!gate->selection->except) {
-        *tests = gate->selection->tests;
-        return true;
-    }
+    struct arena *arena = gate->base.arena;
     if (!gate->commands->list) {
         error_set(err, ERROR_INPUT, "a test command cannot list its tests without running them");
         return FAIL_HINT(err, "give --list-command, which prints one test id a line");
@@ -43,33 +33,32 @@ static bool list_selected(const struct gate *gate, struct strings *tests, struct
         return false;
     struct keep_list list = keep_list_parse(arena, "", text_decode(arena, listing.out));
     for (size_t i = 0; i < list.entries.count; i++)
-        if (is_selected(gate, list.entries.items[i].id))
-            LIST_PUSH(arena, tests, list.entries.items[i].id);
+        gate_note(&gate->base, list.entries.items[i].id,
+                  gate_wants_out(&gate->base, list.entries.items[i].id));
     return true;
 }
 
-static bool run_script(const struct gate *gate, struct launch launch, struct test_run *test_run,
-                       struct error *err)
+static bool run_script(const struct command_gate *gate, struct launch launch,
+                       struct test_run *test_run, struct error *err)
 {
-    *test_run = (struct test_run){ .arena = gate->suite->arena,
-                                   .spec = gate->commands->spec,
-                                   .echo = true };
+    *test_run =
+        (struct test_run){ .arena = gate->base.arena, .spec = gate->commands->spec, .echo = true };
     fflush(stdout);
     if (!test_run_run(test_run, launch, err))
         return false;
     if (!process_succeeded(&test_run->process) && test_run->spec.kind != RESULTS_JUNIT &&
         test_run->spec.kind != RESULTS_EXIT)
-        progress_note(gate->suite->progress, "the test command %s",
+        progress_note(gate->base.suite->progress, "the test command %s",
                       test_run_describe_end(test_run));
     return true;
 }
 
 /* Whether the run is whole, and failures of tests explain its exit code. */
-static bool is_sound(const struct gate *gate, const struct test_run *test_run)
+static bool is_sound(const struct command_gate *gate, const struct test_run *test_run)
 {
     const char *problem = test_run->unbuilt ? test_run->unbuilt : test_run->flaw;
     if (problem)
-        progress_warn(gate->suite->progress, "%s", problem);
+        progress_warn(gate->base.suite->progress, "%s", problem);
     bool explained = true;
     for (size_t i = 0; i < test_run->failed_suites.count; i++) {
         bool has_red = false;
@@ -86,12 +75,13 @@ static bool is_sound(const struct gate *gate, const struct test_run *test_run)
            (process_succeeded(&test_run->process) || test_run_has_red(test_run));
 }
 
-static bool run_one(const struct gate *gate, const char *id, bool *green, struct error *err)
+static bool run_one(const struct command_gate *gate, const char *id, struct gate_result *result,
+                    struct error *err)
 {
     enum results_kind kind = gate->commands->spec.kind;
     const char *go_name = kind == RESULTS_GO_JSON ? strstr(id, "::") : NULL;
     const char *divider = kind == RESULTS_JUNIT ? strrchr(id, '.') : go_name;
-    const char *group = divider ? arena_copy(gate->suite->arena, id, (size_t)(divider - id)) : "";
+    const char *group = divider ? arena_copy(gate->base.arena, id, (size_t)(divider - id)) : "";
     const char *spellings[] = { go_name ? go_name + 2 : id,
                                 divider && !go_name ? divider + 1 : NULL };
     struct test_run test_run = { 0 };
@@ -103,18 +93,19 @@ static bool run_one(const struct gate *gate, const char *id, bool *green, struct
         for (size_t i = 0; i < test_run.tests.count; i++) {
             const struct reported_test *test = &test_run.tests.items[i];
             ran |= text_equal(test->id, id);
-            *green &= !text_equal(test->id, id) || !outcome_catches(test->outcome);
+            if (text_equal(test->id, id) && outcome_catches(test->outcome))
+                LIST_PUSH(gate->base.arena, &result->failed, id);
         }
     }
     if (!ran)
-        progress_warn(gate->suite->progress, "the test command gave no result for '%s'", id);
-    *green &= is_sound(gate, &test_run) && ran;
+        progress_warn(gate->base.suite->progress, "the test command gave no result for '%s'", id);
+    result->green &= is_sound(gate, &test_run) && ran && !result->failed.count;
     return true;
 }
 
-static bool run_all(const struct gate *gate, struct gate_result *result, struct error *err)
+static bool run_all(const struct command_gate *gate, struct gate_result *result, struct error *err)
 {
-    struct arena *arena = gate->suite->arena;
+    struct arena *arena = gate->base.arena;
     struct strings scripts = gate->commands->wholes;
     struct test_run test_run = { 0 };
     for (size_t i = 0; i < scripts.count && !test_run.begun; i++)
@@ -125,16 +116,16 @@ static bool run_all(const struct gate *gate, struct gate_result *result, struct 
     result->green = is_sound(gate, &test_run);
     for (size_t i = 0; i < test_run.tests.count; i++) {
         const char *id = reported_test_id(&test_run.tests.items[i], &clashes);
-        if (!is_selected(gate, id)) {
-            ignored++;
-            continue;
-        }
-        LIST_PUSH(arena, &result->tests, id);
-        result->green &= !outcome_catches(test_run.tests.items[i].outcome);
+        bool left_out = gate_wants_out(&gate->base, id);
+        gate_note(&gate->base, id, left_out);
+        ignored += left_out;
+        if (!left_out && outcome_catches(test_run.tests.items[i].outcome))
+            LIST_PUSH(arena, &result->failed, id);
     }
+    result->green &= !result->failed.count;
     strings_sort(&result->tests);
     if (ignored)
-        progress_warn(gate->suite->progress,
+        progress_warn(gate->base.suite->progress,
                       "%zu test%s ran whose results were ignored; to leave them out, give "
                       "--list-command and a {test} in --test-command",
                       ignored, text_plural(ignored));
@@ -142,15 +133,12 @@ static bool run_all(const struct gate *gate, struct gate_result *result, struct 
 }
 
 bool commands_gate(struct suite *suite, const struct commands *commands,
-                   const struct gate_request *selection, struct gate_result *result,
+                   const struct gate_request *request, struct gate_result *result,
                    struct error *err)
 {
-    struct gate gate = { suite, commands, selection, { 0 } };
-    for (size_t i = 0; i < selection->tests.count; i++)
-        map_put(suite->arena, &gate.named, selection->tests.items[i], 0);
-    *result = (struct gate_result){ .green = true };
-    if (selection->list_only)
-        return list_selected(&gate, &result->tests, err);
+    const struct command_gate gate = { { suite->arena, suite, request, result }, commands };
+    if (request->aim != GATE_RUN)
+        return list_tests(&gate, err);
     if (commands->build) {
         struct launch launch = launch_of(&gate, commands->build, "", "");
         struct process_result built;
@@ -160,10 +148,10 @@ bool commands_gate(struct suite *suite, const struct commands *commands,
         if (!process_succeeded(&built))
             return FAIL(err, ERROR_CHECK, "the build command failed, so the gate is red");
     }
-    if (!commands->lone || (selection->except && (!commands->list || !selection->tests.count)))
+    if (!commands->lone || !commands->list || !request->left_out.count)
         return run_all(&gate, result, err);
-    bool ok = list_selected(&gate, &result->tests, err);
+    bool ok = list_tests(&gate, err);
     for (size_t i = 0; ok && i < result->tests.count; i++)
-        ok = run_one(&gate, result->tests.items[i], &result->green, err);
+        ok = run_one(&gate, result->tests.items[i], result, err);
     return ok;
 }

@@ -251,10 +251,10 @@ static bool run(struct worker *worker, const struct job *job, struct error *err)
     return ok;
 }
 
-static bool gate(struct suite *suite, const struct gate_request *selection,
+static bool gate(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err)
 {
-    return commands_gate(suite, &((struct shared *)suite->state)->commands, selection, result, err);
+    return commands_gate(suite, &((struct shared *)suite->state)->commands, request, result, err);
 }
 
 const struct runner runner_command = {

@@ -8,8 +8,8 @@
 #include "formats/go_json.h"
 #include "formats/junit.h"
 #include "formats/tap.h"
-#include "runners/command/reports.h"
 #include "runners/common/ending.h"
+#include "runners/common/reports.h"
 #include "runners/common/watchdog.h"
 
 #define STREAM "the test command's output"

@@ -5,6 +5,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "runners/js/gate.h"
 #include "runners/js/links.h"
 #include "runners/js/npm.h"
 
@@ -84,7 +85,7 @@ static bool add_packages(struct suite *suite, struct error *err)
             !strings_contain(state->relay.parts, call.folder)) {
             if (!add_package(suite, call, err))
                 return false;
-        } else if (suite->progress) {
+        } else if (suite->matrix) {
             progress_warn(suite->progress, "'%s' also runs '%s %s', which is left out",
                           path_join(suite->arena, call.folder, "package.json"), call.tool,
                           strings_join(suite->arena, call.arguments, " "));
@@ -115,7 +116,7 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
     if (package->tool_folder)
         LIST_PUSH(arena, &launch->env,
                   arena_printf(arena, "KILLRATE_TOOL=%s", package->tool_folder));
-    if (state->memory_mb && !request->gate) {
+    if (state->memory_mb) {
         const char *options = getenv("NODE_OPTIONS");
         for (size_t i = 0; i < package->call.env.count; i++)
             if (text_starts_with(package->call.env.items[i], "NODE_OPTIONS="))
@@ -130,13 +131,6 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
     struct javascript_call call = { request, state->adapters, package->program,
                                     package->call.arguments };
     state->tool->command(arena, &call, &launch->argv);
-}
-
-static const char *file_of(const struct relay *relay, struct arena *arena, const char *test)
-{
-    (void)relay;
-    const char *end = strstr(test, " >");
-    return end ? arena_copy(arena, test, (size_t)(end - test)) : test;
 }
 
 /* Node, and what the package managers record of the packages that they installed. */
@@ -170,7 +164,7 @@ bool javascript_start(const struct runner *self, struct suite *suite, struct err
         .adapters =
             path_join(suite->arena, suite->temp_root->path, "adapters/node_modules/killrate"),
         .memory_mb = suite->memory_mb,
-        .relay = { .name = self->name, .command = command, .file_of = file_of, .context = state },
+        .relay = { .name = self->name, .command = command, .context = state },
     };
     suite->can = (struct abilities){ RELAY_ABILITIES };
     if (!npm_check_manifest(suite->project, err) || !add_packages(suite, err))
@@ -190,9 +184,13 @@ bool javascript_run(struct worker *worker, const struct job *job, struct error *
     return relay_run(&state->relay, worker, job, err);
 }
 
-bool javascript_gate(struct suite *suite, const struct gate_request *selection,
+bool javascript_gate(struct suite *suite, const struct gate_request *request,
                      struct gate_result *result, struct error *err)
 {
     const struct state *state = suite->state;
-    return relay_gate(&state->relay, suite, selection, result, err);
+    const char *program = state->packages.items->program;
+    struct strings direct = { 0 };
+    strings_add(suite->arena, &direct, "node", program ? program : "--test", NULL);
+    return npm_gate(&(struct gate){ suite->arena, suite, request, result }, state->adapters, direct,
+                    err);
 }

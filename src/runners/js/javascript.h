@@ -5,8 +5,6 @@
 
 #include "runners/relay/relay.h"
 
-#define JAVASCRIPT_LANGUAGES "javascript|typescript|tsx"
-
 /* What a tool's command is made from. */
 struct javascript_call {
     const struct request *request;
@@ -30,7 +28,12 @@ bool javascript_detect(const struct runner *self, const struct project *project,
 bool javascript_start(const struct runner *self, struct suite *suite, struct error *err);
 bool javascript_open(struct worker *worker, struct error *err);
 bool javascript_run(struct worker *worker, const struct job *job, struct error *err);
-bool javascript_gate(struct suite *suite, const struct gate_request *selection,
+bool javascript_gate(struct suite *suite, const struct gate_request *request,
                      struct gate_result *result, struct error *err);
+
+#define JAVASCRIPT_RUNNER                                                                          \
+    .languages = "javascript|typescript|tsx", .precedence = 15, .imitates = true,                  \
+    .detect = javascript_detect, .start = javascript_start, .open = javascript_open,               \
+    .run = javascript_run, .gate = javascript_gate
 
 #endif

@@ -23,6 +23,7 @@ struct search {
     const char *path, *folder; /* absolute, and from the root */
     const json_t *scripts;
     struct npm_calls *calls;
+    const char *first; /* the script that the search began with */
 };
 
 /* NULL if there is none, or with `err` set. */
@@ -92,7 +93,7 @@ static const char *tool_at(struct arena *arena, struct words words, size_t place
 static void add_call(struct search *search, struct words words, size_t place, const char *tool)
 {
     struct arena *arena = search->arena;
-    struct npm_call call = { .folder = search->folder, .tool = tool };
+    struct npm_call call = { .folder = search->folder, .script = search->first, .tool = tool };
     bool after_node = false;
     for (size_t i = 0; i < place; i++) {
         const char *text = words.items[i].text;
@@ -116,7 +117,7 @@ static void add_call(struct search *search, struct words words, size_t place, co
     LIST_PUSH(arena, search->calls, call);
 }
 
-static void search_script(struct search *search, const char *name, int depth);
+static void search_script(struct search *search, const char *name, struct words handed, int depth);
 
 /* False if the command names no other script, as `npm run unit` and `run-s test:*` do. */
 static bool follow_scripts(struct search *search, struct words words, int depth)
@@ -127,7 +128,13 @@ static bool follow_scripts(struct search *search, struct words words, int depth)
     if (first < words.count && has_word(words, WORKSPACE_FLAGS))
         return true;
     bool followed = false;
-    for (size_t i = first + 1; i < words.count; i++) {
+    size_t end = first;
+    while (end < words.count && !text_equal(words.items[end].text, "--"))
+        end++;
+    struct words handed = { 0 };
+    for (size_t i = end + 1; i < words.count; i++)
+        LIST_PUSH(search->arena, &handed, words.items[i]);
+    for (size_t i = first + 1; i < end; i++) {
         const char *name;
         json_t *script;
         json_object_foreach((json_t *)search->scripts, name, script)
@@ -135,17 +142,19 @@ static bool follow_scripts(struct search *search, struct words words, int depth)
             if (fnmatch(words.items[i].text, name, 0) != 0)
                 continue;
             followed = true;
-            search_script(search, name, depth + 1);
+            search_script(search, name, handed, depth + 1);
         }
     }
     return followed;
 }
 
-static void search_script(struct search *search, const char *name, int depth)
+static void search_script(struct search *search, const char *name, struct words handed, int depth)
 {
     const char *script = json_string_value(json_object_get(search->scripts, name));
     while (script && *script && depth < SCRIPT_DEPTH) {
         struct words words = shell_next_command(search->arena, &script);
+        for (size_t i = 0; !*script && i < handed.count; i++)
+            LIST_PUSH(search->arena, &words, handed.items[i]);
         const char *tool = NULL;
         size_t place = follow_scripts(search, words, depth) ? words.count : 0;
         while (place < words.count && !(tool = tool_at(search->arena, words, place)))
@@ -161,11 +170,13 @@ static void search_package(struct arena *arena, const struct project *project, c
     struct error ignored;
     const char *path = project_path(arena, project, folder);
     json_t *manifest = read_manifest(arena, path, &ignored);
-    struct search search = { arena, path, folder, json_object_get(manifest, "scripts"), calls };
+    struct search search = { arena, path,  folder, json_object_get(manifest, "scripts"),
+                             calls, "test" };
     size_t before = calls->count;
-    search_script(&search, "test", 0);
+    search_script(&search, search.first, (struct words){ 0 }, 0);
+    search.first = "test:unit";
     if (calls->count == before)
-        search_script(&search, "test:unit", 0);
+        search_script(&search, search.first, (struct words){ 0 }, 0);
     json_decref(manifest);
 }
 
@@ -229,6 +240,26 @@ struct npm_calls npm_find_calls(struct arena *arena, const struct project *proje
         LIST_PUSH(arena, &calls, (struct npm_call){ .folder = "", .tool = tool });
     json_decref(manifest);
     return calls;
+}
+
+struct npm_scripts npm_find_scripts(struct arena *arena, const struct project *project)
+{
+    struct npm_scripts scripts = { 0 };
+    json_t *manifest = read_manifest(arena, project->root, &(struct error){ 0 });
+    const char *test =
+        json_string_value(json_object_get(json_object_get(manifest, "scripts"), "test"));
+    /* That is what `npm init` writes. */
+    bool has_own = test && !strstr(test, "no test specified");
+    json_decref(manifest);
+    if (has_own)
+        LIST_PUSH(arena, &scripts, (struct npm_script){ "", "test" });
+    struct npm_calls calls = has_own ? (struct npm_calls){ 0 } : npm_find_calls(arena, project);
+    for (size_t i = 0; i < calls.count; i++)
+        if (calls.items[i].script &&
+            (!i || !text_equal(calls.items[i].folder, calls.items[i - 1].folder)))
+            LIST_PUSH(arena, &scripts,
+                      (struct npm_script){ calls.items[i].folder, calls.items[i].script });
+    return scripts;
 }
 
 const char *npm_find_package(struct arena *arena, const char *folder, const char *name)

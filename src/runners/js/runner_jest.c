@@ -12,10 +12,7 @@ static void command(struct arena *arena, const struct javascript_call *call, str
                 arena_printf(arena, "--testRunner=%s/jest-runner.cjs", adapters),
                 arena_printf(arena, "--testSequencer=%s/jest-sequencer.cjs", adapters),
                 arena_printf(arena, "--reporters=%s/jest-reporter.cjs", adapters), NULL);
-    if (call->request->gate)
-        LIST_PUSH(arena, argv, "--reporters=default");
-    else
-        strings_add(arena, argv, "--runInBand", "--forceExit", "--maxConcurrency=1", NULL);
+    strings_add(arena, argv, "--runInBand", "--forceExit", "--maxConcurrency=1", NULL);
 }
 
 static const struct javascript_tool tool = {
@@ -29,12 +26,6 @@ static const struct javascript_tool tool = {
 
 const struct runner runner_jest = {
     .name = "jest",
-    .languages = JAVASCRIPT_LANGUAGES,
     .tool = &tool,
-    .precedence = 15,
-    .detect = javascript_detect,
-    .start = javascript_start,
-    .open = javascript_open,
-    .run = javascript_run,
-    .gate = javascript_gate,
+    JAVASCRIPT_RUNNER,
 };

@@ -13,7 +13,7 @@ static void command(struct arena *arena, const struct javascript_call *call, str
     const struct request *request = call->request;
     struct strings files = { 0 };
     strings_add(arena, argv, "--require", path_join(arena, call->adapters, "node.cjs"), "--test",
-                "--test-reporter=spec", request->gate ? NULL : "--test-concurrency=1", NULL);
+                "--test-reporter=spec", "--test-concurrency=1", NULL);
     bool is_value = false;
     for (size_t i = 0; i < call->arguments.count; i++) {
         const char *argument = call->arguments.items[i];
@@ -38,12 +38,6 @@ static const struct javascript_tool tool = {
 
 const struct runner runner_node = {
     .name = "node",
-    .languages = JAVASCRIPT_LANGUAGES,
     .tool = &tool,
-    .precedence = 15,
-    .detect = javascript_detect,
-    .start = javascript_start,
-    .open = javascript_open,
-    .run = javascript_run,
-    .gate = javascript_gate,
+    JAVASCRIPT_RUNNER,
 };

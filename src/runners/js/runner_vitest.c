@@ -15,12 +15,6 @@ static const struct javascript_tool tool = {
 
 const struct runner runner_vitest = {
     .name = "vitest",
-    .languages = JAVASCRIPT_LANGUAGES,
     .tool = &tool,
-    .precedence = 15,
-    .detect = javascript_detect,
-    .start = javascript_start,
-    .open = javascript_open,
-    .run = javascript_run,
-    .gate = javascript_gate,
+    JAVASCRIPT_RUNNER,
 };

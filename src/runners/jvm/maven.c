@@ -17,16 +17,22 @@ const char *jdk_program(struct arena *arena, const char *name)
     return home && *home ? arena_printf(arena, "%s/bin/%s", home, name) : name;
 }
 
+const char *maven_program(struct arena *arena, const char *root)
+{
+    const char *wrapper = path_join(arena, root, "mvnw");
+    return !path_find_program(arena, "mvn") && file_exists(wrapper) ? wrapper : "mvn";
+}
+
 /* `goals` ends with NULL. */
 static bool run_maven(const struct suite *suite, const struct maven_build *build,
                       const char *const *goals, struct error *err)
 {
     struct arena *arena = suite->arena;
-    const char *wrapper = path_join(arena, build->root, "mvnw"), *options = getenv("MAVEN_OPTS");
-    bool wrapped = !path_find_program(arena, "mvn") && file_exists(wrapper);
+    const char *options = getenv("MAVEN_OPTS");
     struct launch launch = { .folder = build->root };
     struct process_result result;
-    strings_add(arena, &launch.argv, wrapped ? wrapper : "mvn", "--batch-mode", "--quiet", NULL);
+    strings_add(arena, &launch.argv, maven_program(arena, build->root), "--batch-mode", "--quiet",
+                NULL);
     strings_extend(arena, &launch.argv, suite->settings->passed);
     for (; *goals; goals++)
         LIST_PUSH(arena, &launch.argv, *goals);
@@ -56,13 +62,15 @@ static const char *jar_of(struct arena *arena, const struct module *module, cons
     return NULL;
 }
 
-/* What Surefire would add: `artifact` goes with `beside`, in the same group and version. */
+/* What Surefire would add: `artifact` goes with `beside`, in the same version. */
 static const struct companion {
     const char *group, *artifact, *beside;
+    const char *needs; /* it is added only where this is on the class path too; may be NULL */
 } companions[] = {
-    { "org.junit.jupiter", "junit-jupiter-engine", "junit-jupiter-api" },
-    { "org.junit.platform", "junit-platform-engine", "junit-platform-commons" },
-    { "org.junit.platform", "junit-platform-launcher", "junit-platform-commons" },
+    { "org.junit.jupiter", "junit-jupiter-engine", "junit-jupiter-api", NULL },
+    { "org.junit.vintage", "junit-vintage-engine", "junit-jupiter-api", "junit" },
+    { "org.junit.platform", "junit-platform-engine", "junit-platform-commons", NULL },
+    { "org.junit.platform", "junit-platform-launcher", "junit-platform-commons", NULL },
 };
 
 static bool add_companion(const struct suite *suite, const struct maven_build *build,
@@ -71,10 +79,12 @@ static bool add_companion(const struct suite *suite, const struct maven_build *b
 {
     struct arena *arena = suite->arena;
     const char *artifact = companion->artifact, *beside = jar_of(arena, module, companion->beside);
-    if (!beside || jar_of(arena, module, artifact))
+    if (!beside || jar_of(arena, module, artifact) ||
+        (companion->needs && !jar_of(arena, module, companion->needs)))
         return true;
     const char *folder = path_folder(arena, beside), *version = path_name(folder);
-    const char *jar = path_normalize(arena, arena_printf(arena, "%s/../../%s/%s/%s-%s.jar", folder,
+    const char *jar = path_normalize(arena, arena_printf(arena, "%s/../../../%s/%s/%s/%s-%s.jar",
+                                                         folder, strrchr(companion->group, '.') + 1,
                                                          artifact, version, artifact, version));
     const char *const goals[] = {
         "--non-recursive", GET, "-Dtransitive=false",

@@ -13,6 +13,8 @@ struct maven_build {
 
 /* A program of the JDK that Maven uses. */
 const char *jdk_program(struct arena *arena, const char *name);
+/* Maven, or where that is not installed, the wrapper of the project at `root`. */
+const char *maven_program(struct arena *arena, const char *root);
 /* Builds the code and tests in `build->root`, and fills in the rest of `build`. */
 bool maven_build(const struct suite *suite, struct maven_build *build, struct error *err);
 /* The text with the built tree's paths moved to the copy at `top`. */

@@ -5,13 +5,15 @@
 #include "base/file.h"
 #include "runners/jvm/archive.h"
 #include "runners/jvm/overlay.h"
+#include "runners/jvm/surefire.h"
+#include "runners/relay/account.h"
 #include "runners/relay/relay.h"
 
-/* One tree in which tests run: a worker's copy, or for the gate the user's. */
+/* One tree in which tests run: a worker's copy, or for a list the user's. */
 struct jvm_tree {
     const struct maven_build *build;
     const char *top;
-    const char *overlay, *temp; /* NULL for the gate */
+    const char *overlay, *temp; /* NULL for a list */
     size_t memory_mb;
     LIST_OF(const struct module *) modules; /* the relay's parts: those that have tests */
     struct relay relay;
@@ -246,21 +248,41 @@ static void close_worker(struct worker *worker)
         javac_close(&jvm->overlay.javac);
 }
 
-static bool gate(struct suite *suite, const struct gate_request *selection,
-                 struct gate_result *result, struct error *err)
+/* Surefire cannot list tests, so the adapter does. */
+static bool list_tests(const struct gate *gate, struct error *err)
 {
+    struct suite *suite = gate->suite;
     struct maven_build build = { .top = suite->project->top, .root = suite->project->root };
     struct jvm_tree tree = { .build = &build, .top = build.top };
-    if (!maven_build(suite, &build, err))
+    struct request request;
+    if (!maven_build(suite, &build, err) || !account_open(gate, &request, err))
         return false;
     tree_open(suite->arena, &tree);
-    return relay_gate(&tree.relay, suite, selection, result, err);
+    for (size_t part = 0; part < tree.relay.parts.count; part++) {
+        struct launch launch = { 0 };
+        struct process_result ended;
+        if (!relay_launch(&tree.relay, suite->arena, part, &request, suite->temp_root->path,
+                          &launch, err) ||
+            !gate_run(gate, launch, NULL, NULL, &ended, err))
+            return false;
+        if (!gate->result->green)
+            return account_read(gate, &request, err) && gate_fail_to_list(gate, &ended, err);
+    }
+    return account_read(gate, &request, err);
+}
+
+static bool gate(struct suite *suite, const struct gate_request *request,
+                 struct gate_result *result, struct error *err)
+{
+    return (request->aim == GATE_LIST ? list_tests : surefire_gate)(
+        &(struct gate){ suite->arena, suite, request, result }, err);
 }
 
 const struct runner runner_maven = {
     .name = "maven",
     .languages = "java",
     .precedence = 16,
+    .imitates = true,
     .detect = detect,
     .start = start,
     .prepare = prepare,

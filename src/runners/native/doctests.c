@@ -6,17 +6,24 @@
 
 #include "base/file.h"
 
+const char *doctest_name(struct arena *arena, const char *text)
+{
+    const char *dash = strstr(text, " - "), *number = dash ? strstr(dash, "(line ") : NULL;
+    const char *end = number ? strchr(number, ')') : NULL;
+    return end ? arena_copy(arena, text, (size_t)(end + 1 - text)) : NULL;
+}
+
 /* "test src/lib.rs - f (line 1) - compile ... ok" */
 static bool read_doctest(struct arena *arena, const char *line, struct doctest *doctest)
 {
-    const char *dash = strstr(line, " - "), *number = strstr(line, "(line ");
-    if (!text_starts_with(line, "test ") || !dash || !number || !strchr(number, ')'))
+    const char *name =
+        text_starts_with(line, "test ") ? doctest_name(arena, line + strlen("test ")) : NULL;
+    if (!name)
         return false;
-    const char *name = line + strlen("test ");
     *doctest = (struct doctest){
-        .name = arena_copy(arena, name, (size_t)(strchr(number, ')') + 1 - name)),
-        .file = arena_copy(arena, name, (size_t)(dash - name)),
-        .line = (uint32_t)strtoul(number + strlen("(line "), NULL, 10),
+        .name = name,
+        .file = arena_copy(arena, name, (size_t)(strstr(name, " - ") - name)),
+        .line = (uint32_t)strtoul(strstr(name, "(line ") + strlen("(line "), NULL, 10),
     };
     return true;
 }
@@ -53,7 +60,7 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
         if (read_doctest(arena, lines.items[i], &found))
             LIST_PUSH(arena, doctests, found);
     /* A doctest that does not compile is a red test, and no reason to measure nothing. */
-    build->failed &= !doctests->count || build->tree.kind == TREE_USERS;
+    build->failed &= !doctests->count;
     sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
     for (size_t i = 0, place = 0; i < doctests->count; i++) {
         struct doctest *doctest = &doctests->items[i];

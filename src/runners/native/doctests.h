@@ -19,6 +19,8 @@ struct doctests {
     size_t count, capacity;
 };
 
+/* The name that starts the text, or NULL. */
+const char *doctest_name(struct arena *arena, const char *text);
 /* `launch` is a `cargo test --doc`. Compiles the doctests without running them. */
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err);

@@ -209,3 +209,17 @@ void native_stop(struct suite *suite)
     workspace_close(native->clean_copy);
     workspace_close(native->switched_copy);
 }
+
+bool native_gate(struct suite *suite, const struct gate_request *request,
+                 struct gate_result *result, struct error *err)
+{
+    const struct native *native = suite->state;
+    struct build build = native->model;
+    build.tree = (struct tree){ .top = suite->project->top,
+                                .root = suite->project->root,
+                                .build = path_join(suite->arena, suite->temp_root->path, "gate"),
+                                .kind = TREE_USERS };
+    return folder_make(build.tree.build, err) &&
+           native->toolchain->gate(&(struct gate){ suite->arena, suite, request, result }, &build,
+                                   err);
+}

@@ -21,7 +21,7 @@ bool native_open(struct worker *worker, struct error *err);
 bool native_run(struct worker *worker, const struct job *job, struct error *err);
 void native_close(struct worker *worker);
 void native_stop(struct suite *suite);
-bool native_gate(struct suite *suite, const struct gate_request *selection,
+bool native_gate(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "runners/native/doctests.h"
 #include "runners/native/execution.h"
+#include "runners/native/gates.h"
 #include "runners/native/native.h"
 
 /* Each of these narrows `cargo test` to targets that have no doctests. */
@@ -24,31 +25,16 @@ struct notes {
     struct doctests doctests;
 };
 
-static bool has_argument(const struct build *build, const char *flags)
-{
-    for (size_t i = 0; i < build->arguments.count; i++) {
-        const char *word = build->arguments.items[i];
-        if (text_in_list(flags, '|', arena_copy(build->arena, word, strcspn(word, "="))))
-            return true;
-    }
-    return false;
-}
-
 static struct launch cargo_test(const struct build *build)
 {
     struct arena *arena = build->arena;
     struct launch launch = build_launch(build, "cargo", "test", "--color=never", NULL);
-    if (!has_argument(build, "-p|--package|--workspace|--all") &&
-        program_file_holds(path_join(arena, build->tree.root, "Cargo.toml"), "[workspace"))
-        LIST_PUSH(arena, &launch.argv, "--workspace");
     strings_extend(arena, &launch.argv, build->arguments);
-    if (build->tree.kind != TREE_USERS)
-        strings_add(arena, &launch.env,
-                    arena_printf(arena, "CARGO_TARGET_DIR=%s/target", build->tree.build),
-                    arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s/target", build->tree.build),
-                    arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter),
-                    "KILLRATE_QUIET=1", "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0",
-                    NULL);
+    strings_add(arena, &launch.env,
+                arena_printf(arena, "CARGO_TARGET_DIR=%s/target", build->tree.build),
+                arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s/target", build->tree.build),
+                arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter),
+                "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", NULL);
     if (build->tree.kind == TREE_SWITCHED)
         strings_add(arena, &launch.env, "CARGO_INCREMENTAL=0",
                     arena_printf(arena, "KILLRATE_SWITCH_CRATE=%s", build->adapter), NULL);
@@ -111,7 +97,7 @@ static bool wants_doctests(const struct build *build)
         if (text_equal(build->catalog->programs.items[build->wanted.items[i]].target,
                        DOCTESTS_TARGET))
             return true;
-    return !build->catalog && notes->libraries.count && !has_argument(build, TARGET_FLAGS);
+    return !build->catalog && notes->libraries.count && !build_has_argument(build, TARGET_FLAGS);
 }
 
 static bool build_tree(struct build *build, struct error *err)
@@ -214,6 +200,7 @@ static bool add_target(struct build *build, struct catalog *catalog, struct targ
 static bool list(struct build *build, struct catalog *catalog, struct error *err)
 {
     struct notes *notes = build->notes;
+    cargo_check_members(build);
     bool ok = ask_folders(build, err);
     sort_items(notes->targets.items, notes->targets.count, sizeof(struct target), compare_targets);
     for (size_t i = 0; ok && i < notes->targets.count; i++)
@@ -231,6 +218,7 @@ static const struct toolchain toolchain = {
     .add_switch = add_switch,
     .build = build_tree,
     .list = list,
+    .gate = cargo_gate,
 };
 
 const struct runner runner_cargo = {

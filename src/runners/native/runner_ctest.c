@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "runners/native/execution.h"
+#include "runners/native/gates.h"
 #include "runners/native/native.h"
 
 #define LANGUAGES "cpp|c"
@@ -45,7 +46,7 @@ static bool configure(struct build *build, struct error *err)
     return build_step(build, launch, NULL, err);
 }
 
-static bool build_tree(struct build *build, struct error *err)
+bool ctest_build(struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
     if (build->tree.kind == TREE_USERS && !choose_gate_folder(build, err))
@@ -180,6 +181,8 @@ static bool read_properties(struct arena *arena, const json_t *properties, struc
             program->folder = path_join(arena, program->folder, json_string_value(value));
         else if (text_equal(name, "ENVIRONMENT"))
             add_texts(arena, &program->env, value);
+        else if (text_equal(name, "DEPENDS"))
+            add_texts(arena, &program->depends, value);
         else if (text_equal(name, "SKIP_RETURN_CODE"))
             program->skip_code = (int)json_integer_value(value);
         program->inverted |= text_equal(name, "WILL_FAIL") && json_is_true(value);
@@ -206,11 +209,15 @@ static bool add_test(struct listing *listing, const json_t *entry, struct error 
     if (program.argv.count && program.framework == &framework_plain)
         test.file = main_file(listing, &program);
     test.test_code = test.file != NULL;
-    if (read_properties(arena, json_object_get(entry, "properties"), &program, &test) ||
-        !program.argv.count)
+    bool needs_ctest =
+        read_properties(arena, json_object_get(entry, "properties"), &program, &test);
+    struct strings depends = program.depends;
+    if (needs_ctest || !program.argv.count)
         program = through_ctest(listing, name);
     else
         program.whole = test.disabled || is_whole(&program);
+    program.name = name;
+    program.depends = depends;
     test.program = catalog_add_program(catalog, program);
     size_t before = catalog->cases.count;
     if (!program.whole && !catalog_list_program(catalog, listing->build, test.program, name, err))
@@ -226,7 +233,7 @@ static bool add_test(struct listing *listing, const json_t *entry, struct error 
     return true;
 }
 
-static bool list(struct build *build, struct catalog *catalog, struct error *err)
+bool ctest_list(struct build *build, struct catalog *catalog, struct error *err)
 {
     struct launch launch = build_launch(build, "ctest", "--show-only=json-v1", NULL);
     launch.folder = build->tree.build;
@@ -256,8 +263,9 @@ static const struct toolchain toolchain = {
     .no_tests = "give the option that turns the project's tests on, as in: killrate run -- "
                 "-DPROJECT_BUILD_TESTS=ON",
     .works_in_build = true,
-    .build = build_tree,
-    .list = list,
+    .build = ctest_build,
+    .list = ctest_list,
+    .gate = ctest_gate,
 };
 
 const struct runner runner_ctest = {

@@ -4,6 +4,8 @@
 #include "base/embedded.h"
 #include "base/file.h"
 #include "runners/native/execution.h"
+#include "runners/native/gates.h"
+#include "runners/native/go_source.h"
 #include "runners/native/native.h"
 
 #define SWITCH_PACKAGE "killrateswitch"
@@ -64,16 +66,26 @@ static bool ask_modules(struct build *build, struct strings *lines, struct error
     return FAIL_HINT(err, "run killrate in the folder with go.mod or go.work");
 }
 
+bool go_all_packages(struct build *build, struct strings *patterns, struct error *err)
+{
+    struct strings modules = { 0 };
+    if (!project_has(build->suite->project, "go.work") &&
+        project_has(build->suite->project, "go.mod"))
+        LIST_PUSH(build->arena, patterns, "./...");
+    else if (!ask_modules(build, &modules, err))
+        return false;
+    for (size_t i = 0; i < modules.count; i++)
+        LIST_PUSH(build->arena, patterns,
+                  path_join(build->arena, strchr(modules.items[i], '\t') + 1, "..."));
+    return true;
+}
+
 /* A line of PACKAGE_FORMAT for each package with tests. */
 static bool ask_packages(struct build *build, struct strings *lines, struct error *err)
 {
     struct arguments arguments = sort_arguments(build);
-    struct strings modules = { 0 };
-    if (!arguments.packages.count && !ask_modules(build, &modules, err))
+    if (!arguments.packages.count && !go_all_packages(build, &arguments.packages, err))
         return false;
-    for (size_t i = 0; i < modules.count; i++)
-        LIST_PUSH(build->arena, &arguments.packages,
-                  path_join(build->arena, strchr(modules.items[i], '\t') + 1, "..."));
     struct launch launch = build_launch(build, "go", "list", "-e", "-f", PACKAGE_FORMAT, NULL);
     strings_extend(build->arena, &launch.argv, arguments.build);
     strings_extend(build->arena, &launch.argv, arguments.packages);
@@ -139,16 +151,13 @@ static void locate_tests(const struct build *build, struct catalog *catalog, con
     const char *file = path_below(build->tree.root, path);
     if (!file || !file_read(build->arena, path, &content, &ignored))
         return;
-    struct strings lines = text_split(build->arena, content.data, '\n');
-    for (uint32_t n = 0; n < lines.count; n++) {
-        if (!text_starts_with(lines.items[n], "func "))
-            continue;
-        const char *name = lines.items[n] + strlen("func ");
-        uint32_t place = map_get(&catalog->ids, arena_printf(build->arena, "%s::%.*s", package,
-                                                             (int)strcspn(name, "( "), name));
+    struct go_tests tests = go_source_tests(build->arena, content.data);
+    for (size_t i = 0; i < tests.count; i++) {
+        uint32_t place = map_get(
+            &catalog->ids, arena_printf(build->arena, "%s::%s", package, tests.items[i].name));
         if (place != NOT_FOUND) {
             catalog->cases.items[place].file = file;
-            catalog->cases.items[place].line = n + 1;
+            catalog->cases.items[place].line = tests.items[i].line;
         }
     }
 }
@@ -171,9 +180,6 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
                                    .target = package,
                                    .uncapped = strings_contain(arguments.build, "-race") };
         LIST_PUSH(arena, &program.argv, program_path(build, package));
-        /* As `go test` does. Otherwise os.Exit(0) in a test would pass the gate. */
-        if (build->tree.kind == TREE_USERS)
-            strings_add(arena, &program.argv, "-test.paniconexit0", "-test.timeout=10m", NULL);
         strings_extend(arena, &program.argv, arguments.test);
         if (!catalog_list_program(catalog, build, catalog_add_program(catalog, program), package,
                                   err))
@@ -192,6 +198,7 @@ static const struct toolchain toolchain = {
     .add_switch = add_switch,
     .build = build_tree,
     .list = list,
+    .gate = go_gate,
 };
 
 const struct runner runner_go = {

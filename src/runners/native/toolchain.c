@@ -23,6 +23,16 @@ struct launch build_launch(const struct build *build, ...)
     return launch;
 }
 
+bool build_has_argument(const struct build *build, const char *flags)
+{
+    for (size_t i = 0; i < build->arguments.count; i++) {
+        const char *word = build->arguments.items[i];
+        if (text_in_list(flags, '|', arena_copy(build->arena, word, strcspn(word, "="))))
+            return true;
+    }
+    return false;
+}
+
 static bool fail_for_space(const char *folder, struct error *err)
 {
     errno = ENOSPC;

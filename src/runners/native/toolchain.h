@@ -3,8 +3,8 @@
 #ifndef KILLRATE_RUNNERS_NATIVE_TOOLCHAIN_H
 #define KILLRATE_RUNNERS_NATIVE_TOOLCHAIN_H
 
+#include "runners/common/own_command.h"
 #include "runners/native/framework.h"
-#include "runners/runner.h"
 #include "workspace/build_mirror.h"
 
 /* Sources, and the folder for what is built from them. */
@@ -25,6 +25,8 @@ struct program {
     bool uncapped;      /* a sanitizer maps more memory than any cap allows */
     int skip_code;      /* the exit code that means skipped; 0 for none */
     struct ids cases;
+    const char *name;       /* CTest's */
+    struct strings depends; /* the names of the CTest tests that it follows */
 };
 
 struct listed_test {
@@ -73,8 +75,12 @@ struct toolchain {
     bool (*build)(struct build *build, struct error *err);
     /* After the first build. */
     bool (*list)(struct build *build, struct catalog *catalog, struct error *err);
+    /* `build` has the user's tree, and an empty folder for what is ours. */
+    bool (*gate)(const struct gate *gate, struct build *build, struct error *err);
 };
 
+/* Whether the user gave one of the flags, which are divided by '|'. */
+bool build_has_argument(const struct build *build, const char *flags);
 /* A launch in the tree's root with its environment, and the arguments up to a NULL. */
 struct launch build_launch(const struct build *build, ...) __attribute__((sentinel));
 /* Runs a build tool. If that fails, so does the build. `output` may be NULL. A full disk is an

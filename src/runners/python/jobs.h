@@ -18,7 +18,7 @@ void python_close(struct worker *worker);
 void python_release(struct worker *worker);
 void python_reset(struct worker *worker);
 void python_stop(struct suite *suite);
-bool python_gate(struct suite *suite, const struct gate_request *selection,
+bool python_gate(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
 
 #define PYTHON_RUNNER                                                                              \

@@ -30,13 +30,14 @@ bool request_write(const struct request *request, const char *path, struct error
 }
 
 static const char *const kind_names[] = {
-    [MESSAGE_LOAD] = "load",     [MESSAGE_END] = "end",
-    [MESSAGE_TEST] = "test",     [MESSAGE_START] = "start",
-    [MESSAGE_PASS] = "pass",     [MESSAGE_SKIP] = "skip",
-    [MESSAGE_FAIL] = "fail",     [MESSAGE_HOOK] = "hook",
-    [MESSAGE_BROKEN] = "broken", [MESSAGE_UNATTRIBUTED] = "trouble",
-    [MESSAGE_FORGET] = "forget", [MESSAGE_USES] = "uses",
-    [MESSAGE_DONE] = "done",
+    [MESSAGE_LOAD] = "load",         [MESSAGE_END] = "end",
+    [MESSAGE_TEST] = "test",         [MESSAGE_START] = "start",
+    [MESSAGE_PASS] = "pass",         [MESSAGE_SKIP] = "skip",
+    [MESSAGE_FAIL] = "fail",         [MESSAGE_HOOK] = "hook",
+    [MESSAGE_BROKEN] = "broken",     [MESSAGE_UNATTRIBUTED] = "trouble",
+    [MESSAGE_FORGET] = "forget",     [MESSAGE_USES] = "uses",
+    [MESSAGE_DONE] = "done",         [MESSAGE_LEFT_OUT] = "out",
+    [MESSAGE_UNLOADED] = "unloaded",
 };
 
 enum { FIELD_COUNT = 7 };

@@ -16,7 +16,7 @@ struct request {
     struct strings files;  /* the test files to load; empty for all */
     struct strings others; /* test files that need not be loaded */
     bool except;
-    bool gate;      /* show the runner's usual output */
+    bool gate;      /* the command is the project's own, and its settings stand */
     bool list_only; /* name the tests, and run none */
 };
 
@@ -24,6 +24,8 @@ enum message_kind {
     MESSAGE_LOAD,         /* `file` begins */
     MESSAGE_END,          /* and is over; without this, its process died */
     MESSAGE_TEST,         /* the plan includes `test`, at `file` and the line `number` */
+    MESSAGE_LEFT_OUT,     /* for a gate: the plan excludes `test` */
+    MESSAGE_UNLOADED,     /* for a gate: `file` was not loaded */
     MESSAGE_START,        /* of `test` */
     MESSAGE_PASS,         /* `test` took `number` ms; so too for the next two */
     MESSAGE_SKIP,         /* it did not run, or gave up */

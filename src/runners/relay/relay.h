@@ -18,8 +18,6 @@ struct relay {
     /* The project's file behind one that a test opened, or NULL if that could be any. Without this
      * function, each file stands for itself. */
     const char *(*source_of)(const struct relay *relay, struct arena *arena, const char *opened);
-    /* The file that an id names. Without this function, `gate` loads every test file. */
-    const char *(*file_of)(const struct relay *relay, struct arena *arena, const char *test);
     const void *context;
 };
 
@@ -30,11 +28,8 @@ bool relay_launch(const struct relay *relay, struct arena *arena, size_t part,
                   const struct request *request, const char *folder, struct launch *launch,
                   struct error *err);
 
-/* These two do a runner's `run` and `gate`. */
+/* Does a runner's `run`. */
 bool relay_run(const struct relay *relay, struct worker *worker, const struct job *job,
                struct error *err);
-bool relay_gate(const struct relay *relay, struct suite *suite,
-                const struct gate_request *selection, struct gate_result *result,
-                struct error *err);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runners/command/reports.h"
+#include "runners/common/reports.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,6 +1,6 @@
 /* reports.h: finds the report files that one run wrote, and never those of an earlier run. */
-#ifndef KILLRATE_RUNNERS_COMMAND_REPORTS_H
-#define KILLRATE_RUNNERS_COMMAND_REPORTS_H
+#ifndef KILLRATE_RUNNERS_COMMON_REPORTS_H
+#define KILLRATE_RUNNERS_COMMON_REPORTS_H
 
 #include "base/map.h"
 #include "base/text.h"

@@ -1,0 +1,12 @@
+/* gate.h: the gate of JavaScript. It runs the package's test script, and
+ * adapters/javascript/gate.cjs finds the test runner among the processes that this starts. */
+#ifndef KILLRATE_RUNNERS_JS_GATE_H
+#define KILLRATE_RUNNERS_JS_GATE_H
+
+#include "runners/common/own_command.h"
+
+/* `adapters` is where they are unpacked. `direct` is the command for a project without a script. */
+bool npm_gate(const struct gate *gate, const char *adapters, struct strings direct,
+              struct error *err);
+
+#endif

@@ -1,0 +1,216 @@
+#include "syntax/digest.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+
+#define TEST_NAMES "test*|Test*|p_*"
+/* These only wrap what they decorate. */
+#define PLAIN_DECORATORS                                                                           \
+    "@pytest.*|@fixture*|@property|@*.setter|@*.deleter|@*method|@*cached_property|@dataclass*|"   \
+    "@functools.*|@*cache*|@*contextmanager|@*overload|@*override*|@*patch*|@*skip*|@*final"
+/* At the top level of a script, these act on the tests of every file. */
+#define SCRIPT_EFFECTS "before*|after*|global*|process.env*"
+
+struct span {
+    uint32_t whole_start, body_start, end;
+    bool is_fixture, yields, has_code;
+};
+
+struct reader {
+    struct arena *arena;
+    const struct outline *outline;
+    struct digest digest;
+    bool is_python;
+    struct span *spans;
+    size_t next;                      /* the first function that has not ended */
+    struct map definitions, mentions; /* how often the name of each test stands in the file */
+};
+
+static bool is_type(TSNode node, const char *types)
+{
+    return !ts_node_is_null(node) && text_in_list(types, '|', ts_node_type(node));
+}
+
+static const char *text_of(const struct reader *reader, TSNode node)
+{
+    uint32_t start = ts_node_start_byte(node);
+    return arena_copy(reader->arena, reader->outline->source.data + start,
+                      ts_node_end_byte(node) - start);
+}
+
+static bool matches_any(struct arena *arena, const char *patterns, const char *text)
+{
+    struct strings each = text_split(arena, patterns, '|');
+    for (size_t i = 0; i < each.count; i++)
+        if (fnmatch(each.items[i], text, 0) == 0)
+            return true;
+    return false;
+}
+
+static void count_name(struct arena *arena, struct map *counts, const char *name)
+{
+    uint32_t count = map_get(counts, name);
+    map_put(arena, counts, name, count == NOT_FOUND ? 1 : count + 1);
+}
+
+static void list_functions(struct reader *reader, bool holds_tests)
+{
+    const struct outline *outline = reader->outline;
+    reader->spans = ARENA_ARRAY(reader->arena, struct span, outline->functions.count + 1);
+    for (size_t i = 0, end = 0; i < outline->functions.count; i++) {
+        const struct function *function = &outline->functions.items[i];
+        if (!function->outermost || function->start < end)
+            continue;
+        end = function->end;
+        TSNode parent = ts_node_parent(
+            ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end));
+        reader->spans[reader->digest.functions.count] = (struct span){
+            .whole_start = is_type(parent, "decorated_definition") ? ts_node_start_byte(parent)
+                                                                   : function->start,
+            .body_start = function->body_start,
+            .end = function->end,
+        };
+        struct function_digest entry = { .name = arena_strdup(reader->arena, function->name),
+                                         .first_line = function->first_line,
+                                         .body_line = function->first_line,
+                                         .last_line = function->last_line };
+        entry.short_name = strrchr(entry.name, '.') ? strrchr(entry.name, '.') + 1 : entry.name;
+        entry.is_test = holds_tests && path_matches(TEST_NAMES, entry.short_name) &&
+                        !text_equal(entry.name, "TestMain");
+        for (uint32_t at = function->start; at < function->body_start; at++)
+            entry.body_line += outline->source.data[at] == '\n';
+        if (entry.is_test)
+            count_name(reader->arena, &reader->definitions, entry.short_name);
+        LIST_PUSH(reader->arena, &reader->digest.functions, entry);
+    }
+}
+
+static bool is_docstring(TSNode node)
+{
+    TSNode statement = ts_node_parent(node);
+    return is_type(node, "string|concatenated_string") &&
+           is_type(statement, "expression_statement");
+}
+
+static void take_token(struct reader *reader, TSNode node, uint64_t depth)
+{
+    uint32_t start = ts_node_start_byte(node), size = ts_node_end_byte(node) - start;
+    const char *text = reader->outline->source.data + start;
+    struct digest *digest = &reader->digest;
+    struct span *span = &reader->spans[reader->next];
+    struct function_digest *function =
+        reader->next < digest->functions.count && start >= span->whole_start
+            ? &digest->functions.items[reader->next]
+            : NULL;
+    uint64_t *hash = &digest->outside;
+    if (function && start >= span->body_start &&
+        !(reader->is_python && !span->has_code && is_docstring(node))) {
+        hash = &function->hash;
+        span->has_code = true;
+        span->yields |= reader->is_python && text_equal(ts_node_type(node), "yield");
+    } else if (function && function->is_test) {
+        hash = &function->hash;
+        span->is_fixture |= size == strlen("fixture") && text_starts_with(text, "fixture");
+    }
+    *hash = hash_bytes(text, size, *hash + depth);
+    if (reader->definitions.count && strstr(ts_node_type(node), "identifier") &&
+        map_get(&reader->definitions, text_of(reader, node)) != NOT_FOUND)
+        count_name(reader->arena, &reader->mentions, text_of(reader, node));
+}
+
+static bool only_runs_as_main(const struct reader *reader, TSNode node)
+{
+    for (; !ts_node_is_null(node); node = ts_node_parent(node))
+        if (is_type(node, "if_statement") &&
+            text_starts_with(reader->outline->source.data + ts_node_start_byte(node),
+                             "if __name__ == "))
+            return true;
+    return false;
+}
+
+/* `node` lies in no function's body, and in no test. */
+static bool has_effect(const struct reader *reader, TSNode node, uint64_t depth)
+{
+    TSNode first = ts_node_named_child(node, 0);
+    if (is_type(node, "decorator"))
+        return !matches_any(reader->arena, PLAIN_DECORATORS, text_of(reader, node));
+    if (!is_type(node, "expression_statement|delete_statement"))
+        return false;
+    if (!reader->is_python)
+        return depth == 1 && matches_any(reader->arena, SCRIPT_EFFECTS, text_of(reader, node));
+    return (is_type(node, "delete_statement") || is_type(first, "call") ||
+            (is_type(first, "assignment|augmented_assignment") &&
+             is_type(ts_node_named_child(first, 0), "attribute|subscript"))) &&
+           !only_runs_as_main(reader, node);
+}
+
+/* In these, white space counts. */
+static bool is_literal(TSNode node)
+{
+    static const char *const words[] = { "string", "char", "rune", "text", "regex", "comment" };
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (strstr(ts_node_type(node), words[i]))
+            return true;
+    return false;
+}
+
+static void read_tree(struct reader *reader)
+{
+    struct digest *digest = &reader->digest;
+    TSTreeCursor cursor = ts_tree_cursor_new(reader->outline->root);
+    uint64_t depth = 0;
+    for (bool more = true; more;) {
+        TSNode node = ts_tree_cursor_current_node(&cursor);
+        uint32_t start = ts_node_start_byte(node);
+        while (reader->next < digest->functions.count && reader->spans[reader->next].end <= start)
+            reader->next++;
+        const struct span *span = &reader->spans[reader->next];
+        if (reader->next == digest->functions.count ||
+            start < (digest->functions.items[reader->next].is_test ? span->whole_start
+                                                                   : span->body_start))
+            digest->has_effects |= has_effect(reader, node, depth);
+        if (!is_literal(node) && ts_tree_cursor_goto_first_child(&cursor)) {
+            depth++;
+            continue;
+        }
+        if (!reader->is_python || !is_type(node, "comment"))
+            take_token(reader, node, depth);
+        for (; more && !ts_tree_cursor_goto_next_sibling(&cursor); depth--)
+            more = ts_tree_cursor_goto_parent(&cursor);
+    }
+    ts_tree_cursor_delete(&cursor);
+}
+
+static void finish_functions(struct reader *reader)
+{
+    struct digest *digest = &reader->digest;
+    for (size_t i = 0; i < digest->functions.count; i++) {
+        struct function_digest *function = &digest->functions.items[i];
+        const struct span *span = &reader->spans[i];
+        function->is_test &=
+            !span->is_fixture && map_get(&reader->mentions, function->short_name) ==
+                                     map_get(&reader->definitions, function->short_name);
+        if (!function->is_test)
+            digest->outside =
+                hash_text(function->name, digest->outside + 2 * span->yields + span->has_code);
+    }
+}
+
+struct digest digest_file(struct arena *arena, struct syntax *syntax, const char *path,
+                          struct bytes source, bool holds_tests)
+{
+    const struct language *language = language_of(path, NULL);
+    struct reader reader = { .arena = arena };
+    if (!language ||
+        !syntax_parse(syntax, language, source, &reader.outline, &(struct error){ 0 }) ||
+        ts_node_has_error(reader.outline->root))
+        return reader.digest;
+    reader.is_python = text_equal(language->name, "python");
+    list_functions(&reader, holds_tests);
+    read_tree(&reader);
+    finish_functions(&reader);
+    reader.digest.parsed = true;
+    return reader.digest;
+}
