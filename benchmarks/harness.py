@@ -10,7 +10,8 @@ import sys
 import tarfile
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -172,6 +173,29 @@ def suite_time_s(folder: Path) -> float:
     command: list[str | Path] = [python_of(folder), *arguments]
     timed([*command, *only_load], folder, WITH_BYTECODE, codes=None)
     return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
+
+
+@contextmanager
+def gated(folder: Path, budget: str = "20%") -> Iterator[Path]:
+    """Gives the project the gate that `run --quick` leads to, and takes it away afterwards.
+
+    Yields the store, which is measured only once for each commit.
+    """
+    policy = folder / ".killrate"
+    if policy.exists():
+        sys.exit(f"{policy} is in the way")
+    commit = timed(["git", "rev-parse", "--short", "HEAD"], folder).out.strip()
+    store = CACHE / "gates" / f"{folder.name}-{commit}" / "matrix.db"
+    keep = store.with_name("keep.txt")
+    store.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        if not keep.exists():
+            killrate(folder, "run", "--quick", "--store", store)
+        killrate(folder, "select", "--store", store, "--no-run", "--budget", budget, "-o", keep)
+        killrate(folder, "apply", "--store", store, "--keep-list", keep, "--owner", "benchmark")
+        yield store
+    finally:
+        shutil.rmtree(policy, ignore_errors=True)
 
 
 def empty_store(name: str) -> Path:

@@ -3,6 +3,8 @@ name: killrate
 
 on:
   pull_request:
+  push:
+    branches: [main]
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
@@ -42,6 +44,12 @@ jobs:
           key: killrate-${{ github.run_id }}
           restore-keys: killrate-
 
+      - uses: actions/cache/restore@v4
+        with:
+          path: .killrate/reach.txt
+          key: reach-${{ github.event.pull_request.base.sha }}
+          restore-keys: reach-
+
       - name: Gate
         if: github.event_name == 'pull_request'
         run: killrate gate --since "$BASE"
@@ -59,9 +67,18 @@ jobs:
             gh pr comment "$NUMBER" --edit-last --create-if-none --body-file "$RUNNER_TEMP/admit.md"
           fi
 
+      - name: Refresh reach
+        if: github.event_name == 'push'
+        run: killrate reach
+      - uses: actions/cache/save@v4
+        if: github.event_name == 'push'
+        with:
+          path: .killrate/reach.txt
+          key: reach-${{ github.sha }}
+
       - name: Nightly
-        if: github.event_name != 'pull_request'
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         run: killrate gate --nightly
       - name: Measure
-        if: github.event_name != 'pull_request'
+        if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
         run: killrate run

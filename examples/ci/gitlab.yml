@@ -5,10 +5,14 @@
     GIT_DEPTH: "0" # --since needs the history
     PIP_CACHE_DIR: $CI_PROJECT_DIR/.killrate-cache/pip
   cache:
-    key: killrate-$CI_COMMIT_REF_SLUG
-    fallback_keys: [killrate-$CI_DEFAULT_BRANCH]
-    paths: [.killrate-cache]
-    when: always
+    - &store
+      key: killrate-$CI_COMMIT_REF_SLUG
+      fallback_keys: [killrate-$CI_DEFAULT_BRANCH]
+      paths: [.killrate-cache]
+      when: always
+    - key: killrate-reach
+      paths: [.killrate/reach.txt]
+      policy: pull
   before_script:
     - apt-get update
     - >-
@@ -29,6 +33,18 @@ gate:
     expose_as: New tests
     paths: [admit.md]
     when: always
+
+reach:
+  extends: .killrate
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "push" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  cache:
+    - *store
+    - key: killrate-reach
+      paths: [.killrate/reach.txt]
+      policy: push
+  script:
+    - killrate reach
 
 nightly:
   extends: .killrate

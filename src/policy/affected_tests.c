@@ -204,22 +204,43 @@ static bool compare_with_commit(struct comparison *comparison, struct error *err
             compare_changes(comparison, &changes, err));
 }
 
-/* An edit in a function that no test runs can still keep its file from loading. */
-static void load_edited_files(const struct comparison *comparison)
+/* With `loading`, only what may change how its file loads. */
+static const char *reason_of(const struct affected_tests *affected, uint32_t t, bool loading)
+{
+    struct ids parts = affected->reach.tests.items[t].parts;
+    for (size_t i = 0; i < parts.count; i++)
+        if (affected->parts[parts.items[i]] &&
+            !(loading && affected->reach.parts.items[parts.items[i]].function))
+            return affected->parts[parts.items[i]];
+    return affected->tests[t] ? affected->tests[t] : affected->all;
+}
+
+static bool runs_code_of(const struct traced_test *test, const struct traced_file *file)
+{
+    for (size_t i = 0; i < file->function_parts.count; i++)
+        if (ids_contain(test->parts, file->function_parts.items[i]))
+            return true;
+    return false;
+}
+
+/* An edit in a function that no test runs can still keep its file from loading. A trace may name a
+ * file that only a neighbour loads, so one test is enough only if it runs code of that file. */
+static void load_edited_file(const struct comparison *comparison, const struct traced_file *file)
 {
     const struct reach_file *reach = comparison->reach;
-    for (uint32_t f = 0; f < reach->files.count; f++) {
-        const struct traced_file *file = &reach->files.items[f];
-        if (!bitset_has(comparison->edited, f) || file->apart != APART_ALL || file->gate_loads)
+    struct affected_tests *affected = comparison->affected;
+    const char *reason =
+        arena_printf(comparison->arena, "%s, and no test of the gate runs its code",
+                     affected->parts[file->whole_part]);
+    const char **chosen = &affected->parts[file->rest_part];
+    for (uint32_t t = (uint32_t)reach->tests.count; t-- > 0;) {
+        if (!runs_code_of(&reach->tests.items[t], file))
             continue;
-        size_t t = 0;
-        while (t < reach->tests.count && !ids_contain(reach->tests.items[t].parts, file->rest_part))
-            t++;
-        if (t < reach->tests.count)
-            set_once(&comparison->affected->tests[t],
-                     arena_printf(comparison->arena, "%s, and no test of the gate loads it",
-                                  comparison->affected->parts[file->whole_part]));
+        chosen = &affected->tests[t];
+        if (reason_of(affected, t, false))
+            break;
     }
+    set_once(chosen, reason);
 }
 
 bool affected_tests_open(struct arena *arena, const struct project *project,
@@ -248,7 +269,10 @@ bool affected_tests_open(struct arena *arena, const struct project *project,
               (!reach->is_format_1 || compare_with_commit(&comparison, err));
     if (ok && !reach->is_format_1)
         compare_with_trace(&comparison);
-    load_edited_files(&comparison);
+    for (uint32_t f = 0; f < reach->files.count; f++)
+        if (bitset_has(comparison.edited, f) && reach->files.items[f].apart == APART_ALL &&
+            !reach->files.items[f].gate_runs)
+            load_edited_file(&comparison, &reach->files.items[f]);
     syntax_close(comparison.syntax);
     return ok;
 }
@@ -256,17 +280,6 @@ bool affected_tests_open(struct arena *arena, const struct project *project,
 static uint32_t place_of(const struct affected_tests *affected, const char *id)
 {
     return id ? map_get(&affected->reach.keys, reach_test_key(affected->arena, id)) : NOT_FOUND;
-}
-
-/* With `loading`, only what may change how its file loads. */
-static const char *reason_of(const struct affected_tests *affected, uint32_t t, bool loading)
-{
-    struct ids parts = affected->reach.tests.items[t].parts;
-    for (size_t i = 0; i < parts.count; i++)
-        if (affected->parts[parts.items[i]] &&
-            !(loading && affected->reach.parts.items[parts.items[i]].function))
-            return affected->parts[parts.items[i]];
-    return affected->tests[t] ? affected->tests[t] : affected->all;
 }
 
 const char *affected_tests_reason(const struct affected_tests *affected,

@@ -9,7 +9,7 @@
 
 /* What is known of a file of the matrix. */
 struct usage {
-    bool used, has_lines, holds_tests, gate_loads, gate_has_test;
+    bool used, has_lines, holds_tests, gate_runs, gate_has_test;
     uint32_t traced; /* its place in the reach file, or NOT_FOUND */
     struct digest digest;
     struct function_use {
@@ -57,11 +57,10 @@ static void survey_tests(struct builder *builder)
         builder->may_skip_files &=
             !test->rough && is_found_in_own_file(test) &&
             (test->alone.passed + test->alone.skipped || !test->suite.passed);
-        for (size_t i = 0; i < test->files.count; i++) {
+        for (size_t i = 0; i < test->files.count; i++)
             builder->files[test->files.items[i]].used = true;
-            builder->files[test->files.items[i]].gate_loads |=
-                in_gate && test_votes(test) && test->alone.passed;
-        }
+        for (size_t i = 0; in_gate && test_votes(test) && i < test->lines.count; i++)
+            builder->files[matrix->lines.items[test->lines.items[i]].file].gate_runs = true;
         if (own == NOT_FOUND)
             continue;
         builder->files[own].used = builder->files[own].holds_tests = true;
@@ -181,7 +180,7 @@ static void add_file(struct builder *builder, const char *path)
         .apart = apart_of(builder, usage, path),
         .holds_tests = usage->holds_tests,
         .has_effects = usage->digest.has_effects && runner_shares_process(builder->reach.runner),
-        .gate_loads = usage->gate_loads,
+        .gate_runs = usage->gate_runs,
         .idle = builder->may_skip_files && usage->holds_tests && !usage->gate_has_test &&
                 !builder->reach.lines_only,
         .untracked =

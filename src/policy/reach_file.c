@@ -14,7 +14,7 @@ static const struct {
     size_t offset;
 } flags[] = { { 't', offsetof(struct traced_file, holds_tests) },
               { 'e', offsetof(struct traced_file, has_effects) },
-              { 'g', offsetof(struct traced_file, gate_loads) },
+              { 'g', offsetof(struct traced_file, gate_runs) },
               { 'i', offsetof(struct traced_file, idle) },
               { 'u', offsetof(struct traced_file, untracked) } };
 

@@ -29,7 +29,7 @@ struct traced_file {
     struct ids function_parts;
     bool holds_tests;
     bool has_effects; /* as in struct digest, and the tests of all files share a process */
-    bool gate_loads;  /* a test that is not demoted loads it */
+    bool gate_runs;   /* a test that is not demoted runs some of its code */
     bool idle;        /* all its tests are demoted, and no other test needs it loaded */
     bool untracked;   /* git does not have it, so it may be absent */
 };

@@ -22,6 +22,6 @@ def test_the_github_workflow_passes_actionlint():
 @pytest.mark.parametrize("name", ["github.yml", "gitlab.yml"])
 def test_their_commands_and_options_exist(project, name):
     commands = re.findall(r"(?:run:|-) killrate ([^|>\n]+)", (FILES / name).read_text())
-    assert {command.split()[0] for command in commands} == {"gate", "admit", "run"}
+    assert {command.split()[0] for command in commands} == {"gate", "admit", "reach", "run"}
     for command in commands:
         project.killrate(*shlex.split(command), "--help")

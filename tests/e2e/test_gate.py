@@ -18,7 +18,6 @@ from gating import (
     listed,
     snapshot,
 )
-from harness import need
 
 QUICK = ("--audit", "0", "--repeats", "2")
 
@@ -29,6 +28,10 @@ def test_the_whole_story(project):
 
     selection = project.json("select", "--lossless", "-o", "keep.txt")
     assert selection["tests"] == [SHIPPING, TOTAL]
+    assert selection["gate_tests"] == 2
+    assert selection["gate_ms"] == pytest.approx(
+        selection["cost_ms"] + selection["startup_ms"], abs=0.01
+    )
     assert selection["caught"] == selection["suite_caught"] > 0
     assert selection["measured"]["wall_ms"] > 0
     assert selection["measured"]["failed"] == selection["measured"]["missing"] == []
@@ -69,28 +72,6 @@ def test_the_whole_story(project):
     assert "3 passed" in project.killrate("gate").stdout
 
 
-def test_since_calls_back_the_demoted_tests_that_a_change_reaches(project):
-    project.write(SHOP).killrate("run", *QUICK)
-    project.killrate("apply", "--budget-ms", "25")
-    project.commit()
-    changes = [
-        ("shop.py", "price * count", "count * price", {SLOW}),
-        ("shop.py", "FEE + weight", "weight + FEE", {WEAK}),
-        ("shop.py", ">= 100", "> 99", set()),
-        ("shop.py", "FEE = 5", "FEE = 2 + 3", {SLOW, WEAK}),
-        ("test_shop.py", "0.03", "0.04", {SLOW}),
-        ("test_shop.py", "(3, 4)", "(4, 3)", set()),
-        ("test_shop.py", "import time", "import time as time", {SLOW, WEAK}),
-        ("pytest.ini", "[pytest]", "[pytest]\naddopts = -ra", {SLOW, WEAK}),
-        (".killrate/reach.txt", WEAK, "another", {WEAK}),
-    ]
-    for name, old, new, expected in changes:
-        edit(project, name, old, new)
-        assert gated(project, "--since", "HEAD") == {TOTAL, SHIPPING} | expected, (name, old)
-        project.git("checkout", "-q", ".")
-    assert "nowhere" in project.killrate("gate", "--since", "nowhere", code=2).stderr
-
-
 def test_apply_is_idempotent_reversible_and_refuses_a_stale_matrix(project):
     project.write(SHOP)
     append(project, "test_shop.py", "\n\ndef test_broken():\n    assert shop.total(1, 1) == 2\n")
@@ -115,7 +96,6 @@ def test_apply_is_idempotent_reversible_and_refuses_a_stale_matrix(project):
     project.write({".killrate/nightly.txt": f"# Slow ones.\n{SLOW}\n", "README.md": "New."})
     project.killrate("apply")
     assert listed(project, "nightly.txt") == ["# Slow ones."]
-    assert SLOW not in listed(project, "reach.txt")
 
     edit(project, "shop.py", "FEE = 5", "FEE = 6")
     assert "'shop.py' changed" in project.killrate("apply", code=2).stderr
@@ -137,14 +117,14 @@ def test_a_tautology_of_a_bench_moves_to_the_attic(project):
     project.killrate("gate", cwd="bench/trees")
 
 
-def test_the_gate_never_retries_and_is_never_green_on_nothing(project):
+def test_the_gate_keeps_the_projects_retries_and_is_never_green_on_nothing(project):
     source, counter = failing_on_run(project, 1)
     project.write(SHOP)
     append(project, "test_shop.py", source)
     del project.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     append(project, "pytest.ini", "addopts = --reruns 3\n")
-    assert "1 failed" in project.killrate("gate", code=1).stdout
-    assert counter.read_text() == "x"
+    assert "1 rerun" in project.killrate("gate").stdout
+    assert counter.read_text() == "xx"
 
     everything = [TOTAL, SLOW, SHIPPING, WEAK, "test_shop.py::test_flaky  # why", "gone.py::test"]
     project.write({".killrate/nightly.txt": "\r\n".join(everything).encode("utf-8-sig")})
@@ -168,31 +148,3 @@ def test_admit_sees_new_parameters_and_rare_flakes_but_not_edits_or_moves(projec
         "test_cases.py::test_n[7]": "KEEP",
         "test_cases.py::test_flaky": "QUARANTINE",
     }
-
-
-@pytest.mark.heavy
-def test_since_goes_by_functions_where_only_lines_are_traced(project):
-    need("go")
-    functions = "func Add(a, b int) int { return a + b }\n\nfunc Neg(a int) bool { return a < 0 }\n"
-    tests = "func TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 || Neg(1) {\n\t\tt.Fail()\n\t}\n}\n"
-    tests += "\nfunc TestWeak(t *testing.T) { Add(1, 1) }\n"
-    project.write(
-        {
-            "go.mod": "module x\n\ngo 1.19\n",
-            "x.go": f"package x\n\nconst Unit = 1\n\n{functions}",
-            "x_test.go": f'package x\n\nimport "testing"\n\n{tests}',
-        }
-    ).killrate("run", *QUICK)
-    project.killrate("apply")
-    project.commit()
-    changes = [
-        ("x.go", "a + b", "b + a", True),
-        ("x.go", "a < 0", "0 > a", False),
-        ("x.go", "Unit = 1", "Unit = 2", True),
-        ("x_test.go", "Add(1, 1)", "Add(2, 1)", True),
-        ("x_test.go", "Add(2, 3)", "Add(3, 2)", False),
-    ]
-    for name, old, new, recalled in changes:
-        edit(project, name, old, new)
-        assert ("x::TestWeak" in gated(project, "--since", "HEAD")) == recalled, old
-        project.git("checkout", "-q", ".")

@@ -76,12 +76,13 @@ def test_cells_and_verdicts(project, junit):
     project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
     edit(project.root / "src/test/java/shop/CartTest.java", (r"\(1, 1\)", "(1, 2)"))
     if junit == 4:
-        assert (
-            "FAILED shop.CartTest#tautology" in project.killrate("gate", "--nightly", code=1).stdout
-        )
+        missed = project.json("gate", "--nightly", code=1)["failed_demoted"]
+        assert missed == ["shop.CartTest#tautology"]
     else:
         kept = (project.root / "keep.txt").read_text().splitlines()
-        assert f"Tests run: {len(kept)}, Failures: 0" in project.killrate("gate").stdout
+        twins = {"shop.CartTest#twin", "shop.CartTest#twin(int)"}  # an exclude would hit both
+        expected = {*kept, *(twins if twins & set(kept) else ())}
+        assert set(project.json("gate")["tests"]) == expected
 
 
 def test_modules_and_constants_that_javac_copies(project):

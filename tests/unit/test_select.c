@@ -38,7 +38,8 @@ static struct goal within(double limit_ms)
 static void reach_line(struct matrix *matrix, uint32_t test, uint32_t line)
 {
     while (matrix->lines.count <= line)
-        LIST_PUSH(matrix->arena, &matrix->lines, (struct line){ .file = 0, .number = (uint32_t)matrix->lines.count });
+        LIST_PUSH(matrix->arena, &matrix->lines,
+                  (struct line){ .file = 0, .number = (uint32_t)matrix->lines.count });
     LIST_PUSH(matrix->arena, &matrix->tests.items[test].lines, line);
 }
 

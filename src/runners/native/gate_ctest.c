@@ -13,6 +13,7 @@ struct ctest_gate {
     struct build *build;
     struct catalog catalog;
     struct bitset chosen, parted; /* programs that run; those of them that run only some cases */
+    struct bitset ran;
     struct buffer choices;        /* CMake code that says which cases */
     const struct program *failed; /* whose output this is; may be NULL */
     size_t failed_cases;          /* that it has named */
@@ -94,6 +95,7 @@ static bool write_numbers(const struct ctest_gate *ctest, struct ids chosen, con
     buffer_add_text(&text, "0,0,0");
     for (size_t i = 0; i < chosen.count; i++)
         buffer_printf(&text, ",%u", chosen.items[i] + 1);
+    buffer_add_char(&text, '\n'); /* ctest drops the file's last byte */
     const char *numbers = buffer_finish(&text, ctest->build->arena);
     return file_write(path, numbers, strlen(numbers), err);
 }
@@ -118,6 +120,7 @@ static void read_line(void *context, const char *line)
     if (p < ctest->catalog.programs.count) {
         end_failure(ctest);
         bitset_add(ctest->chosen, p);
+        bitset_add(ctest->ran, p);
         if (strstr(line, "***") && !strstr(line, "***Skipped") && !strstr(line, "(Disabled)"))
             ctest->failed = &ctest->catalog.programs.items[p];
     } else if (ctest->failed && text_starts_with(line, case_mark)) {
@@ -145,6 +148,11 @@ static bool run_chosen(struct ctest_gate *ctest, const char *scratch, struct err
               (write_numbers(ctest, chosen, numbers, err) && write_choices(ctest, scratch, err) &&
                gate_run(ctest->gate, launch, read_line, ctest, &ended, err));
     end_failure(ctest);
+    bool filters = ctest->choices.size || chosen.count < ctest->catalog.programs.count;
+    for (size_t i = 0; ok && filters && ctest->gate->result->green && i < chosen.count; i++)
+        ok = bitset_has(ctest->ran, chosen.items[i]) ||
+             FAIL(err, ERROR_UNTRUSTED, "ctest did not run '%s', which is in the gate",
+                  ctest->catalog.programs.items[chosen.items[i]].name);
     return ok;
 }
 
@@ -166,6 +174,7 @@ bool ctest_gate(const struct gate *gate, struct build *build, struct error *err)
         return false;
     ctest.chosen = bitset_new(build->arena, catalog->programs.count);
     ctest.parted = bitset_new(build->arena, catalog->programs.count);
+    ctest.ran = bitset_new(build->arena, catalog->programs.count);
     choose(&ctest);
     bool ok = gate->request->aim != GATE_RUN || run_chosen(&ctest, scratch, err);
     buffer_free(&ctest.choices);

@@ -47,7 +47,7 @@ struct server {
 /* One request and what came of it. */
 struct request {
     const struct job *job;
-    const char *group; /* the test file that is being loaded, for its trace */
+    const char *group; /* the test file that what is loaded now counts for, in a trace */
     struct strings tests;
     const struct limit *limits; /* for each of `tests` */
     struct limit load_limit;

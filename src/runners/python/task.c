@@ -81,10 +81,14 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     else
         json_put_null(&out, "swap");
     json_close(&out, '}');
-    *request = (struct request){ .job = task->job,
-                                 .tests = batch.ids,
-                                 .limits = limits,
-                                 .load_limit = { SERVER_START_MS, SERVER_START_MS } };
+    *request =
+        (struct request){ .group = task->job->isolation == ISOLATION_COLD && batch.files.count
+                                       ? *batch.files.items
+                                       : NULL,
+                          .job = task->job,
+                          .tests = batch.ids,
+                          .limits = limits,
+                          .load_limit = { SERVER_START_MS, SERVER_START_MS } };
     if (!server_request(server, &out, request, err))
         return false;
     task->unbuilt |= request->unbuilt;
