@@ -18,8 +18,6 @@ jobs:
     permissions:
       contents: read
       pull-requests: write
-    env:
-      BASE: origin/${{ github.base_ref }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -52,11 +50,11 @@ jobs:
 
       - name: Gate
         if: github.event_name == 'pull_request'
-        run: killrate gate --since "$BASE"
+        run: killrate gate --since "origin/$GITHUB_BASE_REF"
       - name: Admit new tests
         if: github.event_name == 'pull_request'
         shell: bash # with pipefail, so that tee keeps the exit code
-        run: killrate admit --since "$BASE" | tee -a "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/admit.md"
+        run: killrate admit --since "origin/$GITHUB_BASE_REF" | tee -a "$GITHUB_STEP_SUMMARY" "$RUNNER_TEMP/admit.md"
       - name: Comment
         if: ${{ !cancelled() && github.event.pull_request.head.repo.full_name == github.repository }}
         env:

@@ -1,41 +1,118 @@
 #include "analysis/outrank.h"
 
+#include "model/stability.h"
+
 static double rate_of(const struct ranking *ranking, uint32_t test)
 {
-    return ranking->ranks[test].evidence.kills /
+    return test_rank_kills(&ranking->ranks[test]) /
            test_floored_cost_ms(&ranking->matrix->tests.items[test]);
 }
 
-static bool outranks(const struct ranking *ranking, uint32_t test, uint32_t other)
+/* Chosen cells show that a test kills, but only drawn ones show how often. */
+static bool has_rate(const struct ranking *ranking, uint32_t test)
 {
-    bool keep = ranking->ranks[test].judgement.verdict == VERDICT_KEEP;
-    bool keep_other = ranking->ranks[other].judgement.verdict == VERDICT_KEEP;
-    return keep != keep_other ? keep : rate_of(ranking, test) > rate_of(ranking, other);
+    const struct test_rank *ranked = &ranking->ranks[test];
+    return !ranked->estimated || ranked->judgement.verdict == VERDICT_TAUTOLOGY ||
+           (ranking->matrix->tests.items[test].drawn && ranked->evidence.kills);
 }
 
-struct comparison outrank_compare(struct arena *arena, const struct ranking *ranking, uint32_t test,
-                                  struct ids new_tests)
+static bool outranks(const struct ranking *ranking, uint32_t test, const struct ranking *others,
+                     uint32_t other)
 {
-    const struct test *tests = ranking->matrix->tests.items;
+    bool keep = ranking->ranks[test].judgement.verdict == VERDICT_KEEP;
+    bool keep_other = others->ranks[other].judgement.verdict == VERDICT_KEEP;
+    return keep != keep_other ? keep : rate_of(ranking, test) > rate_of(others, other);
+}
+
+static bool is_decided(const struct ranking *ranking, uint32_t m)
+{
+    const struct mutant *mutant = &ranking->matrix->mutants.items[m];
+    return mutant->tried || ranking_is_decided(ranking, &mutant->row);
+}
+
+static void compare_catches(struct arena *arena, const struct ranking *ranking, uint32_t test,
+                            struct ids new_tests, struct comparison *comparison)
+{
     struct ids caught = ranking->catches.by_test[test];
-    struct comparison comparison = { 0 };
-    for (size_t i = 0; i < ranking->order.count; i++) {
-        uint32_t other = ranking->order.items[i];
-        if (ids_contain(new_tests, other) || !ranking->catches.votes[other] ||
-            !outranks(ranking, test, other))
-            continue;
-        LIST_PUSH(arena, &comparison.outranked, other);
-        struct ids theirs = ranking->catches.by_test[other];
-        if (theirs.count && ids_within(theirs, caught) &&
-            test_floored_cost_ms(&tests[other]) >= test_floored_cost_ms(&tests[test]))
-            LIST_PUSH(arena, &comparison.replaced, other);
-    }
     for (size_t i = 0; i < caught.count; i++) {
         struct ids catchers = ranking->catches.by_mutant[caught.items[i]];
+        if (!ids_within(catchers, new_tests))
+            continue;
+        if (!is_decided(ranking, caught.items[i])) {
+            comparison->open++;
+            continue;
+        }
+        LIST_PUSH(arena, &comparison->new_catches, caught.items[i]);
         if (catchers.count == 1)
-            LIST_PUSH(arena, &comparison.only, caught.items[i]);
-        if (ids_within(catchers, new_tests))
-            LIST_PUSH(arena, &comparison.new_catches, caught.items[i]);
+            LIST_PUSH(arena, &comparison->only, caught.items[i]);
     }
+}
+
+struct comparison outrank_compare(struct arena *arena, const struct ranking *ranking,
+                                  const struct ranking *background, uint32_t test,
+                                  struct ids new_tests)
+{
+    const struct ranking *others = background ? background : ranking;
+    const struct test *own = &ranking->matrix->tests.items[test];
+    struct comparison comparison = { .is_exact = !background && !ranking->ranks[test].estimated,
+                                     .ranked = 1 };
+    for (size_t i = 0; i < others->order.count; i++) {
+        uint32_t other = others->order.items[i];
+        const struct test *theirs = &others->matrix->tests.items[other];
+        if (ids_contain(new_tests, map_get(&ranking->matrix->test_ids, theirs->id)) ||
+            !others->catches.votes[other])
+            continue;
+        comparison.is_exact &= !others->ranks[other].estimated;
+        comparison.ranked += has_rate(others, other);
+        if (!has_rate(others, other) || !outranks(ranking, test, others, other))
+            continue;
+        LIST_PUSH(arena, &comparison.outranked, theirs->id);
+        struct ids caught = others->catches.by_test[other];
+        if (!background && !others->ranks[other].estimated && caught.count &&
+            ids_within(caught, ranking->catches.by_test[test]) &&
+            test_floored_cost_ms(theirs) >= test_floored_cost_ms(own))
+            LIST_PUSH(arena, &comparison.replaced, theirs->id);
+    }
+    comparison.rank = comparison.is_exact ? ranking->ranks[test].rank
+                                          : comparison.ranked - comparison.outranked.count;
+    comparison.ranked = comparison.is_exact ? ranking->matrix->tests.count : comparison.ranked;
+    compare_catches(arena, ranking, test, new_tests, &comparison);
     return comparison;
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const struct uncaught_line *a = left, *b = right;
+    return a->mutants.count != b->mutants.count ? COMPARE(b->mutants.count, a->mutants.count)
+                                                : COMPARE(*a->mutants.items, *b->mutants.items);
+}
+
+struct uncaught outrank_uncaught(struct arena *arena, const struct ranking *ranking,
+                                 struct ids mutants)
+{
+    struct uncaught uncaught = { 0 };
+    struct map places = { 0 };
+    for (size_t i = 0; i < mutants.count; i++) {
+        uint32_t m = mutants.items[i];
+        const struct mutant *mutant = &ranking->matrix->mutants.items[m];
+        bool caught = ranking->catches.by_mutant[m].count > 0;
+        if (mutant->rejection || caught || !is_decided(ranking, m)) {
+            uncaught.caught += caught;
+            uncaught.open += !caught && !mutant->rejection;
+            continue;
+        }
+        const struct edit *edit = mutant->edits.items;
+        const char *key = arena_printf(arena, "%u:%u", edit->file, edit->line);
+        if (map_get(&places, key) == NOT_FOUND) {
+            map_put(arena, &places, key, (uint32_t)uncaught.lines.count);
+            LIST_PUSH(arena, &uncaught.lines,
+                      (struct uncaught_line){ .file = edit->file, .line = edit->line });
+        }
+        struct uncaught_line *line = &uncaught.lines.items[map_get(&places, key)];
+        LIST_PUSH(arena, &line->mutants, m);
+        line->is_run |= mutant->row.passed.count > 0;
+    }
+    sort_items(uncaught.lines.items, uncaught.lines.count, sizeof *uncaught.lines.items,
+               compare_lines);
+    return uncaught;
 }

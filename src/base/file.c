@@ -68,12 +68,24 @@ bool file_read_text(struct arena *arena, const char *path, char **text, struct e
     return ok;
 }
 
+enum { HASHED_CHUNK_BYTES = 65536 };
+
+uint64_t file_hash_of(struct bytes content)
+{
+    uint64_t hash = 1;
+    for (size_t at = 0; at < content.size; at += HASHED_CHUNK_BYTES)
+        hash = hash_bytes(
+            content.data + at,
+            content.size - at < HASHED_CHUNK_BYTES ? content.size - at : HASHED_CHUNK_BYTES, hash);
+    return hash;
+}
+
 uint64_t file_hash(const char *path)
 {
     FILE *file = fopen(path, "re");
     if (!file)
         return 0;
-    char chunk[65536];
+    char chunk[HASHED_CHUNK_BYTES];
     uint64_t hash = 1;
     for (size_t got; (got = fread(chunk, 1, sizeof chunk, file));) {
         hash = hash_bytes(chunk, got, hash);

@@ -15,6 +15,8 @@ bool file_read(struct arena *arena, const char *path, struct bytes *content, str
 bool file_read_text(struct arena *arena, const char *path, char **text, struct error *err);
 /* A hash of the content, whatever its size; 0 if it cannot be read. */
 uint64_t file_hash(const char *path);
+/* What file_hash gives for a file with that content. */
+uint64_t file_hash_of(struct bytes content);
 /* Overwrites in place. */
 bool file_write(const char *path, const void *bytes, size_t size, struct error *err);
 /* Readers see the old file or the new one, never a part. Makes missing folders. */

@@ -63,24 +63,38 @@ static bool resolve_list(void *context, struct matrix *matrix, struct ids *tests
     return keep_list_resolve(keeping->arena, keeping->list, matrix, tests, err);
 }
 
+static bool measure_marked(struct context *context, struct measurement request,
+                           struct ledger *ledger, struct matrix **matrix, struct error *err)
+{
+    request.project = &context->project;
+    request.settings = &context->settings;
+    request.progress = context->progress;
+    if (!ledger_load(context->arena, &context->project, ledger, err) ||
+        !runner_choose(request.project, request.settings, &request.runner, err) ||
+        (request.store && !context_prepare_store(context, err)) ||
+        !measure(context->arena, &request, matrix, err))
+        return false;
+    ledger_mark(ledger, *matrix);
+    return true;
+}
+
 bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix,
                      struct error *err)
 {
     struct ledger ledger;
-    struct measurement request = { .project = &context->project,
-                                   .settings = &context->settings,
-                                   .progress = context->progress,
-                                   .store = context_store(context),
-                                   .checks_own_command =
-                                       !settings_given(&context->settings, "since") && !list,
+    struct measurement request = { .store = context_store(context),
+                                   .checks_own_command = !list,
                                    .keep_list = list ? resolve_list : NULL,
                                    .context = &(struct keeping){ context->arena, &ledger, list } };
-    if (!ledger_load(context->arena, &context->project, &ledger, err) ||
-        !runner_choose(request.project, request.settings, &request.runner, err) ||
-        !context_prepare_store(context, err) || !measure(context->arena, &request, matrix, err))
-        return false;
-    ledger_mark(&ledger, *matrix);
-    return true;
+    return measure_marked(context, request, &ledger, matrix, err);
+}
+
+bool context_measure_to_admit(struct context *context, struct admitting *admitting,
+                              struct matrix **matrix, struct error *err)
+{
+    struct measurement request = { .store = admitting->background ? NULL : context_store(context),
+                                   .admitting = admitting };
+    return measure_marked(context, request, &(struct ledger){ 0 }, matrix, err);
 }
 
 bool context_rerun(struct context *context, const char *usual, struct rerun *rerun,

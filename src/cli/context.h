@@ -10,6 +10,7 @@
 
 #define CONTEXT_STORE PROJECT_CACHE "/matrix.db"
 
+struct admitting;
 struct rerun;
 
 struct context {
@@ -33,6 +34,9 @@ bool context_load(struct context *context, struct matrix **matrix, struct error 
  * `list` is the one that `prove` asks about, or NULL. */
 bool context_measure(struct context *context, const struct keep_list *list, struct matrix **matrix,
                      struct error *err);
+/* The same for `admit`. With a background, the store is left as it is. */
+bool context_measure_to_admit(struct context *context, struct admitting *admitting,
+                              struct matrix **matrix, struct error *err);
 /* For running tests without measuring. Without --runner, the runner called `usual` (which may be
  * NULL or unknown), or else the one that detects the project. */
 bool context_rerun(struct context *context, const char *usual, struct rerun *rerun,

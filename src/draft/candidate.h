@@ -25,12 +25,12 @@ struct candidate {
     const char *rule;   /* the rule of the contract that it breaks, or NULL */
     const char *detail; /* why it was dropped */
     /* From the calibration: places in its matrix. */
-    const char *file;     /* where it was put, from the root */
-    struct ids tests;     /* one for each set of parameters */
-    struct ids kills;     /* mutants */
-    struct ids new_kills; /* among those, the mutants that no test of the suite kills */
-    struct ids outranks;  /* tests of the suite */
-    uint32_t best;        /* the best ranked of `tests` */
+    const char *file;        /* where it was put, from the root */
+    struct ids tests;        /* one for each set of parameters */
+    struct ids kills;        /* mutants */
+    struct ids new_kills;    /* among those, the mutants that no test of the suite kills */
+    struct strings outranks; /* tests of the suite */
+    uint32_t best;           /* the best ranked of `tests` */
 };
 
 struct candidates {

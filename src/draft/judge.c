@@ -95,7 +95,8 @@ static void judge(struct arena *arena, const struct ranking *ranking, struct ids
     for (size_t i = 0; i < candidate->kills.count; i++)
         if (!suite_kills(ranking, candidate->kills.items[i], new_tests))
             LIST_PUSH(arena, &candidate->new_kills, candidate->kills.items[i]);
-    candidate->outranks = outrank_compare(arena, ranking, candidate->best, new_tests).outranked;
+    candidate->outranks =
+        outrank_compare(arena, ranking, NULL, candidate->best, new_tests).outranked;
 }
 
 void candidates_judge(struct arena *arena, const struct ranking *ranking,

@@ -47,7 +47,7 @@ bool engine_each(struct engine *engine, size_t count, engine_work *work, void *c
 
 /* The first run of the suite. Sets `clean` and lists the tests in the matrix. The caller gives the
  * packed `events`, or those of an earlier run, to clean_take_first. */
-bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms,
+bool engine_discover(struct engine *engine, bool trace, struct bytes *events, double *suite_ms,
                      struct error *err);
 /* Fails, with the reason, unless some test passes reliably on clean code. */
 bool engine_check_some_pass(const struct engine *engine, struct error *err);

@@ -31,13 +31,15 @@ static struct bytes recorded(struct arena *arena, struct recording *recording)
     return (struct bytes){ buffer_finish(&recording->events, arena), size };
 }
 
-bool engine_discover(struct engine *engine, struct bytes *events, double *suite_ms,
+bool engine_discover(struct engine *engine, bool trace, struct bytes *events, double *suite_ms,
                      struct error *err)
 {
     struct recording recording = { .engine = engine, .label = "first run", .keeps_all = true };
-    struct trial trial = {
-        .whole_suite = true, .seed_step = FIRST_SEED_STEP, .observe = record, .context = &recording
-    };
+    struct trial trial = { .whole_suite = true,
+                           .trace = trace,
+                           .seed_step = FIRST_SEED_STEP,
+                           .observe = record,
+                           .context = &recording };
     double began_ms = clock_ms();
     bool ok = trial_run(engine, engine->workers, &trial, err);
     *suite_ms = clock_ms() - began_ms;
@@ -79,13 +81,14 @@ bool engine_check_some_pass(const struct engine *engine, struct error *err)
 static bool clean_run(struct engine *engine, struct worker *worker, struct task *task,
                       struct error *err)
 {
-    bool whole_suite = task->kind == TASK_SUITE;
+    bool whole_suite = task->kind == TASK_SUITE ||
+                       (task->kind == TASK_REPEAT && task->isolation == ISOLATION_FRESH);
     struct recording recording = { .engine = engine,
-                                   .label = !whole_suite || task->crowded ? NULL
-                                            : task->trace                 ? "traced run"
-                                                                          : "clean run" };
+                                   .label = task->kind != TASK_SUITE || task->crowded ? NULL
+                                            : task->trace ? "traced run"
+                                                          : "clean run" };
     struct trial trial = { .tests = task->tests,
-                           .isolation = task->isolation,
+                           .isolation = whole_suite ? ISOLATION_SHARED : task->isolation,
                            .seed_step = task->seed_step,
                            .whole_suite = whole_suite,
                            .trace = task->trace,
@@ -162,6 +165,7 @@ bool task_run(struct engine *engine, struct worker *worker, struct task *task, s
         [TASK_SUITE] = clean_run,
         [TASK_LONE] = clean_run,
         [TASK_CONTROL_RUN] = control_run_check,
+        [TASK_REPEAT] = clean_run,
         [TASK_RECHECK] = recheck_run,
         [TASK_CELLS] = cells_run,
         [TASK_CONFIRM] = cells_confirm,

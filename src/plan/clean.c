@@ -168,7 +168,7 @@ static void record_test(struct clean *clean, const struct task *task, uint32_t t
     if (task->kind == TASK_LONE || task->seed_step)
         clean_add_sample(clean, t,
                          (struct sample){ result.outcome, task->seed_step, result.ms, result.detail,
-                                          task->kind == TASK_SUITE, task->trace, task->crowded });
+                                          task->kind != TASK_LONE, task->trace, task->crowded });
 }
 
 void clean_record(struct clean *clean, const struct task *task)
@@ -178,6 +178,19 @@ void clean_record(struct clean *clean, const struct task *task)
         if (task->results[i].given || !task->stopped)
             record_test(clean, task, task->tests.items[i], task->results[i]);
         clean_sum_up(clean, task->tests.items[i]);
+    }
+}
+
+void clean_take_first_trace(struct clean *clean, struct bytes events)
+{
+    clean_take_events(clean, events, TRACE_ROUGH);
+    for (uint32_t t = 0; t < clean->matrix->tests.count; t++) {
+        struct clean_test *test = &clean->tests[t];
+        if (test->profile.quality || test->samples.count != 1)
+            continue;
+        clean_change(clean, t)->quality = TRACE_ROUGH;
+        test->samples.items->traced = true;
+        clean_sum_up(clean, t);
     }
 }
 

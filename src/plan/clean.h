@@ -65,6 +65,8 @@ struct clean *clean_new(struct matrix *matrix, struct abilities can, struct bits
                         struct bytes events);
 /* Takes the results and fixtures of the first run. */
 void clean_take_first(struct clean *clean, struct bytes events, double first_run_ms);
+/* After that, if the first run was traced. */
+void clean_take_first_trace(struct clean *clean, struct bytes events);
 /* Takes the fixtures and traces among packed events. */
 void clean_take_events(struct clean *clean, struct bytes events, enum trace_quality quality);
 /* Takes all that a task on clean code gave. */

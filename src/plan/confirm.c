@@ -38,7 +38,8 @@ void confirm_queue_rare_kills(struct plan *plan)
         struct ids tests = { 0 };
         for (size_t i = 0; plan->mutants[m].chosen && i < mutant->row.cells.count; i++) {
             struct cell cell = mutant->row.cells.items[i];
-            bool rare = !plan->goal.keep && plan->tests[cell.test].kills <= RARE_KILLS &&
+            bool rare = !plan->goal.keep && (plan->in_rows || admission_judges(plan, cell.test)) &&
+                        plan->tests[cell.test].kills <= RARE_KILLS &&
                         outcome_kills(cell.outcome, mutant);
             if (cell.test == sole ||
                 (rare && !cell.confirmed && ids_contain(plan->usable, cell.test)))

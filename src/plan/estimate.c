@@ -196,7 +196,7 @@ static void announce(struct plan *plan, const char *start, double work_ms)
 {
     double ms = work_ms / jobs_of(plan);
     plan->told_end_ms = plan_spent_ms(plan) + work_ms;
-    if (plan->goal.keep || plan->goal.changed)
+    if (plan->goal.keep || plan->goal.changed || plan->goal.admission)
         return;
     bool too_long = ms > LONG_RUN_MS && !plan->goal.quick && !plan->goal.limit_ms;
     const char *text = arena_printf(

@@ -25,15 +25,15 @@ static bool is_caught_by(const struct plan *plan, const struct row *row, bool ke
     return false;
 }
 
-static struct ids likeliest(struct arena *arena, const struct plan *plan, uint32_t m,
-                            struct ids missing, bool kept)
+struct ids likely_catchers(struct arena *arena, const struct plan *plan, uint32_t m,
+                           struct ids missing)
 {
     const struct row *row = row_of(plan, m);
     LIST_OF(struct candidate) candidates = { 0 };
     for (size_t i = 0; i < missing.count; i++) {
         uint32_t t = missing.items[i];
         struct odds odds = plan->catchers[t];
-        if (test_votes(&plan->matrix->tests.items[t]) && ids_contain(*plan->goal.keep, t) == kept)
+        if (test_votes(&plan->matrix->tests.items[t]))
             LIST_PUSH(arena, &candidates,
                       (struct candidate){ t, (odds.hits + 1) / (odds.tries + 2) /
                                                  estimate_test_ms(plan, t) });
@@ -52,6 +52,16 @@ static struct ids likeliest(struct arena *arena, const struct plan *plan, uint32
     return batch;
 }
 
+static struct ids likeliest(struct arena *arena, const struct plan *plan, uint32_t m,
+                            struct ids missing, bool kept)
+{
+    struct ids tests = { 0 };
+    for (size_t i = 0; i < missing.count; i++)
+        if (ids_contain(*plan->goal.keep, missing.items[i]) == kept)
+            LIST_PUSH(arena, &tests, missing.items[i]);
+    return likely_catchers(arena, plan, m, tests);
+}
+
 struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t m, struct ids missing)
 {
     const struct row *row = row_of(plan, m);
@@ -68,7 +78,7 @@ struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t m, 
 
 void keep_list_record(struct plan *plan, const struct task *task)
 {
-    for (size_t i = 0; plan->goal.keep && i < task->tests.count; i++) {
+    for (size_t i = 0; i < task->tests.count; i++) {
         plan->catchers[task->tests.items[i]].tries += task->results[i].given;
         plan->catchers[task->tests.items[i]].hits += outcome_catches(task->results[i].outcome);
     }

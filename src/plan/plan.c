@@ -79,6 +79,10 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     recheck_begin(plan);
     cells_review_tests(plan);
     plan->exact = clean_tasks_are_done(plan);
+    plan->admission.is_rough =
+        goal.admission && !plan->exact && !goal.reference &&
+        (!goal.admission->is_whole_suite ||
+         plan_spent_ms(plan) + clean_tasks_left_ms(plan) > goal.admission->budget_ms * 2 / 3);
     plan->budget_ms =
         goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan->clean->suite_ms) : 0;
     return plan;
@@ -94,17 +98,18 @@ static bool proves_roughly(const struct plan *plan)
 
 static bool seeks_verdicts(const struct plan *plan)
 {
-    return !plan->goal.clean_first && !plan->goal.keep;
+    return !plan->goal.clean_first && !plan->goal.keep && !plan->goal.admission;
 }
 
 static bool wants_trace(const struct plan *plan)
 {
-    return !plan->exact && (seeks_verdicts(plan) || proves_roughly(plan));
+    return !plan->exact &&
+           (seeks_verdicts(plan) || proves_roughly(plan) || plan->admission.is_rough);
 }
 
 static bool is_inexact(const struct plan *plan)
 {
-    return !plan->exact && !proves_roughly(plan);
+    return !plan->exact && !proves_roughly(plan) && !plan->admission.is_rough;
 }
 
 static size_t count_to_triage(const struct plan *plan)
@@ -132,6 +137,19 @@ static bool wants_late_triage(const struct plan *plan)
     return is_inexact(plan) && wants_triage(plan);
 }
 
+static bool admits(const struct plan *plan)
+{
+    return plan->goal.admission != NULL;
+}
+
+static bool wants_triage_to_admit(const struct plan *plan)
+{
+    for (uint32_t t = 0; admits(plan) && t < plan->matrix->tests.count; t++)
+        if (admission_judges(plan, t) && clean_needs_triage(plan->clean, t))
+            return true;
+    return false;
+}
+
 static bool may_stop(const struct plan *plan)
 {
     return seeks_verdicts(plan) && (plan->goal.quick || plan->goal.limit_ms);
@@ -144,7 +162,8 @@ static bool is_quick(const struct plan *plan)
 
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
-    if (!plan->goal.quick && plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
+    if (!plan->goal.quick && !admits(plan) &&
+        plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
         (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan->clean->suite_ms)))
         return false;
     bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
@@ -216,6 +235,16 @@ static const struct stage {
     { .begin = stop_if_only_tracing },
     { "control run", is_inexact, .begin = clean_tasks_queue_control_run },
     { .applies = is_inexact, .begin = note_exact, .step = PLAN_REUSE },
+    { "new tests", admits, .begin = admission_queue_lone },
+    { .applies = wants_triage_to_admit, .step = PLAN_TRIAGE },
+    { "control run", admits, .begin = admission_queue_control_run },
+    { "repeats", admits, .begin = admission_queue_repeats },
+    { "verdicts", admits, verdicts_begin, .next = next_for_verdict },
+    { "confirming", admits, .begin = confirm_queue_rare_kills },
+    { "changed lines", admits, admission_begin, .next = admission_next_changed },
+    { "rates", admits, .next = admission_next_draw },
+    { "sole catches", admits, .next = admission_next_catcher },
+    { .applies = admits, .begin = admission_finish_or_stop },
     { "mutants", NULL, rows_begin, .next = rows_next },
     { "confirming", NULL, confirm_queue_rare_kills, .next = rows_next_revisit },
     { "sabotage", .begin = sabotage_queue_rest },
@@ -255,7 +284,8 @@ static bool next_in_stage(struct plan *plan, struct arena *arena, struct task *t
 {
     const struct stage *stage = &stages[plan->stage];
     if (plan->out_of_time ||
-        !((stage->next != next_audit && audit_next(plan, arena, false, task)) ||
+        !((stage->next != next_audit && (!admits(plan) || plan->in_rows) &&
+           audit_next(plan, arena, false, task)) ||
           next_queued(plan, task) || (stage->next && stage->next(plan, arena, task))))
         return false;
     recheck_narrow(plan, arena, task);
@@ -338,6 +368,7 @@ void plan_record(struct plan *plan, const struct task *task)
         [TASK_SUITE] = clean_tasks_record,
         [TASK_LONE] = clean_tasks_record,
         [TASK_CONTROL_RUN] = clean_tasks_record,
+        [TASK_REPEAT] = clean_tasks_record,
         [TASK_CELLS] = cells_record,
         [TASK_CONFIRM] = confirm_record,
         [TASK_AUDIT] = audit_record,
@@ -354,7 +385,8 @@ void plan_record(struct plan *plan, const struct task *task)
     if (task->kind == TASK_RECHECK)
         return;
     /* The first run may have met a cold or a busy machine. */
-    if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped)
+    if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped &&
+        !admits(plan))
         plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
@@ -431,6 +463,7 @@ void plan_sum_up(struct plan *plan)
         matrix->tests.items[t].own = plan->tests[t].kills ? OWN_MET : verdicts_own_state(plan, t);
     draws_sum_up(plan);
     keep_list_sum_up(plan);
+    admission_sum_up(plan);
     run->measured = run->reused = 0;
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         run->measured += plan->mutants[m].measured;

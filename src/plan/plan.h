@@ -9,6 +9,16 @@
 /* What --quick may spend, in plain runs of the suite. */
 enum { QUICK_SUITE_TIMES = 10 };
 
+/* What `admit` asks. */
+struct admission_goal {
+    struct ids judged, added;        /* the second, the new tests, is a part of the first */
+    uint32_t runs;                   /* clean runs of each new test */
+    struct bitset changed;           /* the mutants on changed lines */
+    struct bitset reached_elsewhere; /* mutants that tests which were not loaded may reach */
+    bool is_whole_suite;
+    double budget_ms; /* for all workers together. The verdicts may take longer */
+};
+
 struct plan_goal {
     bool quick;       /* stop once each test has a verdict and a rough rate, or at the budget */
     bool reference;   /* every test meets every mutant, in a fresh process */
@@ -20,7 +30,8 @@ struct plan_goal {
     uint64_t seed;
     struct bitset switched;       /* the mutants that need no build of their own */
     const struct bitset *changed; /* for --since, the mutants on changed lines; else NULL */
-    const struct ids *keep;       /* run only the cells that decide what this list loses; or NULL */
+    const struct admission_goal *admission; /* may be NULL */
+    const struct ids *keep; /* run only the cells that decide what this list loses; or NULL */
 };
 
 enum plan_answer {

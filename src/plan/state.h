@@ -87,7 +87,7 @@ struct plan {
     struct file_state *files;
     struct chances *chances;
     struct recheck *recheck;
-    struct odds *catchers; /* for a proof: catches among the cells of each test */
+    struct odds *catchers; /* catches among the cells of each test */
     struct ids all_tests;
     uint32_t asking;     /* the worker that the next task is for */
     const char **set_up; /* for each worker: the file whose tests' set-up it keeps, or NULL */
@@ -119,6 +119,11 @@ struct plan {
         size_t mutants;
         LIST_OF(struct audit_dispute) disputes;
     } audit;
+
+    struct {
+        bool is_rough; /* the clean runs of all tests would not fit the budget */
+        size_t next;   /* where in `order` the next mutant is looked for */
+    } admission;
 
     struct bitset unsaved;
     struct strings notes, warnings;
@@ -220,8 +225,25 @@ struct ids rows_missing(struct arena *arena, struct plan *plan, uint32_t mutant)
 /* The next of the missing tests to run; none once the mutant is decided. */
 struct ids keep_list_wanted(struct arena *arena, struct plan *plan, uint32_t mutant,
                             struct ids missing);
+/* The next batch of the voting tests among `missing`, in order of catches a second. */
+struct ids likely_catchers(struct arena *arena, const struct plan *plan, uint32_t mutant,
+                           struct ids missing);
 void keep_list_record(struct plan *plan, const struct task *task);
 void keep_list_sum_up(struct plan *plan);
+
+/* admission.c: the runs that `admit` needs. */
+/* Whether the test is to get a verdict. All are, but for `admit`. */
+bool admission_judges(const struct plan *plan, uint32_t test);
+void admission_queue_lone(struct plan *plan);
+void admission_queue_control_run(struct plan *plan);
+void admission_queue_repeats(struct plan *plan);
+/* From here on the budget binds. */
+void admission_begin(struct plan *plan);
+bool admission_next_changed(struct plan *plan, struct arena *arena, struct task *task);
+bool admission_next_draw(struct plan *plan, struct arena *arena, struct task *task);
+bool admission_next_catcher(struct plan *plan, struct arena *arena, struct task *task);
+void admission_finish_or_stop(struct plan *plan);
+void admission_sum_up(struct plan *plan);
 
 /* confirm.c: second runs of the cells that decide most. */
 struct task confirm_task(struct arena *arena, struct plan *plan, uint32_t mutant, struct ids tests);

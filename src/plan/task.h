@@ -10,6 +10,7 @@ enum task_kind {
     TASK_SUITE,       /* the tests together, as the project would run them */
     TASK_LONE,        /* each test alone, and traced if the runner can */
     TASK_CONTROL_RUN, /* finds the cheapest isolation at which each behaves as it does alone */
+    TASK_REPEAT,      /* once more, for flakes: in forks, or together in a new process if FRESH */
     TASK_RECHECK,     /* whether tests that were red on a mutant can still pass */
     /* On a mutant. */
     TASK_CELLS,    /* without tests, it only asks whether the mutant builds */

@@ -159,7 +159,8 @@ static double chance_of_hollow(struct plan *plan, uint32_t t)
 
 static bool seeks_verdict(const struct plan *plan, uint32_t t)
 {
-    return !plan->tests[t].kills && !clean_needs_triage(plan->clean, t) &&
+    return admission_judges(plan, t) && !plan->tests[t].kills &&
+           !clean_needs_triage(plan->clean, t) &&
            test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
 }
 
@@ -215,7 +216,8 @@ static void count_verdicts(struct plan *plan)
 {
     plan->steps = plan->steps_done = 0;
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++) {
-        bool stable = test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
+        bool stable = admission_judges(plan, t) &&
+                      test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
         plan->steps += stable;
         plan->steps_done += stable && plan->tests[t].kills;
     }

@@ -39,49 +39,90 @@ static bool put_back(struct arena *arena, const struct project *project, const s
     return true;
 }
 
-static bool list_base(struct new_tests *new_tests, const struct rerun *rerun,
+static void skip_files(struct new_tests *new_tests, struct strings files)
+{
+    for (size_t i = 0; i < files.count; i++)
+        map_put(new_tests->arena, &new_tests->skipped, files.items[i], 0);
+}
+
+static bool list_base(struct new_tests *new_tests, struct strings skipped,
                       const struct temp_root *scratch, struct error *err)
 {
     struct arena *arena = new_tests->arena;
+    const struct rerun *rerun = new_tests->rerun;
     struct project copy = *rerun->project;
     copy.top = path_real(arena, scratch->pristine);
     copy.start = copy.root =
         path_join(arena, copy.top, path_below(rerun->project->top, rerun->project->root));
-    if (!put_back(arena, rerun->project, &copy, &new_tests->changes, err))
+    if (!put_back(arena, rerun->project, &copy, new_tests->changes, err))
         return false;
     struct rerun base = *rerun;
+    struct gate_request request = { .aim = GATE_LIST, .idle_files = skipped };
     struct gate_result listed = { 0 };
     base.project = &copy;
     base.progress = NULL;
-    if (!rerun_gate(arena, &base, &(struct gate_request){ .aim = GATE_LIST }, &listed, err) &&
-        err->kind == ERROR_INTERRUPTED)
+    if (!rerun_gate(arena, &base, &request, &listed, err) && err->kind == ERROR_INTERRUPTED)
         return false;
     for (size_t i = 0; i < listed.tests.count; i++)
         map_put(arena, &new_tests->old, listed.tests.items[i], 0);
+    skip_files(new_tests, skipped);
     new_tests->whole = listed.green;
-    return true;
+    return new_tests->is_listed = true;
 }
 
-bool new_tests_open(struct arena *arena, const struct rerun *rerun, const char *ref,
-                    struct new_tests *new_tests, struct error *err)
+bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct error *err)
 {
     struct temp_root scratch = { 0 };
-    *new_tests = (struct new_tests){ .arena = arena };
     interrupt_watch();
-    bool ok = changes_since(arena, rerun->project, ref, &new_tests->changes, err) &&
-              temp_root_open(arena, rerun->project, &scratch, err) &&
-              temp_root_copy_project(arena, &scratch, err) &&
-              list_base(new_tests, rerun, &scratch, err);
+    bool ok = temp_root_open(new_tests->arena, new_tests->rerun->project, &scratch, err) &&
+              temp_root_copy_project(new_tests->arena, &scratch, err) &&
+              list_base(new_tests, skipped, &scratch, err);
     temp_root_close(&scratch);
     return ok;
 }
 
+struct strings new_tests_unchanged_files(const struct new_tests *new_tests,
+                                         const struct matrix *matrix)
+{
+    struct strings files = { 0 };
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        if (!changes_find(new_tests->changes, matrix->tests.items[t].file))
+            strings_add(new_tests->arena, &files, matrix->tests.items[t].file, NULL);
+    strings_sort(&files);
+    return files;
+}
+
+bool new_tests_recall(struct new_tests *new_tests, const struct matrix *stored,
+                      const struct matrix *tests, struct error *err)
+{
+    struct arena *arena = new_tests->arena;
+    for (size_t t = 0; t < tests->tests.count; t++) {
+        const char *path = tests->tests.items[t].file;
+        const struct file_change *change = changes_find(new_tests->changes, path);
+        struct bytes old;
+        if (!change || (t && text_equal(path, tests->tests.items[t - 1].file)))
+            continue;
+        if (!changes_old_content(arena, new_tests->rerun->project, new_tests->changes, change, &old,
+                                 err))
+            return false;
+        uint32_t f = map_get(&stored->file_paths, change->old_path);
+        if (f == NOT_FOUND ? change->kind != CHANGE_ADDED
+                           : stored->files.items[f].hash != file_hash_of(old))
+            return true;
+    }
+    for (size_t t = 0; t < stored->tests.count; t++)
+        map_put(arena, &new_tests->old, stored->tests.items[t].id, 0);
+    skip_files(new_tests, new_tests_unchanged_files(new_tests, tests));
+    return new_tests->whole = new_tests->is_listed = true;
+}
+
 bool new_tests_has(const struct new_tests *new_tests, const struct test *test)
 {
-    if (map_get(&new_tests->old, test->id) != NOT_FOUND)
+    if (map_get(&new_tests->old, test->id) != NOT_FOUND ||
+        (test->file && map_get(&new_tests->skipped, test->file) != NOT_FOUND))
         return false;
     const struct file_change *change =
-        test->file ? changes_find(&new_tests->changes, test->file) : NULL;
+        test->file ? changes_find(new_tests->changes, test->file) : NULL;
     if (change && change->kind == CHANGE_RENAMED && text_starts_with(test->id, change->path) &&
         map_get(&new_tests->old, arena_printf(new_tests->arena, "%s%s", change->old_path,
                                               test->id + strlen(change->path))) != NOT_FOUND)

@@ -8,10 +8,10 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "policy/staleness.h"
+#include "reuse/dependencies.h"
 #include "runners/runner.h"
 #include "syntax/language.h"
 
-#define PROSE_FILES "*.md|*.rst|*.adoc|LICENSE*|CHANGELOG*|CHANGES*|AUTHORS*|NEWS*"
 #define PYTHON_TEST_FILES "test_*.py|*_test.py"
 #define SCRIPT_TEST_FILES "*.test.[jt]s|*.test.[jt]sx|*.test.[cm][jt]s|*.spec.[jt]s|*.spec.[jt]sx"
 #define SUBMODULE_MODE "160000 "

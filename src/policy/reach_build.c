@@ -87,11 +87,12 @@ static void read_used_files(struct builder *builder)
     for (size_t f = 0; f < builder->matrix->files.count; f++) {
         const char *path = builder->matrix->files.items[f].path;
         struct usage *usage = &builder->files[f];
-        struct bytes source;
+        /* The lines of the traces are those of the content that was measured. */
+        struct bytes source = builder->matrix->files.items[f].content;
         usage->traced = NOT_FOUND;
         if (usage->used && language_of(path, NULL) &&
-            file_read(arena, project_path(arena, builder->checkout.project, path), &source,
-                      &(struct error){ 0 }))
+            (source.data || file_read(arena, project_path(arena, builder->checkout.project, path),
+                                      &source, &(struct error){ 0 })))
             usage->digest = digest_file(arena, builder->syntax, path, source,
                                         usage->holds_tests && !usage->has_lines);
         usage->functions = ARENA_ARRAY(arena, struct function_use, usage->digest.functions.count);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "syntax/digest.h"
 
 enum { LISTED_FILES = 5 };
 
@@ -35,10 +36,24 @@ static bool is_excused(struct arena *arena, const char *store, uint64_t measured
            text_equal(excuse.data, excuse_text(arena, measured, content));
 }
 
+/* Whether only its comments or layout changed. The matrix has the content of files with mutants. */
+static bool has_same_code(struct arena *arena, const struct source_file *file, const char *path)
+{
+    struct bytes now;
+    if (!file->content.data || !file_read(arena, path, &now, &(struct error){ 0 }))
+        return false;
+    struct syntax *syntax = syntax_open();
+    struct digest before = digest_file(arena, syntax, file->path, file->content, false);
+    struct digest after = digest_file(arena, syntax, file->path, now, false);
+    syntax_close(syntax);
+    return before.parsed && after.parsed && before.whole == after.whole;
+}
+
 struct strings staleness_changed_files(struct arena *arena, const struct project *project,
                                        const struct matrix *matrix, const char *store)
 {
     struct bitset used = bitset_new(arena, matrix->files.count);
+    struct bitset as_text = bitset_new(arena, matrix->files.count);
     bool known = !matrix->run.bench;
     for (size_t t = 0; t < matrix->tests.count; t++) {
         const struct test *test = &matrix->tests.items[t];
@@ -47,6 +62,7 @@ struct strings staleness_changed_files(struct arena *arena, const struct project
             bitset_add(used, own);
         if (test->files_known)
             bitset_add_all(used, test->files);
+        bitset_add_all(as_text, matrix->lines.count ? test->used : (struct ids){ 0 });
         known &= test->files_known;
     }
     struct strings changed = { 0 };
@@ -56,6 +72,7 @@ struct strings staleness_changed_files(struct arena *arena, const struct project
                        (!known && path_matches(SOURCE_FILES, file->path));
         const char *path = project_path(arena, project, file->path);
         if (matters && !path_matches(POLICY_FILES, file->path) && file_hash(path) != file->hash &&
+            (bitset_has(as_text, f) || !has_same_code(arena, file, path)) &&
             !is_excused(arena, store, file->hash, path))
             LIST_PUSH(arena, &changed, file->path);
     }

@@ -1,5 +1,6 @@
 #include "report/admission.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/outrank.h"
@@ -7,7 +8,13 @@
 #include "report/table.h"
 
 /* GitHub takes comments of up to 65,536 characters. */
-enum { TABLE_BYTES = 20000, DETAIL_BYTES = 30000, LISTED_NAMES = 5, NAME_BYTES = 300 };
+enum {
+    TABLE_BYTES = 20000,
+    DETAIL_BYTES = 30000,
+    LISTED_NAMES = 5,
+    NAME_BYTES = 300,
+    CHANGE_BYTES = 60
+};
 
 static bool is_refused(const struct ranking *ranking, uint32_t test)
 {
@@ -37,18 +44,61 @@ static struct ids in_order(const struct admission *admission)
 
 static struct comparison compare(const struct admission *admission, uint32_t test)
 {
-    return outrank_compare(admission->arena, admission->ranking, test, admission->tests);
+    return outrank_compare(admission->arena, admission->ranking, admission->background, test,
+                           admission->tests);
 }
 
-static struct strings names_of(const struct admission *admission, struct ids places, bool mutants)
+static struct strings mutant_ids(const struct admission *admission, struct ids places)
 {
-    const struct matrix *matrix = admission->ranking->matrix;
-    struct strings names = { 0 };
+    struct strings ids = { 0 };
     for (size_t i = 0; i < places.count; i++)
-        LIST_PUSH(admission->arena, &names,
-                  mutants ? matrix->mutants.items[places.items[i]].id
-                          : matrix->tests.items[places.items[i]].id);
-    return names;
+        LIST_PUSH(admission->arena, &ids,
+                  admission->ranking->matrix->mutants.items[places.items[i]].id);
+    return ids;
+}
+
+static struct uncaught uncaught_of(const struct admission *admission)
+{
+    return outrank_uncaught(admission->arena, admission->ranking, admission->changed);
+}
+
+/* What the budget did not reach, as whole sentences. */
+static struct strings left_open(const struct admission *admission)
+{
+    struct arena *arena = admission->arena;
+    struct strings notes = { 0 };
+    size_t unjudged = 0, catches = 0, mutants = uncaught_of(admission).open;
+    bool is_exact = true, is_alone = false;
+    for (size_t i = 0; i < admission->tests.count; i++) {
+        uint32_t t = admission->tests.items[i];
+        struct comparison comparison = compare(admission, t);
+        unjudged += text_equal(admission->ranking->ranks[t].judgement.reason, "incomplete");
+        catches += comparison.open;
+        is_exact &= comparison.is_exact;
+        is_alone |= !comparison.is_exact && comparison.ranked == 1;
+    }
+    if (unjudged)
+        LIST_PUSH(arena, &notes,
+                  arena_printf(arena, "The verdict of %zu new test%s is open.", unjudged,
+                               text_plural(unjudged)));
+    if (!is_exact)
+        LIST_PUSH(arena, &notes,
+                  is_alone ? "No current test has a rate to compare with. 'killrate run --quick' "
+                             "stores those."
+                           : "Ranks are estimates, among the tests that have a rate.");
+    if (catches)
+        LIST_PUSH(arena, &notes,
+                  arena_printf(arena,
+                               "For %zu of the new tests' catches, it is open whether a "
+                               "current test has them too.",
+                               catches));
+    if (mutants)
+        LIST_PUSH(arena, &notes,
+                  arena_printf(arena,
+                               "For %zu mutant%s on changed lines, it is open whether any "
+                               "test catches them.",
+                               mutants, text_plural(mutants)));
+    return notes;
 }
 
 static const char *headline(const struct admission *admission)
@@ -97,11 +147,97 @@ static void add_row(struct text_table *table, const struct admission *admission,
     const struct test_rank *ranked = &admission->ranking->ranks[t];
     struct comparison comparison = compare(admission, t);
     table_add(table, name, verdict_text(arena, ranked->judgement),
-              arena_printf(arena, "%u of %zu", ranked->rank, matrix->tests.count),
+              comparison.is_exact || comparison.ranked > 1
+                  ? arena_printf(arena, "%s%zu of %zu", comparison.is_exact ? "" : "~",
+                                 comparison.rank, comparison.ranked)
+                  : "-",
               table_number(arena, ranked->evidence.kills, 0),
               table_number(arena, matrix->tests.items[t].cost_ms, 1),
               table_number(arena, (double)comparison.outranked.count, 0),
               table_number(arena, (double)comparison.only.count, 0), NULL);
+}
+
+typedef const char *quoting(struct arena *arena, const char *text, bool in_table);
+
+static const char *plain(struct arena *arena, const char *text, bool in_table)
+{
+    (void)in_table;
+    return text_printable(arena, text);
+}
+
+static void print_edited(FILE *out, const struct admission *admission, quoting *quote)
+{
+    struct arena *arena = admission->arena;
+    struct ids edited = admission->edited;
+    size_t shown = 0, sound = 0;
+    for (size_t i = 0; i < edited.count; i++) {
+        struct judgement judgement = admission->ranking->ranks[edited.items[i]].judgement;
+        if (judgement.verdict == VERDICT_KEEP && !judgement.reason)
+            sound++;
+        else if (shown++ < LISTED_NAMES)
+            fprintf(
+                out, "\nThe change edits %s, which is now %s. %s\n",
+                quote(arena, admission->ranking->matrix->tests.items[edited.items[i]].id, false),
+                verdict_text(arena, judgement), verdict_advice(judgement));
+    }
+    if (shown > LISTED_NAMES)
+        fprintf(out, "\n%zu more edited tests are not KEEP.\n", shown - LISTED_NAMES);
+    if (sound)
+        fprintf(out, "\n%zu edited test%s KEEP.\n", sound, sound == 1 ? " is" : "s are");
+}
+
+/* "`a > b` as `a >= b`", of their first lines. */
+static const char *change_text(struct arena *arena, const struct matrix *matrix, uint32_t m,
+                               quoting *quote)
+{
+    const struct edit *edit = matrix->mutants.items[m].edits.items;
+    const char *old = matrix->files.items[edit->file].content.data;
+    old = old ? arena_copy(arena, old + edit->start, edit->end - edit->start) : "";
+    const char *texts[] = { old, edit->text.data };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        texts[i] =
+            *texts[i]
+                ? quote(arena,
+                        arena_printf(arena, "%.*s",
+                                     (int)fmin(CHANGE_BYTES, (double)strcspn(texts[i], "\r\n")),
+                                     texts[i]),
+                        false)
+                : "nothing";
+    return arena_printf(arena, "%s as %s", texts[0], texts[1]);
+}
+
+static void print_uncaught(FILE *out, const struct admission *admission, quoting *quote)
+{
+    struct arena *arena = admission->arena;
+    struct uncaught uncaught = uncaught_of(admission);
+    if (uncaught.lines.count)
+        fputs("\nChanged lines with mutants that no test which runs them catches:\n\n", out);
+    else if (uncaught.caught && !uncaught.open)
+        fprintf(out, "\nThe tests catch every mutant on the changed lines (%zu).\n",
+                uncaught.caught);
+    for (size_t i = 0; i < uncaught.lines.count && i < LISTED_NAMES; i++) {
+        const struct matrix *matrix = admission->ranking->matrix;
+        const struct uncaught_line *line = &uncaught.lines.items[i];
+        fprintf(
+            out, "- %s: %zu mutant%s, such as %s%s\n",
+            quote(arena,
+                  arena_printf(arena, "%s:%u", matrix->files.items[line->file].path, line->line),
+                  false),
+            line->mutants.count, text_plural(line->mutants.count),
+            change_text(arena, matrix, *line->mutants.items, quote),
+            line->is_run ? "" : "; no test runs this line");
+    }
+    if (uncaught.lines.count > LISTED_NAMES)
+        fprintf(out, "- and %zu more lines\n", uncaught.lines.count - LISTED_NAMES);
+}
+
+static void print_notes(FILE *out, const struct admission *admission, quoting *quote)
+{
+    struct strings open = left_open(admission);
+    print_edited(out, admission, quote);
+    print_uncaught(out, admission, quote);
+    if (open.count)
+        fprintf(out, "\nLeft open: %s\n", strings_join(admission->arena, open, " "));
 }
 
 void admission_print_table(FILE *out, const struct admission *admission)
@@ -115,21 +251,20 @@ void admission_print_table(FILE *out, const struct admission *admission)
         table_print(out, table);
     fprintf(out, "Since %s: %s.\n", text_printable(admission->arena, admission->since),
             headline(admission));
+    print_notes(out, admission, plain);
 }
 
 static void add_names(struct buffer *text, const struct admission *admission, const char *label,
-                      struct ids places, bool mutants)
+                      struct strings names, const uint32_t *mutants)
 {
     struct arena *arena = admission->arena;
     const struct matrix *matrix = admission->ranking->matrix;
-    struct strings names = names_of(admission, places, mutants);
     if (!names.count)
         return;
     buffer_printf(text, "- %s: ", label);
     for (size_t i = 0; i < names.count && i < LISTED_NAMES; i++) {
         buffer_printf(text, "%s%s", i ? ", " : "", code(arena, names.items[i], false));
-        const struct edit *edit =
-            mutants ? matrix->mutants.items[places.items[i]].edits.items : NULL;
+        const struct edit *edit = mutants ? matrix->mutants.items[mutants[i]].edits.items : NULL;
         if (edit)
             buffer_printf(
                 text, " at %s",
@@ -160,23 +295,21 @@ static void add_details(struct buffer *text, const struct admission *admission, 
                       THIN_EVIDENCE_MUTANTS);
     if (!admission->ranking->catches.votes[t])
         return;
-    add_names(text, admission, "Only it catches", comparison.only, true);
+    add_names(text, admission, "Only it catches", mutant_ids(admission, comparison.only),
+              comparison.only.items);
     if (comparison.new_catches.count > comparison.only.count)
-        add_names(text, admission, "No current test catches", comparison.new_catches, true);
-    if (!comparison.new_catches.count)
+        add_names(text, admission, "No current test catches",
+                  mutant_ids(admission, comparison.new_catches), comparison.new_catches.items);
+    if (!comparison.new_catches.count && !ranked->estimated && !comparison.open)
         buffer_add_text(text, "- It catches nothing that the current tests miss\n");
-    add_names(text, admission, "It outranks", comparison.outranked, false);
-    add_names(text, admission, "It could replace", comparison.replaced, false);
+    add_names(text, admission, "It outranks", comparison.outranked, NULL);
+    add_names(text, admission, "It could replace", comparison.replaced, NULL);
 }
 
-void admission_print_markdown(FILE *out, const struct admission *admission)
+static void print_new_tests(FILE *out, const struct admission *admission)
 {
     struct arena *arena = admission->arena;
     struct ids order = in_order(admission);
-    fprintf(out, "### killrate: %s since %s\n", headline(admission),
-            code(arena, admission->since, false));
-    if (!order.count)
-        return;
     fputs("\n| test | verdict | rank | kills | cost ms | outranks | only it catches |\n"
           "|---|---|--:|--:|--:|--:|--:|\n",
           out);
@@ -199,6 +332,38 @@ void admission_print_markdown(FILE *out, const struct admission *admission)
         fputs("\nThis comment is cut short; `--format json` gives all of it.\n", out);
 }
 
+void admission_print_markdown(FILE *out, const struct admission *admission)
+{
+    fprintf(out, "### killrate: %s since %s\n", headline(admission),
+            code(admission->arena, admission->since, false));
+    if (admission->tests.count)
+        print_new_tests(out, admission);
+    print_notes(out, admission, code);
+}
+
+static void put_notes(struct json_writer *json, const struct admission *admission)
+{
+    struct uncaught uncaught = uncaught_of(admission);
+    json_open(json, "edited", '[');
+    for (size_t i = 0; i < admission->edited.count; i++) {
+        json_open(json, NULL, '{');
+        matrix_json_test(json, admission->ranking, admission->edited.items[i]);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_open(json, "uncaught", '[');
+    for (size_t i = 0; i < uncaught.lines.count; i++) {
+        const struct uncaught_line *line = &uncaught.lines.items[i];
+        json_open(json, NULL, '{');
+        json_put_text(json, "file", admission->ranking->matrix->files.items[line->file].path);
+        json_put_integer(json, "line", line->line);
+        json_put_strings(json, "mutants", mutant_ids(admission, line->mutants));
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    json_put_strings(json, "left_open", left_open(admission));
+}
+
 void admission_print_json(FILE *out, const struct admission *admission)
 {
     struct json_writer json = { .file = out, .line_depth = 2 };
@@ -212,14 +377,17 @@ void admission_print_json(FILE *out, const struct admission *admission)
         uint32_t t = order.items[i];
         struct comparison comparison = compare(admission, t);
         json_open(&json, NULL, '{');
+        admission->ranking->ranks[t].rank = (uint32_t)comparison.rank;
         matrix_json_test(&json, admission->ranking, t);
+        json_put_integer(&json, "ranked", (long long)comparison.ranked);
         json_put_bool(&json, "admitted", !is_refused(admission->ranking, t));
-        json_put_strings(&json, "outranks", names_of(admission, comparison.outranked, false));
-        json_put_strings(&json, "replaces", names_of(admission, comparison.replaced, false));
-        json_put_strings(&json, "only_catches", names_of(admission, comparison.only, true));
-        json_put_strings(&json, "new_catches", names_of(admission, comparison.new_catches, true));
+        json_put_strings(&json, "outranks", comparison.outranked);
+        json_put_strings(&json, "replaces", comparison.replaced);
+        json_put_strings(&json, "only_catches", mutant_ids(admission, comparison.only));
+        json_put_strings(&json, "new_catches", mutant_ids(admission, comparison.new_catches));
         json_close(&json, '}');
     }
     json_close(&json, ']');
+    put_notes(&json, admission);
     json_close(&json, '}');
 }

@@ -10,7 +10,10 @@ struct admission {
     struct arena *arena;
     const char *since;
     const struct ranking *ranking; /* may be NULL if there are no tests */
-    struct ids tests;              /* the new ones, sorted */
+    const struct ranking
+        *background;            /* of the stored matrix, if the old tests' rates are from there */
+    struct ids edited, changed; /* tests whose body the change edits; mutants on changed lines */
+    struct ids tests;           /* the new ones, sorted */
 };
 
 /* How many are TAUTOLOGY or QUARANTINE. */

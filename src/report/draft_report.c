@@ -5,14 +5,6 @@
 
 enum { LISTED_OUTRANKED = 3 };
 
-static struct strings test_names(struct arena *arena, const struct matrix *matrix, struct ids tests)
-{
-    struct strings names = { 0 };
-    for (size_t i = 0; i < tests.count; i++)
-        LIST_PUSH(arena, &names, matrix->tests.items[tests.items[i]].id);
-    return names;
-}
-
 static struct strings mutant_names(struct arena *arena, const struct matrix *matrix,
                                    struct ids mutants)
 {
@@ -30,10 +22,9 @@ static double cost_ms(const struct matrix *matrix, const struct candidate *candi
     return total_ms;
 }
 
-static const char *outranked_words(struct arena *arena, const struct matrix *matrix,
-                                   struct ids outranks)
+static const char *outranked_words(struct arena *arena, struct strings outranks)
 {
-    struct strings names = test_names(arena, matrix, outranks);
+    struct strings names = outranks;
     if (names.count <= LISTED_OUTRANKED)
         return names.count ? strings_join(arena, names, ", ") : "-";
     names.count = LISTED_OUTRANKED;
@@ -57,7 +48,7 @@ static struct text_table *kept_table(struct arena *arena, const struct candidate
                       table_number(arena, (double)candidate->kills.count, 0),
                       table_number(arena, (double)candidate->new_kills.count, 0),
                       table_number(arena, cost_ms(matrix, candidate), 2),
-                      outranked_words(arena, matrix, candidate->outranks), NULL);
+                      outranked_words(arena, candidate->outranks), NULL);
         }
     return table;
 }
@@ -107,7 +98,7 @@ static void put_figures(struct arena *arena, struct json_writer *out,
     json_put_number(out, "cost_ms", cost_ms(matrix, candidate), 3);
     json_put_strings(out, "killed", mutant_names(arena, matrix, candidate->kills));
     json_put_strings(out, "new_kills", mutant_names(arena, matrix, candidate->new_kills));
-    json_put_strings(out, "outranks", test_names(arena, matrix, candidate->outranks));
+    json_put_strings(out, "outranks", candidate->outranks);
 }
 
 void draft_report_json(struct arena *arena, FILE *file, const struct candidates *candidates,

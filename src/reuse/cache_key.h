@@ -9,17 +9,22 @@
 uint64_t cache_key_of_code(const struct reuse_scope *scope);
 /* The mutants, in order. */
 uint64_t cache_key_of_corpus(const struct matrix *matrix);
-/* The mutant's edits, the files that they edit, and the run's conditions. */
-uint64_t cache_key_of_row(const struct matrix *matrix, const struct mutant *mutant);
+/* For each mutant: its edits, the functions that they edit and the rest of those files, and the
+ * run's conditions. */
+uint64_t *cache_keys_of_rows(struct arena *arena, const struct reuse_scope *scope);
+/* All that decides whether a mutant builds, but for its own function. */
+uint64_t cache_key_of_declarations(const struct reuse_scope *scope);
 
+/* The project's root in the pristine copy. */
+const char *cache_key_copy_root(struct arena *arena, const struct reuse_scope *scope);
 /* Hashes the files anew in the pristine copy, since that is what gets measured. */
 void cache_key_follow_copy(const struct reuse_scope *scope);
-/* Sets each test's `inputs`, once its trace is known: the files that it needs (dependencies.h), or
- * all of them where that is in doubt, and what it did on clean code. */
-void cache_key_sign_tests(const struct reuse_scope *scope);
-/* Whether no test of an earlier matrix needs a file that has changed since. Until its tests are
- * signed, they may need any file but a keep list and what killrate wrote (outputs.h). */
-bool cache_key_still_hold(const struct reuse_scope *scope, const struct matrix *earlier,
-                          const char *store);
+/* What these files say reaches a run through its settings or its mutants, which have hashes of
+ * their own. */
+bool cache_key_is_ours(const struct reuse_scope *scope, const char *path);
+/* Such a file, a keep list, or one that killrate wrote (outputs.h). */
+bool cache_key_is_harmless(const struct reuse_scope *scope, struct source_file file);
+/* Whether only harmless files came, went or changed since that matrix. */
+bool cache_key_differs_harmlessly(const struct reuse_scope *scope, const struct matrix *earlier);
 
 #endif

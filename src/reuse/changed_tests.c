@@ -75,19 +75,22 @@ static bool is_common(const struct test_file *file, struct change_hunk hunk)
     return !is_blank(text) && (hunk.old_count || isspace((unsigned char)*text));
 }
 
-static void judge_file(struct matrix *matrix, struct ids tests, const struct test_file *file)
+/* With `own_only`, a test is changed only by a hunk in its own function. */
+static void judge_file(const struct matrix *matrix, struct ids tests, const struct test_file *file,
+                       bool own_only, struct bitset changed_tests)
 {
     const struct file_change *change = file->change;
     bool all = change->whole;
-    for (size_t i = 0; !file->mutable && i < change->hunks.count; i++)
+    for (size_t i = 0; !own_only && !file->mutable && i < change->hunks.count; i++)
         all |= is_common(file, change->hunks.items[i]);
     for (size_t i = 0; i < tests.count; i++) {
-        struct test *test = &matrix->tests.items[tests.items[i]];
+        const struct test *test = &matrix->tests.items[tests.items[i]];
         struct span span = test->line ? span_of(file, test->line) : (struct span){ 0, UINT32_MAX };
         bool changed = all;
         for (size_t h = 0; h < change->hunks.count; h++)
             changed |= overlap(span, span_of_hunk(file, change->hunks.items[h]));
-        test->unchanged = !changed;
+        if (changed && (test->line || !own_only))
+            bitset_add(changed_tests, tests.items[i]);
     }
 }
 
@@ -104,10 +107,11 @@ static bool read_file(struct arena *arena, const struct reuse_scope *scope, stru
     return !language || syntax_parse(syntax, language, content, &file->outline, err);
 }
 
-bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
-                        const char *preferred, struct error *err)
+static bool find_changed(const struct changes *changes, const struct reuse_scope *scope,
+                         bool own_only, struct bitset changed, struct error *err)
 {
-    struct matrix *matrix = scope->matrix;
+    const struct matrix *matrix = scope->matrix;
+    const char *preferred = scope->languages;
     struct arena *arena = arena_new();
     struct ids *tests = ARENA_ARRAY(arena, struct ids, changes->files.count);
     /* A test whose file is not known may be in any changed file of tests. */
@@ -117,9 +121,10 @@ bool changed_tests_mark(const struct changes *changes, const struct reuse_scope 
         tests_changed |= language && path_matches(language->tests, changes->files.items[c].path);
     }
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
-        struct test *test = &matrix->tests.items[t];
+        const struct test *test = &matrix->tests.items[t];
         const struct file_change *change = changes_find(changes, test->file);
-        test->unchanged = test->file || !tests_changed;
+        if (!test->file && tests_changed && !own_only)
+            bitset_add(changed, t);
         if (change && change->kind != CHANGE_DELETED)
             LIST_PUSH(arena, &tests[change - changes->files.items], t);
     }
@@ -135,9 +140,29 @@ bool changed_tests_mark(const struct changes *changes, const struct reuse_scope 
         ids_sort(&file.starts);
         ok = read_file(arena, scope, syntax, language_of(file.change->path, preferred), &file, err);
         if (ok)
-            judge_file(matrix, tests[c], &file);
+            judge_file(matrix, tests[c], &file, own_only, changed);
     }
     syntax_close(syntax);
     arena_free(arena);
+    return ok;
+}
+
+bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
+                        struct error *err)
+{
+    struct matrix *matrix = scope->matrix;
+    struct bitset changed = bitset_new(matrix->arena, matrix->tests.count);
+    bool ok = find_changed(changes, scope, false, changed, err);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        matrix->tests.items[t].unchanged = !bitset_has(changed, t);
+    return ok;
+}
+
+bool changed_tests_edited(const struct changes *changes, const struct reuse_scope *scope,
+                          struct ids *edited, struct error *err)
+{
+    struct bitset changed = bitset_new(scope->matrix->arena, scope->matrix->tests.count);
+    bool ok = find_changed(changes, scope, true, changed, err);
+    *edited = bitset_ids(scope->matrix->arena, changed);
     return ok;
 }

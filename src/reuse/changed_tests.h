@@ -6,8 +6,11 @@
 #include "corpus/changes.h"
 #include "reuse/scope.h"
 
-/* Sets `spared` on each test that is neither new nor changed. `preferred` is as for language_of. */
+/* Sets `unchanged` on each test that is neither new nor changed. */
 bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
-                        const char *preferred, struct error *err);
+                        struct error *err);
+/* The tests whose own function the changes touch, as far as the runner tells where tests stand. */
+bool changed_tests_edited(const struct changes *changes, const struct reuse_scope *scope,
+                          struct ids *edited, struct error *err);
 
 #endif

@@ -39,8 +39,6 @@ struct dependencies {
     LIST_OF(struct name) names;
     struct ids *mentions; /* for each file, the names in it */
     struct bitset read;
-    struct ids last_used; /* neighbouring tests mostly use the same files */
-    uint64_t last_hash;
 };
 
 bool dependencies_is_settings(const char *path)
@@ -137,11 +135,12 @@ static void read_line(struct dependencies *dependencies, uint32_t file, const ch
                       bool imports)
 {
     const char *first_quote = strpbrk(line, "\"'`");
+    bool embeds = text_starts_with(line, "//go:embed");
     for (const char *at = line; *at;) {
         size_t size = word_size(at);
         if (size && imports)
             mention(dependencies, file, NAME_MODULE, at, size);
-        if (size && first_quote && at > first_quote && strpbrk(at, "\"'`"))
+        if (size && (embeds || (first_quote && at > first_quote && strpbrk(at, "\"'`"))))
             read_quoted_word(dependencies, file, line, at, size);
         at += size ? size : 1;
     }
@@ -162,6 +161,8 @@ static void read_code(struct dependencies *dependencies, uint32_t file, char *te
     bool imports = false;
     for (char *line; (line = strsep(&text, "\n"));) {
         line = text_trim(line);
+        if (text_starts_with(line, "# ") || text_starts_with(line, "// "))
+            continue;
         imports |= has_any(line, import_words, COUNT_OF(import_words));
         read_line(dependencies, file, line, imports);
         imports &= *line && strchr("({,\\", line[strlen(line) - 1]);
@@ -189,22 +190,17 @@ static struct ids mentions_of(struct dependencies *dependencies, uint32_t file)
     return dependencies->mentions[file];
 }
 
-uint64_t dependencies_hash(struct dependencies *dependencies, struct ids used)
+struct ids dependencies_of(struct arena *arena, struct dependencies *dependencies, struct ids used)
 {
-    if (used.count && ids_equal(used, dependencies->last_used))
-        return dependencies->last_hash;
     struct arena *scratch = arena_new();
     struct bitset files = bitset_new(scratch, dependencies->matrix->files.count);
     struct bitset names = bitset_new(scratch, dependencies->names.count);
     struct ids pending = ids_copy(scratch, used);
-    uint64_t sum = 0;
     while (pending.count) {
         uint32_t f = pending.items[--pending.count];
         if (bitset_has(files, f))
             continue;
         bitset_add(files, f);
-        sum += hash_text(dependencies->matrix->files.items[f].path,
-                         dependencies->matrix->files.items[f].hash);
         struct ids mentions = mentions_of(dependencies, f);
         for (size_t i = 0; i < mentions.count; i++) {
             struct ids named = dependencies->names.items[mentions.items[i]].files;
@@ -213,8 +209,7 @@ uint64_t dependencies_hash(struct dependencies *dependencies, struct ids used)
             bitset_add(names, mentions.items[i]);
         }
     }
+    struct ids needed = bitset_ids(arena, files);
     arena_free(scratch);
-    dependencies->last_used = ids_copy(dependencies->arena, used);
-    dependencies->last_hash = sum;
-    return sum;
+    return needed;
 }

@@ -7,14 +7,16 @@
 
 #include "model/matrix.h"
 
+#define PROSE_FILES "*.md|*.rst|*.adoc|LICENSE*|CHANGELOG*|CHANGES*|AUTHORS*|NEWS*"
+
 struct dependencies;
 
 /* Reads the matrix's files below `root` as they are asked about. Those in `unnamed` are needed only
  * by tests that were seen to use them. */
 struct dependencies *dependencies_new(struct arena *arena, const struct matrix *matrix,
                                       const char *root, struct bitset unnamed);
-/* A hash of the paths and contents of `used` and of all that they need. */
-uint64_t dependencies_hash(struct dependencies *dependencies, struct ids used);
+/* `used` and all that they need, sorted. */
+struct ids dependencies_of(struct arena *arena, struct dependencies *dependencies, struct ids used);
 /* Whether a file of that name configures a runner or a build. */
 bool dependencies_is_settings(const char *path);
 

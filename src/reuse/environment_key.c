@@ -1,12 +1,14 @@
 #include "reuse/environment_key.h"
 
+#include <ctype.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/file.h"
+#include "reuse/dependencies.h"
+#include "reuse/surroundings.h"
 #include "reuse/tool_versions.h"
-#include "store/store.h"
 
 enum { LISTED_PARTS = 5 };
 
@@ -19,16 +21,20 @@ const struct option environment_key_options[] = {
     { 0 },
 };
 
+/* The shell, killrate or the runner sets these anew for the tests. */
+static const char replaced_variables[] =
+    "_|PWD|OLDPWD|SHLVL|TMPDIR|TMP|TEMP|KILLRATE_*|PYTEST_CURRENT_TEST|PYTEST_XDIST_*";
 /* A test may read any variable, so all count but these, which describe a login, a terminal or a
- * job, and differ from one to the next. */
+ * job, and differ from one to the next. Even they count if the project names them. */
 static const char passing_variables[] =
-    "_|PWD|OLDPWD|SHLVL|TMPDIR|TMP|TEMP|MAIL|HOSTNAME|PS[0-4]|PROMPT*|*_PROMPT|HIST*|LS_COLORS|"
-    "LINES|COLUMNS|TERM|TERM_*|TERMINATOR_*|COLORTERM|*TTY|WINDOW*|STY|TMUX*|ZELLIJ*|VTE_*|"
+    "MAIL|HOSTNAME|PS[0-4]|PROMPT_COMMAND|VIRTUAL_ENV_PROMPT|CONDA_PROMPT_MODIFIER|HISTFILE*|"
+    "HISTSIZE|HISTCONTROL|LS_COLORS|LINES|COLUMNS|TERM|TERM_PROGRAM*|TERM_SESSION_ID|TERMINATOR_*|"
+    "COLORTERM|GPG_TTY|TTY|WINDOW|WINDOWID|WINDOWPATH|STY|TMUX*|ZELLIJ*|VTE_*|"
     "KITTY_*|KONSOLE_*|ALACRITTY_*|WEZTERM_*|GHOSTTY_*|GNOME_*|WT_*|WSL_*|VSCODE_*|XDG_SESSION_*|"
-    "XDG_ACTIVATION_*|XDG_VTNR|XDG_SEAT|XAUTHORITY|DBUS_*|DESKTOP_*|SSH_*|MOTD_*|DIRENV_*|ATUIN_*|"
-    "INVOCATION_ID|JOURNAL_STREAM|*PID|*SESSION|*SESSION_ID|*SESSION_KEY|*TOKEN|MAKEFLAGS|"
-    "MAKELEVEL|MFLAGS|GIT_DIR|GIT_WORK_TREE|GIT_INDEX_FILE|PYTEST_CURRENT_TEST|PYTEST_XDIST_*|"
-    "KILLRATE_*|SLURM*|SBATCH_*|PARALLEL*|GITHUB_*|ACTIONS_*|RUNNER_*|CI_*|"
+    "XDG_ACTIVATION_*|XDG_VTNR|XDG_SEAT|XAUTHORITY|DBUS_*|DESKTOP_S*|SSH_*|MOTD_*|DIRENV_*|ATUIN_*|"
+    "INVOCATION_ID|JOURNAL_STREAM|*_PID|*_SESSION|*_SESSION_ID|*_SESSION_KEY|*_TOKEN|MAKEFLAGS|"
+    "MAKELEVEL|MFLAGS|GIT_DIR|GIT_WORK_TREE|GIT_INDEX_FILE|"
+    "SLURM*|SBATCH_*|PARALLEL|PARALLEL_*|GITHUB_*|ACTIONS_*|RUNNER_*|CI_*|"
     "GITLAB_*|BUILDKITE*|CIRCLE_*|JENKINS_*|HUDSON_*|BUILD_ID|BUILD_NUMBER|BUILD_TAG|BUILD_URL|"
     "BUILD_DISPLAY_NAME|RUN_*_URL|EXECUTOR_NUMBER|GIT_COMMIT|GIT_PREVIOUS_*";
 
@@ -46,19 +52,9 @@ static uint64_t note(struct notes *notes, const char *name, uint64_t hash)
     return hash_text(name, hash);
 }
 
-/* The same wherever the project is checked out. */
-static uint64_t hash_value(const struct notes *notes, const char *value)
-{
-    const char *top = notes->project->top;
-    uint64_t hash = 0;
-    for (const char *at; value && (at = strstr(value, top)); value = at + strlen(top))
-        hash = hash_bytes(value, (size_t)(at - value), hash);
-    return hash_text(value, hash);
-}
-
 static uint64_t hash_values(const struct notes *notes, struct strings values)
 {
-    return hash_value(notes, strings_join(notes->arena, values, "\n"));
+    return hash_without_top(notes->project, strings_join(notes->arena, values, "\n"));
 }
 
 static uint64_t note_options(struct notes *notes, const struct reuse_scope *scope,
@@ -66,11 +62,12 @@ static uint64_t note_options(struct notes *notes, const struct reuse_scope *scop
 {
     static const char *const numbers[] = { "seed", "repeats", "timeout", "memory" };
     const char *base = settings->passed.count ? notes->project->start : NULL; /* of their paths */
-    uint64_t sum = note(notes, "killrate's version", hash_text(KILLRATE_VERSION, 0)) +
-                   note(notes, "--runner", hash_text(scope->runner, 0)) +
-                   note(notes, "--engine", hash_text(settings_text(settings, "engine"), 0)) +
-                   note(notes, "the runner's arguments",
-                        hash_values(notes, settings->passed) + hash_value(notes, base));
+    uint64_t sum =
+        note(notes, "killrate's version", hash_text(KILLRATE_VERSION, 0)) +
+        note(notes, "--runner", hash_text(scope->runner, 0)) +
+        note(notes, "--engine", hash_text(settings_text(settings, "engine"), 0)) +
+        note(notes, "the runner's arguments",
+             hash_values(notes, settings->passed) + hash_without_top(notes->project, base));
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         double value = settings_number(settings, numbers[i]);
         sum += note(notes, arena_printf(notes->arena, "--%s", numbers[i]),
@@ -93,88 +90,63 @@ static void note_runner_options(struct notes *notes, const struct reuse_scope *s
     }
 }
 
-static uint64_t note_variables(struct notes *notes, const struct settings *settings)
+/* All of its code and settings. */
+static const char *project_text(struct arena *arena, const struct reuse_scope *scope)
+{
+    struct buffer text = { 0 };
+    struct arena *scratch = arena_new();
+    for (size_t f = 0; f < scope->matrix->files.count; f++, arena_reset(scratch)) {
+        const char *path = scope->matrix->files.items[f].path;
+        struct bytes content;
+        if ((language_of(path, NULL) || dependencies_is_settings(path) ||
+             path_matches("*.sh", path)) &&
+            file_read(scratch, project_path(scratch, scope->project, path), &content,
+                      &(struct error){ 0 }))
+            buffer_printf(&text, "%s\n", content.data);
+    }
+    arena_free(scratch);
+    for (size_t i = 0; i < scope->settings->all.count; i++)
+        buffer_printf(&text, "%s\n",
+                      strings_join(arena, scope->settings->all.items[i].values, " "));
+    buffer_add_text(&text, strings_join(arena, scope->settings->passed, " "));
+    return buffer_finish(&text, arena);
+}
+
+/* Libraries for settings read WINDOW_SIZE into a field called window_size. */
+static bool is_named(struct arena *arena, const char *text, const char *variable)
+{
+    char *lower = arena_strdup(arena, variable);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return text_has_name(text, variable) || (strchr(lower, '_') && text_has_name(text, lower));
+}
+
+static uint64_t note_variables(struct notes *notes, const struct settings *settings,
+                               const char *text)
 {
     const char *ignored = strings_join(notes->arena, settings_list(settings, "ignore-env"), "|");
     uint64_t sum = 0;
     for (char **entry = environ; *entry; entry++) {
         const char *name = arena_copy(notes->arena, *entry, strcspn(*entry, "=\n"));
-        if (!path_matches(passing_variables, name) && !path_matches(ignored, name))
-            sum += note(notes, arena_printf(notes->arena, "$%s", name), hash_value(notes, *entry));
+        if (!path_matches(replaced_variables, name) && !path_matches(ignored, name) &&
+            (!path_matches(passing_variables, name) || is_named(notes->arena, text, name)))
+            sum += note(notes, arena_printf(notes->arena, "$%s", name),
+                        hash_without_top(notes->project, *entry));
     }
-    return sum;
-}
-
-/* What a link leads to outside the repository may be huge, so only sizes and times count. */
-static uint64_t hash_far(const char *path)
-{
-    struct stat info;
-    if (lstat(path, &info) != 0)
-        return 0;
-    if (!S_ISDIR(info.st_mode)) {
-        long long marks[] = { info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec };
-        return S_ISREG(info.st_mode) ? hash_bytes(marks, sizeof marks, 0) : 0;
-    }
-    struct arena *arena = arena_new();
-    struct strings names = { 0 };
-    struct error unreadable;
-    if (project_folder_role(path) == FOLDER_OWN)
-        folder_list(arena, path, &names, &unreadable);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < names.count; i++)
-        sum += hash_text(names.items[i], hash_far(path_join(arena, path, names.items[i])));
-    arena_free(arena);
-    return sum;
-}
-
-static uint64_t hash_link(struct arena *arena, const struct notes *notes, const char *path)
-{
-    const char *real = path_real(arena, path), *top = notes->project->top;
-    if (!real || (file_is_folder(real) && project_folder_role(real) != FOLDER_OWN))
-        return 0;
-    bool near = path_below(top, real) || path_below(real, top);
-    return hash_value(notes, real) + (near ? 0 : hash_far(real));
-}
-
-/* What the copies hold beyond the matrix's files: links, and the rest of the repository. */
-static uint64_t hash_surroundings(const struct notes *notes, const char *folder)
-{
-    struct arena *arena = arena_new();
-    struct strings names;
-    struct error unreadable;
-    folder_list(arena, folder, &names, &unreadable);
-    bool listed = path_below(notes->project->root, folder);
-    uint64_t sum = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, folder, names.items[i]);
-        struct stat info;
-        uint64_t hash = 0;
-        if (lstat(path, &info) != 0 || text_equal(names.items[i], ".git"))
-            continue;
-        if (S_ISLNK(info.st_mode))
-            hash = hash_link(arena, notes, path);
-        else if (S_ISDIR(info.st_mode) && project_folder_role(path) == FOLDER_OWN)
-            hash = hash_surroundings(notes, path);
-        else if (S_ISREG(info.st_mode) && listed)
-            hash = info.st_mode & S_IXUSR;
-        else if (S_ISREG(info.st_mode) && !store_is_at(path))
-            hash = file_hash(path);
-        sum += hash ? hash_text(names.items[i], hash) : 0;
-    }
-    arena_free(arena);
     return sum;
 }
 
 void environment_key_take(const struct reuse_scope *scope, struct run_inputs *inputs)
 {
     struct notes notes = { .arena = arena_new(), .project = scope->project };
+    const char *text = project_text(notes.arena, scope);
     inputs->options = note_options(&notes, scope, scope->settings);
     inputs->environment = note(&notes, "killrate's build", file_hash("/proc/self/exe")) +
                           note(&notes, "the tools or installed packages",
                                scope->tools ? scope->tools : tool_versions_hash(scope)) +
                           note(&notes, "links, modes or files around the project",
-                               hash_surroundings(&notes, scope->project->top)) +
-                          note_variables(&notes, scope->settings);
+                               surroundings_hash(scope->project, text)) +
+                          note_variables(&notes, scope->settings, text);
     note_runner_options(&notes, scope, scope->settings, inputs);
     inputs->parts = strings_join(scope->matrix->arena, notes.parts, "\n");
     arena_free(notes.arena);

@@ -5,7 +5,7 @@
 #include "base/project.h"
 #include "base/settings.h"
 #include "model/abilities.h"
-#include "model/matrix.h"
+#include "reuse/code_files.h"
 
 struct reuse_scope {
     const struct project *project;
@@ -15,8 +15,10 @@ struct reuse_scope {
     const char *runner, *languages;
     const struct option *runner_options;
     struct abilities can;
-    uint64_t tools;       /* a hash of its tools and packages; 0 if it cannot tell */
-    const char *pristine; /* the copy of the project's top, once there is one */
+    uint64_t tools;          /* a hash of its tools and packages; 0 if it cannot tell */
+    const char *pristine;    /* the copy of the project's top, once there is one */
+    struct code_files *code; /* of that copy */
+    const char *store;       /* may be NULL */
 };
 
 #endif

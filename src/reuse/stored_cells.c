@@ -4,6 +4,7 @@
 
 #include "model/stability.h"
 #include "reuse/cache_key.h"
+#include "reuse/test_key.h"
 #include "store/cache.h"
 
 /* From the indexes of an earlier run's tests to today's, or NOT_FOUND. */
@@ -21,7 +22,8 @@ struct stored_cells {
     struct store *store;
     struct reuse_scope scope;
     struct matrix *matrix;
-    uint64_t identity, roster;
+    const uint64_t *row_keys;
+    uint64_t identity, roster, declarations;
     bool fresh, exact;
     struct bitset stored;              /* the mutants that have a row under the present keys */
     LIST_OF(struct signed_test) tests; /* the sound ones, by key */
@@ -29,13 +31,15 @@ struct stored_cells {
 };
 
 struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope,
-                                      uint64_t identity, bool fresh)
+                                      const uint64_t *row_keys, uint64_t identity, bool fresh)
 {
     struct arena *arena = scope.matrix->arena;
     struct stored_cells *cells = ARENA_NEW(arena, struct stored_cells);
     *cells = (struct stored_cells){ .store = store,
                                     .scope = scope,
                                     .matrix = scope.matrix,
+                                    .row_keys = row_keys,
+                                    .declarations = cache_key_of_declarations(&scope),
                                     .identity = identity,
                                     .fresh = fresh,
                                     .stored = bitset_new(arena, scope.matrix->mutants.count) };
@@ -51,7 +55,7 @@ static bool sign_tests(struct stored_cells *cells, struct error *err)
 {
     struct matrix *matrix = cells->matrix;
     if (cells->exact)
-        cache_key_sign_tests(&cells->scope);
+        test_keys_set(&cells->scope);
     cells->tests.count = cells->translations.count = 0;
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         struct test *test = &matrix->tests.items[t];
@@ -122,7 +126,13 @@ static const char *keep_text(struct arena *arena, const char *text, const char *
 
 static uint64_t key_of(const struct stored_cells *cells, uint32_t m, bool exact)
 {
-    return cache_key_of_row(cells->matrix, &cells->matrix->mutants.items[m]) + !exact;
+    return cells->row_keys[m] + !exact;
+}
+
+/* Whether a generated mutant builds depends on no test, and on no other function's body. */
+static uint64_t key_of_unviable(const struct stored_cells *cells, uint32_t m)
+{
+    return hash_bytes(&cells->declarations, sizeof cells->declarations, cells->row_keys[m]);
 }
 
 static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t m,
@@ -134,11 +144,15 @@ static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t
     struct ids tests;
     if (cells->fresh)
         return cache_forget(cells->store, key_of(cells, m, false), err) &&
-               cache_forget(cells->store, key_of(cells, m, true), err);
-    if (!cache_find(scratch, cells->store, key_of(cells, m, cells->exact), &cached, err))
+               cache_forget(cells->store, key_of(cells, m, true), err) &&
+               cache_forget(cells->store, key_of_unviable(cells, m), err);
+    if (!cache_find(scratch, cells->store, key_of(cells, m, cells->exact), &cached, err) ||
+        (!cached.id && !cache_find(scratch, cells->store, key_of_unviable(cells, m), &cached, err)))
         return false;
+    bool is_unviable = cached.rejection && mutant->origin == ORIGIN_GENERATED;
     /* Rough results of another state of the project do not even show that the mutant builds. */
-    if (!cached.id || ((cached.rejection || !cells->exact) && cached.roster != cells->roster))
+    if (!cached.id ||
+        (!is_unviable && (cached.rejection || !cells->exact) && cached.roster != cells->roster))
         return true;
     if (!translate(scratch, cells, cached.roster, &tests, err))
         return false;
@@ -180,7 +194,11 @@ bool stored_cells_take(struct stored_cells *cells, bool exact, struct error *err
 
 bool stored_cells_save(struct stored_cells *cells, uint32_t m, struct error *err)
 {
+    const struct mutant *mutant = &cells->matrix->mutants.items[m];
+    uint64_t key = key_of(cells, m, cells->exact);
     bitset_add(cells->stored, m);
-    return cache_save(cells->store, key_of(cells, m, cells->exact), cells->roster,
-                      &cells->matrix->mutants.items[m], err);
+    if (!mutant->rejection || mutant->origin != ORIGIN_GENERATED)
+        return cache_save(cells->store, key, cells->roster, mutant, err);
+    return cache_forget(cells->store, key, err) &&
+           cache_save(cells->store, key_of_unviable(cells, m), cells->roster, mutant, err);
 }

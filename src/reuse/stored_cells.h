@@ -11,10 +11,11 @@ struct stored_cells;
 
 /* `identity` is that of the clean runs. With `fresh`, what the store holds is dropped, not used. */
 struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope,
-                                      uint64_t identity, bool fresh);
+                                      const uint64_t *row_keys, uint64_t identity, bool fresh);
 /* Signs the tests and adds to the rows the cells that they lack. A row that has no other results is
- * marked reused, but not complete. A mutant that did not build is rejected again only if nothing at
- * all has changed. `exact` says that the clean runs are made, and the matrix describes them. */
+ * marked reused, but not complete. A mutant that did not build is rejected again only if nothing
+ * has changed but the bodies of other functions. `exact` says that the clean runs are made, and the
+ * matrix describes them. */
 bool stored_cells_take(struct stored_cells *cells, bool exact, struct error *err);
 bool stored_cells_save(struct stored_cells *cells, uint32_t mutant, struct error *err);
 

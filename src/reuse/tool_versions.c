@@ -44,7 +44,8 @@ static uint64_t hash_version(struct arena *arena, const struct tool *tool, const
     return process_run(arena, &launch, &result, &absent) ? hash_text(result.output, 0) : 0;
 }
 
-/* A Python package's version is in its folder's name, and a Node package's in its package.json. */
+/* A Python package's RECORD has the hashes of its files, and a Node package's package.json its
+ * version. */
 static uint64_t hash_packages(const char *folder, int depth)
 {
     struct arena *arena = arena_new();
@@ -56,7 +57,8 @@ static uint64_t hash_packages(const char *folder, int depth)
         const char *name = names.items[i], *path = path_join(arena, folder, name);
         if (*name == '.' || text_equal(name, "__pycache__"))
             continue;
-        sum += hash_text(name, file_hash(path_join(arena, path, "package.json")));
+        sum += hash_text(name, file_hash(path_join(arena, path, "package.json")) +
+                                   file_hash(path_join(arena, path, "RECORD")));
         if (depth > 1 && path_matches("@*|lib|python*|site-packages", name))
             sum += hash_packages(path, depth - 1);
     }

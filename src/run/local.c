@@ -8,11 +8,15 @@
 #include "reuse/cache_key.h"
 #include "reuse/changed_tests.h"
 #include "reuse/environment_key.h"
+#include "reuse/test_key.h"
 #include "run/state.h"
 #include "store/cache.h"
 
 /* Each result is stored as it comes. What sums them up is written again this rarely. */
 enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 50 };
+
+/* The plan of `admit` ends itself this far into --max-time, and so can sum up. */
+#define LIMIT_SHARE 0.8
 
 static bool save_matrix(struct run_state *state, struct error *err)
 {
@@ -65,29 +69,29 @@ static void explain_conditions(const struct run_state *state, bool *same)
                       "the last run's results do not apply, since this changed: %s", changed);
 }
 
-/* What the last run means for this one. */
-struct inheritance {
-    uint64_t code;  /* its hash of the files, if no test depends on one that changed since; or 0 */
-    bool has_cells; /* under keys that outlast an edit */
-};
-
-static struct inheritance take_keys(struct run_state *state)
+/* Returns whether the last run has cells under keys that outlast an edit. */
+static bool take_keys(struct run_state *state, struct last_run *last)
 {
     struct reuse_scope scope = run_scope(state, &state->engine.suite);
     struct run_inputs *inputs = &state->matrix->run.inputs;
     const struct matrix *earlier = state->earlier;
-    struct inheritance inheritance = { 0 };
+    bool has_cells = false;
     environment_key_take(&scope, inputs);
-    explain_conditions(state, &inheritance.has_cells);
+    explain_conditions(state, &has_cells);
     cache_key_follow_copy(&scope);
     inputs->code = cache_key_of_code(&scope);
-    if (earlier && cache_key_still_hold(&scope, earlier, state->request->store))
-        inheritance.code = earlier->run.inputs.code;
+    scope.code = state->code = code_files_open(
+        state->matrix, cache_key_copy_root(state->earlier_arena, &scope), scope.languages);
+    if (earlier && cache_key_differs_harmlessly(&scope, earlier))
+        last->code = earlier->run.inputs.code;
     for (size_t t = 0; earlier && t < earlier->tests.count; t++)
-        inheritance.has_cells &= !earlier->tests.items[t].rough;
-    arena_reset(state->earlier_arena);
-    state->earlier = NULL;
-    return inheritance;
+        has_cells &= !earlier->tests.items[t].rough;
+    if (!has_cells)
+        return false;
+    last->matrix = earlier;
+    last->moves = line_moves_new(scope.code, earlier);
+    last->unchanged = test_keys_unchanged(state->earlier_arena, &scope, earlier, last->moves);
+    return true;
 }
 
 static bool has_generated(const struct matrix *matrix)
@@ -110,7 +114,7 @@ static bool mark_changes(struct run_state *state, struct plan_goal *goal, struct
             changes_touch_mutant(&state->changes, matrix, &matrix->mutants.items[m]))
             bitset_add(*changed, m);
     goal->changed = changed;
-    return changed_tests_mark(&state->changes, &scope, state->runner->languages, err);
+    return changed_tests_mark(&state->changes, &scope, err);
 }
 
 static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, struct error *err)
@@ -118,7 +122,8 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
     const struct measurement *request = state->request;
     const struct engine *engine = &state->engine;
     struct matrix *matrix = state->matrix;
-    struct plan_goal goal = { .quick = settings_flag(request->settings, "quick"),
+    struct plan_goal goal = { .quick =
+                                  settings_flag(request->settings, "quick") && !request->admitting,
                               .reference = engine->suite.reference,
                               .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
@@ -140,39 +145,82 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
         if (!request->keep_list(request->context, matrix, keep, err))
             return false;
     }
+    if (request->admitting) {
+        struct reuse_scope scope = run_scope(state, &engine->suite);
+        double other_ms = clock_ms() - state->began_ms - engine->clean->first_run_ms;
+        goal.admission = &request->admitting->goal;
+        if (!admitting_aim(request->admitting, &scope, engine->clean->suite_ms, other_ms,
+                           LIMIT_SHARE * limit_ms * goal.jobs, err))
+            return false;
+    }
     state->plan = plan_new(engine->clean, goal);
     return true;
+}
+
+/* Gives the engine the first run, and what the store has of the others. */
+static bool take_clean_runs(struct run_state *state, struct bytes first_run, double suite_ms,
+                            bool *has_cells, struct error *err)
+{
+    struct engine *engine = &state->engine;
+    struct last_run last = { 0 };
+    state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
+    if (!state->store) {
+        clean_take_first(engine->clean, first_run, suite_ms);
+        return true;
+    }
+    *has_cells = take_keys(state, &last);
+    struct reuse_scope scope = run_scope(state, &engine->suite);
+    const uint64_t *row_keys = cache_keys_of_rows(state->matrix->arena, &scope);
+    bool ok = stored_runs_open(&state->stored_runs, first_run, suite_ms, &last, row_keys,
+                               engine->suite.switched, state->fresh, err);
+    state->stored_cells = stored_cells_new(state->store, scope, row_keys,
+                                           state->stored_runs.head.first_identity, state->fresh);
+    arena_reset(state->earlier_arena);
+    state->earlier = NULL;
+    return ok;
+}
+
+static bool take_first_trace(struct run_state *state, struct bytes first_run, struct error *err)
+{
+    clean_take_first_trace(state->engine.clean, first_run);
+    struct task task = { .kind = TASK_SUITE, .trace = true, .events = first_run };
+    return !state->store || store_end(state->store,
+                                      store_begin(state->store, err) &&
+                                          stored_runs_save(&state->stored_runs, &task, err),
+                                      err);
 }
 
 static bool start(struct run_state *state, struct error *err)
 {
     struct engine *engine = &state->engine;
-    struct inheritance inheritance = state->store ? take_keys(state) : (struct inheritance){ 0 };
     struct bytes first_run;
     double suite_ms;
-    if (!engine_discover(engine, &first_run, &suite_ms, err))
+    const struct admitting *admitting = state->request->admitting;
+    /* A run of a slow suite is most of what `admit` may spend, so one must serve for both. */
+    bool has_cells = false, traced = admitting && engine->suite.can.trace_suite && !state->earlier;
+    if (!engine_discover(engine, traced, &first_run, &suite_ms, err) ||
+        !take_clean_runs(state, first_run, suite_ms, &has_cells, err) ||
+        (traced && !take_first_trace(state, first_run, err)))
         return false;
-    state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
-    if (!state->store)
-        clean_take_first(engine->clean, first_run, suite_ms);
-    else if (!stored_runs_open(&state->stored_runs, first_run, suite_ms, inheritance.code,
-                               state->fresh, err))
-        return false;
+    if (admitting && admitting->background)
+        engine->clean->suite_ms = admitting->background->run.suite_ms;
+    /* A second worker would first have to load all that the first has. */
+    if (admitting && engine->suite.can.shortcuts && engine->clean->suite_ms >= SLOW_SUITE_MS &&
+        !settings_given(state->request->settings, "jobs"))
+        engine->jobs = 1;
     if (state->request->checks_own_command && !state->stored_runs.reused &&
         !own_command_check(engine, err))
         return false;
     double limit_ms = state->limit.ms + state->limit.suite_times * engine->clean->suite_ms;
     if (state->limit.suite_times)
         interrupt_after(fmax(1, limit_ms - suite_ms));
-    state->stored_cells = stored_cells_new(state->store, run_scope(state, &engine->suite),
-                                           state->stored_runs.head.first_identity, state->fresh);
     if (engine->clean->shared_database && engine->jobs > 1)
         progress_warn(state->request->progress,
                       "the tests use the database '%s', so this run has one worker; for more, end "
                       "its name in _$KILLRATE_WORKER, and make one for each worker",
                       engine->clean->shared_database);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
-    return make_plan(state, limit_ms, inheritance.has_cells && !state->stored_runs.reused, err);
+    return make_plan(state, limit_ms, has_cells && !state->stored_runs.reused, err);
 }
 
 static bool take_step(struct run_state *state, enum plan_answer step, struct error *err)
@@ -202,6 +250,11 @@ bool run_engine(struct run_state *state, struct error *err)
     bool ok =
         engine_open(engine, state->runner, state->matrix, request->project, request->settings,
                     (size_t)settings_integer(request->settings, "jobs"), request->progress, err);
+    if (ok && request->admitting) {
+        struct reuse_scope scope = run_scope(state, &engine->suite);
+        admitting_narrow(request->admitting, &scope);
+        engine->suite.skipped_files = request->admitting->skipped_files;
+    }
     engine->repeats = run->repeats;
     engine->commit = commit;
     engine->commit_context = state;
@@ -221,7 +274,7 @@ bool run_engine(struct run_state *state, struct error *err)
         !state->replaces_matrix)
         cache_forget_clean_runs(state->store, &(struct error){ 0 });
     return ok && plan_check_state(state->plan, err) &&
-           (request->only_traces || plan_check_files_seen(state->plan, err));
+           (request->only_traces || request->admitting || plan_check_files_seen(state->plan, err));
 }
 
 bool run_save(struct run_state *state, struct error *err)
@@ -229,7 +282,7 @@ bool run_save(struct run_state *state, struct error *err)
     struct matrix *matrix = state->matrix;
     struct store *store = state->store;
     bool has_results = state->plan && (plan_has_results(state->plan) || plan_is_exact(state->plan));
-    if (!has_results && !state->request->only_traces)
+    if (!has_results && !state->request->only_traces && !state->request->admitting)
         progress_warn(state->request->progress,
                       "the run stopped during the clean repeats, before any mutant was measured%s",
                       state->plan ? "" : "; it needs longer than one run of the suite");

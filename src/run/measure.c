@@ -10,6 +10,7 @@
 #include "corpus/corpus.h"
 #include "reuse/cache_key.h"
 #include "reuse/environment_key.h"
+#include "reuse/real_changes.h"
 #include "run/cluster/cluster.h"
 #include "run/cluster/shard.h"
 #include "run/state.h"
@@ -84,7 +85,7 @@ static bool gather(struct run_state *state, struct error *err)
     corpus.changes = run->since ? &state->changes : NULL;
     if (!shard_read(request->settings, run, err) ||
         (run->since &&
-         !changes_since(matrix->arena, request->project, run->since, &state->changes, err)) ||
+         !real_changes_since(matrix->arena, request->project, run->since, &state->changes, err)) ||
         !corpus_gather(&corpus, err) || !corpus_choose(&corpus, err))
         return false;
     run->narrowed |= run->since != NULL;
@@ -136,6 +137,8 @@ struct reuse_scope run_scope(const struct run_state *state, const struct suite *
                                  .runner_options = state->runner->options,
                                  .can = suite->can,
                                  .tools = suite->environment,
+                                 .code = state->code,
+                                 .store = state->request->store,
                                  .pristine = suite->temp_root ? suite->temp_root->pristine : NULL };
 }
 
@@ -162,7 +165,7 @@ static bool probe_conditions(struct run_state *state, struct suite *suite, struc
 static bool check_earlier(struct run_state *state, bool *stands, struct error *err)
 {
     const struct measurement *request = state->request;
-    if (!state->earlier || state->fresh || run_audit_cells(request->settings))
+    if (!state->earlier || state->fresh || request->admitting || run_audit_cells(request->settings))
         return true;
     struct suite suite = { .arena = state->matrix->arena,
                            .project = request->project,
@@ -250,10 +253,11 @@ bool measure(struct arena *arena, const struct measurement *request, struct matr
         gather(&state, err) && open_store(&state, err);
     if (ok) {
         note_facts(&state);
-        bool away =
-            state.store && !state.matrix->run.shards && cluster_is_wanted(request->settings);
+        bool away = state.store && !request->admitting && !state.matrix->run.shards &&
+                    cluster_is_wanted(request->settings);
         ok = away ? run_elsewhere(&state, err) : run_here(&state, err);
     }
+    code_files_close(state.code);
     engine_close(&state.engine);
     store_close(state.store);
     arena_free(state.earlier_arena);

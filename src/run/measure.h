@@ -2,6 +2,7 @@
 #ifndef KILLRATE_RUN_MEASURE_H
 #define KILLRATE_RUN_MEASURE_H
 
+#include "run/admitting.h"
 #include "runners/runner.h"
 
 struct measurement {
@@ -12,6 +13,7 @@ struct measurement {
     const struct runner *runner; /* NULL to choose by the settings */
     bool only_traces;            /* run each test once, traced, and no mutant */
     bool checks_own_command;     /* see engine/own_command_check.h */
+    struct admitting *admitting; /* may be NULL */
     /* For `prove --quick`; may be NULL. Once the tests are listed, it marks the frozen ones and
      * gives the list whose losses are to be found. */
     bool (*keep_list)(void *context, struct matrix *matrix, struct ids *tests, struct error *err);

@@ -122,7 +122,7 @@ bool rerun_tests(struct arena *arena, const struct rerun *rerun, struct reruns *
               (engine.suite.can.isolate || !reruns->timing ||
                FAIL(err, ERROR_INPUT, "the %s runner can only run the whole suite here",
                     rerun->runner->name)) &&
-              engine_discover(&engine, &events, &reruns->suite_ms, err);
+              engine_discover(&engine, false, &events, &reruns->suite_ms, err);
     if (ok)
         clean_take_first(engine.clean, events, reruns->suite_ms);
     ok = ok && repeat(&engine, reruns, err);

@@ -26,7 +26,8 @@ struct run_state {
     bool fresh;
 
     struct engine engine;
-    struct plan *plan; /* after the first run of the suite */
+    struct plan *plan;       /* after the first run of the suite */
+    struct code_files *code; /* with a store, once the project is copied */
     struct stored_runs stored_runs;
     struct stored_cells *stored_cells;
     bool replaces_matrix; /* the store holds this run's matrix, or may from now on */

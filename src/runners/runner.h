@@ -25,10 +25,11 @@ struct suite {
     struct progress *progress;
     const struct temp_root *temp_root; /* has no copy of the project when only `gate` is called */
     struct matrix *matrix;             /* NULL when only `gate` is called */
-    bool reference;                    /* only FRESH jobs will put mutants to the tests */
-    size_t memory_mb;                  /* cap for a process that runs tests; 0 for none */
-    struct abilities can;              /* set by `start`; `prepare` may add to it */
-    struct bitset switched;            /* the engine's copy of what `prepare` found */
+    struct strings skipped_files; /* test files that Python is not to load; set before any job */
+    bool reference;               /* only FRESH jobs will put mutants to the tests */
+    size_t memory_mb;             /* cap for a process that runs tests; 0 for none */
+    struct abilities can;         /* set by `start`; `prepare` may add to it */
+    struct bitset switched;       /* the engine's copy of what `prepare` found */
     uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
     void *state;          /* the runner's own */
 };

@@ -14,7 +14,7 @@
 #define SCRIPT_EFFECTS "before*|after*|global*|process.env*"
 
 struct span {
-    uint32_t whole_start, body_start, end;
+    uint32_t body_start;
     bool is_fixture, yields, has_code;
 };
 
@@ -22,7 +22,7 @@ struct reader {
     struct arena *arena;
     const struct outline *outline;
     struct digest digest;
-    bool is_python;
+    bool is_python, keeps_comments;
     struct span *spans;
     size_t next;                      /* the first function that has not ended */
     struct map definitions, mentions; /* how often the name of each test stands in the file */
@@ -66,13 +66,12 @@ static void list_functions(struct reader *reader, bool holds_tests)
         end = function->end;
         TSNode parent = ts_node_parent(
             ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end));
-        reader->spans[reader->digest.functions.count] = (struct span){
-            .whole_start = is_type(parent, "decorated_definition") ? ts_node_start_byte(parent)
-                                                                   : function->start,
-            .body_start = function->body_start,
-            .end = function->end,
-        };
+        reader->spans[reader->digest.functions.count].body_start = function->body_start;
         struct function_digest entry = { .name = arena_strdup(reader->arena, function->name),
+                                         .start = is_type(parent, "decorated_definition")
+                                                      ? ts_node_start_byte(parent)
+                                                      : function->start,
+                                         .end = function->end,
                                          .first_line = function->first_line,
                                          .body_line = function->first_line,
                                          .last_line = function->last_line };
@@ -100,10 +99,10 @@ static void take_token(struct reader *reader, TSNode node, uint64_t depth)
     const char *text = reader->outline->source.data + start;
     struct digest *digest = &reader->digest;
     struct span *span = &reader->spans[reader->next];
-    struct function_digest *function =
-        reader->next < digest->functions.count && start >= span->whole_start
-            ? &digest->functions.items[reader->next]
-            : NULL;
+    struct function_digest *function = reader->next < digest->functions.count &&
+                                               start >= digest->functions.items[reader->next].start
+                                           ? &digest->functions.items[reader->next]
+                                           : NULL;
     uint64_t *hash = &digest->outside;
     if (function && start >= span->body_start &&
         !(reader->is_python && !span->has_code && is_docstring(node))) {
@@ -115,6 +114,16 @@ static void take_token(struct reader *reader, TSNode node, uint64_t depth)
         span->is_fixture |= size == strlen("fixture") && text_starts_with(text, "fixture");
     }
     *hash = hash_bytes(text, size, *hash + depth);
+    digest->whole = hash_bytes(text, size, digest->whole + depth);
+    uint32_t line = ts_node_start_point(node).row + 1;
+    if (!digest->lines.count || digest->lines.items[digest->lines.count - 1].number != line)
+        LIST_PUSH(reader->arena, &digest->lines,
+                  (struct code_line){ .number = line, .function = NOT_FOUND });
+    struct code_line *code = &digest->lines.items[digest->lines.count - 1];
+    code->tokens++;
+    code->last_number = ts_node_end_point(node).row + 1;
+    if (function && line >= function->body_line && code->function == NOT_FOUND)
+        code->function = (uint32_t)reader->next;
     if (reader->definitions.count && strstr(ts_node_type(node), "identifier") &&
         map_get(&reader->definitions, text_of(reader, node)) != NOT_FOUND)
         count_name(reader->arena, &reader->mentions, text_of(reader, node));
@@ -156,6 +165,23 @@ static bool is_literal(TSNode node)
     return false;
 }
 
+/* Others are read by a tool: directives, pragmas, Rust's doc comments, and Go's C code and expected
+ * output. */
+static bool is_plain_comment(const struct reader *reader, TSNode node)
+{
+    static const struct {
+        const char *languages, *patterns;
+    } meaningful[] = { { "go", "//go:*|//export *|//line *|// +build*" },
+                       { "rust", "///*|//!*|/[*][*!]*" },
+                       { "javascript|typescript|tsx", "*@*|*__*|*webpack*" } };
+    if (!strstr(ts_node_type(node), "comment") || reader->keeps_comments)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(meaningful); i++)
+        if (text_in_list(meaningful[i].languages, '|', reader->outline->language->name))
+            return !matches_any(reader->arena, meaningful[i].patterns, text_of(reader, node));
+    return true;
+}
+
 static void read_tree(struct reader *reader)
 {
     struct digest *digest = &reader->digest;
@@ -164,18 +190,20 @@ static void read_tree(struct reader *reader)
     for (bool more = true; more;) {
         TSNode node = ts_tree_cursor_current_node(&cursor);
         uint32_t start = ts_node_start_byte(node);
-        while (reader->next < digest->functions.count && reader->spans[reader->next].end <= start)
+        while (reader->next < digest->functions.count &&
+               digest->functions.items[reader->next].end <= start)
             reader->next++;
         const struct span *span = &reader->spans[reader->next];
         if (reader->next == digest->functions.count ||
-            start < (digest->functions.items[reader->next].is_test ? span->whole_start
-                                                                   : span->body_start))
+            start < (digest->functions.items[reader->next].is_test
+                         ? digest->functions.items[reader->next].start
+                         : span->body_start))
             digest->has_effects |= has_effect(reader, node, depth);
         if (!is_literal(node) && ts_tree_cursor_goto_first_child(&cursor)) {
             depth++;
             continue;
         }
-        if (!reader->is_python || !is_type(node, "comment"))
+        if (!is_plain_comment(reader, node))
             take_token(reader, node, depth);
         for (; more && !ts_tree_cursor_goto_next_sibling(&cursor); depth--)
             more = ts_tree_cursor_goto_parent(&cursor);
@@ -198,19 +226,31 @@ static void finish_functions(struct reader *reader)
     }
 }
 
+struct digest digest_outline(struct arena *arena, const struct outline *outline, bool holds_tests)
+{
+    const char *language = outline->language->name, *source = outline->source.data;
+    struct reader reader = { .arena = arena,
+                             .outline = outline,
+                             .is_python = text_equal(language, "python"),
+                             .keeps_comments =
+                                 text_equal(language, "go") && (strstr(source, "import \"C\"") ||
+                                                                strstr(source, "\nfunc Example")) };
+    if (ts_node_has_error(outline->root))
+        return reader.digest;
+    list_functions(&reader, holds_tests);
+    read_tree(&reader);
+    finish_functions(&reader);
+    digest_number_lines(&reader.digest);
+    reader.digest.parsed = true;
+    return reader.digest;
+}
+
 struct digest digest_file(struct arena *arena, struct syntax *syntax, const char *path,
                           struct bytes source, bool holds_tests)
 {
     const struct language *language = language_of(path, NULL);
-    struct reader reader = { .arena = arena };
-    if (!language ||
-        !syntax_parse(syntax, language, source, &reader.outline, &(struct error){ 0 }) ||
-        ts_node_has_error(reader.outline->root))
-        return reader.digest;
-    reader.is_python = text_equal(language->name, "python");
-    list_functions(&reader, holds_tests);
-    read_tree(&reader);
-    finish_functions(&reader);
-    reader.digest.parsed = true;
-    return reader.digest;
+    const struct outline *outline;
+    return language && syntax_parse(syntax, language, source, &outline, &(struct error){ 0 })
+               ? digest_outline(arena, outline, holds_tests)
+               : (struct digest){ 0 };
 }

@@ -21,13 +21,11 @@ PREAMBLES = {
 }
 # Each asks for things that killrate must turn off.
 SCRIPTS = {
-    "vitest": "vitest run --bail 1 --coverage.enabled",
+    "vitest": "vitest run --bail 1 --coverage",
     "jest": "jest --bail --coverage --maxWorkers 2",
     "mocha": "mocha --bail --retries 2 test/*.js",
     "node": "node --test --test-reporter tap test/*.js",
 }
-WITHOUT_COVERAGE = {"vitest": ["--coverage.enabled=false"]}  # its provider is not installed
-PLAIN_SCRIPTS = {"node": "node --test"}
 FILE = "test/cart.test.js > "
 QUICK = "--repeats", "2"
 
@@ -39,8 +37,13 @@ def install(project, runner, tests=None):
     project.copy("tests/projects/cart_js")
     path = project.root / "test/cart.test.js"
     path.write_text(f"{PREAMBLES[runner]}\n{tests or path.read_text()}")
-    scripts = {"test": "npm run lint && npm run unit --", "lint": "true", "unit": SCRIPTS[runner]}
+    scripts = {"test": "npm run lint && npm run unit", "lint": "true", "unit": SCRIPTS[runner]}
     return project.write({"package.json": json.dumps({"scripts": scripts})})
+
+
+def use_plain_script(project, runner):
+    script = "node --test" if runner == "node" else runner
+    project.write({"package.json": json.dumps({"scripts": {"test": script}})})
 
 
 def short(by_test):
@@ -75,8 +78,8 @@ def test_cells_and_verdicts(project, runner):
     project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
     kept = (project.root / "keep.txt").read_text().splitlines()
     assert FILE + "tautology" not in kept
-    listed = project.killrate("gate", "--list", "--", *WITHOUT_COVERAGE.get(runner, ())).stdout
-    assert sorted(listed.splitlines()) == sorted(kept)
+    use_plain_script(project, runner)
+    assert sorted(project.killrate("gate", "--list").stdout.splitlines()) == sorted(kept)
 
 
 RETRIES = {
@@ -97,9 +100,7 @@ def test_gate_keeps_retries_and_parts_equal_titles(project, runner):
         {RETRIES[runner]}
     """
     install(project, runner, tests)
-    project.write(
-        {"package.json": json.dumps({"scripts": {"test": PLAIN_SCRIPTS.get(runner, runner)}})}
-    )
+    use_plain_script(project, runner)
     project.write({".killrate/attic.txt": f"{FILE}twin [2]\n"})
     result = project.json("gate", code=int(runner == "node"))  # it has no retries
     assert result["failed"] == [FILE + "second try"] * (runner == "node")

@@ -1,5 +1,6 @@
 """Resuming, reusing and --since."""
 
+import json
 import os
 import random
 import signal
@@ -7,11 +8,34 @@ import sqlite3
 import time
 
 import pytest
-from harness import Matrix, Project
+from harness import Matrix, Project, need
 from shop import FILES, QUICK, edit, findings, rows_done, wait_for
 
 # Set it for more edits, or other ones.
 EDIT_ROUNDS = int(os.environ.get("KILLRATE_TEST_ROUNDS", "1"))
+COMPILED = {
+    "go": (
+        "x.go",
+        {
+            "go.mod": "module x\n\ngo 1.20\n",
+            "x.go": "package x\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n"
+            "func Double(a int) int {\n\treturn a * 2\n}\n",
+            "x_test.go": 'package x\nimport "testing"\n'
+            "func TestAdd(t *testing.T) { if Add(2, 3) != 5 { t.Fail() } }\n"
+            "func TestDouble(t *testing.T) { if Double(2) < 4 { t.Fail() } }\n",
+        },
+    ),
+    "cargo": (
+        "src/lib.rs",
+        {
+            "Cargo.toml": '[package]\nname = "x"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": "pub fn double(a: i32) -> i32 {\n    a * 2\n}\n\n"
+            "/// ```\n/// assert_eq!(x::add(2, 3), 5);\n/// ```\n"
+            "pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n"
+            "#[test]\nfn doubles() {\n    assert!(double(2) >= 4);\n}\n",
+        },
+    ),
+}
 
 
 @pytest.fixture(scope="module")
@@ -79,10 +103,83 @@ def test_audit_corrects_a_reused_cell_that_went_stale(project):
     assert (matrix.statuses(), matrix.run["audit_disagreed"]) == ({"stale": "survived"}, 1)
 
 
-def test_edit_costs_only_the_cells_that_depend_on_it(shop):
+def test_comments_and_moved_lines_cost_one_run_of_the_suite(shop, measured):
     edit(shop, "test_names.py", "def test_greeting", "# more\ndef test_greeting")
+    edit(shop, "prices.py", "def total", "# One.\n# Two.\n\n\ndef total")
+    edit(shop, "prices.py", "> 50", "> 50  # why")
+    shop.killrate("apply", "--dry-run", code=2)  # the test file's content is not stored
     matrix = shop.measure(*QUICK)
-    assert 0 < matrix.run["measured"] <= count_in(matrix, "names.py")
+    assert (matrix.run["measured"], len(take_log(shop))) == (0, len(matrix.tests))
+    assert matrix.verdicts() == measured[1].verdicts()
+    edit(shop, "prices.py", "# One.\n", "")
+    shop.killrate("apply", "--dry-run")
+    assert shop.measure(*QUICK, "--since", "HEAD").mutants == {}
+
+
+def test_an_edit_costs_only_the_tests_that_need_that_function(shop):
+    edit(shop, "prices.py", "> 50", ">= 49")
+    matrix = shop.measure(*QUICK)
+    assert 0 < matrix.run["measured"] < count_in(matrix, "prices.py")
+    log = take_log(shop)
+    assert sorted(map(log.count, set(log)))[:2] == [1, 1]
+
+
+def test_a_function_that_only_a_mutant_calls_counts(project):
+    code = """
+        def fallback():
+            return 1
+        def is_ready():
+            return True
+        def value():
+            return 1 if is_ready() else fallback()
+    """
+    test = "import one\ndef test_value():\n    assert one.value() == 1\n"
+    project.write({"one.py": code, "test_one.py": test})
+
+    def caught():
+        mutants = project.measure(*QUICK).mutants.values()
+        return any(m["status"] == "caught" for m in mutants if m["function"] == "is_ready")
+
+    assert not caught()
+    edit(project, "one.py", "    return 1\n", "    return 2\n")
+    assert caught()
+
+
+def test_a_sibling_project_counts_only_if_it_is_named(project):
+    test = (
+        "import sys\nsys.path.append('../shared')\nimport one\ndef test_it():\n    assert one.f()\n"
+    )
+    project.write({"app/one.py": "def f():\n    return 1\n", "app/test_one.py": test})
+    project.write(
+        {"app/pytest.ini": "", "shared/a.py": "", "web/b.py": "", "README.md": ""}
+    ).commit()
+
+    def reused():
+        options = ("--format", "json", *QUICK)
+        return json.loads(project.killrate("run", *options, cwd="app").stdout)["run"]["reused"]
+
+    reused()
+    project.write({"web/b.py": "VALUE = 1", "README.md": "Prose."})
+    assert reused()
+    project.write({"shared/a.py": "VALUE = 1"})
+    assert not reused()
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("runner", ["go", "cargo"])
+def test_compiled_code_is_reused_by_function(project, runner):
+    need(runner)
+    source, files = COMPILED[runner]
+    first = project.write(files).measure(*QUICK)
+    project.write({"README.md": "Prose."})
+    edit(project, source, "\n\n", "\n\n// A comment.\n\n")
+    again = project.measure(*QUICK)
+    assert (again.run["measured"], again.statuses()) == (0, first.statuses())
+    edit(project, source, "a * 2", "a * 3")
+    edited = project.measure(*QUICK)
+    own = [m for m in edited.mutants.values() if m["function"].lower() == "double"]
+    assert 0 < edited.run["measured"] <= len(own)
+    assert findings(edited) == findings(project.measure(*QUICK, "--fresh"))
 
 
 def test_narrow_run_forgets_nothing(shop, measured):
@@ -96,7 +193,7 @@ def test_narrow_run_forgets_nothing(shop, measured):
         (("--engine", "reference"), {}, "--engine"),
         (("--seed", "7", "--timeout", "9"), {}, "--seed, --timeout"),
         (("--", "-k", "free"), {}, "the runner's arguments"),
-        ((), {"SHOP_MODE": "strict"}, "$SHOP_MODE"),
+        ((), {"WINDOW_SIZE": "3"}, "$WINDOW_SIZE"),
     ],
 )
 def test_other_conditions_void_reuse(shop, measured, arguments, variables, named):
@@ -110,6 +207,21 @@ def test_other_conditions_void_reuse(shop, measured, arguments, variables, named
 def test_new_terminal_voids_nothing(shop):
     shop.env.update(TERM="other", SSH_TTY="/dev/pts/9", SHOP_MODE="strict")
     assert shop.measure(*QUICK, "--ignore-env", "SHOP_*").run["measured"] == 0
+
+
+def test_a_job_variable_that_the_code_names_and_a_reinstalled_package_count(project):
+    site = project.root.parent / "site-packages"
+    record = site / "dependency-1.0.dist-info/RECORD"
+    record.parent.mkdir(parents=True)
+    record.write_text("dependency.py,sha256=one,1\n")
+    test = "import one\ndef test_it():\n    assert one.f()\n"
+    project.write({"one.py": "def f(ci_mode=0):\n    return 1\n", "test_one.py": test})
+    project.env.update(PYTHONPATH=str(site), CI_MODE="a", CI_JOB_ID="1")
+    project.measure(*QUICK)
+    project.env.update(CI_MODE="b", CI_JOB_ID="2")
+    record.write_text("dependency.py,sha256=two,1\n")
+    said = project.killrate("run", *QUICK).stderr
+    assert "this changed: $CI_MODE, the tools or installed packages\n" in said
 
 
 def swap(project, name, a, b):

@@ -9,7 +9,7 @@ static const char *const others[] = { "app/slow.py",     "app/b.py",         "da
                                       "data/de.json",    "README.md",        "pytest.ini",
                                       "app/conftest.py", "other/conftest.py" };
 
-/* The files, conftests and settings apart, whose change alters the hash of one with this text. */
+/* The files, conftests and settings apart, that one with this text needs. */
 static const char *needed_by(struct arena *arena, const char *text, bool settings)
 {
     char root[] = "/tmp/killrate-needs-XXXXXX";
@@ -22,15 +22,11 @@ static const char *needed_by(struct arena *arena, const char *text, bool setting
         matrix_add_file(matrix, others[i]);
     struct bitset none = bitset_new(arena, matrix->files.count);
     struct strings needed = { 0 };
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        uint64_t before =
-            dependencies_hash(dependencies_new(arena, matrix, root, none), ids_up_to(arena, 1));
-        matrix->files.items[i + 1].hash++;
-        if (dependencies_is_settings(others[i]) == settings &&
-            before !=
-                dependencies_hash(dependencies_new(arena, matrix, root, none), ids_up_to(arena, 1)))
+    struct ids files =
+        dependencies_of(arena, dependencies_new(arena, matrix, root, none), ids_up_to(arena, 1));
+    for (uint32_t i = 0; i < COUNT_OF(others); i++)
+        if (dependencies_is_settings(others[i]) == settings && ids_contain(files, i + 1))
             LIST_PUSH(arena, &needed, others[i]);
-    }
     folder_remove(root);
     return strings_join(arena, needed, " ");
 }

@@ -247,10 +247,10 @@ static void test_a_newcomer_outranks_only_worse_old_tests(void **state)
 {
     struct matrix *matrix = matrix_from(*state, "FFF.. F.F.. F...F F.... ..FF. ..F.. ..F..");
     struct comparison comparison =
-        outrank_compare(*state, ranking_new(*state, matrix, 2000, RANK_BY_RATE), 0,
+        outrank_compare(*state, ranking_new(*state, matrix, 2000, RANK_BY_RATE), NULL, 0,
                         (struct ids){ (uint32_t[]){ 0, 4 }, 2, 2 });
-    assert_string_equal(names(*state, matrix, comparison.outranked), "t1 t3");
-    assert_string_equal(names(*state, matrix, comparison.replaced), "t1");
+    assert_string_equal(strings_join(*state, comparison.outranked, " "), "t1 t3");
+    assert_string_equal(strings_join(*state, comparison.replaced, " "), "t1");
     assert_true(ids_equal(comparison.only, (struct ids){ (uint32_t[]){ 3 }, 1, 1 }));
     assert_true(ids_equal(comparison.new_catches, (struct ids){ (uint32_t[]){ 2, 3 }, 2, 2 }));
 }

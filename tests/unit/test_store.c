@@ -107,11 +107,10 @@ static const char *found_by(struct arena *arena, struct store *store, uint64_t i
 {
     struct matrix *now = matrix_from(arena, "--- ---");
     now->mutants.items[0].row.complete = now->mutants.items[1].row.complete = false;
-    now->mutants.items[1].id = "another";
     now->tests.items[2].suite.failed = 1;
-    assert_true(stored_cells_take(
-        stored_cells_new(store, (struct reuse_scope){ .matrix = now }, identity, fresh), false,
-        &err));
+    assert_true(stored_cells_take(stored_cells_new(store, (struct reuse_scope){ .matrix = now },
+                                                   (uint64_t[]){ 10, 30 }, identity, fresh),
+                                  false, &err));
     return arena_printf(arena, "%s %s", row_letters(arena, now, 0), row_letters(arena, now, 1));
 }
 
@@ -120,8 +119,9 @@ static void test_cells_come_back_for_the_same_mutant_and_sound_tests(void **stat
     const char *path = new_path(*state);
     struct store *store;
     assert_true(store_open(path, &store, &err));
+    const uint64_t keys[] = { 10, 20 };
     struct stored_cells *cells = stored_cells_new(
-        store, (struct reuse_scope){ .matrix = matrix_from(*state, "F.T EEE") }, 7, false);
+        store, (struct reuse_scope){ .matrix = matrix_from(*state, "F.T EEE") }, keys, 7, false);
     assert_true(stored_cells_take(cells, false, &err) && stored_cells_save(cells, 0, &err) &&
                 stored_cells_save(cells, 1, &err));
     store_close(store);

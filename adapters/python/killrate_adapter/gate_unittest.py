@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import unittest
 from typing import Any
 
 from .gate_order import leaves_out, leaves_unloaded, note, order
-from .unittest_command import COMMANDS, Build, cases_in, load_failure
+from .unittest_command import COMMANDS, Build, cases_in, load_failure, skipping
 
 
 def _note_failures(method: str) -> None:
@@ -25,20 +24,17 @@ def _note_failures(method: str) -> None:
 
 def _load(build: Build) -> Any:
     suites: Any = unittest.BaseTestSuite
-    loaders: Any = unittest.TestLoader
-    add, match = suites.addTest, loaders._match_path
+    add = suites.addTest
 
     def add_if_chosen(suite: Any, test: Any) -> None:
         is_case = isinstance(test, unittest.TestCase) and not load_failure(test)
         if not is_case or not leaves_out(test.id()):
             add(suite, test)
 
-    def match_unless_idle(loader: Any, name: str, path: str, pattern: str) -> bool:
-        return match(loader, name, path, pattern) and not leaves_unloaded(os.path.abspath(path))
-
-    suites.addTest, loaders._match_path = add_if_chosen, match_unless_idle
-    suite = build(None)
-    suites.addTest, loaders._match_path = add, match
+    suites.addTest = add_if_chosen
+    with skipping(leaves_unloaded):
+        suite = build(None)
+    suites.addTest = add
     chosen = list(cases_in(suite))
     for case in chosen:
         note("test", case.id())

@@ -79,6 +79,7 @@ class Plugin:
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
         pytest_options.neutralize(config.option)
         pytest_options.unregister(config)
+        config.option.ignore = [*(config.option.ignore or ()), *self._server.spec["skipped_files"]]
         yield
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)

@@ -6,6 +6,7 @@ import os
 import runpy
 import sys
 import unittest
+from contextlib import contextmanager
 from typing import Any, Callable, Iterator, List, Optional
 
 # Builds the suite of the named modules; for None, the one that the command would.
@@ -22,6 +23,22 @@ def cases_in(suite: Any) -> Iterator[Any]:
 def load_failure(case: Any) -> BaseException | None:
     """unittest turns a module that cannot be imported into a test that fails."""
     return case._exception if type(case).__name__ == "_FailedTest" else None
+
+
+@contextmanager
+def skipping(is_skipped: Callable[[str], bool]) -> Iterator[None]:
+    """Within it, discovery passes over the files whose absolute paths the function accepts."""
+    loaders: Any = unittest.TestLoader
+    match = loaders._match_path
+
+    def match_unless_skipped(loader: Any, name: str, path: str, pattern: str) -> bool:
+        return match(loader, name, path, pattern) and not is_skipped(os.path.abspath(path))
+
+    loaders._match_path = match_unless_skipped
+    try:
+        yield
+    finally:
+        loaders._match_path = match
 
 
 def _run_unittest(arguments: list[str], load: Load, one_process: bool) -> None:

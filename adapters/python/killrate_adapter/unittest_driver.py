@@ -20,7 +20,7 @@ from .names import names_in
 from .seeding import steady_hypothesis
 from .server import Server
 from .unittest_cases import Cases
-from .unittest_command import COMMANDS, Build, cases_in, load_failure
+from .unittest_command import COMMANDS, Build, cases_in, load_failure, skipping
 
 
 def _method(case: Any) -> Any:
@@ -69,8 +69,10 @@ class Loading:
             return suite
 
         unittest.TestLoader.loadTestsFromModule = note_module  # type: ignore[method-assign,assignment]
+        skipped = {os.path.join(self._root, name) for name in self._server.spec["skipped_files"]}
         try:
-            return build(modules)
+            with skipping(skipped.__contains__):
+                return build(modules)
         finally:
             unittest.TestLoader.loadTestsFromModule = from_module  # type: ignore[method-assign]
 

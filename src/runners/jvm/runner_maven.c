@@ -186,7 +186,16 @@ static bool prepare(struct suite *suite, struct worker *first, struct prepared *
     build->root = first->workspace->root;
     remove_old_classes(first->scratch, build->root);
     find_constants(suite, first->scratch);
-    return maven_build(suite, build, err) && workspace_keep(first->workspace, err);
+    if (!maven_build(suite, build, err))
+        return false;
+    /* A snapshot changes, and keeps its version. */
+    for (size_t m = 0; m < build->modules.count; m++) {
+        struct strings jars = build->modules.items[m].class_path;
+        for (size_t i = 0; i < jars.count; i++)
+            suite->environment +=
+                text_ends_with(jars.items[i], "-SNAPSHOT.jar") ? file_hash(jars.items[i]) : 0;
+    }
+    return workspace_keep(first->workspace, err);
 }
 
 static bool copy_build(struct worker *worker, const struct maven_build *build, struct error *err)

@@ -64,6 +64,24 @@ static const char *named_program(struct arena *arena, const struct suite *suite)
     return file_is_folder(path) ? path_join(arena, path, "bin/python") : path;
 }
 
+/* Without the lines for scripts and for an editable install, whose files hold absolute paths. */
+static uint64_t hash_installed_record(struct arena *arena, const char *folder)
+{
+    struct bytes record;
+    uint64_t sum = 0;
+    if (!file_read(arena, path_join(arena, folder, "RECORD"), &record, &(struct error){ 0 }))
+        return 0;
+    for (const char *line = record.data, *end; (end = strchr(line, '\n')); line = end + 1) {
+        size_t size = (size_t)(end - line);
+        if (*line != '.' && memmem(line, size, "sha256=", strlen("sha256=")) &&
+            !memmem(line, size, ".dist-info/", strlen(".dist-info/")) &&
+            !memmem(line, size, ".pth,", strlen(".pth,")) &&
+            !text_starts_with(line, "__editable__"))
+            sum += hash_bytes(line, size, 0);
+    }
+    return sum;
+}
+
 static uint64_t hash_installed(struct arena *arena, const struct project *project,
                                struct strings answer)
 {
@@ -80,6 +98,9 @@ static uint64_t hash_installed(struct arena *arena, const struct project *projec
             if (text_equal(names.items[k], "__pycache__"))
                 continue;
             stat(path_join(arena, folder, names.items[k]), &info);
+            /* It has the hash of each file, which a version alone does not settle. */
+            if (text_ends_with(names.items[k], ".dist-info"))
+                hash += hash_installed_record(arena, path_join(arena, folder, names.items[k]));
             hash = hash_text(names.items[k], hash + (S_ISREG(info.st_mode) ? info.st_size : 0));
         }
     }
@@ -119,7 +140,7 @@ bool python_find(struct suite *suite, const char *package, const char **program,
                        programs.items[i], package);
         } else if (ran) {
             *program = programs.items[i];
-            suite->environment = hash_installed(arena, suite->project, answer);
+            suite->environment = suite->matrix ? hash_installed(arena, suite->project, answer) : 0;
             return true;
         }
         if (!i || problem.kind == ERROR_INTERRUPTED)

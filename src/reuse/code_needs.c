@@ -1,0 +1,169 @@
+#include "reuse/code_needs.h"
+
+#include <string.h>
+
+#include "base/file.h"
+
+/* Where nothing but its name in the test's id tells which function is the test's own. */
+#define NAMED_TESTS "*.go|*.rs"
+
+struct node {
+    uint64_t hash;
+    const struct function_names *names;
+};
+
+struct caller {
+    uint32_t name, node;
+};
+
+struct code_needs {
+    struct code_files *files;
+    uint32_t *first_node; /* of each file; NOT_FOUND if its functions do not stand apart */
+    LIST_OF(struct node) nodes;
+    LIST_OF(struct caller) callers; /* by name */
+    struct bitset common;           /* the nodes that all of these tests need */
+    uint64_t common_hash;
+};
+
+struct walk {
+    struct arena *arena;
+    const struct code_needs *needs;
+    struct bitset seen;
+    struct ids pending;
+    uint64_t hash;
+};
+
+static int compare_callers(const void *a, const void *b)
+{
+    return COMPARE(((const struct caller *)a)->name, ((const struct caller *)b)->name);
+}
+
+static void visit(struct walk *walk, uint32_t node)
+{
+    if (bitset_has(walk->seen, node))
+        return;
+    bitset_add(walk->seen, node);
+    walk->hash += walk->needs->nodes.items[node].hash;
+    LIST_PUSH(walk->arena, &walk->pending, node);
+}
+
+static void visit_named(struct walk *walk, struct ids names)
+{
+    const struct caller *callers = walk->needs->callers.items;
+    size_t count = walk->needs->callers.count;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t low = 0, high = count;
+        while (low < high) {
+            size_t middle = low + (high - low) / 2;
+            if (callers[middle].name < names.items[i])
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        for (; low < count && callers[low].name == names.items[i]; low++)
+            visit(walk, callers[low].node);
+    }
+}
+
+static void visit_lines(struct walk *walk, const struct line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint32_t first = walk->needs->first_node[lines[i].file];
+        const struct digest *digest =
+            first == NOT_FOUND ? NULL : &code_files_get(walk->needs->files, lines[i].file)->digest;
+        const struct function_digest *function =
+            digest ? digest_function_at(digest, lines[i].number) : NULL;
+        if (function)
+            visit(walk, first + (uint32_t)(function - digest->functions.items));
+    }
+}
+
+static uint64_t finish(struct walk *walk)
+{
+    while (walk->pending.count)
+        visit_named(
+            walk,
+            walk->needs->nodes.items[walk->pending.items[--walk->pending.count]].names->mentions);
+    return walk->hash;
+}
+
+static void add_nodes(struct arena *arena, struct code_needs *needs, const struct code_file *file,
+                      const char *path)
+{
+    for (size_t i = 0; i < file->digest.functions.count; i++) {
+        const struct function_digest *function = &file->digest.functions.items[i];
+        const struct function_names *names = &file->names.functions[i];
+        for (size_t k = 0; k < names->called_by.count; k++)
+            LIST_PUSH(arena, &needs->callers,
+                      (struct caller){ names->called_by.items[k], (uint32_t)needs->nodes.count });
+        LIST_PUSH(
+            arena, &needs->nodes,
+            (struct node){ hash_text(path, hash_text(function->name, function->hash)), names });
+    }
+}
+
+/* Test code is not traced, so its helpers and fixtures count for all. */
+static void visit_roots(struct walk *walk, uint32_t f, const char *path)
+{
+    const struct code_file *file = code_files_get(walk->needs->files, f);
+    visit_named(walk, file->names.mentions);
+    for (size_t i = 0; i < file->digest.functions.count; i++) {
+        const struct function_digest *function = &file->digest.functions.items[i];
+        bool is_own =
+            path_matches(NAMED_TESTS, path) || (function->is_test && path_matches("*.py", path));
+        if ((file->names.functions[i].is_implicit && !function->is_test) ||
+            (file->is_test_code && !is_own))
+            visit(walk, walk->needs->first_node[f] + (uint32_t)i);
+    }
+}
+
+struct code_needs *code_needs_new(struct arena *arena, struct code_files *files,
+                                  const struct matrix *matrix, struct ids needed,
+                                  const struct line *loaded, size_t count, bool by_function)
+{
+    struct code_needs *needs = ARENA_NEW(arena, struct code_needs);
+    struct walk walk = { .arena = arena, .needs = needs };
+    needs->files = files;
+    needs->first_node = ARENA_ARRAY(arena, uint32_t, matrix->files.count);
+    memset(needs->first_node, 0xff, matrix->files.count * sizeof *needs->first_node);
+    for (size_t i = 0; i < needed.count; i++) {
+        const struct source_file *source = &matrix->files.items[needed.items[i]];
+        const struct code_file *file = code_files_get(files, needed.items[i]);
+        walk.hash += hash_text(source->path, !file->digest.parsed ? source->hash
+                                             : by_function        ? file->digest.outside
+                                                                  : file->digest.whole);
+        if (!file->digest.parsed || !by_function)
+            continue;
+        needs->first_node[needed.items[i]] = (uint32_t)needs->nodes.count;
+        add_nodes(arena, needs, file, source->path);
+    }
+    sort_items(needs->callers.items, needs->callers.count, sizeof(struct caller), compare_callers);
+    walk.seen = needs->common = bitset_new(arena, needs->nodes.count);
+    for (size_t i = 0; i < needed.count; i++) {
+        const char *path = matrix->files.items[needed.items[i]].path;
+        if (needs->first_node[needed.items[i]] != NOT_FOUND)
+            visit_roots(&walk, needed.items[i], path);
+        else if (language_of(path, NULL)) /* it may name anything */
+            for (uint32_t node = 0; node < needs->nodes.count; node++)
+                visit(&walk, node);
+    }
+    visit_lines(&walk, loaded, count);
+    needs->common_hash = finish(&walk);
+    return needs;
+}
+
+uint64_t code_needs_hash(const struct code_needs *needs, const char *id, const struct line *lines,
+                         size_t count)
+{
+    struct arena *arena = arena_new();
+    struct walk walk = { arena, needs, needs->common, { 0 }, needs->common_hash };
+    struct ids words = { 0 };
+    walk.seen.words =
+        arena_copy(arena, walk.seen.words, (walk.seen.size + 63) / 64 * sizeof(uint64_t));
+    names_add_words(arena, &words, id, strlen(id));
+    visit_named(&walk, words);
+    visit_lines(&walk, lines, count);
+    uint64_t hash = finish(&walk);
+    arena_free(arena);
+    return hash;
+}

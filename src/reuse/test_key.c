@@ -1,0 +1,194 @@
+#include "reuse/test_key.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "model/stability.h"
+#include "reuse/cache_key.h"
+#include "reuse/code_needs.h"
+#include "reuse/dependencies.h"
+
+/* Signs the tests of `measured` by the suite's files as they are now. */
+struct signer {
+    struct arena *arena, *group_arena;
+    const struct reuse_scope *scope;
+    const struct matrix *measured;
+    struct dependencies *dependencies;
+    uint32_t *places;   /* of each of `measured`'s files, among the suite's */
+    struct line *lines; /* each of its lines as it is now; the number is 0 if it has changed */
+    uint64_t *line_keys;
+    LIST_OF(struct line) loaded;
+    struct ids common; /* files that every test needs */
+    struct strings names;
+    /* Neighbouring tests mostly use the same files. */
+    struct ids group_files;
+    struct code_needs *group;
+};
+
+struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
+{
+    struct strings names = { 0 };
+    struct map counts = { 0 };
+    for (size_t t = 0; t < matrix->tests.count; t++) {
+        const char *id = matrix->tests.items[t].id, *line = strstr(id, "(line ");
+        if (line && text_equal(matrix->run.runner, "cargo")) {
+            const char *item = arena_copy(arena, id, (size_t)(line - id));
+            map_put(arena, &counts, item, map_get(&counts, item) + 1);
+            id = arena_printf(arena, "%s%u", item, map_get(&counts, item));
+        }
+        LIST_PUSH(arena, &names, id);
+    }
+    return names;
+}
+
+/* Those that the runner's arguments name, as in "-c ci.ini". Where the runner cannot tell which
+ * files a test opens, all but prose; that counts only if some code names it. */
+static void find_common(struct signer *signer, struct bitset unnamed)
+{
+    const struct reuse_scope *scope = signer->scope;
+    const struct matrix *matrix = scope->matrix;
+    for (size_t i = 0; i < scope->settings->passed.count; i++) {
+        const char *word = scope->settings->passed.items[i], *equals = strchr(word, '=');
+        const char *real = path_real(signer->arena, path_join(signer->arena, scope->project->start,
+                                                              equals ? equals + 1 : word));
+        const char *path = real ? path_below(scope->project->root, real) : NULL;
+        uint32_t f = path ? map_get(&matrix->file_paths, path) : NOT_FOUND;
+        if (f != NOT_FOUND && !bitset_has(unnamed, f))
+            LIST_PUSH(signer->arena, &signer->common, f);
+    }
+    for (uint32_t f = 0; !scope->can.trace_files && f < matrix->files.count; f++) {
+        const struct source_file *file = &matrix->files.items[f];
+        if (file->hash && !cache_key_is_harmless(scope, *file) &&
+            (!path_matches(PROSE_FILES, path_name(file->path)) ||
+             path_matches("test*|fixtures", path_folder(signer->arena, file->path))))
+            LIST_PUSH(signer->arena, &signer->common, f);
+    }
+}
+
+static void follow_lines(struct signer *signer, struct line_moves *moves)
+{
+    const struct matrix *measured = signer->measured;
+    for (size_t i = 0; i < measured->lines.count; i++) {
+        struct line line = measured->lines.items[i];
+        line.number = moves ? line_moves_follow(moves, line.file, line.number) : line.number;
+        line.file = signer->places[line.file];
+        signer->lines[i] = line;
+        if (!line.number)
+            continue;
+        const struct digest *digest = &code_files_get(signer->scope->code, line.file)->digest;
+        signer->line_keys[i] =
+            hash_text(signer->scope->matrix->files.items[line.file].path,
+                      digest->parsed ? digest_place(digest, line.number) : line.number);
+        if (line.at_load)
+            LIST_PUSH(signer->arena, &signer->loaded, line);
+    }
+}
+
+static struct signer signer_open(const struct reuse_scope *scope, const struct matrix *measured,
+                                 struct line_moves *moves)
+{
+    const struct matrix *matrix = scope->matrix;
+    struct arena *arena = arena_new();
+    struct bitset unnamed = bitset_new(arena, matrix->files.count);
+    for (size_t f = 0; f < matrix->files.count; f++)
+        if (!matrix->files.items[f].hash || cache_key_is_ours(scope, matrix->files.items[f].path))
+            bitset_add(unnamed, f);
+    for (size_t t = 0; t < measured->tests.count; t++) {
+        const char *path = measured->tests.items[t].file;
+        uint32_t f = path ? map_get(&matrix->file_paths, path) : NOT_FOUND;
+        const struct language *language = f == NOT_FOUND ? NULL : language_of(path, NULL);
+        if (language && path_matches(language->tests, path) && !dependencies_is_settings(path))
+            bitset_add(unnamed, f);
+    }
+    struct signer signer = {
+        .arena = arena,
+        .group_arena = arena_new(),
+        .scope = scope,
+        .measured = measured,
+        .dependencies = dependencies_new(arena, matrix, cache_key_copy_root(arena, scope), unnamed),
+        .places = ARENA_ARRAY(arena, uint32_t, measured->files.count),
+        .lines = ARENA_ARRAY(arena, struct line, measured->lines.count),
+        .line_keys = ARENA_ARRAY(arena, uint64_t, measured->lines.count),
+        .names = test_keys_names(arena, measured),
+    };
+    arena_adopt(arena, signer.group_arena);
+    for (size_t f = 0; f < measured->files.count; f++)
+        signer.places[f] = map_get(&matrix->file_paths, measured->files.items[f].path);
+    find_common(&signer, unnamed);
+    follow_lines(&signer, moves);
+    return signer;
+}
+
+/* False if they are not known. */
+static bool enter_group(struct arena *scratch, struct signer *signer, const struct test *test)
+{
+    const struct reuse_scope *scope = signer->scope;
+    struct ids used = ids_copy(scratch, signer->common);
+    uint32_t own = test->file ? map_get(&scope->matrix->file_paths, test->file) : NOT_FOUND;
+    if (!scope->can.isolate || test->spawns || test->rough ||
+        !(scope->can.trace_files ? test->files_known : test->traced))
+        return false;
+    for (size_t i = 0; scope->can.trace_files && i <= test->files.count; i++)
+        LIST_PUSH(scratch, &used,
+                  i < test->files.count ? signer->places[test->files.items[i]] : own);
+    used.count -= scope->can.trace_files && own == NOT_FOUND;
+    ids_sort(&used);
+    if (!used.count || used.items[used.count - 1] == NOT_FOUND)
+        return false;
+    if (signer->group && ids_equal(used, signer->group_files))
+        return true;
+    arena_reset(signer->group_arena);
+    signer->group_files = ids_copy(signer->group_arena, used);
+    signer->group = code_needs_new(signer->group_arena, scope->code, scope->matrix,
+                                   dependencies_of(signer->group_arena, signer->dependencies, used),
+                                   signer->loaded.items, signer->loaded.count,
+                                   scope->can.trace_lines || scope->can.trace_sites);
+    return true;
+}
+
+static uint64_t sign(struct signer *signer, uint32_t t)
+{
+    const struct reuse_scope *scope = signer->scope;
+    const struct test *test = &signer->measured->tests.items[t];
+    struct arena *scratch = arena_new();
+    LIST_OF(struct line) lines = { 0 };
+    uint64_t hash = test_stability(test);
+    bool moved = true;
+    for (size_t i = 0; i < test->lines.count; i++) {
+        LIST_PUSH(scratch, &lines, signer->lines[test->lines.items[i]]);
+        moved &= lines.items[i].number > 0;
+        /* Another path through the same code means that something unseen has changed. Lines that
+         * come from sites would change with the corpus. */
+        hash += scope->can.trace_lines ? signer->line_keys[test->lines.items[i]] : 0;
+    }
+    if (!moved || !enter_group(scratch, signer, test)) {
+        hash += scope->matrix->run.inputs.code;
+    } else {
+        hash += code_needs_hash(signer->group, signer->names.items[t], lines.items, lines.count);
+        /* In a file that it reads as text, comments count too. */
+        for (size_t i = 0; scope->can.trace_lines && i < test->used.count; i++)
+            hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;
+    }
+    arena_free(scratch);
+    return hash_text(signer->names.items[t], hash);
+}
+
+void test_keys_set(const struct reuse_scope *scope)
+{
+    struct signer signer = signer_open(scope, scope->matrix, NULL);
+    for (uint32_t t = 0; t < scope->matrix->tests.count; t++)
+        scope->matrix->tests.items[t].inputs = sign(&signer, t);
+    arena_free(signer.arena);
+}
+
+struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope *scope,
+                                  const struct matrix *earlier, struct line_moves *moves)
+{
+    struct signer signer = signer_open(scope, earlier, moves);
+    struct bitset unchanged = bitset_new(arena, earlier->tests.count);
+    for (uint32_t t = 0; t < earlier->tests.count; t++)
+        if (sign(&signer, t) == earlier->tests.items[t].inputs)
+            bitset_add(unchanged, t);
+    arena_free(signer.arena);
+    return unchanged;
+}

@@ -1,0 +1,18 @@
+/* test_key.h: a hash of what a test's results depend on. A cell stands while this key and that of
+ * its row (cache_key.h) are the same. */
+#ifndef KILLRATE_REUSE_TEST_KEY_H
+#define KILLRATE_REUSE_TEST_KEY_H
+
+#include "reuse/scope.h"
+
+/* Sets each test's `inputs`, once its trace is known: the files and functions that it needs
+ * (dependencies.h, code_needs.h), or all of them where that is in doubt, and what it did on clean
+ * code. */
+void test_keys_set(const struct reuse_scope *scope);
+/* The tests of an earlier matrix whose `inputs` would be the same today. */
+struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope *scope,
+                                  const struct matrix *earlier, struct line_moves *moves);
+/* For each test, a name that outlasts a move. The id of a Rust doctest has its line. */
+struct strings test_keys_names(struct arena *arena, const struct matrix *matrix);
+
+#endif

@@ -1,0 +1,112 @@
+#include "syntax/names.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/file.h"
+
+/* These name a function, and call none. */
+#define DECLARATIONS                                                                               \
+    "import_statement|import_from_statement|import_declaration|use_declaration|"                   \
+    "function_declarator|method_elem|method_spec|function_signature_item"
+/* What a language or its standard library calls by itself. */
+#define IMPLICIT_NAMES                                                                             \
+    "__*__|main|init|TestMain|String|GoString|Error|Format|Unwrap|Is|As|Read*|Write*|Close|Flush|" \
+    "Len|Less|Swap|Push|Pop|Marshal*|Unmarshal*|Scan|Value|ServeHTTP|fmt|drop|eq|ne|cmp|"          \
+    "partial_cmp|next|next_back|size_hint|into_iter|from|from_*|try_from|deref*|as_ref|clone|"     \
+    "default|hash|index*|source|*serialize|visit_*|add|sub|mul|div|rem|neg|not|*_assign|"          \
+    "operator*|~*"
+
+uint32_t name_number(const char *name, size_t size)
+{
+    return (uint32_t)hash_bytes(name, size, 0);
+}
+
+void names_add_words(struct arena *arena, struct ids *names, const char *text, size_t size)
+{
+    for (size_t at = 0, end = 0; at < size; at = ++end) {
+        while (end < size &&
+               (isalnum((unsigned char)text[end]) || text[end] == '_' || text[end] & 0x80))
+            end++;
+        if (end > at)
+            LIST_PUSH(arena, names, name_number(text + at, end - at));
+    }
+}
+
+/* A decorator such as `@app.route` or `@show.register` hands the function to someone else. */
+static bool is_registered(const struct outline *outline, const struct function_digest *function)
+{
+    const char *text = outline->source.data + function->start;
+    for (; *text == '@'; text += strspn(text, "\n \t")) {
+        const char *dot = memchr(text, '.', strcspn(text, "(\n"));
+        if (dot && !text_starts_with(text, "@pytest.mark") &&
+            !text_starts_with(text, "@functools") && !text_starts_with(dot, ".setter") &&
+            !text_starts_with(dot, ".patch"))
+            return true;
+        text += strcspn(text, "\n");
+    }
+    return false;
+}
+
+static void name_function(struct arena *arena, const struct outline *outline,
+                          const struct function_digest *function, struct function_names *names)
+{
+    const char *name = function->short_name;
+    size_t owner_size = (size_t)(name - function->name);
+    bool is_special = path_matches(IMPLICIT_NAMES, name);
+    LIST_PUSH(arena, &names->called_by, name_number(name, strlen(name)));
+    /* As in getattr(self, "visit_" + kind). */
+    for (const char *at = name; !function->is_test && (at = strchr(at + 1, '_')) && at[1];)
+        if (at > name + 1)
+            LIST_PUSH(arena, &names->called_by, name_number(name, (size_t)(at + 1 - name)));
+    names_add_words(arena, &names->mentions, function->name, owner_size);
+    names_add_words(arena, &names->called_by, function->name, is_special ? owner_size : 0);
+    names->is_implicit = (is_special && !owner_size) || is_registered(outline, function);
+    ids_sort(&names->called_by);
+    ids_sort(&names->mentions);
+}
+
+static bool is_declaration(const struct outline *outline, TSNode node)
+{
+    const char *text = outline->source.data + ts_node_start_byte(node);
+    size_t size = ts_node_end_byte(node) - ts_node_start_byte(node);
+    if (text_in_list(DECLARATIONS, '|', ts_node_type(node)))
+        return !memmem(text, size, " as ", strlen(" as "));
+    /* A docstring, or a list of exports. */
+    return text_equal(ts_node_type(node), "expression_statement") &&
+           (text_starts_with(text, "__all__") ||
+            text_equal(ts_node_type(ts_node_child(node, 0)), "string"));
+}
+
+struct file_names names_of_file(struct arena *arena, const struct outline *outline,
+                                const struct digest *digest)
+{
+    const struct function_digest *functions = digest->functions.items;
+    struct file_names names = { .functions = ARENA_ARRAY(arena, struct function_names,
+                                                         digest->functions.count) };
+    TSTreeCursor cursor = ts_tree_cursor_new(outline->root);
+    size_t next = 0;
+    for (bool more = true; more;) {
+        TSNode node = ts_tree_cursor_current_node(&cursor);
+        const char *type = ts_node_type(node), *field = ts_tree_cursor_current_field_name(&cursor);
+        uint32_t start = ts_node_start_byte(node);
+        while (next < digest->functions.count && functions[next].end <= start)
+            next++;
+        bool inside = next < digest->functions.count && start >= functions[next].start;
+        bool skipped = strstr(type, "comment") || is_declaration(outline, node) ||
+                       (!inside && text_equal(field, "name") &&
+                        text_equal(ts_node_type(ts_node_parent(node)), "class_definition"));
+        if (!skipped && ts_tree_cursor_goto_first_child(&cursor))
+            continue;
+        if (!skipped && ts_node_is_named(node))
+            names_add_words(arena, inside ? &names.functions[next].mentions : &names.mentions,
+                            outline->source.data + start, ts_node_end_byte(node) - start);
+        while (more && !ts_tree_cursor_goto_next_sibling(&cursor))
+            more = ts_tree_cursor_goto_parent(&cursor);
+    }
+    ts_tree_cursor_delete(&cursor);
+    ids_sort(&names.mentions);
+    for (size_t i = 0; i < digest->functions.count; i++)
+        name_function(arena, outline, &functions[i], &names.functions[i]);
+    return names;
+}
