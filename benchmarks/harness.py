@@ -175,22 +175,26 @@ def suite_time_s(folder: Path) -> float:
     return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
 
 
+def quick_store(folder: Path) -> Path:
+    """The store of `run --quick` on a git checkout, which is measured once for each commit."""
+    commit = timed(["git", "rev-parse", "--short", "HEAD"], folder).out.strip()
+    store = CACHE / "gates" / f"{folder.name}-{commit}" / "matrix.db"
+    if not store.with_name("done").exists():
+        store.parent.mkdir(parents=True, exist_ok=True)
+        killrate(folder, "run", "--quick", "--store", store)
+        store.with_name("done").touch()
+    return store
+
+
 @contextmanager
 def gated(folder: Path, budget: str = "20%") -> Iterator[Path]:
-    """Gives the project the gate that `run --quick` leads to, and takes it away afterwards.
-
-    Yields the store, which is measured only once for each commit.
-    """
+    """Gives the project the gate that `run --quick` leads to, for a while. Yields the store."""
     policy = folder / ".killrate"
     if policy.exists():
         sys.exit(f"{policy} is in the way")
-    commit = timed(["git", "rev-parse", "--short", "HEAD"], folder).out.strip()
-    store = CACHE / "gates" / f"{folder.name}-{commit}" / "matrix.db"
+    store = quick_store(folder)
     keep = store.with_name("keep.txt")
-    store.parent.mkdir(parents=True, exist_ok=True)
     try:
-        if not keep.exists():
-            killrate(folder, "run", "--quick", "--store", store)
         killrate(folder, "select", "--store", store, "--no-run", "--budget", budget, "-o", keep)
         killrate(folder, "apply", "--store", store, "--keep-list", keep, "--owner", "benchmark")
         yield store

@@ -342,7 +342,7 @@ class Server:
             red = self._run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
                 self._control(driver, request, red, clean, plan)
-            if self.mode == "suite" and not self.tracer:
+            if self.mode == "suite" and (self.spec["learns"] or not self.tracer):
                 self._report_modules()
         finally:
             _exit(0)
