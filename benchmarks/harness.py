@@ -202,6 +202,19 @@ def gated(folder: Path, budget: str = "20%") -> Iterator[Path]:
         shutil.rmtree(policy, ignore_errors=True)
 
 
+@contextmanager
+def applied(edits: Sequence[tuple[Path, bytes]]) -> Iterator[None]:
+    """Gives each file that content for a while."""
+    before = [(path, path.read_bytes()) for path, _ in edits]
+    try:
+        for path, content in edits:
+            path.write_bytes(content)
+        yield
+    finally:
+        for path, content in before:
+            path.write_bytes(content)
+
+
 def empty_store(name: str) -> Path:
     """A place for a store, with nothing left of an earlier run."""
     folder = CACHE / "stores" / name

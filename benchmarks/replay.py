@@ -36,7 +36,7 @@ PLUGINS = ("pytest-testmon==2.4.2", "pytest-cov==7.1.0", "coverage==7.18.1")
 FIX = r"\b(fix(e[sd]|ing)?|bug|regression)\b"
 SOURCES = ("*.py", ":!tests", ":!docs", ":!examples", ":!setup.py")
 RANDOM_LISTS = 20
-HANG_TIMES = 5
+HANG_TIMES = 10
 WAYS = ("whole suite", "gate", "gate --since", "random list", "line cover", "pytest-testmon")
 ENV = {**WITH_BYTECODE, "VIRTUAL_ENV": ""}
 
@@ -44,11 +44,11 @@ ENV = {**WITH_BYTECODE, "VIRTUAL_ENV": ""}
 @dataclass
 class Score:
     caught: list[float] = field(default_factory=list)  # for each fix; a share for random lists
-    seconds: list[float] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)  # of CPU
 
     def add(self, usage: Usage) -> None:
         self.caught.append(usage.code != 0)
-        self.seconds.append(usage.wall_s)
+        self.seconds.append(usage.cpu_s)
 
 
 class Project:
@@ -145,7 +145,7 @@ def time_of_list(project: Project, tests: set[str], others: set[str]) -> float:
     before = [path.read_text() for path in lists]
     lists[0].write_text("".join(f"{json.dumps(test)}\n" for test in sorted(others - tests)))
     lists[1].write_text("")
-    seconds = statistics.median(project.gate().wall_s for _ in range(3))
+    seconds = statistics.median(project.gate().cpu_s for _ in range(3))
     for path, text in zip(lists, before):
         path.write_text(text)
     return seconds
@@ -180,7 +180,7 @@ def replay(project: Project, store: Path, count: int) -> dict[str, Score]:
         choosing = ("--testmon-nocollect", "--testmon-forceselect")
         testmon = project.pytest(*choosing, env=project.with_plugins)
         scores["pytest-testmon"].caught.append(testmon.code not in (0, 5))
-        scores["pytest-testmon"].seconds.append(testmon.wall_s)
+        scores["pytest-testmon"].seconds.append(testmon.cpu_s)
         for way, lists in rivals.items():
             scores[way].caught.append(statistics.mean(bool(red & tests) for tests in lists))
         print(

@@ -1,68 +1,164 @@
-"""What a rerun and --since cost on semver, as shares of the first run."""
+"""What a second run costs after an edit, and whether its matrix equals a fresh one.
+
+edits    one function, a comment and the README of a Python, a Go and a Rust library
+history  consecutive commits of a git checkout, each with the store of the one before and without
+"""
 
 from __future__ import annotations
 
 import argparse
-import os
+import random
 import shutil
-import sys
+import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
-from harness import SUBJECTS, Usage, export, killrate, print_table, python_subject, timed
+from compiled import copy_of
+from harness import (
+    CATCHES,
+    SUBJECTS,
+    applied,
+    empty_store,
+    export,
+    killrate,
+    print_table,
+    python_subject,
+    timed,
+    voters,
+)
 
-FILE = "src/semver/version.py"
-BEFORE = "return cls(self._major, self._minor + 1)"
-AFTER = "return cls(self._major, 1 + self._minor)"
-TARGETS = {"rerun, nothing changed": 0.05, "--since, one function edited": 0.25}
+MOST_SHARE = 0.1
+LIBRARIES = {"python": "semver", "go": "semver", "rust": "strsim"}
+
+
+@contextmanager
+def library(language: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+    """Its folder, and the options that it needs."""
+    name = LIBRARIES[language]
+    if language == "python":
+        yield python_subject(name, "reuse"), ("--source", SUBJECTS[name].source)
+    else:
+        with copy_of(name) as folder:
+            yield folder, ()
+
+
+def numbers_in_functions(folder: Path, matrix: Any) -> dict[str, Any]:
+    """For each function that a test runs, the place of one number in it."""
+    return {
+        mutant["function"]: place
+        for mutant in matrix["mutants"]
+        for place in mutant["edits"]
+        if mutant["function"]
+        and mutant["status"] == "caught"
+        and (folder / place["file"]).read_bytes()[place["start"] : place["end"]].isdigit()
+    }
+
+
+def edits_of(folder: Path, matrix: Any, count: int) -> Iterator[tuple[str, Path, bytes]]:
+    """Brackets around a number change a function's code, and not what it does."""
+    places = numbers_in_functions(folder, matrix)
+    for function in random.Random(0).sample(sorted(places), count):
+        place = places[function]
+        path, start, end = folder / place["file"], place["start"], place["end"]
+        text = path.read_bytes()
+        yield f"`{function}`", path, b"%s(%s)%s" % (text[:start], text[start:end], text[end:])
+    comment = b"# A comment.\n" if path.suffix == ".py" else b"// A comment.\n"
+    line = text.rfind(b"\n", 0, start) + 1
+    yield "a comment", path, text[:line] + comment + text[line:]
+    readme = next(folder.glob("README*"))
+    yield "the README", readme, readme.read_bytes() + b"\nOne more sentence.\n"
+
+
+def edits(options: argparse.Namespace) -> None:
+    rows, missed = [], False
+    for language in options.languages:
+        with library(language) as (folder, corpus):
+            whole = empty_store("whole")
+            first = killrate(folder, "run", "--store", whole, *corpus)
+            matrix = export(folder, "--store", whole)
+            rows.append([language, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
+            for name, path, content in edits_of(folder, matrix, options.functions):
+                store = Path(shutil.copy(whole, empty_store("edited")))
+                with applied([(path, content)]):
+                    cpu_s = killrate(folder, "run", "--store", store, *corpus).cpu_s
+                    measured = export(folder, "--store", store)["run"]["measured"]
+                share = cpu_s / first.cpu_s
+                missed |= share > MOST_SHARE if name.startswith("`") else measured > 0
+                rows.append([language, name, measured, f"{cpu_s:.1f}", f"{share:.1%}"])
+    print_table(["library", "edit", "mutants measured", "CPU s", "share of the first run"], rows)
+    if missed:
+        raise SystemExit("missed a target")
+
+
+def cells_of(matrix: Any, tests: set[str]) -> set[tuple[str, ...]]:
+    """Whether each cell catches. Which way it does may depend on the clock, as for a hang."""
+    cells: set[tuple[str, ...]] = {(m["id"], m["status"]) for m in matrix["mutants"]}
+    return cells | {
+        (mutant["id"], test, "caught" if outcome in CATCHES else outcome)
+        for mutant in matrix["mutants"]
+        for test, outcome in mutant["cells"].items()
+        if test in tests
+    }
+
+
+def history(options: argparse.Namespace) -> None:
+    folder = options.folder.resolve()
+    log = ["git", "rev-list", "--first-parent", "--abbrev-commit", f"-{options.commits + 1}"]
+    first, *commits = reversed(timed([*log, "HEAD"], folder).out.split())
+    kept, rows, shares, unequal = empty_store("history"), [], [], 0
+
+    def measure(commit: str, store: Path) -> tuple[Any, float]:
+        timed(["git", "checkout", "--quiet", commit], folder)
+        usage = killrate(folder, "run", "--audit", "0", "--store", store)
+        return export(folder, "--store", store), usage.cpu_s
+
+    try:
+        measure(first, kept)
+        for commit in commits:
+            reused, reused_s = measure(commit, kept)
+            fresh, fresh_s = measure(commit, empty_store("fresh"))
+            stable = set(voters(reused)) & set(voters(fresh))
+            differences = cells_of(reused, stable) ^ cells_of(fresh, stable)
+            unequal += bool(differences)
+            run = reused["run"]
+            shares.append(run["reused"] / (run["reused"] + run["measured"]))
+            changed = timed(["git", "diff", "--name-only", f"{commit}^", commit], folder).out
+            code = any(path.endswith(options.code) for path in changed.split())
+            rows.append([commit, code, shares[-1], reused_s / fresh_s])
+            print(*rows[-1], *sorted(differences)[:4], flush=True)
+    finally:
+        timed(["git", "checkout", "--quiet", commits[-1]], folder)
+    groups = {"all": rows, "those that edit code": [row for row in rows if row[1]]}
+    print_table(
+        ["commits", "count", "median share of mutants reused", "median share of a fresh run's CPU"],
+        [
+            [name, len(group), *(f"{statistics.median(row[i] for row in group):.0%}" for i in (2, 3))]
+            for name, group in groups.items()
+            if group
+        ],
+    )
+    if unequal:
+        raise SystemExit(f"at {unequal} commits, the reused matrix differs from the fresh one")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sample", help="take this many mutants, only to try the benchmark out")
-    sample = parser.parse_args().sample
-    corpus = ["--source", SUBJECTS["semver"].source, *(("--sample", sample) if sample else ())]
-    folder = python_subject("semver", "reuse")
-    git = ("git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid")
-    os.chown(folder, os.getuid(), -1)  # unpacked by root, it keeps the archive's owner
-    source = (folder / FILE).read_text().replace(AFTER, BEFORE)
-    if BEFORE not in source:
-        sys.exit(f"{FILE} lacks the line to edit")
-    (folder / FILE).write_text(source)
-    (folder / ".venv" / ".gitignore").write_text("*\n")
-    for step in (("init", "-q"), ("add", "-A"), ("commit", "-q", "--allow-empty", "-m", "clean")):
-        timed([*git, *step], folder)
-    shutil.rmtree(folder / ".killrate-cache", ignore_errors=True)
-
-    runs: dict[str, tuple[Usage, int, int]] = {}
-
-    def measure(name: str, *more: str) -> None:
-        usage = killrate(folder, "run", "--audit", "0", *corpus, *more)
-        facts = export(folder)["run"]
-        runs[name] = usage, facts["measured"], facts["reused"]
-
-    measure("first run")
-    measure("rerun, nothing changed")
-    (folder / FILE).write_text(source.replace(BEFORE, AFTER))
-    measure("--since, one function edited", "--since", "HEAD")
-
-    first = runs["first run"][0]
-    print_table(
-        ("Run", "Measured", "Reused", "CPU s", "Share of CPU", "Wall s", "Share of wall"),
-        [
-            (
-                name,
-                measured,
-                reused,
-                f"{usage.cpu_s:.2f}",
-                f"{usage.cpu_s / first.cpu_s:.1%}",
-                f"{usage.wall_s:.1f}",
-                f"{usage.wall_s / first.wall_s:.1%}",
-            )
-            for name, (usage, measured, reused) in runs.items()
-        ],
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    missed = [name for name, share in TARGETS.items() if runs[name][0].cpu_s >= share * first.cpu_s]
-    if missed:
-        sys.exit(f"over the target: {', '.join(missed)}")
+    modes = parser.add_subparsers(required=True)
+    mode = modes.add_parser("edits")
+    mode.add_argument("--languages", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
+    mode.add_argument("--functions", type=int, default=3, help="how many to draw in each")
+    mode.set_defaults(run=edits)
+    mode = modes.add_parser("history")
+    mode.add_argument("folder", type=Path, help="a git checkout whose tests run")
+    mode.add_argument("--commits", type=int, default=30, help="how many, ending with HEAD")
+    mode.add_argument("--code", default=".py", help="how the names of its code files end")
+    mode.set_defaults(run=history)
+    options = parser.parse_args()
+    options.run(options)
 
 
 if __name__ == "__main__":

@@ -12,8 +12,10 @@ static double rate_of(const struct ranking *ranking, uint32_t test)
 static bool has_rate(const struct ranking *ranking, uint32_t test)
 {
     const struct test_rank *ranked = &ranking->ranks[test];
+    if (ranked->estimated && ranked->judgement.verdict == VERDICT_UNMEASURED)
+        return false;
     return !ranked->estimated || ranked->judgement.verdict == VERDICT_TAUTOLOGY ||
-           (ranking->matrix->tests.items[test].drawn && ranked->evidence.kills);
+           ranking->matrix->tests.items[test].drawn;
 }
 
 static bool outranks(const struct ranking *ranking, uint32_t test, const struct ranking *others,
@@ -62,9 +64,10 @@ struct comparison outrank_compare(struct arena *arena, const struct ranking *ran
         if (ids_contain(new_tests, map_get(&ranking->matrix->test_ids, theirs->id)) ||
             !others->catches.votes[other])
             continue;
-        comparison.is_exact &= !others->ranks[other].estimated;
-        comparison.ranked += has_rate(others, other);
-        if (!has_rate(others, other) || !outranks(ranking, test, others, other))
+        bool is_comparable = has_rate(ranking, test) && has_rate(others, other);
+        comparison.is_exact &= is_comparable && !others->ranks[other].estimated;
+        comparison.ranked += is_comparable;
+        if (!is_comparable || !outranks(ranking, test, others, other))
             continue;
         LIST_PUSH(arena, &comparison.outranked, theirs->id);
         struct ids caught = others->catches.by_test[other];

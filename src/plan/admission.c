@@ -6,38 +6,90 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* Only a new process gets another hash seed. Those repeats get this share of the budget, and
- * there is always one. */
+/* Only a new process gets another hash seed. Such repeats get this share of the budget. */
 #define FRESH_REPEATS_SHARE 0.15
+/* However long the verdicts took, the other questions get this share of the budget. */
+#define LEAST_LEFT_SHARE 0.1
 /* The draws may take this share of what the changed lines leave. */
 #define DRAWS_SHARE 0.5
 
 /* The clean repeats of a measurement use the first few seeds. */
 enum { REPEAT_SEED_STEP = 100 };
 
-static struct ids sound_judged(struct plan *plan)
-{
-    struct ids tests = { 0 }, judged = plan->goal.admission->judged;
-    for (size_t i = 0; i < judged.count; i++)
-        if (test_stability(&plan->matrix->tests.items[judged.items[i]]) == STABILITY_STABLE)
-            LIST_PUSH(plan->arena, &tests, judged.items[i]);
-    return tests;
-}
-
 bool admission_judges(const struct plan *plan, uint32_t test)
 {
     return !plan->goal.admission || ids_contain(plan->goal.admission->judged, test);
 }
 
+static bool is_stable(const struct plan *plan, uint32_t t)
+{
+    return test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE;
+}
+
+static bool may_fork(const struct plan *plan, uint32_t t)
+{
+    return plan->can.shortcuts && !plan->goal.reference &&
+           profile_of(plan, t)->least <= ISOLATION_ALONE;
+}
+
+/* The few repeats of a measurement miss most rare flakes, and a new test is cheap to repeat. */
+void admission_queue_repeats(struct plan *plan)
+{
+    const struct admission_goal *goal = plan->goal.admission;
+    for (uint32_t run = 1; run < goal->runs; run++) {
+        struct task task = { .kind = TASK_REPEAT,
+                             .mutant = NOT_FOUND,
+                             .seed_step = REPEAT_SEED_STEP + run };
+        bool forks = (plan->admission.fresh_repeats + 1) * plan->clean->startup_ms >
+                     FRESH_REPEATS_SHARE * goal->budget_ms;
+        for (size_t i = 0; i < goal->added.count; i++) {
+            uint32_t t = goal->added.items[i];
+            if (is_stable(plan, t) && !clean_needs_triage(plan->clean, t) &&
+                plan->clean->tests[t].samples.count <= run) {
+                LIST_PUSH(plan->arena, &task.tests, t);
+                forks &= may_fork(plan, t);
+            }
+        }
+        if (!task.tests.count)
+            continue;
+        task.isolation = forks ? ISOLATION_ALONE : ISOLATION_FRESH;
+        task.tests = plan->can.isolate ? task.tests : plan->all_tests;
+        plan->admission.fresh_repeats += !forks;
+        plan_queue(plan, task);
+    }
+}
+
+/* A red result in a fork may be the fork's fault, so it waits for the test's control run. */
+void admission_record_repeat(struct plan *plan, const struct task *task)
+{
+    struct task believed = *task;
+    believed.results =
+        arena_copy(plan->arena, task->results, task->tests.count * sizeof *task->results);
+    for (size_t i = 0; task->isolation != ISOLATION_FRESH && i < task->tests.count; i++) {
+        struct test_state *state = &plan->tests[task->tests.items[i]];
+        if (!outcome_catches(task->results[i].outcome) ||
+            profile_of(plan, task->tests.items[i])->checked)
+            continue;
+        state->red_repeat = task->results[i];
+        state->red_repeat.detail = arena_strdup(plan->arena, state->red_repeat.detail);
+        believed.results[i].outcome = OUTCOME_UNKNOWN;
+    }
+    clean_tasks_record(plan, &believed);
+}
+
+/* In a slow suite a lone run takes a load of its own, so only a test in doubt gets one here. The
+ * search for verdicts asks for the others that it needs. */
 static void queue_for(struct plan *plan, enum task_kind kind)
 {
     struct ids all = plan->goal.admission->judged, tests = { 0 };
     for (size_t i = 0; i < all.count; i++) {
-        const struct profile *profile = profile_of(plan, all.items[i]);
-        if (kind == TASK_LONE ? profile->quality != TRACE_EXACT
-                              : !profile->checked && !plan->goal.reference &&
-                                    test_is_sound(&plan->matrix->tests.items[all.items[i]]))
-            LIST_PUSH(plan->arena, &tests, all.items[i]);
+        uint32_t t = all.items[i];
+        const struct profile *profile = profile_of(plan, t);
+        bool wanted = !profile->quality || plan->tests[t].red_repeat.outcome ||
+                      clean_needs_triage(plan->clean, t);
+        if (wanted && (kind == TASK_LONE ? profile->quality != TRACE_EXACT
+                                         : !profile->checked && is_stable(plan, t)))
+            LIST_PUSH(plan->arena, &tests, t);
     }
     if (tests.count)
         plan_queue(plan, clean_task(plan, kind, tests));
@@ -53,38 +105,35 @@ void admission_queue_control_run(struct plan *plan)
     queue_for(plan, TASK_CONTROL_RUN);
 }
 
-/* The few repeats of a measurement miss most rare flakes, and a new test is cheap to repeat. A fork
- * serves where the control run has shown that the test behaves there as it does alone. */
-void admission_queue_repeats(struct plan *plan)
+static bool is_repeat(const struct sample *sample)
 {
-    const struct admission_goal *goal = plan->goal.admission;
-    struct ids stable = sound_judged(plan);
-    double fresh_ms = FRESH_REPEATS_SHARE * goal->budget_ms;
-    for (uint32_t run = 1; run < goal->runs; run++) {
-        struct task task = { .kind = TASK_REPEAT,
-                             .mutant = NOT_FOUND,
-                             .seed_step = REPEAT_SEED_STEP + run };
-        bool forks = plan->can.shortcuts && fresh_ms < 0;
-        for (size_t i = 0; i < stable.count; i++) {
-            uint32_t t = stable.items[i];
-            if (ids_contain(goal->added, t) && plan->clean->tests[t].samples.count <= run) {
-                LIST_PUSH(plan->arena, &task.tests, t);
-                forks &= profile_of(plan, t)->least <= ISOLATION_ALONE;
-            }
-        }
-        if (!task.tests.count)
-            continue;
-        task.isolation = forks ? ISOLATION_ALONE : ISOLATION_FRESH;
-        task.tests = plan->can.isolate ? task.tests : plan->all_tests;
-        fresh_ms -= 2 * plan->clean->startup_ms;
-        plan_queue(plan, task);
+    return sample->seed_step >= REPEAT_SEED_STEP;
+}
+
+/* A test that forks cannot serve is repeated in new processes. */
+void admission_settle_repeats(struct plan *plan)
+{
+    struct ids added = plan->goal.admission->added;
+    for (size_t i = 0; i < added.count; i++) {
+        uint32_t t = added.items[i];
+        struct result red = plan->tests[t].red_repeat;
+        plan->tests[t].red_repeat.outcome = OUTCOME_UNKNOWN;
+        if (red.outcome && is_stable(plan, t) && may_fork(plan, t))
+            clean_add_sample(plan->clean, t,
+                             (struct sample){ red.outcome, REPEAT_SEED_STEP, red.ms, red.detail,
+                                              .in_suite = true });
+        else if (red.outcome)
+            clean_drop_samples(plan->clean, t, is_repeat);
+        clean_sum_up(plan->clean, t);
     }
+    cells_review_tests(plan);
+    admission_queue_repeats(plan);
 }
 
 void admission_begin(struct plan *plan)
 {
-    plan->budget_ms = fmax(plan->goal.admission->budget_ms, plan_spent_ms(plan) + 1);
-    plan->admission.next = 0;
+    double all_ms = plan->goal.admission->budget_ms;
+    plan->budget_ms = fmax(all_ms, plan_spent_ms(plan) + LEAST_LEFT_SHARE * all_ms);
 }
 
 static bool is_caught(const struct plan *plan, uint32_t m, bool by_added)

@@ -17,6 +17,8 @@ struct test_state {
     struct own own;
     bool has_own;
     enum trace_quality own_quality;
+    struct result
+        red_repeat; /* for `admit`: one in a fork, until that is known to be its own fault */
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
     struct ids searched;      /* the mutants that it did not kill in a search */
@@ -122,7 +124,8 @@ struct plan {
 
     struct {
         bool is_rough; /* the clean runs of all tests would not fit the budget */
-        size_t next;   /* where in `order` the next mutant is looked for */
+        uint32_t fresh_repeats;
+        size_t next; /* where in `order` the next mutant is looked for */
     } admission;
 
     struct bitset unsaved;
@@ -237,6 +240,8 @@ bool admission_judges(const struct plan *plan, uint32_t test);
 void admission_queue_lone(struct plan *plan);
 void admission_queue_control_run(struct plan *plan);
 void admission_queue_repeats(struct plan *plan);
+void admission_record_repeat(struct plan *plan, const struct task *task);
+void admission_settle_repeats(struct plan *plan);
 /* From here on the budget binds. */
 void admission_begin(struct plan *plan);
 bool admission_next_changed(struct plan *plan, struct arena *arena, struct task *task);

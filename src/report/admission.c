@@ -83,8 +83,9 @@ static struct strings left_open(const struct admission *admission)
                                text_plural(unjudged)));
     if (!is_exact)
         LIST_PUSH(arena, &notes,
-                  is_alone ? "No current test has a rate to compare with. 'killrate run --quick' "
-                             "stores those."
+                  is_alone ? (admission->background ? "There was no time to rank the new tests."
+                                                    : "No current test has a rate to compare with. "
+                                                      "'killrate run --quick' stores those.")
                            : "Ranks are estimates, among the tests that have a rate.");
     if (catches)
         LIST_PUSH(arena, &notes,

@@ -5,12 +5,12 @@
 #include "base/clock.h"
 #include "reuse/changed_tests.h"
 
-/* In runs of the suite: what all may take, with and without a background. Both leave room for the
- * task that is under way at the end. */
-#define NARROW_SUITE_TIMES 0.8
-#define WHOLE_SUITE_TIMES 2.0
+/* In runs of the suite: what all may take, with and without a background. Both leave room, since a
+ * measured suite is slower than a plain one, and the report takes time too. */
+#define NARROW_SUITE_TIMES 0.6
+#define WHOLE_SUITE_TIMES 1.9
 /* The files of older tests may take this share of the suite's time. */
-#define OLDER_TESTS_SHARE 0.08
+#define OLDER_TESTS_SHARE 0.04
 /* Within this, a small project gets its whole matrix. */
 #define LEAST_BUDGET_MS 10000
 
