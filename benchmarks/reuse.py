@@ -134,7 +134,11 @@ def history(options: argparse.Namespace) -> None:
     print_table(
         ["commits", "count", "median share of mutants reused", "median share of a fresh run's CPU"],
         [
-            [name, len(group), *(f"{statistics.median(row[i] for row in group):.0%}" for i in (2, 3))]
+            [
+                name,
+                len(group),
+                *(f"{statistics.median(row[i] for row in group):.0%}" for i in (2, 3)),
+            ]
             for name, group in groups.items()
             if group
         ],

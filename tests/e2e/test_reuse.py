@@ -222,6 +222,12 @@ def test_a_job_variable_that_the_code_names_and_a_reinstalled_package_count(proj
     record.write_text("dependency.py,sha256=two,1\n")
     said = project.killrate("run", *QUICK).stderr
     assert "this changed: $CI_MODE, the tools or installed packages\n" in said
+    record.write_text("dependency/code.py,,\r\n")  # a record need not have hashes
+    (site / "dependency").mkdir()
+    for value in "12":
+        (site / "dependency/code.py").write_text(f"N = {value}\n")
+        said = project.killrate("run", *QUICK).stderr
+    assert "this changed: the tools or installed packages\n" in said
 
 
 def swap(project, name, a, b):

@@ -64,20 +64,26 @@ static const char *named_program(struct arena *arena, const struct suite *suite)
     return file_is_folder(path) ? path_join(arena, path, "bin/python") : path;
 }
 
-/* Without the lines for scripts and for an editable install, whose files hold absolute paths. */
+/* A line of the RECORD is "path,hash,size", and the hash may be absent. Scripts and the files of an
+ * editable install hold absolute paths, so they do not count. */
 static uint64_t hash_installed_record(struct arena *arena, const char *folder)
 {
     struct bytes record;
     uint64_t sum = 0;
     if (!file_read(arena, path_join(arena, folder, "RECORD"), &record, &(struct error){ 0 }))
         return 0;
-    for (const char *line = record.data, *end; (end = strchr(line, '\n')); line = end + 1) {
-        size_t size = (size_t)(end - line);
-        if (*line != '.' && memmem(line, size, "sha256=", strlen("sha256=")) &&
-            !memmem(line, size, ".dist-info/", strlen(".dist-info/")) &&
-            !memmem(line, size, ".pth,", strlen(".pth,")) &&
-            !text_starts_with(line, "__editable__"))
-            sum += hash_bytes(line, size, 0);
+    for (const char *line = record.data; *line; line += strspn(line, "\r\n")) {
+        const char *entry = arena_copy(arena, line, strcspn(line, "\r\n"));
+        line += strlen(entry);
+        if (*entry == '.' || strstr(entry, ".dist-info/") || strstr(entry, ".pth,") ||
+            strstr(entry, ".pyc,") || text_starts_with(entry, "__editable__"))
+            continue;
+        const char *empty = strstr(entry, ",,");
+        uint64_t content =
+            empty
+                ? file_hash(arena_printf(arena, "%s/../%.*s", folder, (int)(empty - entry), entry))
+                : 0;
+        sum += hash_text(entry, content);
     }
     return sum;
 }
