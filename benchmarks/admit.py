@@ -7,6 +7,7 @@ import ast
 import json
 import random
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -65,7 +66,7 @@ def main() -> None:
     for folder in map(Path.resolve, options.folders):
         store, suite_s = quick_store(folder), suite_time_s(folder)
         drawn = changes(folder, export(folder, "--store", store), options.seed)
-        for number, (function, edits) in zip(range(options.changes), drawn):
+        for number, (function, edits) in enumerate(islice(drawn, options.changes)):
             stores = {"with the store": store, "without": empty_store("admit")}
             for way in list(stores)[: 1 + (number < options.without)]:
                 admit = ("admit", "--since", "HEAD", "--format", "json")

@@ -49,7 +49,7 @@ def median_times(folder: Path, repeats: int) -> tuple[float, float]:
         [timed(command, folder, env, codes=(0, 1)).wall_s for command in (own, gate)]
         for _ in range(repeats)
     ]
-    own_s, gate_s = map(statistics.median, zip(*pairs))
+    own_s, gate_s = map(statistics.median, zip(*pairs, strict=True))
     return own_s, gate_s
 
 

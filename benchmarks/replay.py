@@ -50,6 +50,9 @@ class Score:
         self.caught.append(usage.code != 0)
         self.seconds.append(usage.cpu_s)
 
+    def summary(self) -> str:
+        return f"{statistics.mean(self.caught):.0%} in {statistics.mean(self.seconds):.1f} s"
+
 
 class Project:
     def __init__(self, folder: Path) -> None:
@@ -103,7 +106,7 @@ class Project:
         self.pytest(*options, env={**self.with_plugins, "COVERAGE_CORE": "ctrace"})
         query = """SELECT context, file.id, numbits FROM line_bits JOIN file ON file.id = file_id
             JOIN context ON context.id = context_id WHERE path NOT LIKE '%/tests/%'"""
-        lines = defaultdict(set)
+        lines: dict[str, set[tuple[int, int]]] = defaultdict(set)
         for context, file, bits in sqlite3.connect(self.work / "coverage").execute(query):
             number = int.from_bytes(bits, "little")
             lines[context.rpartition("|")[0]] |= {
@@ -146,7 +149,7 @@ def time_of_list(project: Project, tests: set[str], others: set[str]) -> float:
     lists[0].write_text("".join(f"{json.dumps(test)}\n" for test in sorted(others - tests)))
     lists[1].write_text("")
     seconds = statistics.median(project.gate().cpu_s for _ in range(3))
-    for path, text in zip(lists, before):
+    for path, text in zip(lists, before, strict=True):
         path.write_text(text)
     return seconds
 
@@ -208,10 +211,7 @@ def main() -> None:
     rows = [
         [
             way,
-            *(
-                f"{statistics.mean(scores[way].caught):.0%} in {statistics.mean(scores[way].seconds):.1f} s"
-                for scores in results.values()
-            ),
+            *(scores[way].summary() for scores in results.values()),
             f"{sum(sum(scores[way].caught) for scores in results.values()):.1f}",
         ]
         for way in WAYS

@@ -10,6 +10,7 @@ import argparse
 import random
 import shutil
 import statistics
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -107,7 +108,8 @@ def history(options: argparse.Namespace) -> None:
     folder = options.folder.resolve()
     log = ["git", "rev-list", "--first-parent", "--abbrev-commit", f"-{options.commits + 1}"]
     first, *commits = reversed(timed([*log, "HEAD"], folder).out.split())
-    kept, rows, shares, unequal = empty_store("history"), [], [], 0
+    kept, unequal = empty_store("history"), 0
+    groups: dict[str, list[tuple[float, float]]] = defaultdict(list)
 
     def measure(commit: str, store: Path) -> tuple[Any, float]:
         timed(["git", "checkout", "--quiet", commit], folder)
@@ -123,24 +125,19 @@ def history(options: argparse.Namespace) -> None:
             differences = cells_of(reused, stable) ^ cells_of(fresh, stable)
             unequal += bool(differences)
             run = reused["run"]
-            shares.append(run["reused"] / (run["reused"] + run["measured"]))
+            shares = run["reused"] / (run["reused"] + run["measured"]), reused_s / fresh_s
             changed = timed(["git", "diff", "--name-only", f"{commit}^", commit], folder).out
-            code = any(path.endswith(options.code) for path in changed.split())
-            rows.append([commit, code, shares[-1], reused_s / fresh_s])
-            print(*rows[-1], *sorted(differences)[:4], flush=True)
+            groups["all"].append(shares)
+            if any(path.endswith(options.code) for path in changed.split()):
+                groups["those that edit code or tests"].append(shares)
+            print(commit, *(f"{s:.0%}" for s in shares), *sorted(differences)[:4], flush=True)
     finally:
         timed(["git", "checkout", "--quiet", commits[-1]], folder)
-    groups = {"all": rows, "those that edit code": [row for row in rows if row[1]]}
     print_table(
         ["commits", "count", "median share of mutants reused", "median share of a fresh run's CPU"],
         [
-            [
-                name,
-                len(group),
-                *(f"{statistics.median(row[i] for row in group):.0%}" for i in (2, 3)),
-            ]
+            [name, len(group), *(f"{statistics.median(s):.0%}" for s in zip(*group, strict=True))]
             for name, group in groups.items()
-            if group
         ],
     )
     if unequal:

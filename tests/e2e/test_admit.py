@@ -103,3 +103,30 @@ def test_with_the_store_of_a_slow_suite_other_test_files_are_not_loaded(project,
     comment = project.killrate(*admit).stdout
     assert "no new tests" in comment and "edits `test_total.py::test_free`" in comment
     assert "- `shop.py:6`: " in comment
+
+
+def test_a_costly_fixture_is_not_made_for_each_repeat(project):
+    conftest = """
+        import os
+        import time
+
+        import pytest
+
+        import shop
+
+
+        @pytest.fixture(scope="session")
+        def rate():
+            with open(os.environ["KILLRATE_TEST_LOG"], "a") as log:
+                log.write("x")
+            time.sleep(0.11)
+            return shop.rate()
+    """
+    log = project.root.parent / "log"
+    project.env["KILLRATE_TEST_LOG"] = str(log)
+    files = {"shop.py": "def rate():\n    return 7\n", "test_old.py": "def test_old():\n    pass\n"}
+    project.write({**files, "conftest.py": conftest}).commit()
+    project.write({"test_new.py": "def test_rate(rate):\n    assert rate == 7\n"})
+    result = project.json("admit", "--since", "HEAD", "--runs", "100", "--jobs", "1")
+    assert [test["verdict"] for test in result["tests"]] == ["KEEP"]
+    assert len(log.read_text()) < 60

@@ -10,10 +10,10 @@ from __future__ import annotations
 import _thread
 import os
 import sys
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ContextManager, Iterator
+from typing import Any, Iterator
 
 from .server import Server
 from .state import has_had_children
@@ -50,22 +50,26 @@ class SessionSetup:
         self._users: dict[str, list[Any]] = {}
         self._watching = self._escapes = 0
 
-    def watch(self, fixture: Any) -> ContextManager[None]:
+    @contextmanager
+    def watch(self, fixture: Any) -> Iterator[None]:
         """Around the making of a fixture that tests share."""
-        server = self._server
-        if server.mode == "suite" and server.tracer:
-            return self._trace(server.tracer, fixture)
-        if server.mode == "suite" and server.spec["learns"] and fixture.scope == "session":
-            return self._learn(fixture)
-        return nullcontext()
+        server, is_suite = self._server, self._server.mode == "suite"
+        learns = is_suite and server.spec["learns"] and fixture.scope == "session"
+        with ExitStack() as stack:
+            if is_suite and server.tracer:
+                stack.enter_context(self._trace(server.tracer, fixture, learns))
+            if learns:
+                stack.enter_context(self._learn(fixture))
+            yield
 
     @contextmanager
-    def _trace(self, tracer: Tracer, fixture: Any) -> Iterator[None]:
-        """Its lines count for all tests that use it, and not only for the first."""
+    def _trace(self, tracer: Tracer, fixture: Any, learns: bool) -> Iterator[None]:
+        """Its lines count for all tests that use it, and not only for the first. While learning, it
+        may yet be chosen to be made ahead."""
         is_ahead = fixture.scope == "session" and any(
             fixture.argname in names for names in self._ahead.values()
         )
-        with tracer.as_loading() if is_ahead else nullcontext(), tracer.apart() as lines:
+        with tracer.as_loading() if is_ahead or learns else nullcontext(), tracer.apart() as lines:
             yield
         self._lines[fixture] = lines
 
