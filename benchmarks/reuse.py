@@ -76,12 +76,12 @@ def edits(options: argparse.Namespace) -> None:
     rows, missed = [], False
     for language in options.languages:
         with library(language) as (folder, corpus):
-            whole = empty_store("whole")
+            whole = empty_store(f"{language}-whole")
             first = killrate(folder, "run", "--store", whole, *corpus)
             matrix = export(folder, "--store", whole)
             rows.append([language, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
             for name, path, content in edits_of(folder, matrix, options.functions):
-                store = Path(shutil.copy(whole, empty_store("edited")))
+                store = Path(shutil.copy(whole, empty_store(f"{language}-edited")))
                 with applied([(path, content)]):
                     cpu_s = killrate(folder, "run", "--store", store, *corpus).cpu_s
                     measured = export(folder, "--store", store)["run"]["measured"]

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "syntax/language.h"
 
 /* These name a function, and call none. */
 #define DECLARATIONS                                                                               \
@@ -61,7 +62,9 @@ static void name_function(struct arena *arena, const struct outline *outline,
             LIST_PUSH(arena, &names->called_by, name_number(name, (size_t)(at + 1 - name)));
     names_add_words(arena, &names->mentions, function->name, owner_size);
     names_add_words(arena, &names->called_by, function->name, is_special ? owner_size : 0);
-    names->is_implicit = (is_special && !owner_size) || is_registered(outline, function);
+    bool is_script = text_equal(outline->language->name, "python") && text_equal(name, "main");
+    names->is_implicit =
+        (is_special && !owner_size && !is_script) || is_registered(outline, function);
     ids_sort(&names->called_by);
     ids_sort(&names->mentions);
 }
@@ -72,10 +75,19 @@ static bool is_declaration(const struct outline *outline, TSNode node)
     size_t size = ts_node_end_byte(node) - ts_node_start_byte(node);
     if (text_in_list(DECLARATIONS, '|', ts_node_type(node)))
         return !memmem(text, size, " as ", strlen(" as "));
+    if (text_starts_with(text, "if __name__ == ")) /* a test that gets in there has a trace of it */
+        return text_equal(ts_node_type(node), "if_statement") &&
+               ts_node_named_child_count(node) == 2;
     /* A docstring, or a list of exports. */
     return text_equal(ts_node_type(node), "expression_statement") &&
            (text_starts_with(text, "__all__") ||
             text_equal(ts_node_type(ts_node_child(node, 0)), "string"));
+}
+
+static uint32_t number_of(const struct outline *outline, TSNode node)
+{
+    uint32_t start = ts_node_start_byte(node);
+    return name_number(outline->source.data + start, ts_node_end_byte(node) - start);
 }
 
 struct file_names names_of_file(struct arena *arena, const struct outline *outline,
@@ -86,6 +98,7 @@ struct file_names names_of_file(struct arena *arena, const struct outline *outli
                                                          digest->functions.count) };
     TSTreeCursor cursor = ts_tree_cursor_new(outline->root);
     size_t next = 0;
+    uint32_t assigned = 0, assignment_end = 0;
     for (bool more = true; more;) {
         TSNode node = ts_tree_cursor_current_node(&cursor);
         const char *type = ts_node_type(node), *field = ts_tree_cursor_current_field_name(&cursor);
@@ -96,8 +109,14 @@ struct file_names names_of_file(struct arena *arena, const struct outline *outli
         bool skipped = strstr(type, "comment") || is_declaration(outline, node) ||
                        (!inside && text_equal(field, "name") &&
                         text_equal(ts_node_type(ts_node_parent(node)), "class_definition"));
+        if (text_equal(type, "assignment") && !ts_node_start_point(node).column) {
+            assigned = number_of(outline, ts_node_child(node, 0));
+            assignment_end = ts_node_end_byte(node);
+        }
         if (!skipped && ts_tree_cursor_goto_first_child(&cursor))
             continue;
+        /* After `total = cached(cart.total)`, whoever calls the result says "total" too. */
+        skipped |= start < assignment_end && number_of(outline, node) == assigned;
         if (!skipped && ts_node_is_named(node))
             names_add_words(arena, inside ? &names.functions[next].mentions : &names.mentions,
                             outline->source.data + start, ts_node_end_byte(node) - start);

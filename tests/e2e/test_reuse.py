@@ -145,6 +145,28 @@ def test_a_function_that_only_a_mutant_calls_counts(project):
     assert caught()
 
 
+def test_a_script_s_main_and_a_wrapper_of_the_same_name_call_nothing(project):
+    code = """
+        import functools
+        def rare():
+            return 1
+        def usual():
+            return 3 + 4
+        def main():
+            return rare()
+        rare = functools.lru_cache(rare)
+        if __name__ == "__main__":
+            main()
+    """
+    test = "import one\ndef test_usual():\n    assert one.usual() == 7\n"
+    project.write({"one.py": code, "test_one.py": test}).measure(*QUICK)
+    edit(project, "one.py", "return 1", "return 2")
+    matrix = project.measure(*QUICK)
+    assert (
+        matrix.run["reused"] >= sum(m["function"] == "usual" for m in matrix.mutants.values()) > 0
+    )
+
+
 def test_a_sibling_project_counts_only_if_it_is_named(project):
     test = (
         "import sys\nsys.path.append('../shared')\nimport one\ndef test_it():\n    assert one.f()\n"
