@@ -106,20 +106,27 @@ struct file_names names_of_file(struct arena *arena, const struct outline *outli
         while (next < digest->functions.count && functions[next].end <= start)
             next++;
         bool inside = next < digest->functions.count && start >= functions[next].start;
-        bool skipped = strstr(type, "comment") || is_declaration(outline, node) ||
-                       (!inside && text_equal(field, "name") &&
-                        text_equal(ts_node_type(ts_node_parent(node)), "class_definition"));
+        bool skipped =
+            strstr(type, "comment") || is_declaration(outline, node) ||
+            (text_equal(field, "name") &&
+             text_in_list(inside ? "keyword_argument" : "keyword_argument|class_definition", '|',
+                          ts_node_type(ts_node_parent(node))));
         if (text_equal(type, "assignment") && !ts_node_start_point(node).column) {
             assigned = number_of(outline, ts_node_child(node, 0));
             assignment_end = ts_node_end_byte(node);
         }
         if (!skipped && ts_tree_cursor_goto_first_child(&cursor))
             continue;
-        /* After `total = cached(cart.total)`, whoever calls the result says "total" too. */
-        skipped |= start < assignment_end && number_of(outline, node) == assigned;
+        struct ids *mentions = inside ? &names.functions[next].mentions : &names.mentions;
+        size_t kept = mentions->count, first = kept;
         if (!skipped && ts_node_is_named(node))
-            names_add_words(arena, inside ? &names.functions[next].mentions : &names.mentions,
-                            outline->source.data + start, ts_node_end_byte(node) - start);
+            names_add_words(arena, mentions, outline->source.data + start,
+                            ts_node_end_byte(node) - start);
+        /* After `total = cached(cart.total)`, whoever calls the result says "total" too. */
+        for (size_t i = first; i < mentions->count; i++)
+            if (start >= assignment_end || mentions->items[i] != assigned)
+                mentions->items[kept++] = mentions->items[i];
+        mentions->count = kept;
         while (more && !ts_tree_cursor_goto_next_sibling(&cursor))
             more = ts_tree_cursor_goto_parent(&cursor);
     }

@@ -154,7 +154,7 @@ def test_a_script_s_main_and_a_wrapper_of_the_same_name_call_nothing(project):
             return 3 + 4
         def main():
             return rare()
-        rare = functools.lru_cache(rare)
+        rare = functools.partial(rare)
         if __name__ == "__main__":
             main()
     """
