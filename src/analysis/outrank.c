@@ -106,7 +106,7 @@ struct uncaught outrank_uncaught(struct arena *arena, const struct ranking *rank
         }
         const struct edit *edit = mutant->edits.items;
         const char *key = arena_printf(arena, "%u:%u", edit->file, edit->line);
-        if (map_get(&places, key) == NOT_FOUND) {
+        if (!uncaught.lines.count || map_get(&places, key) == NOT_FOUND) {
             map_put(arena, &places, key, (uint32_t)uncaught.lines.count);
             LIST_PUSH(arena, &uncaught.lines,
                       (struct uncaught_line){ .file = edit->file, .line = edit->line });

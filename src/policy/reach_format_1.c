@@ -9,7 +9,7 @@ static uint32_t part_of(struct arena *arena, struct reach_file *reach, const cha
     const char *end = strstr(name, "::");
     const char *path = end ? arena_copy(arena, name, (size_t)(end - name)) : name;
     uint32_t file = map_get(&reach->paths, path);
-    if (file == NOT_FOUND)
+    if (!reach->files.count || file == NOT_FOUND)
         file = reach_add_file(arena, reach, (struct traced_file){ .path = path });
     return reach->files.items[file].whole_part;
 }

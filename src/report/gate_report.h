@@ -18,6 +18,6 @@ void gate_report_additions(struct gate_report report, struct progress *progress)
 void gate_report_outcome(struct gate_report report, struct progress *progress);
 /* A keep list. With `why`, it has comments that give the reason for each test. */
 void gate_report_list(struct gate_report report, bool why, FILE *out);
-void gate_report_json(struct gate_report report, FILE *out);
+void gate_report_json(struct gate_report report, FILE *file);
 
 #endif

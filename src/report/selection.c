@@ -104,7 +104,8 @@ static struct strings notes_of(struct arena *arena, const struct selection_repor
     if (goal->aim == AIM_TIME && goal->limit > 0 && goal->limit <= report->budget_ms / 2)
         LIST_PUSH(arena, &notes,
                   "Start-up and the tests that always stay take over half of the budget. The list "
-                  "got half all the same, so the gate may take longer.");
+                  "got half all the same, so the gate may take longer. If UNMEASURED tests are "
+                  "the cause, another 'killrate run --quick' judges more of them.");
     if (report->missing.count)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "The real run had no result for %zu test%s, such as '%s'.",

@@ -103,7 +103,7 @@ static void choose_files(struct narrowing *narrowing, const struct changes *chan
         const struct test *test = &background->tests.items[t];
         if (!test->file)
             continue;
-        if (map_get(&narrowing->places, test->file) == NOT_FOUND) {
+        if (!narrowing->files.count || map_get(&narrowing->places, test->file) == NOT_FOUND) {
             map_put(narrowing->arena, &narrowing->places, test->file,
                     (uint32_t)narrowing->files.count);
             LIST_PUSH(narrowing->arena, &narrowing->files,

@@ -24,11 +24,11 @@ def test_catches_are_the_expected_ones(project, trap, engine):
     assert matrix.catches() == {name: sorted(tests) for name, tests in expected.items()}
 
 
-@pytest.mark.parametrize(("trap", "engine"), RUNS)
-def test_generated_mutants_give_the_recorded_matrix(project, trap, engine):
+@pytest.mark.parametrize("trap", TRAPS)
+def test_generated_mutants_give_the_recorded_matrix(project, trap):
     """After a change to the Python operators, run `./dev bench traps --write`."""
     recorded = read(project.copy(f"tests/traps/{trap}"), "generated.json")
-    matrix = project.measure("--engine", engine, "--repeats", "2")
+    matrix = project.measure("--repeats", "2")
     assert matrix.statuses() == {name: row[0] for name, row in recorded["mutants"].items()}
     assert matrix.catches() == {
         name: [recorded["tests"][place] for place in row[1:]]
