@@ -51,12 +51,14 @@ function listener(file, environment) {
 }
 
 /** @type {(circus: Function) => Function} */
-exports.withListener = (circus) => (globalConfig, config, environment, runtime, file, ...rest) => {
-  const theirs = environment.handleTestEvent?.bind(environment);
-  const ours = listener(file, environment);
-  environment.handleTestEvent = (event, state) => {
-    ours(event, state);
-    return theirs?.(event, state);
+exports.withListener =
+  (circus) =>
+  (globalConfig, config, environment, runtime, file, ...rest) => {
+    const theirs = environment.handleTestEvent?.bind(environment);
+    const ours = listener(file, environment);
+    environment.handleTestEvent = (event, state) => {
+      ours(event, state);
+      return theirs?.(event, state);
+    };
+    return circus(globalConfig, config, environment, runtime, file, ...rest);
   };
-  return circus(globalConfig, config, environment, runtime, file, ...rest);
-};

@@ -135,4 +135,14 @@ function forgetOpenedFiles() {
     if (file.startsWith(plan.root)) send("uses", { file });
 }
 
-module.exports = { plan, send, beginFile, enrol, withoutIdle, start, finish, fromRoot, forgetOpenedFiles };
+module.exports = {
+  plan,
+  send,
+  beginFile,
+  enrol,
+  withoutIdle,
+  start,
+  finish,
+  fromRoot,
+  forgetOpenedFiles,
+};
