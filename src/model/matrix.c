@@ -127,6 +127,15 @@ struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix)
     return ids;
 }
 
+struct strings matrix_mutant_ids_at(struct arena *arena, const struct matrix *matrix,
+                                    struct ids places)
+{
+    struct strings ids = { 0 };
+    for (size_t i = 0; i < places.count; i++)
+        LIST_PUSH(arena, &ids, matrix->mutants.items[places.items[i]].id);
+    return ids;
+}
+
 struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matrix)
 {
     struct strings ids = { 0 };

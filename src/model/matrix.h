@@ -254,6 +254,8 @@ struct ids matrix_tests_of_same_files(struct arena *arena, const struct matrix *
                                       struct ids tests, struct ids among);
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix);
 struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matrix);
+struct strings matrix_mutant_ids_at(struct arena *arena, const struct matrix *matrix,
+                                    struct ids places);
 
 /* Pass and unreached are told apart only where the row lists its passes. */
 enum outcome row_outcome(const struct row *row, uint32_t test);

@@ -298,9 +298,11 @@ struct strings affected_tests_idle_files(const struct affected_tests *affected,
     const struct reach_file *reach = &affected->reach;
     struct bitset out = bitset_new(affected->arena, reach->tests.count);
     struct bitset needed = bitset_new(affected->arena, reach->files.count);
-    for (size_t i = 0; i < left_out.count; i++)
-        if (place_of(affected, left_out.items[i]) != NOT_FOUND)
-            bitset_add(out, place_of(affected, left_out.items[i]));
+    for (size_t i = 0; i < left_out.count; i++) {
+        uint32_t t = place_of(affected, left_out.items[i]);
+        if (t != NOT_FOUND)
+            bitset_add(out, t);
+    }
     for (uint32_t t = 0; t < reach->tests.count; t++)
         if (reach->tests.items[t].file != NOT_FOUND &&
             (!bitset_has(out, t) || reason_of(affected, t, true)))

@@ -50,11 +50,7 @@ static struct comparison compare(const struct admission *admission, uint32_t tes
 
 static struct strings mutant_ids(const struct admission *admission, struct ids places)
 {
-    struct strings ids = { 0 };
-    for (size_t i = 0; i < places.count; i++)
-        LIST_PUSH(admission->arena, &ids,
-                  admission->ranking->matrix->mutants.items[places.items[i]].id);
-    return ids;
+    return matrix_mutant_ids_at(admission->arena, admission->ranking->matrix, places);
 }
 
 static struct uncaught uncaught_of(const struct admission *admission)

@@ -5,15 +5,6 @@
 
 enum { LISTED_OUTRANKED = 3 };
 
-static struct strings mutant_names(struct arena *arena, const struct matrix *matrix,
-                                   struct ids mutants)
-{
-    struct strings names = { 0 };
-    for (size_t i = 0; i < mutants.count; i++)
-        LIST_PUSH(arena, &names, matrix->mutants.items[mutants.items[i]].id);
-    return names;
-}
-
 static double cost_ms(const struct matrix *matrix, const struct candidate *candidate)
 {
     double total_ms = 0;
@@ -96,8 +87,8 @@ static void put_figures(struct arena *arena, struct json_writer *out,
     json_put_integer(out, "rank", ranked->rank);
     json_put_integer(out, "kills", (long long)candidate->kills.count);
     json_put_number(out, "cost_ms", cost_ms(matrix, candidate), 3);
-    json_put_strings(out, "killed", mutant_names(arena, matrix, candidate->kills));
-    json_put_strings(out, "new_kills", mutant_names(arena, matrix, candidate->new_kills));
+    json_put_strings(out, "killed", matrix_mutant_ids_at(arena, matrix, candidate->kills));
+    json_put_strings(out, "new_kills", matrix_mutant_ids_at(arena, matrix, candidate->new_kills));
     json_put_strings(out, "outranks", candidate->outranks);
 }
 
