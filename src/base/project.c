@@ -7,11 +7,44 @@
 #include "base/file.h"
 
 #define KILLRATE_MARKS PROJECT_POLICY "|" PROJECT_CACHE "|" BENCH_PROPERTIES
-#define ROOT_MARKS                                                                                 \
-    "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini|go.mod|Cargo.toml|"          \
-    "package.json|pom.xml"
-/* These also stand in a project's subfolders, so a killrate folder further up wins over them. */
-#define BUILD_MARKS "CMakeLists.txt|Makefile"
+#define GRADLE_SETTINGS "settings.gradle|settings.gradle.kts"
+#define GRADLE_BUILDS "build.gradle|build.gradle.kts"
+
+enum marker_place {
+    AT_ROOT,  /* the nearest folder that holds it is the project's */
+    ANYWHERE, /* it also stands in a project's subfolders, so a killrate folder further up wins */
+    IF_THERE, /* it only says what the project is, once its root is known */
+};
+
+static const struct {
+    enum project_kind kind;
+    enum marker_place place;
+    const char *names;
+} markers[] = {
+    { PROJECT_PYTHON, AT_ROOT, "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini" },
+    { PROJECT_PYTHON, IF_THERE, ".pytest.ini|.pytest.toml" },
+    { PROJECT_GO, AT_ROOT, "go.mod" },
+    { PROJECT_GO, IF_THERE, "go.work" },
+    { PROJECT_CARGO, AT_ROOT, "Cargo.toml" },
+    { PROJECT_NPM, AT_ROOT, "package.json" },
+    { PROJECT_MAVEN, AT_ROOT, "pom.xml" },
+    { PROJECT_GRADLE, AT_ROOT, GRADLE_SETTINGS "|gradlew" },
+    { PROJECT_GRADLE, ANYWHERE, GRADLE_BUILDS },
+    { PROJECT_CMAKE, ANYWHERE, "CMakeLists.txt" },
+    { PROJECT_OTHER, ANYWHERE, "Makefile" },
+    { PROJECT_OTHER, IF_THERE,
+      "meson.build|configure.ac|MODULE.bazel|build.xml|build.sbt|build.zig|Gemfile|composer.json|"
+      "mix.exs|Package.swift|pubspec.yaml|deno.json" },
+};
+
+static const char *markers_placed(struct arena *arena, enum marker_place place)
+{
+    struct strings names = { 0 };
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (markers[i].place == place)
+            LIST_PUSH(arena, &names, markers[i].names);
+    return strings_join(arena, names, "|");
+}
 
 static bool folder_has(const char *folder, const char *names)
 {
@@ -45,8 +78,13 @@ bool project_find(struct arena *arena, const char *start, struct project *projec
         return FAIL_HINT(err, "give -C the project's folder");
     }
     const char *top = folder_above(arena, real, "/", ".git");
-    const char *root = folder_above(arena, real, top ? top : real, KILLRATE_MARKS "|" ROOT_MARKS);
-    if (!root && !top && !folder_has(real, BUILD_MARKS))
+    const char *root =
+        folder_above(arena, real, top ? top : real,
+                     arena_printf(arena, KILLRATE_MARKS "|%s", markers_placed(arena, AT_ROOT)));
+    /* Gradle itself looks upwards for the settings that include a subproject. */
+    if (!root && !top && folder_has(real, GRADLE_BUILDS))
+        root = folder_above(arena, real, "/", GRADLE_SETTINGS);
+    if (!root && !top && !folder_has(real, markers_placed(arena, ANYWHERE)))
         root = folder_above(arena, real, "/", KILLRATE_MARKS);
     root = root ? root : real;
     *project = (struct project){ .start = real, .root = root, .top = top ? top : root };
@@ -65,6 +103,14 @@ bool project_has(const struct project *project, const char *relative)
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", project->root, relative);
     return file_exists(path);
+}
+
+bool project_is(const struct project *project, unsigned kinds)
+{
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(markers) && !found; i++)
+        found = (markers[i].kind & kinds) && folder_has(project->root, markers[i].names);
+    return found;
 }
 
 enum folder_role project_folder_role(const char *path)

@@ -25,6 +25,20 @@ bool project_find(struct arena *arena, const char *start, struct project *projec
 char *project_path(struct arena *arena, const struct project *project, const char *relative);
 bool project_has(const struct project *project, const char *relative);
 
+enum project_kind {
+    PROJECT_PYTHON = 1 << 0,
+    PROJECT_GO = 1 << 1,
+    PROJECT_CARGO = 1 << 2,
+    PROJECT_NPM = 1 << 3,
+    PROJECT_MAVEN = 1 << 4,
+    PROJECT_GRADLE = 1 << 5,
+    PROJECT_CMAKE = 1 << 6,
+    PROJECT_OTHER = 1 << 7, /* of a build tool that has no runner of its own */
+};
+
+/* Whether its root holds a file that marks one of those kinds. A project may be of several. */
+bool project_is(const struct project *project, unsigned kinds);
+
 enum folder_role {
     FOLDER_OWN,        /* the project's own files */
     FOLDER_DEPENDENCY, /* a virtual environment, node_modules: linked into copies */

@@ -112,7 +112,7 @@ static bool detect(const struct runner *self, const struct project *project,
 {
     (void)self;
     (void)settings;
-    return project_has(project, "pom.xml");
+    return project_is(project, PROJECT_MAVEN);
 }
 
 /* The folders below `root` that hold a POM. */

@@ -8,8 +8,6 @@
 #define PYTEST_FILES "test_*.py|*_test.py|conftest.py"
 #define SETTINGS_FILES                                                                             \
     "pytest.ini|.pytest.ini|pytest.toml|.pytest.toml|pyproject.toml|tox.ini|setup.cfg|setup.py"
-/* A project of another language may have a few Python tests, for its scripts. */
-#define OTHER_PROJECTS "go.mod|Cargo.toml|pom.xml|CMakeLists.txt|package.json"
 
 static bool folder_has_any(struct arena *arena, const char *folder, const char *names)
 {
@@ -27,15 +25,19 @@ static bool detect(const struct runner *self, const struct project *project,
     struct arena *arena = arena_new();
     struct strings files = { 0 };
     struct error ignored;
-    bool configured = folder_has_any(arena, project->root, SETTINGS_FILES);
+    bool configured = project_is(project, PROJECT_PYTHON);
     bool found = settings_given(settings, "python") ||
                  folder_has_any(arena, project->root, "pytest.ini|pytest.toml");
-    bool other = folder_has_any(arena, project->root, OTHER_PROJECTS);
+    /* A project of another language may have Python scripts, and a few tests for them. */
+    bool has_runner = project_is(project, ~(unsigned)(PROJECT_PYTHON | PROJECT_OTHER));
+    bool may_be_python = !has_runner || (configured && !project_is(project, PROJECT_CMAKE));
+    const char *signs = has_runner                                          ? PYTEST_FILES
+                        : configured || !project_is(project, PROJECT_OTHER) ? "*.py"
+                                                                            : PYTEST_FILES
+                            "|test*.py|test|tests";
     project_list_files(arena, project->root, &files, &ignored);
-    for (size_t i = 0; i < files.count && !found; i++)
-        found = other ? configured && !project_has(project, "CMakeLists.txt") &&
-                            path_matches(PYTEST_FILES, files.items[i])
-                      : path_matches("*.py", path_name(files.items[i]));
+    for (size_t i = 0; i < files.count && may_be_python && !found; i++)
+        found = text_ends_with(files.items[i], ".py") && path_matches(signs, files.items[i]);
     arena_free(arena);
     return found;
 }
