@@ -1,8 +1,7 @@
 /* The part of text.h that deals with encodings. */
-#include <iconv.h>
 #include <string.h>
 
-#include "base/buffer.h"
+#include "base/decoder.h"
 #include "base/text.h"
 
 size_t text_utf8_length(const char *text, size_t size)
@@ -36,45 +35,10 @@ enum encoding text_encoding(const char *text, size_t size)
     return ENCODING_UTF8;
 }
 
-/* NULL for UTF-8. Without a BOM, UTF-16 shows as a NUL beside the first ASCII character. */
-static const char *encoding_of(struct bytes raw)
-{
-    const unsigned char *b = (const unsigned char *)raw.data;
-    enum encoding encoding = text_encoding(raw.data, raw.size);
-    if (encoding != ENCODING_UTF8)
-        return encoding == ENCODING_UTF16_LE ? "UTF-16LE" : "UTF-16BE";
-    for (size_t at = 0, length; at < raw.size; at += length) {
-        length = b[at] < 0x80 ? 1 : text_utf8_length(raw.data + at, raw.size - at);
-        if (!length)
-            return "WINDOWS-1252";
-    }
-    return NULL;
-}
-
-static struct bytes to_utf8(struct arena *arena, struct bytes raw, const char *encoding)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return raw;
-    size_t in_left = raw.size, out_left = raw.size * 3;
-    char *start = arena_alloc(arena, out_left + 1, 1), *out = start, *in = (char *)raw.data;
-    size_t unit = text_starts_with(encoding, "UTF-16") ? 2 : 1;
-    while (in_left >= unit && iconv(converter, &in, &in_left, &out, &out_left) == (size_t)-1) {
-        size_t skipped = in_left < unit ? in_left : unit;
-        *out++ = '?';
-        out_left--;
-        in += skipped;
-        in_left -= skipped;
-    }
-    iconv_close(converter);
-    return (struct bytes){ start, (size_t)(out - start) };
-}
-
 char *text_decode(struct arena *arena, struct bytes raw)
 {
-    const char *encoding = encoding_of(raw);
-    if (encoding)
-        raw = to_utf8(arena, raw, encoding);
+    struct decoder decoder = { 0 };
+    raw = decoder_take(&decoder, raw.data, raw.size, true);
     size_t at = 0, size = 0;
     while (raw.size - at >= 3 && memcmp(raw.data + at, "\xef\xbb\xbf", 3) == 0)
         at += 3;
@@ -86,6 +50,7 @@ char *text_decode(struct arena *arena, struct bytes raw)
         /* A NUL would hide the rest of the file from the reader; this it can complain about. */
         text[size++] = (char)(c == '\r' ? '\n' : c ? c : '\x1a');
     }
+    decoder_free(&decoder);
     return text;
 }
 

@@ -3,7 +3,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/buffer.h"
+#include "base/walk.h"
 
 bool file_exists(const char *path)
 {
@@ -65,6 +65,21 @@ bool file_read_text(struct arena *arena, const char *path, char **text, struct e
     if (ok)
         *text = text_decode(arena, raw);
     arena_free(scratch);
+    return ok;
+}
+
+bool file_stream(const char *path, bool (*take)(void *context, const char *bytes, size_t size),
+                 void *context, struct error *err)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return FAIL_SYSTEM(err, "cannot read '%s'", path);
+    char piece[1 << 16];
+    ssize_t size;
+    while ((size = read(fd, piece, sizeof piece)) > 0 && take(context, piece, (size_t)size))
+        continue;
+    bool ok = size >= 0 || FAIL_SYSTEM(err, "cannot read '%s'", path);
+    close(fd);
     return ok;
 }
 
@@ -166,22 +181,15 @@ bool folder_list(struct arena *arena, const char *path, struct strings *names, s
 
 void folder_remove(const char *path)
 {
-    struct stat info;
-    if (lstat(path, &info) != 0)
+    if (unlink(path) == 0 || errno == ENOENT)
         return;
-    if (!S_ISDIR(info.st_mode)) {
-        unlink(path);
-        return;
-    }
-    struct arena *arena = arena_new();
-    struct strings names;
-    struct error ignored;
-    chmod(path, 0700);
-    folder_list(arena, path, &names, &ignored);
-    for (size_t i = 0; i < names.count; i++)
-        folder_remove(path_join(arena, path, names.items[i]));
-    arena_free(arena);
-    rmdir(path);
+    for (struct walk walk = { .top = path, .revisits = true }; walk_next(&walk);)
+        if (walk.revisited)
+            rmdir(walk.path);
+        else if (!S_ISDIR(walk.info->st_mode))
+            unlink(walk.path);
+        else if ((walk.info->st_mode & S_IRWXU) != S_IRWXU)
+            chmod(walk.path, S_IRWXU);
 }
 
 char *path_join(struct arena *arena, const char *folder, const char *name)
@@ -245,37 +253,6 @@ char *path_relative(struct arena *arena, const char *folder, const char *path)
         up = path_join(arena, up, "..");
     }
     return path_join(arena, up, path_below(folder, path));
-}
-
-static bool pattern_matches(char *pattern, const char *path)
-{
-    if (text_ends_with(pattern, "/"))
-        pattern[strlen(pattern) - 1] = '\0';
-    if (strchr(pattern, '/')) {
-        /* Here a star also crosses slashes, so two stars mean what people expect. */
-        const char *from_start = pattern + (text_starts_with(pattern, "./") ? 2 : *pattern == '/');
-        return fnmatch(from_start, path, FNM_LEADING_DIR) == 0 ||
-               (text_starts_with(pattern, "**/") && pattern_matches(pattern + 3, path));
-    }
-    for (const char *rest = path; rest; rest = strchr(rest, '/')) {
-        rest += *rest == '/';
-        if (fnmatch(pattern, rest, FNM_LEADING_DIR | FNM_PATHNAME) == 0)
-            return true;
-    }
-    return false;
-}
-
-bool path_matches(const char *patterns, const char *path)
-{
-    for (const char *at = patterns; at && *at; at += *at == '|') {
-        char pattern[PATH_MAX];
-        size_t size = strcspn(at, "|");
-        snprintf(pattern, sizeof pattern, "%.*s", (int)size, at);
-        if (pattern_matches(pattern, path))
-            return true;
-        at += size;
-    }
-    return false;
 }
 
 char *path_find_program(struct arena *arena, const char *name)

@@ -3,6 +3,7 @@
 #define KILLRATE_BASE_FILE_H
 
 #include "base/error.h"
+#include "base/pattern.h"
 #include "base/text.h"
 
 /* Files that are read whole may be this large. */
@@ -13,6 +14,10 @@ bool file_is_folder(const char *path);
 bool file_read(struct arena *arena, const char *path, struct bytes *content, struct error *err);
 /* For files that people write: see text_decode. */
 bool file_read_text(struct arena *arena, const char *path, char **text, struct error *err);
+/* Hands a file to `take` piece by piece, until that returns false. Fails only if it is unreadable.
+ */
+bool file_stream(const char *path, bool (*take)(void *context, const char *bytes, size_t size),
+                 void *context, struct error *err);
 /* A hash of the content, whatever its size; 0 if it cannot be read. */
 uint64_t file_hash(const char *path);
 /* What file_hash gives for a file with that content. */
@@ -44,10 +49,6 @@ const char *path_name(const char *path);
 const char *path_below(const char *folder, const char *path);
 /* The way from `folder` to `path`, both absolute, with ".." where needed. */
 char *path_relative(struct arena *arena, const char *folder, const char *path);
-/* Whether one of the '|'-divided shell patterns matches the relative `path` or a folder above it.
- * A pattern with a slash before its end counts from the start; any other matches a name anywhere.
- */
-bool path_matches(const char *patterns, const char *path);
 /* The program of that name on PATH, or NULL. */
 char *path_find_program(struct arena *arena, const char *name);
 

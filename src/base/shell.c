@@ -7,21 +7,28 @@
 #define BLANKS " \t\r"
 #define COMMAND_ENDS "&|;()\n"
 
+const char *shell_step(const char *at, char *quote)
+{
+    if (*at == '\\' && at[1] && (!*quote || (*quote == '"' && strchr("\"\\$`", at[1]))))
+        return at + 2;
+    if (*at == *quote)
+        *quote = '\0';
+    else if (!*quote && (*at == '\'' || *at == '"'))
+        *quote = *at;
+    return at + 1;
+}
+
 static struct word next_word(struct arena *arena, const char **script)
 {
     struct buffer text = { 0 };
-    const char *at = *script;
     bool quoted = false;
-    for (char quote = 0; *at && (quote || !strchr(BLANKS COMMAND_ENDS "<>", *at)); at++) {
-        if (quote ? *at == quote : *at == '"' || *at == '\'') {
-            quote = (char)(quote ? 0 : *at);
-            quoted = true;
-            continue;
-        }
-        at += *at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1])));
-        buffer_add_char(&text, *at);
+    for (char quote = '\0'; **script && (quote || !strchr(BLANKS COMMAND_ENDS "<>", **script));) {
+        char before = quote;
+        *script = shell_step(*script, &quote);
+        quoted |= quote != before;
+        if (quote == before)
+            buffer_add_char(&text, (*script)[-1]);
     }
-    *script = at;
     return (struct word){ buffer_finish(&text, arena), quoted };
 }
 

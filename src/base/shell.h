@@ -14,6 +14,8 @@ struct words {
     size_t count, capacity;
 };
 
+/* Moves past one character, or an escaped pair. `*quote` is the quote that is open, or 0. */
+const char *shell_step(const char *at, char *quote);
 /* The next command's words, without redirections. Moves `*script` past it. */
 struct words shell_next_command(struct arena *arena, const char **script);
 /* The text as one word for a shell. */

@@ -54,7 +54,7 @@ size_t text_utf8_length(const char *text, size_t size);
 enum encoding { ENCODING_UNSEEN, ENCODING_UTF8, ENCODING_UTF16_LE, ENCODING_UTF16_BE };
 /* By the first two bytes: a BOM, or the NUL of a Latin letter. Anything else counts as UTF-8. */
 enum encoding text_encoding(const char *text, size_t size);
-/* UTF-8 with LF line ends and no BOM, from UTF-8, UTF-16 or Windows-1252 with any line ends. */
+/* UTF-8 with LF line ends and no BOM, from what decoder.h takes, with any line ends. */
 char *text_decode(struct arena *arena, struct bytes raw);
 /* One line that is safe on a terminal: control characters and stray bytes are written out. */
 char *text_printable(struct arena *arena, const char *text);

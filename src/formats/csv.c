@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "formats/decoder.h"
+#include "base/decoder.h"
+#include "base/file.h"
 
 struct csv {
     const char *path;
@@ -158,7 +159,7 @@ static bool feed(void *context, const char *bytes, size_t size)
 bool csv_read_file(const char *path, csv_take *take, void *context, struct error *err)
 {
     struct csv csv = { .path = path, .take = take, .context = context, .err = err, .line = 1 };
-    bool ok = stream_file(path, feed, &csv, err);
+    bool ok = file_stream(path, feed, &csv, err);
     if (ok && !csv.failed)
         take_text(&csv, decoder_take(&csv.decoder, "", 0, true), true);
     decoder_free(&csv.decoder);

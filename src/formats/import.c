@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/decoder.h"
 #include "base/file.h"
-#include "formats/decoder.h"
 
 static const struct format {
     const char *name;
@@ -172,7 +172,7 @@ static bool detect(const char *path, const char **name, struct error *err)
         error_set(err, ERROR_INPUT, "cannot look into '%s' twice to tell its format", path);
         return FAIL_HINT(err, "name the format with --from " IMPORT_FORMATS);
     }
-    if (!stream_file(path, take_first_character, &first, err))
+    if (!file_stream(path, take_first_character, &first, err))
         return false;
     *name = "csv";
     for (size_t i = 0; first && i < COUNT_OF(formats); i++)

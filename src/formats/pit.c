@@ -1,7 +1,8 @@
 /* PIT's mutations.xml, written with fullMutationMatrix. */
 #include <string.h>
 
-#include "formats/decoder.h"
+#include "base/buffer.h"
+#include "base/file.h"
 #include "formats/import.h"
 #include "formats/number.h"
 #include "formats/xml.h"
@@ -170,7 +171,7 @@ bool pit_read(struct import *import, struct error *err)
     struct pit pit = { .import = import, .scratch = arena_new() };
     struct error ignored;
     pit.xml = xml_open(import->path, (struct xml_handlers){ on_open, on_close, on_text, &pit });
-    bool ok = stream_file(import->path, xml_feed, pit.xml, err);
+    bool ok = file_stream(import->path, xml_feed, pit.xml, err);
     ok = xml_close(pit.xml, ok ? err : &ignored) && ok;
     for (size_t i = 0; i < PART_COUNT; i++)
         buffer_free(&pit.parts[i]);

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/file.h"
+
 const char *test_case_field(const struct test_case *test, const char *key)
 {
     for (size_t i = 0; i + 1 < test->fields.count; i += 2)
@@ -92,6 +94,6 @@ bool results_close(struct results *reader, struct error *err)
 bool results_read_file(struct results *reader, const char *path, struct error *err)
 {
     struct error ignored;
-    bool read = stream_file(path, results_feed, reader, err);
+    bool read = file_stream(path, results_feed, reader, err);
     return results_close(reader, read ? err : &ignored) && read;
 }

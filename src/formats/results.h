@@ -8,7 +8,8 @@
 #ifndef KILLRATE_FORMATS_RESULTS_H
 #define KILLRATE_FORMATS_RESULTS_H
 
-#include "formats/decoder.h"
+#include "base/decoder.h"
+#include "base/error.h"
 #include "model/matrix.h"
 
 /* The rest of a longer line of TAP or JSON is dropped. */

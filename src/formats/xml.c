@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/decoder.h"
+#include "base/decoder.h"
 
 enum { SLICE_BYTES = 1 << 16, LONGEST_REFERENCE = 12 };
 
@@ -15,10 +15,12 @@ struct xml {
     XML_Parser parser;
     struct decoder decoder;
     struct buffer pending; /* decoded, and not yet parsed */
+    size_t blotted;        /* how much of that is free of control characters */
     struct buffer rest;    /* what follows a root element that has just ended */
     size_t depth, roots;
     size_t lines_before; /* in earlier root elements */
-    size_t quiet_bytes;  /* parsed since the last event */
+    size_t fed_bytes;    /* of this root element */
+    size_t open_bytes;   /* of those, the ones in a tag that has not ended */
     bool begun, root_ended;
     const char *problem;
 };
@@ -52,7 +54,6 @@ static const char *local_name(const char *name)
 static void on_open(void *context, const char *name, const char **attributes)
 {
     struct xml *xml = context;
-    xml->quiet_bytes = 0;
     if (++xml->depth > XML_DEPTH_LIMIT)
         xml_refuse(xml, arena_printf(xml->arena, "elements nest more than %d levels deep",
                                      XML_DEPTH_LIMIT));
@@ -82,7 +83,6 @@ static void on_close(void *context, const char *name)
 static void on_text(void *context, const char *text, int size)
 {
     struct xml *xml = context;
-    xml->quiet_bytes = 0;
     if (!xml->problem)
         xml->handlers.text(xml->handlers.context, text, (size_t)size);
 }
@@ -103,6 +103,7 @@ static void begin_document(struct xml *xml)
     XML_SetCharacterDataHandler(xml->parser, on_text);
     XML_SetStartDoctypeDeclHandler(xml->parser, on_doctype);
     xml->begun = xml->root_ended = false;
+    xml->fed_bytes = 0;
 }
 
 struct xml *xml_open(const char *name, struct xml_handlers handlers)
@@ -125,9 +126,9 @@ static bool is_forbidden(unsigned long code)
 
 /* Overwrites control characters, and references to them. Returns how much of the text is done:
  * a reference at the very end may not be whole yet. */
-static size_t blot_controls(struct buffer *text, bool last)
+static size_t blot_controls(struct buffer *text, size_t from, bool last)
 {
-    for (size_t i = 0; i < text->size; i++) {
+    for (size_t i = from; i < text->size; i++) {
         char *at = text->bytes + i, *end;
         if (is_forbidden((unsigned char)*at))
             *at = '?';
@@ -165,7 +166,7 @@ static void parse(struct xml *xml, const char *text, size_t size, bool last)
         for (; !xml->begun && size && strchr(" \t\r\n", *text); size--)
             xml->lines_before += *text++ == '\n';
         xml->begun |= size > 0;
-        xml->quiet_bytes += size;
+        xml->fed_bytes += size;
         if (XML_Parse(xml->parser, text, (int)size, last) == XML_STATUS_OK)
             break;
         if (!xml->root_ended) {
@@ -180,7 +181,9 @@ static void parse(struct xml *xml, const char *text, size_t size, bool last)
         begin_document(xml);
     }
     buffer_free(&rest);
-    if (xml->quiet_bytes > XML_TAG_LIMIT_BYTES)
+    XML_Index done = XML_GetCurrentByteIndex(xml->parser);
+    xml->open_bytes = xml->fed_bytes - (done < 0 ? 0 : (size_t)done);
+    if (xml->open_bytes >= XML_TAG_LIMIT_BYTES)
         xml_refuse(xml, arena_printf(xml->arena, "a tag is longer than %d MiB",
                                      XML_TAG_LIMIT_BYTES >> 20));
 }
@@ -189,9 +192,18 @@ static void take(struct xml *xml, const char *bytes, size_t size, bool last)
 {
     struct bytes text = decoder_take(&xml->decoder, bytes, size, last);
     buffer_add(&xml->pending, text.data, text.size);
-    size_t done = blot_controls(&xml->pending, last);
-    parse(xml, buffer_text(&xml->pending), done, false);
-    buffer_drop(&xml->pending, done);
+    xml->blotted = blot_controls(&xml->pending, xml->blotted, last);
+    /* Expat reads an open tag again with each piece, so a piece is at least as long as that tag.
+     * It ends at the limit, so that a tag cannot pass that unseen. */
+    while (xml->blotted && !xml->problem) {
+        size_t room = XML_TAG_LIMIT_BYTES - xml->open_bytes;
+        size_t piece = xml->blotted < room ? xml->blotted : room;
+        if (!last && piece < xml->open_bytes && piece < room)
+            break;
+        parse(xml, xml->pending.bytes, piece, false);
+        buffer_drop(&xml->pending, piece);
+        xml->blotted -= piece;
+    }
 }
 
 bool xml_feed(void *context, const char *bytes, size_t size)

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/file.h"
+#include "base/walk.h"
 #include "reuse/dependencies.h"
 #include "store/store.h"
 #include "syntax/language.h"
@@ -55,22 +56,15 @@ bool text_has_name(const char *text, const char *name)
 /* What a link leads to outside the repository may be huge, so only sizes and times count. */
 static uint64_t hash_far(const char *path)
 {
-    struct stat info;
-    if (lstat(path, &info) != 0)
-        return 0;
-    if (!S_ISDIR(info.st_mode)) {
-        long long marks[] = { info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec };
-        return S_ISREG(info.st_mode) ? hash_bytes(marks, sizeof marks, 0) : 0;
-    }
-    struct arena *arena = arena_new();
-    struct strings names = { 0 };
-    struct error unreadable;
-    if (project_folder_role(path) == FOLDER_OWN)
-        folder_list(arena, path, &names, &unreadable);
     uint64_t sum = 0;
-    for (size_t i = 0; i < names.count; i++)
-        sum += hash_text(names.items[i], hash_far(path_join(arena, path, names.items[i])));
-    arena_free(arena);
+    for (struct walk walk = { .top = path }; walk_next(&walk);) {
+        const struct stat *info = walk.info;
+        long long marks[] = { info->st_size, info->st_mtim.tv_sec, info->st_mtim.tv_nsec };
+        sum +=
+            hash_text(walk.below, S_ISREG(info->st_mode) ? hash_bytes(marks, sizeof marks, 0) : 0);
+        if (S_ISDIR(info->st_mode) && project_folder_role(walk.path) != FOLDER_OWN)
+            walk_skip(&walk);
+    }
     return sum;
 }
 
@@ -136,21 +130,21 @@ static bool add_sibling(struct survey *survey, const char *folder)
 }
 
 /* A folder beside the project's, or beside one above it, is a sibling. So is each project in it. */
-static void find_siblings(struct survey *survey, const char *folder, bool is_beside)
+static void find_siblings(struct survey *survey)
 {
-    struct strings names = { 0 };
-    folder_list(survey->arena, folder, &names, &(struct error){ 0 });
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(survey->arena, folder, names.items[i]);
-        struct stat info;
-        if (lstat(path, &info) != 0 || !S_ISDIR(info.st_mode) ||
-            project_folder_role(path) != FOLDER_OWN || text_equal(path, survey->project->root))
+    const char *root = survey->project->root;
+    for (struct walk walk = { .top = survey->project->top }; walk_next(&walk);) {
+        if (!walk.depth || !S_ISDIR(walk.info->st_mode))
             continue;
-        bool is_above = path_below(path, survey->project->root) != NULL;
-        bool is_project = !is_above && add_sibling(survey, path);
-        survey->siblings.count -= !is_above && !is_project && !is_beside;
-        if (!is_project)
-            find_siblings(survey, path, is_above);
+        const char *path = arena_strdup(survey->arena, walk.path);
+        if (project_folder_role(path) != FOLDER_OWN || text_equal(path, root)) {
+            walk_skip(&walk);
+        } else if (!path_below(path, root)) {
+            if (add_sibling(survey, path))
+                walk_skip(&walk);
+            else if (!path_below(path_folder(survey->arena, path), root))
+                survey->siblings.count--;
+        }
     }
 }
 
@@ -180,17 +174,15 @@ static void mark_named(struct survey *survey, const char *text)
 }
 
 /* What the project's links lead to counts as named. */
-static void mark_linked(struct survey *survey, const char *folder)
+static void mark_linked(struct survey *survey)
 {
-    struct strings names = { 0 };
-    folder_list(survey->arena, folder, &names, &(struct error){ 0 });
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(survey->arena, folder, names.items[i]);
-        const char *real = path_real(survey->arena, path);
-        if (real && !text_equal(real, path))
+    for (struct walk walk = { .top = survey->project->root }; walk_next(&walk);) {
+        mode_t mode = walk.info->st_mode;
+        const char *real = S_ISLNK(mode) ? path_real(survey->arena, walk.path) : NULL;
+        if (real)
             mark_named(survey, real);
-        else if (file_is_folder(path) && project_folder_role(path) == FOLDER_OWN)
-            mark_linked(survey, path);
+        else if (walk.depth && S_ISDIR(mode) && project_folder_role(walk.path) != FOLDER_OWN)
+            walk_skip(&walk);
     }
 }
 
@@ -202,32 +194,40 @@ static bool counts(const struct survey *survey, const char *folder, bool outer_c
     return outer_counts;
 }
 
-static uint64_t hash_folder(const struct survey *survey, const char *folder, bool wanted)
+/* `wanted` says whether the folder that holds it counts. */
+static uint64_t hash_entry(const struct survey *survey, const struct walk *walk, bool wanted)
 {
-    struct arena *arena = arena_new();
-    struct strings names = { 0 };
-    folder_list(arena, folder, &names, &(struct error){ 0 });
-    bool listed = path_below(survey->project->root, folder);
-    bool is_above = path_below(folder, survey->project->root);
+    const char *root = survey->project->root;
+    mode_t mode = walk->info->st_mode;
+    if (S_ISREG(mode) && path_below(root, walk->path))
+        return mode & S_IXUSR;
+    if (S_ISLNK(mode) && wanted)
+        return hash_link(survey, walk->path);
+    if (!S_ISREG(mode) || !wanted || store_is_at(walk->path) ||
+        (path_matches(PROSE_FILES, walk->name) &&
+         path_below(path_folder(survey->arena, walk->path), root)))
+        return 0;
+    return file_hash(walk->path);
+}
+
+static uint64_t hash_repository(const struct survey *survey)
+{
+    LIST_OF(bool) wanted = { 0 }; /* for each folder above the entry, and one above the top */
+    LIST_PUSH(survey->arena, &wanted, true);
     uint64_t sum = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, folder, names.items[i]);
-        struct stat info;
-        uint64_t hash = 0;
-        if (lstat(path, &info) != 0 || text_equal(names.items[i], ".git"))
-            continue;
-        if (S_ISLNK(info.st_mode))
-            hash = wanted ? hash_link(survey, path) : 0;
-        else if (S_ISDIR(info.st_mode) && project_folder_role(path) == FOLDER_OWN)
-            hash = hash_folder(survey, path, counts(survey, path, wanted));
-        else if (S_ISREG(info.st_mode) && listed)
-            hash = info.st_mode & S_IXUSR;
-        else if (S_ISREG(info.st_mode) && wanted && !store_is_at(path) &&
-                 !(is_above && path_matches(PROSE_FILES, names.items[i])))
-            hash = file_hash(path);
-        sum += hash ? hash_text(names.items[i], hash) : 0;
+    for (struct walk walk = { .top = survey->project->top }; walk_next(&walk);) {
+        bool is_folder = S_ISDIR(walk.info->st_mode), outer = wanted.items[walk.depth];
+        wanted.count = walk.depth + 1;
+        if (walk.depth && (text_equal(walk.name, ".git") ||
+                           (is_folder && project_folder_role(walk.path) != FOLDER_OWN))) {
+            walk_skip(&walk);
+        } else if (is_folder) {
+            LIST_PUSH(survey->arena, &wanted, counts(survey, walk.path, outer));
+        } else {
+            uint64_t hash = hash_entry(survey, &walk, outer);
+            sum += hash ? hash_text(walk.below, hash) : 0;
+        }
     }
-    arena_free(arena);
     return sum;
 }
 
@@ -236,14 +236,14 @@ uint64_t surroundings_hash(const struct project *project, const char *text)
     struct survey survey = { .arena = arena_new(), .project = project };
     struct strings variables = text_split(survey.arena, PATH_VARIABLES, '|');
     if (!text_equal(project->top, project->root)) {
-        find_siblings(&survey, project->top, true);
+        find_siblings(&survey);
         mark_named(&survey, text);
-        mark_linked(&survey, project->root);
+        mark_linked(&survey);
     }
     for (size_t i = 0; i < variables.count; i++)
         if (getenv(variables.items[i]))
             mark_named(&survey, getenv(variables.items[i]));
-    uint64_t hash = hash_folder(&survey, project->top, true);
+    uint64_t hash = hash_repository(&survey);
     arena_free(survey.arena);
     return hash;
 }

@@ -1,35 +1,32 @@
 #include "workspace/build_mirror.h"
 
-#include <sys/stat.h>
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/walk.h"
 #include "workspace/temp_root.h"
 
 #define BUILD_ONLY "CMakeFiles|Testing|.ninja_*|*.ninja|*.o"
 
-static bool copy_entry(struct build_mirror *mirror, const char *from, const char *to,
-                       struct error *err)
+static bool copy_entry(struct build_mirror *mirror, struct walk *walk, struct error *err)
 {
-    struct arena *arena = mirror->arena;
-    struct stat info;
-    if (lstat(from, &info) != 0)
-        return true;
-    if (text_equal(path_name(from), "_deps")) /* what FetchContent brought */
-        return build_link(from, to, err);
-    if (!S_ISDIR(info.st_mode)) {
-        bool shared = S_ISREG(info.st_mode) &&
-                      (info.st_mode & S_IXUSR || path_matches("*.a|*.so|*.so.*", path_name(from)));
-        return (shared && link(from, to) == 0) || copy_verbatim(from, to, err);
+    const char *from = walk->path, *to = path_join(mirror->arena, mirror->path, walk->below);
+    mode_t mode = walk->info->st_mode;
+    bool is_fetched = text_equal(walk->name, "_deps"); /* what FetchContent brought */
+    if (is_fetched || (walk->depth && path_matches(BUILD_ONLY, walk->name))) {
+        walk_skip(walk);
+        return !is_fetched || walk->revisited || build_link(from, to, err);
     }
-    struct strings names;
-    bool ok = folder_make(to, err) && folder_list(arena, from, &names, err);
-    for (size_t i = 0; ok && i < names.count; i++)
-        ok = path_matches(BUILD_ONLY, names.items[i]) ||
-             copy_entry(mirror, path_join(arena, from, names.items[i]),
-                        path_join(arena, to, names.items[i]), err);
-    watch_add(arena, &mirror->changes, to, "");
-    return ok;
+    if (walk->revisited) {
+        watch_add(mirror->arena, &mirror->changes, to, "");
+        errno = walk->unread;
+        return !errno || FAIL_SYSTEM(err, "cannot read the folder '%s'", from);
+    }
+    if (S_ISDIR(mode))
+        return folder_make(to, err);
+    bool shared = S_ISREG(mode) && (mode & S_IXUSR || path_matches("*.a|*.so|*.so.*", walk->name));
+    return (shared && link(from, to) == 0) || copy_verbatim(from, to, err);
 }
 
 bool build_mirror_show(struct build_mirror *mirror, const char *build, struct error *err)
@@ -46,7 +43,11 @@ bool build_mirror_show(struct build_mirror *mirror, const char *build, struct er
                                       .kind = WATCH_CHANGES,
                                       .blind = mirror->changes.blind };
     folder_remove(mirror->path);
-    bool ok = copy_entry(mirror, build, mirror->path, err);
+    struct walk walk = { .top = build, .revisits = true };
+    bool ok = true;
+    while (ok && walk_next(&walk))
+        ok = copy_entry(mirror, &walk, err);
+    walk_close(&walk);
     watch_take(&mirror->changes);
     mirror->shown = ok ? build : NULL;
     return ok;

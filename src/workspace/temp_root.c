@@ -15,6 +15,7 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "base/interrupt.h"
+#include "base/walk.h"
 
 /* A folder with no lock file is one that another run has only just made, unless it is this old. */
 enum { UNLOCKED_GRACE_S = 60 };
@@ -113,39 +114,53 @@ static const char *retarget(struct arena *arena, const char *top, const char *li
     return *relative ? relative : ".";
 }
 
-/* With `top`, `from` is in the user's tree and is filtered; without, it is copied as it is. */
-static bool copy_entry(const char *top, const char *from, const char *to, struct error *err)
+/* With `top`, the entry is in the user's tree and is filtered; without, it is copied as it is. */
+static bool copy_entry(struct arena *arena, const char *top, struct walk *walk, const char *to,
+                       struct error *err)
 {
-    struct stat info;
-    if (lstat(from, &info) != 0 || (top && text_equal(path_name(from), ".git")))
-        return true;
-    if (S_ISREG(info.st_mode))
-        return copy_file(from, to, &info, err);
-    struct arena *arena = arena_new();
-    enum folder_role role = top && S_ISDIR(info.st_mode) && !text_equal(top, from)
-                                ? project_folder_role(from)
-                                : FOLDER_OWN;
-    char written[PATH_MAX] = "";
-    const char *target = role == FOLDER_DEPENDENCY ? from : NULL;
-    if (S_ISLNK(info.st_mode) && readlink(from, written, sizeof written - 1) > 0)
-        target = top ? retarget(arena, top, from, written) : written;
-    bool ok = !target || symlink(target, to) == 0 || FAIL_SYSTEM(err, "cannot make '%s'", to);
-    if (S_ISDIR(info.st_mode) && role == FOLDER_OWN) {
-        struct strings names;
-        struct error unreadable;
-        ok = interrupt_check(err) && folder_make(to, err);
-        folder_list(arena, from, &names, &unreadable);
-        for (size_t i = 0; ok && i < names.count; i++)
-            ok = copy_entry(top, path_join(arena, from, names.items[i]),
-                            path_join(arena, to, names.items[i]), err);
+    const char *from = walk->path;
+    mode_t mode = walk->info->st_mode;
+    if (walk->revisited) {
+        errno = walk->unread;
+        /* What we may not read, the tests could not have read either. */
+        return !errno || errno == EACCES || errno == ENOENT ||
+               FAIL_SYSTEM(err, "cannot read the folder '%s'", from);
     }
+    enum folder_role role = !top || !walk->depth             ? FOLDER_OWN
+                            : text_equal(walk->name, ".git") ? FOLDER_DISPOSABLE
+                            : S_ISDIR(mode)                  ? project_folder_role(from)
+                                                             : FOLDER_OWN;
+    char written[PATH_MAX] = "";
+    const char *target = from;
+    if (role != FOLDER_OWN)
+        walk_skip(walk);
+    else if (S_ISREG(mode))
+        return copy_file(from, to, walk->info, err);
+    else if (S_ISDIR(mode))
+        return interrupt_check(err) && folder_make(to, err);
+    else if (S_ISLNK(mode) && readlink(from, written, sizeof written - 1) > 0)
+        target = top ? retarget(arena, top, from, written) : written;
+    else
+        return true;
+    return role == FOLDER_DISPOSABLE || symlink(target, to) == 0 ||
+           FAIL_SYSTEM(err, "cannot make '%s'", to);
+}
+
+static bool copy_tree(const char *top, const char *from, const char *to, struct error *err)
+{
+    struct arena *arena = arena_new();
+    struct walk walk = { .top = from, .revisits = true };
+    bool ok = true;
+    for (; ok && walk_next(&walk); arena_reset(arena))
+        ok = copy_entry(arena, top, &walk, path_join(arena, to, walk.below), err);
+    walk_close(&walk);
     arena_free(arena);
     return ok;
 }
 
 bool copy_verbatim(const char *from, const char *to, struct error *err)
 {
-    return copy_entry(NULL, from, to, err);
+    return copy_tree(NULL, from, to, err);
 }
 
 /* Tests and builds may ask git about the project. They get its refs and index to change as they
@@ -180,6 +195,6 @@ bool temp_root_copy_project(struct arena *arena, struct temp_root *temp_root, st
 {
     const char *top = temp_root->project->top;
     temp_root->pristine = path_join(arena, temp_root->path, "pristine");
-    return copy_entry(top, top, temp_root->pristine, err) &&
+    return copy_tree(top, top, temp_root->pristine, err) &&
            (!temp_root->project->in_git || copy_git(arena, top, temp_root->pristine, err));
 }

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/walk.h"
 #include "model/edits.h"
 
 enum { LEAST_FREE_MB = 16, LEAST_FREE_FILES = 100 };
@@ -59,35 +60,28 @@ static bool is_as_expected(const struct entry *entry, const struct stat *info)
              same_time(expected->st_ctim, info->st_ctim)));
 }
 
-/* Walks the copy from `path`. What differs from the inventory is noted (`accept`) or removed. */
-static void survey(struct workspace *workspace, const char *path, bool accept)
+/* Walks the copy. What differs from the inventory is noted (`accept`) or removed. */
+static void survey(struct workspace *workspace, bool accept)
 {
-    struct arena *arena = arena_new();
-    const char *full = path_join(arena, workspace->top, path);
-    struct stat info;
-    if (lstat(full, &info) == 0) {
-        bool known = accept || map_get(&workspace->inventory->places, path) != NOT_FOUND;
-        struct entry *entry = known ? entry_for(workspace->inventory, path) : NULL;
+    struct inventory *inventory = workspace->inventory;
+    for (struct walk walk = { .top = workspace->top }; walk_next(&walk);) {
+        struct stat info = *walk.info;
+        bool known = accept || map_get(&inventory->places, walk.below) != NOT_FOUND;
+        struct entry *entry = known ? entry_for(inventory, walk.below) : NULL;
         if (accept)
             entry->info = info;
         if (entry && S_ISDIR(info.st_mode) && S_ISDIR(entry->info.st_mode) &&
-            info.st_mode != entry->info.st_mode && chmod(full, entry->info.st_mode) == 0)
+            info.st_mode != entry->info.st_mode && chmod(walk.path, entry->info.st_mode) == 0)
             info.st_mode = entry->info.st_mode;
         if (!entry || !is_as_expected(entry, &info)) {
-            folder_remove(full);
-        } else {
-            struct strings names = { 0 };
-            struct error ignored;
-            entry->seen = true;
-            if (S_ISDIR(info.st_mode)) {
-                watch_add(workspace->inventory->arena, &workspace->changes, full, entry->path);
-                folder_list(arena, full, &names, &ignored);
-            }
-            for (size_t i = 0; i < names.count; i++)
-                survey(workspace, path_join(arena, path, names.items[i]), accept);
+            walk_skip(&walk);
+            folder_remove(walk.path);
+            continue;
         }
+        entry->seen = true;
+        if (S_ISDIR(info.st_mode))
+            watch_add(inventory->arena, &workspace->changes, walk.path, entry->path);
     }
-    arena_free(arena);
 }
 
 static void stamp(const struct workspace *workspace, const struct entry *entry, const char *full)
@@ -137,7 +131,7 @@ static bool reconcile(struct workspace *workspace, bool accept, struct error *er
         return true;
     for (size_t i = 0; i < inventory->entries.count; i++)
         inventory->entries.items[i].seen = false;
-    survey(workspace, "", accept);
+    survey(workspace, accept);
     bool ok = true;
     /* A folder comes before what it holds. */
     for (size_t i = 0; ok && i < inventory->entries.count; i++) {

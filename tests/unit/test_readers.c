@@ -8,6 +8,7 @@
 #include "formats/keep_list.h"
 #include "formats/number.h"
 #include "formats/tap.h"
+#include "formats/xml.h"
 #include "support.h"
 
 struct census {
@@ -112,6 +113,26 @@ static void test_junit_as_tools_bend_it(void **state)
                         "r:1: elements nest more than 256 levels deep");
 }
 
+static void test_a_tag_just_over_the_limit_is_refused_for_that(void **state)
+{
+    static const char start[] = "<testsuite><testcase name='a' note='", end[] = "'/></testsuite>";
+    const size_t around = strlen("<testcase name='a' note=''/>");
+    const size_t sizes[] = { XML_TAG_LIMIT_BYTES / 3, XML_TAG_LIMIT_BYTES + 1 };
+    char *note = memset(arena_alloc(*state, XML_TAG_LIMIT_BYTES, 1), 'x', XML_TAG_LIMIT_BYTES);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        struct census census = { 0 };
+        struct error err = { 0 };
+        struct results *reader =
+            junit_open("r", (struct results_sink){ count_case, NULL, &census });
+        results_feed(reader, start, strlen(start));
+        results_feed(reader, note, sizes[i] - around);
+        results_feed(reader, end, strlen(end));
+        assert_int_equal(results_close(reader, &err), !i);
+        assert_int_equal(census.counts[0], !i);
+        assert_string_equal(err.message, i ? "r:1: a tag is longer than 16 MiB" : "");
+    }
+}
+
 static void test_tap_subtests_and_streams_cut_short(void **state)
 {
     assert_string_equal(describe(*state, tap_open, "1..1\r\nok 1 - a {\r\n    not ok - b\r\n}\r\n"),
@@ -144,6 +165,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_public_samples_are_read_as_expected),
         ARENA_TEST(test_junit_as_tools_bend_it),
+        ARENA_TEST(test_a_tag_just_over_the_limit_is_refused_for_that),
         ARENA_TEST(test_tap_subtests_and_streams_cut_short),
         ARENA_TEST(test_any_id_survives_a_keep_list),
     };

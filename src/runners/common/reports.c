@@ -1,59 +1,11 @@
 #include "runners/common/reports.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-
-/* A path that has matched the first `done` parts of the pattern. */
-struct lead {
-    const char *path;
-    size_t done;
-};
-
-struct leads {
-    struct lead *items;
-    size_t count, capacity;
-};
-
-static void follow(struct arena *arena, struct leads *leads, struct lead lead, const char *part)
-{
-    struct strings names = { 0 };
-    struct error ignored;
-    struct stat info;
-    bool any_depth = text_equal(part, "**");
-    if (any_depth || !strpbrk(part, "*?["))
-        LIST_PUSH(
-            arena, leads,
-            (struct lead){ path_join(arena, lead.path, any_depth ? "" : part), lead.done + 1 });
-    if (!strpbrk(part, "*?[") || !folder_list(arena, lead.path, &names, &ignored))
-        return;
-    for (size_t i = 0; i < names.count; i++) {
-        const char *path = path_join(arena, lead.path, names.items[i]);
-        if (fnmatch(part, names.items[i], FNM_PERIOD) == 0 &&
-            (!any_depth || (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))))
-            LIST_PUSH(arena, leads, (struct lead){ path, lead.done + !any_depth });
-    }
-}
-
-static struct strings find(struct arena *arena, const char *folder, const char *pattern)
-{
-    struct strings parts = text_split(arena, pattern, '/'), found = { 0 };
-    struct leads leads = { 0 };
-    LIST_PUSH(arena, &leads, (struct lead){ *pattern == '/' ? "/" : folder, 0 });
-    while (leads.count) {
-        struct lead lead = leads.items[--leads.count];
-        if (lead.done < parts.count)
-            follow(arena, &leads, lead, parts.items[lead.done]);
-        else if (file_exists(lead.path) && !file_is_folder(lead.path))
-            LIST_PUSH(arena, &found, lead.path);
-    }
-    strings_sort(&found);
-    return found;
-}
 
 /* Changes whenever the file is written. */
 static const char *signature(struct arena *arena, const char *path)
@@ -80,7 +32,7 @@ struct reports reports_before(struct arena *arena, const char *folder, const cha
                               const char *disposable)
 {
     struct reports reports = { folder, pattern, { 0 } };
-    struct strings paths = find(arena, folder, pattern);
+    struct strings paths = pattern_find_files(arena, folder, pattern);
     const char *ours = disposable ? path_real(arena, disposable) : NULL;
     for (size_t i = 0; i < paths.count; i++) {
         const char *real = path_real(arena, paths.items[i]);
@@ -93,7 +45,8 @@ struct reports reports_before(struct arena *arena, const char *folder, const cha
 
 struct strings reports_after(struct arena *arena, const struct reports *reports, size_t *stale)
 {
-    struct strings paths = find(arena, reports->folder, reports->pattern), fresh = { 0 };
+    struct strings paths = pattern_find_files(arena, reports->folder, reports->pattern),
+                   fresh = { 0 };
     for (size_t i = 0; i < paths.count; i++)
         if (map_get(&reports->old, signature(arena, paths.items[i])) == NOT_FOUND)
             LIST_PUSH(arena, &fresh, paths.items[i]);
