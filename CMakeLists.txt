@@ -16,8 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-                  sqlite3 jansson yaml-0.1 expat libxxhash libcurl)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 expat libxxhash)
+pkg_check_modules(CURL REQUIRED libcurl) # only its headers: see src/draft/libcurl.h
 
 include(cmake/npm.cmake)
 include(cmake/grammars.cmake)
@@ -49,11 +49,12 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/src/cli/main.c)
 add_library(killrate_core STATIC ${sources} ${embedded_source}
             ${command_table} ${runner_table} ${source_table} ${language_table})
-target_include_directories(killrate_core PUBLIC src)
+target_include_directories(killrate_core PUBLIC src ${CURL_INCLUDE_DIRS})
 target_compile_definitions(killrate_core PUBLIC _GNU_SOURCE KILLRATE_VERSION="${PROJECT_VERSION}")
 target_compile_options(killrate_core PUBLIC -Wall -Wextra -Wshadow -Wstrict-prototypes -UNDEBUG
                        $<$<BOOL:${KILLRATE_WERROR}>:-Werror>)
-target_link_libraries(killrate_core PUBLIC grammars PkgConfig::LIBRARIES Threads::Threads m)
+target_link_libraries(killrate_core PUBLIC grammars PkgConfig::LIBRARIES Threads::Threads m
+                      ${CMAKE_DL_LIBS})
 if(KILLRATE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   target_compile_options(killrate_core PUBLIC ${sanitizers})

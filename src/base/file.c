@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -253,6 +254,14 @@ char *path_relative(struct arena *arena, const char *folder, const char *path)
         up = path_join(arena, up, "..");
     }
     return path_join(arena, up, path_below(folder, path));
+}
+
+char *path_as_uri(struct arena *arena, const char *path)
+{
+    struct buffer uri = { 0 };
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        buffer_printf(&uri, isalnum(*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", *at);
+    return buffer_finish(&uri, arena);
 }
 
 char *path_find_program(struct arena *arena, const char *name)

@@ -49,6 +49,8 @@ const char *path_name(const char *path);
 const char *path_below(const char *folder, const char *path);
 /* The way from `folder` to `path`, both absolute, with ".." where needed. */
 char *path_relative(struct arena *arena, const char *folder, const char *path);
+/* With percent escapes, as the path of a URI. */
+char *path_as_uri(struct arena *arena, const char *path);
 /* The program of that name on PATH, or NULL. */
 char *path_find_program(struct arena *arena, const char *name);
 

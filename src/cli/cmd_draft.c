@@ -250,7 +250,7 @@ static bool run(struct context *context, struct error *err)
     if ((!settings_given(settings, "from") &&
          !chat_configure(arena, settings, draft.key, context->progress, &draft.chat, err)) ||
         !check_output(arena, settings_text(settings, "output"), err) ||
-        !sandbox_check(arena, settings, err) || !load_subject(&draft, err) ||
+        !sandbox_check(arena, context->project.top, settings, err) || !load_subject(&draft, err) ||
         !get_reply(&draft, &reply, err) || !read_candidates(&draft, reply, &candidates, err))
         return false;
     struct ranking *ranking = NULL;

@@ -5,6 +5,7 @@
 #include "run/measure.h"
 #include "run/rerun.h"
 #include "store/store.h"
+#include "workspace/ignored_files.h"
 
 static const struct option budget_options[] = {
     { .name = "budget-ms",
@@ -69,6 +70,7 @@ static bool measure_marked(struct context *context, struct measurement request,
     request.project = &context->project;
     request.settings = &context->settings;
     request.progress = context->progress;
+    ignored_files_warn(request.project, request.progress);
     if (!ledger_load(context->arena, &context->project, ledger, err) ||
         !runner_choose(request.project, request.settings, &request.runner, err) ||
         (request.store && !context_prepare_store(context, err)) ||

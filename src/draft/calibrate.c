@@ -2,6 +2,7 @@
 
 #include "analysis/catches.h"
 #include "base/file.h"
+#include "draft/needed_paths.h"
 #include "draft/sandbox.h"
 #include "draft/stage.h"
 #include "run/measure.h"
@@ -97,10 +98,13 @@ static bool measure_in(const struct calibration *calibration, const char *folder
     const char *self = path_real(arena, "/proc/self/exe");
     if (!self)
         return FAIL_SYSTEM(err, "cannot find killrate's own program");
-    if (!stage_write(arena, subject, candidates, stage, &settings.passed, err) ||
+    struct strings readable = { 0 };
+    strings_add(arena, &readable, self, NULL);
+    if (!needed_paths_add(arena, subject->project, &settings, &readable, err) ||
+        !stage_write(arena, subject, candidates, stage, &settings.passed, err) ||
         !folder_make(temp, err))
         return false;
-    struct launch launch = sandbox_launch(arena, calibration->settings, folder);
+    struct launch launch = sandbox_launch(arena, calibration->settings, readable, folder);
     struct process_result result;
     launch.folder = subject->project->start;
     LIST_PUSH(arena, &launch.env, arena_printf(arena, "TMPDIR=%s", temp));
@@ -110,8 +114,9 @@ static bool measure_in(const struct calibration *calibration, const char *folder
     if (process_check(arena, &launch, "the calibration", &result, err))
         return store_load(arena, store, matrix, err) && corpus_check(*matrix, err);
     if (err->kind != ERROR_INTERRUPTED)
-        error_hint(err, "the suite runs here without network, /run or most variables: leave tests "
-                        "out with arguments after --, or pass a variable with --keep-env");
+        error_hint(err, "the suite runs here without network, /run, your home folder or most "
+                        "variables: leave tests out with arguments after --, or give --keep-path "
+                        "or --keep-env");
     return false;
 }
 

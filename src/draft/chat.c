@@ -1,6 +1,5 @@
 #include "draft/chat.h"
 
-#include <curl/curl.h>
 #include <jansson.h>
 #include <poll.h>
 #include <stdlib.h>
@@ -10,6 +9,9 @@
 #include "base/json.h"
 
 #define COMPLETIONS "/chat/completions"
+/* Many servers know only the first, and pass over the second. Newer models refuse the first. */
+#define LIMIT_KEY "max_tokens"
+#define NEWER_LIMIT_KEY "max_completion_tokens"
 
 enum {
     ATTEMPTS = 3,
@@ -57,40 +59,40 @@ char *chat_hide_key(struct arena *arena, const char *key, const char *text)
     return buffer_finish(&hidden, arena);
 }
 
-static char *url_part(struct arena *arena, CURLU *url, CURLUPart part)
+static char *url_part(struct arena *arena, const struct chat *chat, CURLU *url, CURLUPart part)
 {
     char *text = NULL;
-    curl_url_get(url, part, &text, 0);
+    chat->curl.url_get(url, part, &text, 0);
     char *copy = arena_strdup(arena, text ? text : "");
-    curl_free(text);
+    chat->curl.free(text);
     return copy;
 }
 
 /* Takes the server's address, the base of its API, or the whole URL. */
 static bool read_url(struct arena *arena, const char *given, struct chat *chat, struct error *err)
 {
-    CURLU *url = curl_url();
-    bool ok = curl_url_set(url, CURLUPART_URL, given, 0) == CURLUE_OK &&
-              text_in_list("http|https", '|', url_part(arena, url, CURLUPART_SCHEME));
+    CURLU *url = chat->curl.url();
+    bool ok = chat->curl.url_set(url, CURLUPART_URL, given, 0) == CURLUE_OK &&
+              text_in_list("http|https", '|', url_part(arena, chat, url, CURLUPART_SCHEME));
     if (ok) {
-        char *path = url_part(arena, url, CURLUPART_PATH);
+        char *path = url_part(arena, chat, url, CURLUPART_PATH);
         while (text_ends_with(path, "/"))
             path[strlen(path) - 1] = '\0';
         if (!text_ends_with(path, COMPLETIONS))
             path = arena_printf(arena, "%s" COMPLETIONS, *path ? path : "/v1");
-        curl_url_set(url, CURLUPART_PATH, path, 0);
-        chat->url = url_part(arena, url, CURLUPART_URL);
+        chat->curl.url_set(url, CURLUPART_PATH, path, 0);
+        chat->url = url_part(arena, chat, url, CURLUPART_URL);
         const CURLUPart secrets[] = { CURLUPART_USER, CURLUPART_PASSWORD, CURLUPART_QUERY };
         for (size_t i = 0; i < COUNT_OF(secrets); i++)
-            curl_url_set(url, secrets[i], NULL, 0);
-        chat->shown = chat_hide_key(arena, chat->key, url_part(arena, url, CURLUPART_URL));
-        chat->loopback =
-            text_in_list("localhost|127.0.0.1|[::1]", '|', url_part(arena, url, CURLUPART_HOST));
+            chat->curl.url_set(url, secrets[i], NULL, 0);
+        chat->shown = chat_hide_key(arena, chat->key, url_part(arena, chat, url, CURLUPART_URL));
+        chat->loopback = text_in_list("localhost|127.0.0.1|[::1]", '|',
+                                      url_part(arena, chat, url, CURLUPART_HOST));
     } else {
         error_set(err, ERROR_INPUT, "--url is not an http or https address");
         error_hint(err, "write it as in --url http://127.0.0.1:8080/v1");
     }
-    curl_url_cleanup(url);
+    chat->curl.url_cleanup(url);
     return ok;
 }
 
@@ -107,7 +109,8 @@ bool chat_configure(struct arena *arena, const struct settings *settings, const 
         return FAIL_HINT(err, "give --url and --model; or give --print-prompt to any coding agent, "
                               "and its reply to --from");
     }
-    if (!read_url(arena, settings_text(settings, "url"), chat, err))
+    if (!libcurl_load(&chat->curl, err) ||
+        !read_url(arena, settings_text(settings, "url"), chat, err))
         return false;
     if (!chat->model) {
         error_set(err, ERROR_INPUT, "no model is named");
@@ -123,7 +126,8 @@ bool chat_configure(struct arena *arena, const struct settings *settings, const 
     return true;
 }
 
-static char *request_body(struct arena *arena, const struct chat *chat, const char *prompt)
+static char *request_body(struct arena *arena, const struct chat *chat, const char *prompt,
+                          const char *limit_key)
 {
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
@@ -135,7 +139,7 @@ static char *request_body(struct arena *arena, const struct chat *chat, const ch
     json_close(&out, '}');
     json_close(&out, ']');
     if (chat->max_tokens)
-        json_put_integer(&out, "max_tokens", chat->max_tokens);
+        json_put_integer(&out, limit_key, chat->max_tokens);
     json_close(&out, '}');
     return buffer_finish(&out.text, arena);
 }
@@ -168,34 +172,34 @@ static int stop_on_interrupt(void *context, curl_off_t down_total, curl_off_t do
 static struct response post(struct arena *arena, const struct chat *chat, const char *request)
 {
     struct response response = { .code = CURLE_FAILED_INIT, .body = "" };
-    CURL *curl = curl_easy_init();
+    CURL *curl = chat->curl.easy_init();
     if (!curl)
         return response;
     struct buffer body = { 0 };
-    struct curl_slist *headers = curl_slist_append(NULL, "Content-Type: application/json");
-    headers = curl_slist_append(headers, "Expect:");
+    struct curl_slist *headers = chat->curl.slist_append(NULL, "Content-Type: application/json");
+    headers = chat->curl.slist_append(headers, "Expect:");
     if (chat->key)
-        headers =
-            curl_slist_append(headers, arena_printf(arena, "Authorization: Bearer %s", chat->key));
-    curl_easy_setopt(curl, CURLOPT_URL, chat->url);
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "killrate/" KILLRATE_VERSION);
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request);
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)chat->timeout_ms);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &body);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_interrupt);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+        headers = chat->curl.slist_append(
+            headers, arena_printf(arena, "Authorization: Bearer %s", chat->key));
+    chat->curl.easy_setopt(curl, CURLOPT_URL, chat->url);
+    chat->curl.easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    chat->curl.easy_setopt(curl, CURLOPT_USERAGENT, "killrate/" KILLRATE_VERSION);
+    chat->curl.easy_setopt(curl, CURLOPT_POSTFIELDS, request);
+    chat->curl.easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    chat->curl.easy_setopt(curl, CURLOPT_TIMEOUT_MS, (long)chat->timeout_ms);
+    chat->curl.easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
+    chat->curl.easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_bytes);
+    chat->curl.easy_setopt(curl, CURLOPT_WRITEDATA, &body);
+    chat->curl.easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, stop_on_interrupt);
+    chat->curl.easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     if (chat->loopback)
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    response.code = curl_easy_perform(curl);
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
-    curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after_s);
+        chat->curl.easy_setopt(curl, CURLOPT_PROXY, "");
+    response.code = chat->curl.easy_perform(curl);
+    chat->curl.easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+    chat->curl.easy_getinfo(curl, CURLINFO_RETRY_AFTER, &response.retry_after_s);
     response.body = buffer_finish(&body, arena);
-    curl_slist_free_all(headers);
-    curl_easy_cleanup(curl);
+    chat->curl.slist_free_all(headers);
+    chat->curl.easy_cleanup(curl);
     return response;
 }
 
@@ -234,11 +238,11 @@ static enum attempt explain_transfer(struct arena *arena, const struct chat *cha
     case CURLE_RECV_ERROR:
     case CURLE_SEND_ERROR:
     case CURLE_HTTP2_STREAM:
-        error_set(err, ERROR_SYSTEM, "the reply was cut off: %s", curl_easy_strerror(code));
+        error_set(err, ERROR_SYSTEM, "the reply was cut off: %s", chat->curl.easy_strerror(code));
         error_hint(err, "check the server, and try again");
         return ATTEMPT_AGAIN;
     default:
-        error_set(err, ERROR_SYSTEM, "%s", curl_easy_strerror(code));
+        error_set(err, ERROR_SYSTEM, "%s", chat->curl.easy_strerror(code));
         error_hint(err, "check --url, and that the server runs");
         return ATTEMPT_FAILED;
     }
@@ -312,10 +316,15 @@ static enum attempt read_response(struct arena *arena, const struct chat *chat,
 bool chat_request(struct arena *arena, const struct chat *chat, const char *prompt,
                   struct chat_reply *reply, struct error *err)
 {
-    const char *request = request_body(arena, chat, prompt);
+    const char *key = LIMIT_KEY;
     progress_note(chat->progress, "asking %s at %s", chat->model, chat->shown);
     for (int tries = 1;; tries++) {
-        struct response response = post(arena, chat, request);
+        struct response response = post(arena, chat, request_body(arena, chat, prompt, key));
+        if (chat->max_tokens && text_equal(key, LIMIT_KEY) && response.status == 400 &&
+            strstr(response.body, NEWER_LIMIT_KEY)) {
+            key = NEWER_LIMIT_KEY;
+            response = post(arena, chat, request_body(arena, chat, prompt, key));
+        }
         if (!interrupt_check(err))
             return false;
         enum attempt attempt = read_response(arena, chat, response, reply, err);

@@ -4,6 +4,7 @@
 
 #include "base/progress.h"
 #include "base/settings.h"
+#include "draft/libcurl.h"
 
 #define CHAT_KEY_VARIABLE "KILLRATE_API_KEY"
 
@@ -16,6 +17,7 @@ struct chat {
     long long max_tokens; /* 0 leaves it to the server */
     double timeout_ms;
     struct progress *progress;
+    struct libcurl curl;
 };
 
 struct chat_reply {

@@ -1,6 +1,8 @@
 #include "draft/sandbox.h"
 
+#include <pwd.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,6 +22,11 @@ const struct option sandbox_options[] = {
       .repeats = true,
       .value = "NAME",
       .help = "let the calibration see this environment variable" },
+    { .name = "keep-path",
+      .kind = OPTION_PATH,
+      .repeats = true,
+      .value = "PATH",
+      .help = "let the calibration read this part of your home folder" },
     { 0 },
 };
 
@@ -28,6 +35,52 @@ static bool is_lifted(const struct settings *settings)
 {
     return settings_flag(settings, "no-sandbox") &&
            settings_find(settings, "no-sandbox")->on_command_line;
+}
+
+/* Empties a home folder, but for those of the paths that are in it. A path that holds the whole
+ * folder is passed over. */
+static void hide_home(struct arena *arena, const char *home, struct strings paths,
+                      struct strings *argv)
+{
+    const char *real = home && *home == '/' ? path_real(arena, home) : NULL;
+    if (!real || text_equal(real, "/") || !file_is_folder(real))
+        return;
+    struct strings inside = { 0 };
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *target = *paths.items[i] == '/' ? path_real(arena, paths.items[i]) : NULL;
+        const char *names[] = { path_normalize(arena, paths.items[i]), target };
+        for (size_t k = 0; k < COUNT_OF(names) && target && !path_below(target, real); k++) {
+            const char *rest = path_below(real, names[k]);
+            rest = rest ? rest : path_below(home, names[k]);
+            if (rest)
+                LIST_PUSH(arena, &inside, path_join(arena, real, rest));
+        }
+    }
+    strings_sort(&inside);
+    strings_add(arena, argv, "--tmpfs", real, NULL);
+    for (size_t i = 0; i < inside.count; i++) {
+        size_t above = 0;
+        while (!path_below(inside.items[above], inside.items[i]))
+            above++;
+        if (above == i)
+            strings_add(arena, argv, "--ro-bind", inside.items[i], inside.items[i], NULL);
+    }
+}
+
+static void hide_homes(struct arena *arena, const struct settings *settings, struct strings needed,
+                       struct strings *argv)
+{
+    struct strings paths = { 0 };
+    strings_extend(arena, &paths, needed);
+    if (settings_find(settings, "keep-path")->on_command_line)
+        strings_extend(arena, &paths, settings_list(settings, "keep-path"));
+    const struct passwd *user = getpwuid(getuid());
+    struct strings homes = { 0 };
+    strings_add(arena, &homes, user ? user->pw_dir : NULL, NULL);
+    strings_add(arena, &homes, getenv("HOME"), NULL);
+    strings_sort(&homes); /* one that holds the other comes first */
+    for (size_t i = 0; i < homes.count; i++)
+        hide_home(arena, homes.items[i], paths, argv);
 }
 
 /* A socket in the file system is a way out that neither a read-only mount nor a network of its own
@@ -54,7 +107,7 @@ static void hide_sockets(struct arena *arena, struct strings *argv)
 }
 
 struct launch sandbox_launch(struct arena *arena, const struct settings *settings,
-                             const char *writable)
+                             struct strings readable, const char *writable)
 {
     struct launch launch = { 0 };
     for (char **entry = environ; *entry; entry++) {
@@ -68,6 +121,7 @@ struct launch sandbox_launch(struct arena *arena, const struct settings *setting
     strings_add(arena, &launch.argv, "bwrap", "--unshare-all", "--die-with-parent", "--new-session",
                 "--cap-drop", "ALL", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc",
                 NULL);
+    hide_homes(arena, settings, readable, &launch.argv);
     hide_sockets(arena, &launch.argv);
     if (writable)
         strings_add(arena, &launch.argv, "--bind", writable, writable, NULL);
@@ -75,12 +129,18 @@ struct launch sandbox_launch(struct arena *arena, const struct settings *setting
     return launch;
 }
 
-bool sandbox_check(struct arena *arena, const struct settings *settings, struct error *err)
+bool sandbox_check(struct arena *arena, const char *top, const struct settings *settings,
+                   struct error *err)
 {
     if (is_lifted(settings))
         return true;
-    struct launch launch = sandbox_launch(arena, settings, NULL);
+    if (getenv("HOME") && text_equal(path_real(arena, getenv("HOME")), top)) {
+        error_set(err, ERROR_INPUT, "the project is your home folder, which the sandbox hides");
+        return FAIL_HINT(err, "clone the project into a folder of its own");
+    }
+    struct launch launch = sandbox_launch(arena, settings, (struct strings){ 0 }, NULL);
     struct process_result result;
+    launch.folder = "/";
     strings_add(arena, &launch.argv, "/bin/sh", "-c", ":", NULL);
     if (process_check(arena, &launch, "'bwrap'", &result, err))
         return true;

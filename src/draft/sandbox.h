@@ -7,13 +7,15 @@
 
 extern const struct option sandbox_options[];
 
-/* Fails with a next step if bubblewrap is missing or cannot work here, unless the command line has
+/* Fails with a next step if bubblewrap is missing or cannot work here for the project at `top`,
+ * unless the command line has
  * --no-sandbox. */
-bool sandbox_check(struct arena *arena, const struct settings *settings, struct error *err);
+bool sandbox_check(struct arena *arena, const char *top, const struct settings *settings,
+                   struct error *err);
 /* A launch to add a program and its arguments to. That program gets no network, can write only
- * below `writable`, and sees only the variables that Python needs. With --no-sandbox, only the last
- * holds. */
+ * below `writable`, finds only `readable` and --keep-path in the home folder, and sees only the
+ * variables that Python needs. With --no-sandbox, only the last holds. */
 struct launch sandbox_launch(struct arena *arena, const struct settings *settings,
-                             const char *writable);
+                             struct strings readable, const char *writable);
 
 #endif

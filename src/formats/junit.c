@@ -37,7 +37,7 @@ static const char *attribute_or_empty(const char **attributes, const char *name)
 
 static double read_time(struct junit *junit, const char *seconds)
 {
-    if (!junit->warned && number_is_ambiguous(seconds)) {
+    if (!junit->warned && number_is_ambiguous(seconds) && strchr(seconds, ',')) {
         junit->warned = true;
         results_notice(&junit->reader, NOTICE_WARNING, "",
                        arena_printf(junit->scratch,

@@ -23,12 +23,20 @@ static const struct {
     { "survived", OUTCOME_PASS }, { "skipped", OUTCOME_SKIP },
 };
 
+/* "2.400" and "2,400" may each be 2.4 or 2400. The file's other costs decide, so these wait. */
+enum spelling { POINT, COMMA, PLAIN, SPELLING_COUNT };
+
+struct cost_range {
+    double least[SPELLING_COUNT], most[SPELLING_COUNT];
+};
+
 struct reader {
     struct import *import;
-    size_t width;                /* of the header; 0 before it */
-    size_t places[COLUMN_COUNT]; /* from 1; 0 for a column that is absent */
-    const char *ambiguous;       /* a cost like "1,078" */
-    bool costs_differ;
+    size_t width;                     /* of the header; 0 before it */
+    size_t places[COLUMN_COUNT];      /* from 1; 0 for a column that is absent */
+    LIST_OF(struct cost_range) costs; /* by test */
+    const char *ambiguous[PLAIN];     /* the first such cost with that mark */
+    bool is_decimal[SPELLING_COUNT];  /* a plain cost has that decimal mark, or has none */
 };
 
 /* "Cost ms" is "cost_ms". */
@@ -72,8 +80,12 @@ static bool read_outcome(const char *word, enum outcome *outcome, struct error *
                           "unreached or unknown");
 }
 
-static bool take_cost(struct reader *reader, struct test *test, const char *text, struct error *err)
+static bool take_cost(struct reader *reader, uint32_t test, const char *text, struct error *err)
 {
+    struct arena *arena = reader->import->matrix->arena;
+    while (reader->costs.count <= test)
+        LIST_PUSH(arena, &reader->costs,
+                  (struct cost_range){ { NAN, NAN, NAN }, { NAN, NAN, NAN } });
     if (!*text)
         return true;
     double cost_ms = number_decimal(text);
@@ -81,11 +93,55 @@ static bool take_cost(struct reader *reader, struct test *test, const char *text
         error_set(err, ERROR_INPUT, "'%.60s' is not a cost", text);
         return FAIL_HINT(err, "write milliseconds, such as 12.5, or leave the field empty");
     }
-    if (!reader->ambiguous && number_is_ambiguous(text))
-        reader->ambiguous = arena_strdup(reader->import->matrix->arena, text);
-    reader->costs_differ |= !isnan(test->cost_ms) && test->cost_ms != cost_ms;
-    test->cost_ms = fmin(test->cost_ms, cost_ms);
+    const char *mark = number_decimal_mark(text);
+    enum spelling spelling = !mark ? PLAIN : *mark == '.' ? POINT : COMMA;
+    if (!number_is_ambiguous(text)) {
+        reader->is_decimal[spelling] = true;
+        spelling = PLAIN;
+    } else if (!reader->ambiguous[spelling]) {
+        reader->ambiguous[spelling] = arena_strdup(arena, text);
+    }
+    struct cost_range *range = &reader->costs.items[test];
+    range->least[spelling] = fmin(range->least[spelling], cost_ms);
+    range->most[spelling] = fmax(range->most[spelling], cost_ms);
     return true;
+}
+
+/* Whether the mark divides thousands. Leaves a note where a person might read it otherwise. */
+static bool divides_thousands(const struct reader *reader, enum spelling mark)
+{
+    struct arena *arena = reader->import->matrix->arena;
+    enum spelling other = mark == POINT ? COMMA : POINT;
+    bool thousands = reader->is_decimal[other] && !reader->is_decimal[mark];
+    bool is_usual = mark == POINT && !reader->is_decimal[COMMA] && !reader->ambiguous[COMMA] &&
+                    (reader->is_decimal[POINT] || !reader->is_decimal[PLAIN]);
+    if (reader->ambiguous[mark] && !is_usual)
+        LIST_PUSH(arena, &reader->import->notes,
+                  arena_printf(arena, "took the %s in cost '%s' as %s",
+                               mark == POINT ? "point" : "comma", reader->ambiguous[mark],
+                               thousands ? "dividing thousands, by the other costs" : "decimal"));
+    return thousands;
+}
+
+static void settle_costs(const struct reader *reader)
+{
+    struct matrix *matrix = reader->import->matrix;
+    bool thousands[SPELLING_COUNT] = { false }, differ = false;
+    for (enum spelling mark = POINT; mark < PLAIN; mark++)
+        thousands[mark] = divides_thousands(reader, mark);
+    for (size_t t = 0; t < reader->costs.count; t++) {
+        const struct cost_range *range = &reader->costs.items[t];
+        double least = NAN, most = NAN;
+        for (size_t s = 0; s < SPELLING_COUNT; s++) {
+            least = fmin(least, thousands[s] ? round(range->least[s] * 1e3) : range->least[s]);
+            most = fmax(most, thousands[s] ? round(range->most[s] * 1e3) : range->most[s]);
+        }
+        matrix->tests.items[t].cost_ms = least;
+        differ |= least < most;
+    }
+    if (differ)
+        LIST_PUSH(matrix->arena, &reader->import->notes,
+                  "where a test has several costs, the least is used");
 }
 
 static bool take_record(void *context, struct strings fields, struct error *err)
@@ -116,12 +172,11 @@ static bool take_record(void *context, struct strings fields, struct error *err)
     struct mutant *mutant = import_mutant(reader->import, values[MUTANT]);
     mutant->blunt |= !strcasecmp(values[BLUNT], "true");
     import_cell(reader->import, mutant, test, outcome);
-    return take_cost(reader, &matrix->tests.items[test], values[COST], err);
+    return take_cost(reader, test, values[COST], err);
 }
 
 bool matrix_csv_read(struct import *import, struct error *err)
 {
-    struct arena *arena = import->matrix->arena;
     struct reader reader = { .import = import };
     if (!csv_read_file(import->path, take_record, &reader, err))
         return false;
@@ -129,10 +184,6 @@ bool matrix_csv_read(struct import *import, struct error *err)
         error_set(err, ERROR_INPUT, "%s:1: it is empty", import->path);
         return FAIL_HINT(err, SHAPE);
     }
-    if (reader.ambiguous)
-        LIST_PUSH(arena, &import->notes,
-                  arena_printf(arena, "took the comma in cost '%s' as decimal", reader.ambiguous));
-    if (reader.costs_differ)
-        LIST_PUSH(arena, &import->notes, "where a test has several costs, the least is used");
+    settle_costs(&reader);
     return true;
 }

@@ -5,16 +5,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-double number_decimal(const char *text)
+const char *number_decimal_mark(const char *text)
 {
-    char plain[64], *end;
-    size_t size = 0;
     const char *point = NULL;
     for (const char *at = text; *at; at++)
         if (*at == '.' || *at == ',')
             point = at;
-    if (point && strchr(text, *point) != point)
-        point = NULL;
+    return point && strchr(text, *point) == point ? point : NULL;
+}
+
+double number_decimal(const char *text)
+{
+    char plain[64], *end;
+    size_t size = 0;
+    const char *point = number_decimal_mark(text);
     for (const char *at = text; *at; at++) {
         if (size + 1 == sizeof plain || !strchr("0123456789eE+-., ", *at))
             return NAN;
@@ -32,7 +36,7 @@ bool number_is_ambiguous(const char *text)
 {
     static const char digits[] = "0123456789";
     size_t whole = strspn(text, digits);
-    return whole >= 1 && whole <= 3 && *text != '0' && text[whole] == ',' &&
+    return whole >= 1 && whole <= 3 && *text != '0' && (text[whole] == ',' || text[whole] == '.') &&
            strspn(text + whole + 1, digits) == 3 && !text[whole + 4];
 }
 

@@ -67,12 +67,24 @@ static bool check_identity(struct store *store, struct error *err)
     return FAIL_HINT(err, "it is left as it is; upgrade killrate, or name another with --store");
 }
 
+/* SQLite cannot read a store without making its side files, unless told that it will not change.
+ * With a log beside it, the file alone is not the whole store. */
+static const char *name_for_sqlite(const struct store *store)
+{
+    const char *real = path_real(store->arena, store->path);
+    if (!real || store->lock >= 0 || access(path_folder(store->arena, real), W_OK) == 0 ||
+        file_exists(arena_printf(store->arena, "%s-wal", real)))
+        return real ? real : store->path;
+    return arena_printf(store->arena, "file:%s?immutable=1", path_as_uri(store->arena, real));
+}
+
 static bool connect_checked(struct store *store, struct error *err)
 {
     if (store->db)
         return true;
     /* Writable where possible even for a reader, so that closing removes SQLite's side files. */
-    bool ok = sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK ||
+    bool ok = sqlite3_open_v2(name_for_sqlite(store), &store->db,
+                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) == SQLITE_OK ||
               fail_sqlite(store, err);
     ok = ok && sqlite3_busy_timeout(store->db, BUSY_MS) == SQLITE_OK &&
          check_identity(store, err) && database_run(store, err, "PRAGMA synchronous = NORMAL");

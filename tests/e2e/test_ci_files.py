@@ -25,3 +25,10 @@ def test_their_commands_and_options_exist(project, name):
     assert {command.split()[0] for command in commands} == {"gate", "admit", "reach", "run"}
     for command in commands:
         project.killrate(*shlex.split(command), "--help")
+
+
+def test_clang_tidy_checks_every_header():
+    [pattern] = re.findall("HeaderFilterRegex: '(.*)'", (REPOSITORY / ".clang-tidy").read_text())
+    headers = [str(path) for path in (REPOSITORY / "src").rglob("*.h")]
+    assert headers
+    assert [path for path in headers if not re.search(pattern, path)] == []

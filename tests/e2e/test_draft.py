@@ -217,8 +217,11 @@ def test_a_project_without_tests_or_git_gets_its_first(project):
 def test_candidates_get_no_network_secrets_or_writes(paging, tmp_path):
     need_sandbox()
     paging.env |= {"KILLRATE_API_KEY": "sk-ours", "DB_PASSWORD": "theirs", "COLOUR": "red"}
+    paging.env["HOME"] = str(tmp_path)  # which holds the project and the temporary folder
+    paging.write({"../.netrc": "secret", "../shown/data": "3", "../modules/near.py": ""})
+    paging.env["PYTHONPATH"] = str(tmp_path / "modules")
     with socket.create_server(("127.0.0.1", 0)) as server, socket.socket(socket.AF_UNIX) as local:
-        local.bind(str(tmp_path / "s"))
+        local.bind(str(tmp_path / "shown/s"))
         local.listen()
         reply = f"""
             import os, subprocess, sys
@@ -231,28 +234,39 @@ def test_candidates_get_no_network_secrets_or_writes(paging, tmp_path):
                 assert works("import socket; socket.create_connection({server.getsockname()})")
 
             def test_local_socket():
-                assert works("import socket; socket.socket(1).connect('{tmp_path}/s')")
+                assert works("import socket; socket.socket(1).connect('{tmp_path}/shown/s')")
 
             def test_write_in_project():
                 assert open("{paging.root}/written", "w")
 
             def test_write_elsewhere():
-                assert open("{tmp_path}/written", "w")
+                assert open("{tmp_path}/shown/written", "w")
+
+            def test_read_home():
+                assert open("{tmp_path}/.netrc").read()
 
             def test_secrets():
                 assert {{"KILLRATE_API_KEY", "DB_PASSWORD"}} & set(os.environ)
 
             def test_write_in_copy():
+                open("{tmp_path}/shown/data").read() + open("{tmp_path}/modules/near.py").read()
                 assert open("written", "w") and os.environ["COLOUR"] and pages(5, 2) == 3
         """
         options = "--since", "HEAD", "--operators", "opposite", "--keep-env", "COLOUR"
+        options += "--keep-path", tmp_path / "shown"
         confined = reasons(draft(paging, reply, *options))
         assert confined.pop("test_write_in_copy") == "kept"
-        assert list(confined.values()) == ["fails-on-clean"] * 5
-        assert not (tmp_path / "written").exists()
+        assert list(confined.values()) == ["fails-on-clean"] * 6
+        assert not (tmp_path / "shown/written").exists()
         assert not (paging.root / "written").exists()
         free = reasons(draft(paging, reply, *options, "--no-sandbox"))
         assert [name for name in free if free[name] == "fails-on-clean"] == ["test_secrets"]
+
+
+def test_a_project_that_is_the_home_folder_is_not_shown_to_candidates(paging):
+    paging.env["HOME"] = str(paging.root)
+    refused = paging.write({"reply.md": GOOD}).killrate("draft", "--from", "reply.md", code=2)
+    assert "the project is your home folder" in refused.stderr
 
 
 def test_without_bubblewrap_only_the_flag_lets_candidates_run(paging, tmp_path):

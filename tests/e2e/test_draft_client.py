@@ -125,6 +125,19 @@ def test_passing_faults_are_outlasted_and_retry_after_is_kept(server):
     assert server.requests[1][0] - server.requests[0][0] >= 2
 
 
+def test_a_model_that_refuses_max_tokens_gets_the_newer_field(server):
+    refusal = answer(400, {"error": {"message": "no max_tokens; try max_completion_tokens"}})
+    server.draft(refusal, says(UNRUN), options=("--max-tokens", "99"))
+    limits = [{key: body[key] for key in body if "max" in key} for *_, body in server.requests]
+    assert limits == [{"max_tokens": 99}, {"max_completion_tokens": 99}]
+
+
+def test_without_libcurl_the_error_names_it(server, tmp_path):
+    (tmp_path / "libcurl.so.4").write_text("no library")
+    server.project.env["LD_LIBRARY_PATH"] = str(tmp_path)
+    assert "--url needs libcurl" in server.draft(stall, code=2).stderr
+
+
 def test_the_whole_functions_of_a_cut_off_reply_are_judged(server):
     cut = UNRUN.removesuffix("```") + "def test_half():\n    assert pages(50, 2) == 2"
     result = server.draft(says(cut, "length"))
