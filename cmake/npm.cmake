@@ -5,7 +5,8 @@ set(KILLRATE_TARBALLS "$ENV{KILLRATE_TARBALLS}" CACHE PATH
 
 # Sets `folder` to the unpacked package.
 function(npm_package folder name version sha256)
-  set(unpacked ${PROJECT_BINARY_DIR}/packages/${name}-${version})
+  string(REGEX REPLACE "^@(.*)/" "\\1-" stem ${name}-${version}) # as `npm pack` names the file
+  set(unpacked ${PROJECT_BINARY_DIR}/packages/${stem})
   set(${folder} ${unpacked}/package PARENT_SCOPE)
   if(EXISTS ${unpacked}/${sha256})
     return()
@@ -15,12 +16,12 @@ function(npm_package folder name version sha256)
   if(NOT tarballs)
     set(tarballs ${PROJECT_BINARY_DIR}/packages)
   endif()
-  set(tarball ${tarballs}/${name}-${version}.tgz)
+  set(tarball ${tarballs}/${stem}.tgz)
   if(NOT EXISTS ${tarball})
     find_program(NPM npm)
     if(NOT NPM)
       message(FATAL_ERROR "npm is needed to get ${name} ${version}. Install it, or put "
-                          "${name}-${version}.tgz in a folder and set KILLRATE_TARBALLS to it.")
+                          "${stem}.tgz in a folder and set KILLRATE_TARBALLS to it.")
     endif()
     message(STATUS "Getting ${name} ${version}")
     file(MAKE_DIRECTORY ${tarballs})

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -79,6 +80,16 @@ bool text_in_list(const char *list, char separator, const char *word)
         list = *end ? end + 1 : NULL;
     }
     return false;
+}
+
+bool text_matches(const char *text, const char *expression)
+{
+    regex_t regex;
+    if (regcomp(&regex, expression, REG_EXTENDED | REG_NEWLINE | REG_NOSUB) != 0)
+        return false;
+    bool found = regexec(&regex, text, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
 }
 
 char *text_trim(char *text)

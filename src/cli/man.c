@@ -29,7 +29,8 @@ static const char closing[] =
     "A ranking comes with annotations and a job summary.\n"
     ".TP\n.B KILLRATE_WORKER\nSet for the tests, to tell parallel workers apart.\n"
     ".SH FILES\n"
-    ".TP\n.I " PROJECT_POLICY "/config.yaml\nAny option, under its long name.\n"
+    ".TP\n.I " PROJECT_POLICY "/config.yaml\nAny option, under its long name. So may\n"
+    "[tool.killrate] in pyproject.toml, and killrate in package.json.\n"
     ".TP\n.I " CONTEXT_STORE "\nThe stored matrix.\n";
 
 /* Text that roff shows as it is. */

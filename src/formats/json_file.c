@@ -79,3 +79,24 @@ bool json_file_read(const char *path, size_t limit_mib, json_t **root, struct er
     arena_free(arena);
     return ok;
 }
+
+struct value json_as_value(struct arena *arena, json_t *json)
+{
+    struct value value = { .shape = !json || json_is_null(json) ? SHAPE_NOTHING
+                                    : json_is_object(json)      ? SHAPE_MAP
+                                    : json_is_array(json)       ? SHAPE_LIST
+                                                                : SHAPE_TEXT };
+    value.text = json_is_boolean(json) ? (json_is_true(json) ? "true" : "false")
+                 : json_is_integer(json)
+                     ? arena_printf(arena, "%lld", (long long)json_integer_value(json))
+                 : json_is_real(json) ? arena_printf(arena, "%.15g", json_real_value(json))
+                                      : arena_strdup(arena, json_string_value(json));
+    for (size_t i = 0; i < json_array_size(json); i++)
+        LIST_PUSH(arena, &value.members, json_as_value(arena, json_array_get(json, i)));
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
+        struct value member = json_as_value(arena, json_object_iter_value(at));
+        member.key = arena_strdup(arena, json_object_iter_key(at));
+        LIST_PUSH(arena, &value.members, member);
+    }
+    return value;
+}

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "base/error.h"
+#include "base/value.h"
 
 enum { JSON_FILE_DEPTH_LIMIT = 64 };
 
@@ -12,5 +13,7 @@ enum { JSON_FILE_DEPTH_LIMIT = 64 };
  * repeated key, deeper nesting and a file above `limit_mib` are refused. Errors name the file and
  * the line. The caller releases `root`. */
 bool json_file_read(const char *path, size_t limit_mib, json_t **root, struct error *err);
+/* A copy as text, without lines. `json` may be NULL. */
+struct value json_as_value(struct arena *arena, json_t *json);
 
 #endif

@@ -29,11 +29,11 @@ static bool advance(struct reader *reader)
            refuse(reader, reader->parser.problem_mark.line, reader->parser.problem);
 }
 
-static bool read_value(struct reader *reader, struct yaml_value *value, int depth);
+static bool read_value(struct reader *reader, struct value *value, int depth);
 
-static bool read_member(struct reader *reader, struct yaml_value *parent, int depth)
+static bool read_member(struct reader *reader, struct value *parent, int depth)
 {
-    struct yaml_value key = { 0 }, member = { 0 };
+    struct value key = { 0 }, member = { 0 };
     if (parent->shape == SHAPE_MAP) {
         if (!read_value(reader, &key, depth) || !advance(reader))
             return false;
@@ -52,7 +52,7 @@ static bool read_member(struct reader *reader, struct yaml_value *parent, int de
     return true;
 }
 
-static bool read_value(struct reader *reader, struct yaml_value *value, int depth)
+static bool read_value(struct reader *reader, struct value *value, int depth)
 {
     const yaml_event_t *event = &reader->event;
     value->line = event->start_mark.line + 1;
@@ -77,14 +77,14 @@ static bool read_value(struct reader *reader, struct yaml_value *value, int dept
     return false;
 }
 
-static bool read_stream(struct reader *reader, struct yaml_value *root)
+static bool read_stream(struct reader *reader, struct value *root)
 {
     while (advance(reader)) {
         if (reader->event.type == YAML_STREAM_END_EVENT)
             return true;
         if (reader->event.type != YAML_DOCUMENT_START_EVENT)
             continue;
-        struct yaml_value document = { 0 };
+        struct value document = { 0 };
         if (!advance(reader) || !read_value(reader, &document, 0))
             return false;
         if (document.shape && root->shape)
@@ -94,11 +94,10 @@ static bool read_stream(struct reader *reader, struct yaml_value *root)
     return false;
 }
 
-bool yaml_read_file(struct arena *arena, const char *path, struct yaml_value *root,
-                    struct error *err)
+bool yaml_read_file(struct arena *arena, const char *path, struct value *root, struct error *err)
 {
     char *text;
-    *root = (struct yaml_value){ .line = 1 };
+    *root = (struct value){ .line = 1 };
     if (!file_read_text(arena, path, &text, err))
         return false;
     if (strlen(text) > LIMIT_BYTES)

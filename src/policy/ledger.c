@@ -20,7 +20,7 @@ enum { NAME_BYTES = 80 };
 struct reading {
     struct arena *arena;
     const char *path;
-    struct yaml_value root;
+    struct value root;
     struct error *err;
 };
 
@@ -28,7 +28,7 @@ struct reading {
 static bool read_field(const struct reading *reading, const char *name, const char **text)
 {
     for (size_t i = 0; i < reading->root.members.count; i++) {
-        const struct yaml_value *member = &reading->root.members.items[i];
+        const struct value *member = &reading->root.members.items[i];
         if (strcasecmp(member->key, name) != 0 || member->shape == SHAPE_NOTHING)
             continue;
         if (member->shape != SHAPE_TEXT) {

@@ -70,7 +70,7 @@ def test_the_readme_s_commands_for_a_project(project):
 
 
 def test_the_example_config_is_valid(project):
-    [(_, config)] = blocks_of("docs/configuration.md")
+    (_, config), *_ = blocks_of("docs/configuration.md")
     files = {"src/cart/total.py": "def f(a):\n    return a + 1\n", "src/other.py": "B = 1 + 2\n"}
     mutants = project.write({".killrate/config.yaml": config, **files}).json("mutants")["mutants"]
     assert {mutant["edits"][0]["file"] for mutant in mutants} == {"src/cart/total.py"}
