@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "runners/command/build_errors.h"
 #include "runners/command/template.h"
 
 #define CLEAN_LIMIT_MS 3600e3
@@ -56,7 +57,17 @@ bool commands_run(const struct commands *commands, struct worker *worker,
     *test_run = (struct test_run){ .arena = test_run->arena,
                                    .spec = commands->spec,
                                    .disposable = worker->workspace->folder };
-    return test_run_run(test_run, launch, err);
+    if (!test_run_run(test_run, launch, err))
+        return false;
+    /* An exit code alone cannot tell a failed build from a failed test. */
+    const char *error = NULL;
+    if (commands->spec.kind == RESULTS_EXIT && test_run != &commands->clean &&
+        test_run->process.end == PROCESS_EXITED && test_run->process.code)
+        error = build_error_in(test_run->arena, test_run->process.output,
+                               commands->clean.process.output);
+    if (error)
+        test_run->unbuilt = arena_printf(test_run->arena, "it does not build: %.300s", error);
+    return true;
 }
 
 static bool run_clean(const struct commands *commands, struct worker *worker,
@@ -199,7 +210,8 @@ bool commands_survey(struct commands *commands, struct worker *worker, struct er
     suite->can.isolate = commands->lone != NULL;
     suite->can.time |= suite->can.isolate;
     if (commands->spec.kind == RESULTS_EXIT && !commands->build)
-        progress_warn(suite->progress, "the exit code cannot tell a failed build from a failed "
-                                       "test: give any build step as --build-command");
+        progress_warn(suite->progress,
+                      "only a compiler's messages tell a failed build from a failed "
+                      "test here: give any build step as --build-command");
     return true;
 }

@@ -10,6 +10,8 @@
 /* Sources whose tools notice a change only by size and whole seconds. */
 #define COARSE_CACHES "*.py|*.rb|*.php"
 #define BUILD_FLOOR_MS 120e3
+/* What the engine allows a suite that takes no time, when it confirms a hang. */
+#define HANG_FLOOR_MS 6e3
 
 enum { BUILD_TIMES = 10, SUITE_TIMES = 3, SHOWN_LINES = 10 };
 
@@ -54,6 +56,7 @@ struct command_worker {
      * longest limit at which that would happen again. */
     struct bitset hidden;
     double hidden_up_to_ms;
+    struct test_run hang; /* of the suite on that mutant, if it has an arena */
 };
 
 static bool detect(const struct runner *self, const struct project *project,
@@ -85,6 +88,14 @@ static struct command_worker *state_of(struct worker *worker)
     return worker->state;
 }
 
+static void forget_hang(struct worker *worker)
+{
+    struct command_worker *state = state_of(worker);
+    if (state->hang.arena)
+        arena_free(state->hang.arena);
+    state->hang.arena = NULL;
+}
+
 static const char *first_error(struct arena *arena, const char *output)
 {
     struct strings lines = text_split(arena, output, '\n');
@@ -101,6 +112,7 @@ static bool build(struct worker *worker, const struct mutant *mutant, struct err
     struct command_worker *state = state_of(worker);
     if (state->built && state->mutant == mutant)
         return true;
+    forget_hang(worker);
     *state = (struct command_worker){ .built = true, .mutant = mutant, .hidden = state->hidden };
     if (!shared->commands.build)
         return true;
@@ -193,6 +205,33 @@ static bool is_hopeless(struct worker *worker, const struct job *job, double lim
     return hopeless;
 }
 
+/* Where no test can run alone, confirming a hang would be the same wait again. So the first wait is
+ * the long one, and it answers the second question too. Only a fresh run waits anew. */
+static bool run_patiently(struct worker *worker, const struct job *job, double limit_ms,
+                          struct test_run *test_run, struct error *err)
+{
+    const struct commands *commands = &((struct shared *)worker->suite->state)->commands;
+    struct command_worker *state = state_of(worker);
+    if (!state->hang.arena || job->isolation == ISOLATION_FRESH) {
+        forget_hang(worker);
+        state->hang.arena = arena_new();
+        double usual_ms = SUITE_TIMES * commands->clean.process.wall_ms;
+        if (!run_command(worker, NULL, fmax(limit_ms, HANG_FLOOR_MS + 2 * usual_ms), &state->hang,
+                         err)) {
+            forget_hang(worker);
+            return false;
+        }
+    }
+    struct arena *arena = test_run->arena;
+    *test_run = state->hang;
+    test_run->arena = arena;
+    if (test_run->process.end != PROCESS_TIMED_OUT) {
+        arena_adopt(arena, state->hang.arena);
+        state->hang.arena = NULL;
+    }
+    return true;
+}
+
 static bool run_suite(struct worker *worker, const struct job *job, struct test_run *test_run,
                       struct error *err)
 {
@@ -201,13 +240,8 @@ static bool run_suite(struct worker *worker, const struct job *job, struct test_
     double limit_ms = suite_limit_ms(commands, job);
     if (is_hopeless(worker, job, limit_ms))
         return true;
-    if (!run_command(worker, NULL, limit_ms, test_run, err))
-        return false;
-    /* With no test to blame and none to run alone, the engine has no timeout to confirm. */
-    if (test_run->process.end == PROCESS_TIMED_OUT && job->mutant && !commands->lone &&
-        !test_run_has_red(test_run) &&
-        !(workspace_clean(worker->workspace, err) &&
-          run_command(worker, NULL, fmax(2 * limit_ms, 3e3), test_run, err)))
+    if (!(job->mutant && !commands->lone ? run_patiently(worker, job, limit_ms, test_run, err)
+                                         : run_command(worker, NULL, limit_ms, test_run, err)))
         return false;
     bitset_clear(state->hidden);
     state->hidden_up_to_ms = test_run->process.end == PROCESS_TIMED_OUT ? limit_ms : INFINITY;
@@ -266,5 +300,6 @@ const struct runner runner_command = {
     .prepare = prepare,
     .open = open_worker,
     .run = run,
+    .close = forget_hang,
     .gate = gate,
 };

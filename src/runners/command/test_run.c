@@ -1,5 +1,6 @@
 #include "runners/command/test_run.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -249,16 +250,31 @@ bool test_run_has_red(const struct test_run *test_run)
     return false;
 }
 
-bool test_run_died(const struct test_run *test_run)
+/* How a shell or make reports a child's signal: "Segmentation fault (core dumped)", "make: ***
+ * [check] Aborted", "run.sh: line 3: 71 Aborted  ./tests". Programs say "Aborted" of themselves. */
+static bool reports_signal(const char *line)
 {
     static const char *const reasons[] = { "Segmentation fault", "Aborted", "Bus error",
                                            "Floating point exception", "Illegal instruction" };
+    for (size_t i = 0; i < COUNT_OF(reasons); i++) {
+        const char *at = strstr(line, reasons[i]);
+        if (at && (strstr(at, "(core dumped)") || strstr(line, ": *** [") ||
+                   (at - line > 1 && isdigit((unsigned char)at[-2]) && strstr(line, ": line ")) ||
+                   (text_equal(line, reasons[i]) && !text_equal(line, "Aborted"))))
+            return true;
+    }
+    return false;
+}
+
+bool test_run_died(const struct test_run *test_run)
+{
     const struct process_result *process = &test_run->process;
     if (process->end != PROCESS_EXITED)
         return process->end == PROCESS_SIGNALED;
     bool died = process->code > SHELL_SIGNAL && process->code <= SHELL_SIGNAL + LAST_SIGNAL;
-    for (size_t i = 0; process->code && i < COUNT_OF(reasons); i++)
-        died |= strstr(process->output, reasons[i]) != NULL;
+    struct strings lines = text_split(test_run->arena, process->code ? process->output : "", '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        died |= reports_signal(lines.items[i]);
     return died;
 }
 
