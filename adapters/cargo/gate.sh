@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Cargo's runner for `killrate gate`. KILLRATE_GATE has a file for each libtest program, with the
 # names to leave out, and NAME.out for any other program to leave out. Lines that start with the
 # record separator tell killrate what runs.

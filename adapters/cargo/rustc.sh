@@ -1,5 +1,6 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # RUSTC_WRAPPER. Lints are off, so that deny(warnings) rejects neither the switch nor a mutant.
+# These scripts need bash, since sh drops a variable such as CARGO_BIN_EXE_my-tool.
 case " $* " in
 *" --cap-lints"*) ;;
 *) set -- "$@" --cap-lints allow ;;

@@ -1,5 +1,11 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
+# Without that variable, no doctest is wanted.
+case " $* " in
+*" --test "*) [ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0 ;;
+*) exec rustdoc "$@" ;;
+esac
+"${0%/*}/record.sh" "$CARGO_MANIFEST_DIR"
 export RUSTC_BOOTSTRAP=1
 if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
     set -- "$@" --merge-doctests=no

@@ -1,4 +1,4 @@
-// Package killrateswitch is the switch, as Go sees it. src/compiled/page.h describes the page.
+// Package killrateswitch is the switch, as Go sees it. src/switch/switch_memory.h describes the page.
 // It must compile under the oldest language version that a go.mod may name.
 package killrateswitch
 

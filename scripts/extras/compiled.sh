@@ -1,6 +1,9 @@
 # shellcheck shell=bash
-# The toolchains and test frameworks of tests/e2e/test_compiled.py.
+# The toolchains and test frameworks of tests/e2e/test_compiled*.py.
 
 need_packages g++ libgtest-dev catch2
+need_program clang clang
+need_program meson meson
+need_program ninja ninja-build
 need_program go golang-go
 need_program cargo cargo

@@ -20,21 +20,36 @@ static const struct {
     enum project_kind kind;
     enum marker_place place;
     const char *names;
+    const char *tool; /* for PROJECT_OTHER */
 } markers[] = {
-    { PROJECT_PYTHON, AT_ROOT, "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini" },
-    { PROJECT_PYTHON, IF_THERE, ".pytest.ini|.pytest.toml" },
-    { PROJECT_GO, AT_ROOT, "go.mod" },
-    { PROJECT_GO, IF_THERE, "go.work" },
-    { PROJECT_CARGO, AT_ROOT, "Cargo.toml" },
-    { PROJECT_NPM, AT_ROOT, "package.json" },
-    { PROJECT_MAVEN, AT_ROOT, "pom.xml" },
-    { PROJECT_GRADLE, AT_ROOT, GRADLE_SETTINGS "|gradlew" },
-    { PROJECT_GRADLE, ANYWHERE, GRADLE_BUILDS },
-    { PROJECT_CMAKE, ANYWHERE, "CMakeLists.txt" },
-    { PROJECT_OTHER, ANYWHERE, "Makefile" },
-    { PROJECT_OTHER, IF_THERE,
-      "meson.build|configure.ac|MODULE.bazel|build.xml|build.sbt|build.zig|Gemfile|composer.json|"
-      "mix.exs|Package.swift|pubspec.yaml|deno.json" },
+    { PROJECT_PYTHON, AT_ROOT, "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini",
+      NULL },
+    { PROJECT_PYTHON, IF_THERE, ".pytest.ini|.pytest.toml", NULL },
+    { PROJECT_GO, AT_ROOT, "go.mod", NULL },
+    { PROJECT_GO, IF_THERE, "go.work", NULL },
+    { PROJECT_CARGO, AT_ROOT, "Cargo.toml", NULL },
+    { PROJECT_NPM, AT_ROOT, "package.json", NULL },
+    { PROJECT_MAVEN, AT_ROOT, "pom.xml", NULL },
+    { PROJECT_GRADLE, AT_ROOT, GRADLE_SETTINGS "|gradlew", NULL },
+    { PROJECT_GRADLE, ANYWHERE, GRADLE_BUILDS, NULL },
+    { PROJECT_CMAKE, ANYWHERE, "CMakeLists.txt", NULL },
+    { PROJECT_MESON, ANYWHERE, "meson.build", NULL },
+    { PROJECT_OTHER, IF_THERE, "MODULE.bazel|WORKSPACE|WORKSPACE.bazel", "Bazel" },
+    { PROJECT_OTHER, IF_THERE, "configure.ac", "Autotools" },
+    { PROJECT_OTHER, IF_THERE, "SConstruct", "SCons" },
+    { PROJECT_OTHER, IF_THERE, "xmake.lua", "xmake" },
+    { PROJECT_OTHER, IF_THERE, "build.xml", "Ant" },
+    { PROJECT_OTHER, IF_THERE, "build.sbt", "sbt" },
+    { PROJECT_OTHER, IF_THERE, "build.zig", "Zig" },
+    { PROJECT_OTHER, IF_THERE, "Gemfile", "Bundler" },
+    { PROJECT_OTHER, IF_THERE, "composer.json", "Composer" },
+    { PROJECT_OTHER, IF_THERE, "mix.exs", "Mix" },
+    { PROJECT_OTHER, IF_THERE, "Package.swift", "SwiftPM" },
+    { PROJECT_OTHER, IF_THERE, "pubspec.yaml", "Dart" },
+    { PROJECT_OTHER, IF_THERE, "deno.json", "Deno" },
+    /* Last, since a makefile often only calls one of the others. */
+    { PROJECT_OTHER, ANYWHERE, "Makefile", "make" },
+    { PROJECT_OTHER, IF_THERE, "GNUmakefile|makefile", "make" },
 };
 
 static const char *markers_placed(struct arena *arena, enum marker_place place)
@@ -113,6 +128,14 @@ bool project_is(const struct project *project, unsigned kinds)
     return found;
 }
 
+const char *project_other_tool(const struct project *project)
+{
+    for (size_t i = 0; i < COUNT_OF(markers); i++)
+        if (markers[i].tool && folder_has(project->root, markers[i].names))
+            return markers[i].tool;
+    return NULL;
+}
+
 enum folder_role project_folder_role(const char *path)
 {
     const char *name = path_name(path);
@@ -123,7 +146,8 @@ enum folder_role project_folder_role(const char *path)
     if (text_in_list("node_modules|.tox|.nox|.pixi|.direnv|__pypackages__", '|', name) ||
         folder_has(path, "pyvenv.cfg|conda-meta"))
         return FOLDER_DEPENDENCY;
-    bool build_tree = folder_has(path, "CMakeCache.txt") && !folder_has(path, "CMakeLists.txt");
+    bool build_tree = folder_has(path, "CMakeCache.txt|meson-private") &&
+                      !folder_has(path, "CMakeLists.txt|meson.build");
     return build_tree || folder_has(path, "CACHEDIR.TAG") ? FOLDER_DISPOSABLE : FOLDER_OWN;
 }
 

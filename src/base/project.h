@@ -33,11 +33,14 @@ enum project_kind {
     PROJECT_MAVEN = 1 << 4,
     PROJECT_GRADLE = 1 << 5,
     PROJECT_CMAKE = 1 << 6,
-    PROJECT_OTHER = 1 << 7, /* of a build tool that has no runner of its own */
+    PROJECT_MESON = 1 << 7,
+    PROJECT_OTHER = 1 << 8, /* of a build tool that has no runner of its own */
 };
 
 /* Whether its root holds a file that marks one of those kinds. A project may be of several. */
 bool project_is(const struct project *project, unsigned kinds);
+/* The name of a build tool without a runner that the project uses, such as "Bazel"; or NULL. */
+const char *project_other_tool(const struct project *project);
 
 enum folder_role {
     FOLDER_OWN,        /* the project's own files */

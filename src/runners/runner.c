@@ -33,9 +33,15 @@ bool runner_choose(const struct project *project, const struct settings *setting
     if (!*chosen && name) {
         error_set(err, ERROR_INPUT, "no runner is called '%s'", name);
         error_hint(err, "the runners are %s", buffer_text(&names));
+    } else if (!*chosen && project_other_tool(project)) {
+        error_set(err, ERROR_INPUT, "'%s' is built with %s, for which killrate has no runner",
+                  project->root, project_other_tool(project));
+        error_hint(err, "give its commands, as in: killrate run --build-command make "
+                        "--test-command 'make test'; add --results to tell its tests apart");
     } else if (!*chosen) {
         error_set(err, ERROR_INPUT, "found no tests in '%s'", project->root);
-        error_hint(err, "run killrate in the project's folder, or give --runner (%s)",
+        error_hint(err,
+                   "run killrate in the project's folder, or give --test-command or --runner (%s)",
                    buffer_text(&names));
     }
     buffer_free(&names);

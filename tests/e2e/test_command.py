@@ -246,6 +246,45 @@ def test_the_exit_code_alone_is_one_test(project):
     assert matrix.mutants["one"]["edits"][0]["text"] == "3\r\n2"
 
 
+def test_with_only_an_exit_code_a_failed_build_is_no_catch_and_a_hang_is_awaited_once(project):
+    need("cc")
+    project.write(
+        {
+            "main.c": """
+                #include <stdio.h>
+                #include <unistd.h>
+                int main(void) { return 0; }
+            """,
+            "check.sh": "grep -o 'pause();' main.c >> $LOG; cc main.c && ./a.out; exit $(($? > 0))",
+        }
+    )
+    log = project.temp / "waits"
+    project.env["LOG"] = str(log)
+    corpus = project.mutations(
+        "main.c",
+        unbuilt=("return 0", "return zero"),
+        unlinked=("return 0", "int absent(void); return absent()"),
+        says_aborted=("return 0", 'puts("Aborted"); return 1'),
+        crashes=("return 0", "return *(volatile int *)0"),
+        hangs=("return 0", "pause(); return 0"),
+    )
+    matrix = project.measure(*corpus, "--test-command", "sh check.sh", "--repeats", "1", code=2)
+    assert [matrix.statuses()[name] for name in ("unbuilt", "unlinked")] == ["invalid"] * 2
+    assert [matrix.cells()[name]["suite"] for name in ("says_aborted", "crashes", "hangs")] == [
+        "fail",
+        "crash",
+        "timeout",
+    ]
+    assert log.read_text().split() == ["pause();"]
+
+
+@pytest.mark.parametrize(("marker", "tool"), [("Makefile", "make"), ("MODULE.bazel", "Bazel")])
+def test_a_build_without_a_runner_is_named_with_the_next_step(project, marker, tool):
+    project.write({"Makefile": "", marker: "", "calc.c": CALC, "tools/release.py": ""})
+    error = project.killrate("run", code=2).stderr
+    assert f"is built with {tool}," in error and "--test-command" in error
+
+
 def test_tests_that_see_no_mutated_file_are_refused(project):
     project.write({"calc.py": "def add(a, b):\n    return a + b\n"})
     command = ("--test-command", "echo 1..1; echo ok", "--results", "tap", "--repeats", "1")

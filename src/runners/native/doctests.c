@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "runners/native/recording.h"
 
 const char *doctest_name(struct arena *arena, const char *text)
 {
@@ -44,15 +45,26 @@ static const char *persisted(struct arena *arena, const char *folder, struct doc
     return arena_printf(arena, "%s/%s_%u_0/rust_out", folder, name, doctest.line);
 }
 
+/* Has the environment that cargo gives rustdoc for the package in that folder. */
+static const char *env_path(const struct build *build, const char *package)
+{
+    const char *relative = path_relative(build->arena, build->tree.root, package);
+    return arena_printf(build->arena, "%s/doctests/%016llx.env", build->tree.build,
+                        (unsigned long long)hash_text(relative, 0));
+}
+
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err)
 {
     struct arena *arena = build->arena;
     const char *folder = path_join(arena, build->tree.build, "doctests"), *output;
     folder_remove(folder);
-    strings_add(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter),
-                arena_printf(arena, "KILLRATE_DOCTESTS=%s", folder), NULL);
-    if (!folder_make(folder, err) || !build_step(build, launch, &output, err))
+    struct recorded_starts starts = { 0 };
+    LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_DOCTESTS=%s", folder));
+    bool ok = folder_make(folder, err) && recording_step(build, launch, &output, &starts, err);
+    for (size_t i = 0; ok && i < starts.count; i++)
+        ok = recording_save_env(env_path(build, starts.items[i].program), starts.items[i].env, err);
+    if (!ok)
         return false;
     struct strings lines = text_split(arena, output, '\n');
     struct doctest found;
@@ -86,17 +98,19 @@ static const char *fence_of(struct arena *arena, const char *path, uint32_t line
 }
 
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
-                 struct program program)
+                 const char *package)
 {
     struct arena *arena = catalog->arena, *scratch = arena_new();
     const char *path = path_normalize(arena, path_join(arena, build->base, doctest.file));
     const char *fence = fence_of(scratch, path, doctest.line);
     bool runs = !strstr(fence, "no_run") && !strstr(fence, "compile_fail") &&
                 (!strstr(fence, "ignore") || file_exists(doctest.program));
-    program.framework = &framework_doctest;
-    program.whole = true;
-    program.target = DOCTESTS_TARGET;
-    program.inverted = strstr(fence, "should_panic") != NULL;
+    struct program program = { .framework = &framework_doctest,
+                               .env_file = env_path(build, package),
+                               .folder = package,
+                               .target = DOCTESTS_TARGET,
+                               .whole = true,
+                               .inverted = strstr(fence, "should_panic") != NULL };
     LIST_PUSH(arena, &program.argv, doctest.program);
     if (runs)
         catalog_add_case(catalog,

@@ -24,8 +24,8 @@ const char *doctest_name(struct arena *arena, const char *text);
 /* `launch` is a `cargo test --doc`. Compiles the doctests without running them. */
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err);
-/* Adds it unless it is only compiled, or ignored. `program` has its folder and environment. */
+/* Adds it unless it is only compiled, or ignored. `package` is its package's folder. */
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
-                 struct program program);
+                 const char *package);
 
 #endif

@@ -24,6 +24,12 @@ bool program_file_holds(const char *path, const char *mark)
     return found;
 }
 
+bool program_is_sanitized(const char *path)
+{
+    return program_file_holds(path, "__asan_init") || program_file_holds(path, "__tsan_init") ||
+           program_file_holds(path, "FATAL: ThreadSanitizer");
+}
+
 static bool take_output(void *context, const char *bytes, size_t size)
 {
     transcript_feed(context, bytes, size);
@@ -77,7 +83,7 @@ static enum outcome cause(const struct execution *execution, bool unfinished)
     const struct transcript *said = &execution->transcript;
     const struct process_result *result = &execution->result;
     bool signaled = result->end == PROCESS_SIGNALED;
-    if (result->end == PROCESS_TIMED_OUT)
+    if (result->end == PROCESS_TIMED_OUT || said->timed_out)
         return OUTCOME_TIMEOUT;
     if (said->exhausted && !said->checked) /* a check that expects std::bad_alloc names it */
         return OUTCOME_MEMORY;
@@ -95,13 +101,20 @@ static enum outcome judge_whole(const struct execution *execution)
     const struct transcript *said = &execution->transcript;
     if (execution->result.end != PROCESS_EXITED)
         return cause(execution, true);
+    const struct program *program = execution->program;
+    if (program->framework->judge) {
+        enum outcome own = program->framework->judge(said, program->name, execution->result.code);
+        if (own == OUTCOME_SKIP)
+            return own;
+        return (own == OUTCOME_PASS) != program->inverted ? OUTCOME_PASS : cause(execution, false);
+    }
     bool unfinished = false, skipped = said->entries.count;
     for (size_t i = 0; i < said->entries.count; i++) {
         unfinished |= said->entries.items[i].outcome == OUTCOME_UNKNOWN;
         skipped &= said->entries.items[i].outcome == OUTCOME_SKIP;
     }
-    enum outcome outcome = program_exit_outcome(execution->program, execution->result.code);
-    if (outcome == OUTCOME_FAIL || (unfinished && !execution->program->inverted))
+    enum outcome outcome = program_exit_outcome(program, execution->result.code);
+    if (outcome == OUTCOME_FAIL || (unfinished && !program->inverted))
         return cause(execution, unfinished);
     return skipped ? OUTCOME_SKIP : outcome;
 }
@@ -133,6 +146,19 @@ static enum outcome judge_case(const struct execution *execution,
     return entry->outcome;
 }
 
+/* Where several tests shared the process, only what was said of this one. */
+static const char *detail_of(const struct execution *execution,
+                             const struct transcript_entry *entry, bool shared)
+{
+    const struct transcript *said = &execution->transcript;
+    const char *detail = shared ? entry->detail : said->detail;
+    if (detail || (shared && entry != &said->entries.items[said->entries.count - 1]))
+        return detail;
+    return said->recent_detail
+               ? said->recent_detail
+               : text_trim(text_last_lines(execution->arena, execution->result.output, 1));
+}
+
 struct event execution_judge(const struct execution *execution, const char *name, bool alone)
 {
     const struct transcript *said = &execution->transcript;
@@ -142,14 +168,14 @@ struct event execution_judge(const struct execution *execution, const char *name
                                name ? judge_case(execution, entry, alone) : judge_whole(execution),
                            .ms = name ? NAN : execution->result.wall_ms,
                            .alone = alone };
-    if (!name && said->entries.count == 1 && *said->entries.items->name)
+    /* ctest's own start, and the tests that it runs before this one, are no cost of this test. */
+    if (!name && execution->program->framework->judge)
+        entry = transcript_find(said, execution->program->name);
+    else if (!name && said->entries.count == 1)
         entry = said->entries.items;
     if (entry && entry->outcome != OUTCOME_UNKNOWN)
         event.ms = entry->ms;
     if (outcome_catches(event.outcome))
-        event.detail =
-            said->detail
-                ? said->detail
-                : text_trim(text_last_lines(execution->arena, execution->result.output, 1));
+        event.detail = detail_of(execution, entry, name && entry && !alone);
     return event;
 }

@@ -25,6 +25,8 @@ struct event execution_judge(const struct execution *execution, const char *name
 enum outcome program_exit_outcome(const struct program *program, int code);
 /* Whether the file holds those bytes. */
 bool program_file_holds(const char *path, const char *mark);
+/* Such a program maps more memory than any cap allows. */
+bool program_is_sanitized(const char *path);
 
 /* One worker's fork servers: programs of the switched build that wait at the start of main. */
 struct fork_servers {

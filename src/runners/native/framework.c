@@ -1,4 +1,3 @@
-/* Transcripts, and the programs that are one test each. */
 #include "runners/native/framework.h"
 
 #include <math.h>
@@ -38,6 +37,8 @@ void transcript_end(struct transcript *transcript, const char *name, enum outcom
     struct transcript_entry *entry = transcript_find(transcript, name);
     if (!entry || entry->outcome == OUTCOME_FAIL)
         return;
+    entry->detail = transcript->recent_detail;
+    transcript->recent_detail = NULL;
     entry->outcome = outcome;
     entry->ms = clock_ms() - entry->began_ms;
     if (!isnan(reported_ms))
@@ -47,8 +48,11 @@ void transcript_end(struct transcript *transcript, const char *name, enum outcom
 
 void transcript_explain(struct transcript *transcript, const char *line)
 {
+    if (!transcript->recent_detail)
+        transcript->recent_detail =
+            arena_printf(transcript->arena, "%.200s", line + strspn(line, " \t"));
     if (!transcript->detail)
-        transcript->detail = arena_printf(transcript->arena, "%.200s", line + strspn(line, " \t"));
+        transcript->detail = transcript->recent_detail;
 }
 
 static void scan_line(struct transcript *transcript, const char *line)
@@ -112,19 +116,3 @@ void transcript_finish(struct transcript *transcript)
     read_line(transcript);
     buffer_free(&transcript->line);
 }
-
-/* "1/1 Test #3: name ....***Exception: SegFault  0.01 sec" */
-static void read_ctest_line(struct transcript *transcript, const char *line)
-{
-    if (!strstr(line, " Test ") || !text_ends_with(line, " sec"))
-        return;
-    transcript->crashed |= strstr(line, "***Exception") != NULL;
-    if (strstr(line, "***Skipped")) {
-        transcript_begin(transcript, "");
-        transcript_end(transcript, "", OUTCOME_SKIP, NAN, 0);
-    }
-}
-
-const struct framework framework_plain = { .env = NULL };
-const struct framework framework_ctest = { .env = "CTEST_PARALLEL_LEVEL CTEST_PROGRESS_OUTPUT",
-                                           .read_line = read_ctest_line };

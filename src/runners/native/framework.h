@@ -10,6 +10,7 @@ struct transcript_entry {
     const char *name;
     enum outcome outcome; /* pass, fail or skip; unknown until it ends */
     double began_ms, ms;
+    const char *detail; /* why it failed; may be NULL */
 };
 
 /* What one process said. */
@@ -21,8 +22,10 @@ struct transcript {
     struct map places;
     size_t events; /* beginnings and ends so far */
     /* Signs of why something failed. */
-    bool checked, raised, crashed, exhausted, asserted;
-    const char *detail;
+    bool checked, raised, crashed, exhausted, asserted, timed_out;
+    const char *detail, *recent_detail; /* the first of all, and the first since a test ended */
+    size_t points, skipped_points,
+        planned_points;  /* TAP's; the last is 1 more than the plan says, or 0 */
     const char *pending; /* what the line before left open */
     struct buffer line;
 };
@@ -33,7 +36,9 @@ struct framework {
     const char *reporting; /* likewise: what makes its output readable, and its order fixed */
     const char *env;       /* changes that turn off fail-fast, repeats and shards */
     const char *disabled;  /* what the name of a test holds that never runs */
-    bool loads;            /* project code may run before its tests do */
+    /* For a program that is one test: its outcome once it has exited with `code`. May be NULL. */
+    enum outcome (*judge)(const struct transcript *transcript, const char *name, int code);
+    bool loads; /* project code may run before its tests do */
     void (*read_listing)(struct arena *arena, struct strings lines, struct strings *names);
     /* Adds the arguments that run just these tests, which may be none. */
     void (*select)(struct arena *arena, struct strings names, struct strings *argv);
@@ -43,8 +48,12 @@ struct framework {
 
 extern const struct framework framework_gtest, framework_catch2_v2, framework_catch2_v3,
     framework_go, framework_old_go /* before 1.20 */, framework_libtest;
-/* For programs that are one test each: any command, a Rust doctest, and `ctest` for one test. */
-extern const struct framework framework_plain, framework_doctest, framework_ctest;
+/* For programs that are one test each: any command, one that prints TAP, a Rust doctest, and
+ * `ctest` for one test. */
+extern const struct framework framework_plain, framework_tap, framework_doctest, framework_ctest;
+
+/* The number of the test whose result this line of ctest gives, or 0. */
+size_t ctest_result_number(const char *line);
 
 void framework_add_env(struct arena *arena, const struct framework *framework, struct strings *env);
 

@@ -49,6 +49,8 @@ static void read_line(struct transcript *transcript, const char *line)
         entry->ms = INFINITY;
     if (text_starts_with(frame, "--- FAIL") && transcript->pending)
         transcript_explain(transcript, transcript->pending);
+    if (text_starts_with(frame, "--- "))
+        transcript->pending = NULL;
     if (is_part)
         return;
     if (text_starts_with(frame, "=== RUN") || text_starts_with(frame, "=== CONT"))

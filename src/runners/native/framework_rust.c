@@ -20,7 +20,9 @@ static void read_listing(struct arena *arena, struct strings lines, struct strin
 
 static void select_tests(struct arena *arena, struct strings names, struct strings *argv)
 {
-    strings_add(arena, argv, "--exact", names.count ? NULL : "", NULL);
+    if (!strings_contain(*argv, "--exact"))
+        LIST_PUSH(arena, argv, "--exact");
+    strings_add(arena, argv, names.count ? NULL : "", NULL);
     strings_extend(arena, argv, names);
 }
 
@@ -79,6 +81,15 @@ static void read_event(struct transcript *transcript, const json_t *event)
     const json_t *time = json_object_get(event, "exec_time");
     if (!name || !kind)
         return;
+    struct strings lines = text_split(transcript->arena, output ? output : "", '\n');
+    for (size_t i = 0; text_equal(kind, "failed") && i < lines.count; i++)
+        read_panic_line(transcript, lines.items[i]);
+    const char *message = json_string_value(json_object_get(event, "message"));
+    /* Only an unmet #[should_panic] has a message. */
+    if (message) {
+        transcript->checked = true;
+        transcript_explain(transcript, message);
+    }
     if (text_equal(kind, "started"))
         transcript_begin(transcript, name);
     else if (text_in_list("ok|failed|ignored", '|', kind))
@@ -87,11 +98,6 @@ static void read_event(struct transcript *transcript, const json_t *event)
                        : *kind == 'f' ? OUTCOME_FAIL
                                       : OUTCOME_SKIP,
                        time ? 1e3 * json_number_value(time) : NAN, 0);
-    struct strings lines = text_split(transcript->arena, output ? output : "", '\n');
-    for (size_t i = 0; text_equal(kind, "failed") && i < lines.count; i++)
-        read_panic_line(transcript, lines.items[i]);
-    /* Only an unmet #[should_panic] has a message. */
-    transcript->checked |= json_object_get(event, "message") != NULL;
 }
 
 static void read_line(struct transcript *transcript, const char *line)

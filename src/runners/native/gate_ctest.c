@@ -1,11 +1,11 @@
 /* The gate of CMake: `cmake --build`, and then `ctest` on the numbers of the chosen tests. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "runners/native/c_gate.h"
 #include "runners/native/gates.h"
 
 struct ctest_gate {
@@ -18,18 +18,6 @@ struct ctest_gate {
     const struct program *failed; /* whose output this is; may be NULL */
     size_t failed_cases;          /* that it has named */
 };
-
-/* The names of the program's cases that are to run. */
-static struct strings kept_cases(const struct ctest_gate *ctest, const struct program *program)
-{
-    struct strings names = { 0 };
-    for (size_t i = 0; i < program->cases.count; i++) {
-        const struct listed_test *test = &ctest->catalog.cases.items[program->cases.items[i]];
-        if (!gate_wants_out(ctest->gate, test->id))
-            LIST_PUSH(ctest->build->arena, &names, test->name);
-    }
-    return names;
-}
 
 /* DEPENDS only orders tests, but it mostly says that one reads what another wrote. */
 static void choose_whole(struct ctest_gate *ctest, const char *name)
@@ -47,15 +35,14 @@ static void choose_whole(struct ctest_gate *ctest, const char *name)
 static void choose_cases(struct ctest_gate *ctest, size_t p, struct strings names)
 {
     const struct program *program = &ctest->catalog.programs.items[p];
-    struct strings argv = { 0 };
-    program->framework->select(ctest->build->arena, names, &argv);
-    if (strlen(*argv.items) > ARGUMENT_LIMIT_BYTES)
+    const char *filter = c_case_filter(ctest->build->arena, program, names);
+    if (!filter)
         return;
     bitset_add(ctest->parted, p);
     buffer_add_text(&ctest->choices, "set(killrate_");
     for (const char *at = program->name; *at; at++)
         buffer_printf(&ctest->choices, "%02x", (unsigned char)*at);
-    buffer_printf(&ctest->choices, " [=====[%s]=====])\n", *argv.items);
+    buffer_printf(&ctest->choices, " [=====[%s]=====])\n", filter);
 }
 
 static void choose(struct ctest_gate *ctest)
@@ -63,11 +50,10 @@ static void choose(struct ctest_gate *ctest)
     const struct catalog *catalog = &ctest->catalog;
     for (size_t p = 0; p < catalog->programs.count; p++) {
         const struct program *program = &catalog->programs.items[p];
-        struct strings names = kept_cases(ctest, program);
+        struct strings names = c_kept_cases(ctest->gate, catalog, program);
         if (names.count)
             choose_whole(ctest, program->name);
-        if (names.count && names.count < program->cases.count)
-            choose_cases(ctest, p, names);
+        choose_cases(ctest, p, names);
     }
 }
 
@@ -111,23 +97,18 @@ static void end_failure(struct ctest_gate *ctest)
 /* "1/3 Test #2: name ....***Failed    0.01 sec". ctest adds the fixtures of the chosen tests. */
 static void read_line(void *context, const char *line)
 {
-    static const char case_mark[] = "[  FAILED  ] ";
     struct ctest_gate *ctest = context;
     struct arena *arena = ctest->build->arena;
-    const char *mark = strstr(line, " Test "), *number = mark ? strchr(mark, '#') : NULL;
-    size_t p =
-        number && text_ends_with(line, " sec") ? strtoul(number + 1, NULL, 10) - 1 : SIZE_MAX;
+    size_t p = ctest_result_number(line) - 1;
     if (p < ctest->catalog.programs.count) {
         end_failure(ctest);
         bitset_add(ctest->chosen, p);
         bitset_add(ctest->ran, p);
         if (strstr(line, "***") && !strstr(line, "***Skipped") && !strstr(line, "(Disabled)"))
             ctest->failed = &ctest->catalog.programs.items[p];
-    } else if (ctest->failed && text_starts_with(line, case_mark)) {
-        line += strlen(case_mark);
-        const char *id =
-            arena_printf(arena, "%s::%.*s", ctest->failed->name, (int)strcspn(line, " ,"), line);
-        if (map_get(&ctest->catalog.ids, id) == NOT_FOUND)
+    } else if (ctest->failed) {
+        const char *id = c_failed_case(arena, &ctest->catalog, ctest->failed->name, line);
+        if (!id)
             return;
         LIST_PUSH(arena, &ctest->gate->result->failed, id);
         ctest->failed_cases++;
@@ -163,13 +144,8 @@ bool ctest_gate(const struct gate *gate, struct build *build, struct error *err)
     const char *scratch = build->tree.build;
     if (!ctest_build(build, err))
         return false;
-    if (build->failed && gate->request->aim != GATE_RUN)
-        return build_fail(build, err);
-    if (build->failed) {
-        fputs(build->log, stderr);
-        gate->result->green = false;
-        return true;
-    }
+    if (build->failed)
+        return c_gate_unbuilt(gate, build, err);
     if (!ctest_list(build, &ctest.catalog, err))
         return false;
     ctest.chosen = bitset_new(build->arena, catalog->programs.count);
@@ -178,11 +154,6 @@ bool ctest_gate(const struct gate *gate, struct build *build, struct error *err)
     choose(&ctest);
     bool ok = gate->request->aim != GATE_RUN || run_chosen(&ctest, scratch, err);
     buffer_free(&ctest.choices);
-    for (size_t i = 0; i < catalog->cases.count; i++) {
-        const struct listed_test *test = &catalog->cases.items[i];
-        gate_note(gate, test->id,
-                  !bitset_has(ctest.chosen, test->program) ||
-                      (bitset_has(ctest.parted, test->program) && gate_wants_out(gate, test->id)));
-    }
+    c_note_cases(gate, catalog, ctest.chosen, ctest.parted);
     return ok;
 }

@@ -5,22 +5,12 @@
 
 #include "base/file.h"
 #include "runners/native/gates.h"
+#include "runners/native/go_arguments.h"
 #include "runners/native/go_source.h"
 
 #define PACKAGE_FORMAT                                                                             \
     "{{len context.ReleaseTags}}\t{{.ImportPath}}\t{{.Dir}}"                                       \
     "{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}"
-/* Flags whose value may be a word of its own. */
-#define VALUED_FLAGS                                                                               \
-    "asmflags|bench|benchtime|blockprofile|blockprofilerate|buildmode|compiler|count|covermode|"   \
-    "coverpkg|coverprofile|cpu|cpuprofile|exec|fuzz|fuzzminimizetime|fuzztime|gccgoflags|gcflags|" \
-    "installsuffix|ldflags|list|memprofile|memprofilerate|mod|modfile|mutexprofile|"               \
-    "mutexprofilefraction|o|outputdir|overlay|p|parallel|pgo|pkgdir|run|shuffle|skip|tags|"        \
-    "timeout|toolexec|trace|vet"
-/* These decide which files a package has. */
-#define LISTING_FLAGS "tags|mod|modfile|overlay|race|msan|asan"
-/* With one of these, a second command would overwrite or leave out a part of the result. */
-#define ONE_COMMAND_FLAGS "coverprofile|o|c|bench|fuzz|toolexec|exec"
 
 enum { FIELD_MINOR_VERSION, FIELD_IMPORT, FIELD_FOLDER, FIELD_FILES };
 enum { FIRST_WITH_SKIP = 20 };
@@ -40,47 +30,11 @@ struct group {
 struct go_gate {
     const struct gate *gate;
     struct build *build;
-    struct strings patterns, flags, listing_flags, program_arguments;
-    const char *their_skip;
-    bool one_command, has_run, has_skip_flag;
+    struct go_arguments theirs;
+    bool has_skip_flag;
     LIST_OF(struct package) packages;
     struct strings failing; /* names, until the line that names their package */
 };
-
-static void note_flag(struct go_gate *go, const char *flag)
-{
-    struct arena *arena = go->build->arena;
-    const char *name = flag + strspn(flag, "-"), *key = arena_copy(arena, name, strcspn(name, "="));
-    LIST_PUSH(arena, &go->flags, flag);
-    if (text_in_list(LISTING_FLAGS, '|', key))
-        LIST_PUSH(arena, &go->listing_flags, flag);
-    if (text_equal(key, "skip") && strchr(name, '='))
-        go->their_skip = strchr(name, '=') + 1;
-    go->one_command |= text_in_list(ONE_COMMAND_FLAGS, '|', key);
-    go->has_run |= text_equal(key, "run");
-}
-
-/* As for `go test`, the packages are the first run of words that are no flags. */
-static void sort_arguments(struct go_gate *go)
-{
-    struct arena *arena = go->build->arena;
-    struct strings words = go->build->arguments;
-    bool past_packages = false;
-    for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i], *name = word + strspn(word, "-");
-        if (go->program_arguments.count || (name != word && text_equal(name, "args"))) {
-            LIST_PUSH(arena, &go->program_arguments, word);
-        } else if (name == word) {
-            struct strings *list = past_packages ? &go->flags : &go->patterns;
-            LIST_PUSH(arena, list, word);
-        } else {
-            if (i + 1 < words.count && text_in_list(VALUED_FLAGS, '|', name))
-                word = arena_printf(arena, "%s=%s", word, words.items[++i]);
-            note_flag(go, word);
-            past_packages = go->patterns.count > 0;
-        }
-    }
-}
 
 static void add_package(struct go_gate *go, struct strings fields)
 {
@@ -98,7 +52,7 @@ static void add_package(struct go_gate *go, struct strings fields)
         }
     }
     go->has_skip_flag = strtol(fields.items[FIELD_MINOR_VERSION], NULL, 10) >= FIRST_WITH_SKIP;
-    go->one_command |= text_equal(package.import, "command-line-arguments");
+    go->theirs.one_command |= text_equal(package.import, "command-line-arguments");
     LIST_PUSH(arena, &go->packages, package);
 }
 
@@ -108,8 +62,8 @@ static bool list_packages(struct go_gate *go, struct error *err)
     struct arena *arena = go->build->arena;
     struct launch launch = build_launch(go->build, "go", "list", "-e", "-f", PACKAGE_FORMAT, NULL);
     struct process_result ended;
-    strings_extend(arena, &launch.argv, go->listing_flags);
-    strings_extend(arena, &launch.argv, go->patterns);
+    strings_extend(arena, &launch.argv, go->theirs.listing_flags);
+    strings_extend(arena, &launch.argv, go->theirs.patterns);
     launch.keep_stdout = true;
     if (!process_run(arena, &launch, &ended, err))
         return false;
@@ -145,10 +99,10 @@ static size_t size_of(const struct go_gate *go, const struct package *package)
 
 static bool fits(const struct go_gate *go, const struct group *group, const struct package *package)
 {
-    return go->one_command || (!holds_any(&group->kept, package->unwanted) &&
-                               !holds_any(&group->unwanted, package->kept) &&
-                               (!(group->unwanted.count + package->unwanted.count) ||
-                                group->size + size_of(go, package) < ARGUMENT_LIMIT_BYTES));
+    return go->theirs.one_command || (!holds_any(&group->kept, package->unwanted) &&
+                                      !holds_any(&group->unwanted, package->kept) &&
+                                      (!(group->unwanted.count + package->unwanted.count) ||
+                                       group->size + size_of(go, package) < ARGUMENT_LIMIT_BYTES));
 }
 
 static void join(const struct go_gate *go, struct group *group, const struct package *package)
@@ -166,7 +120,7 @@ static void join(const struct go_gate *go, struct group *group, const struct pac
 static const char *choose(const struct go_gate *go, const struct group *group)
 {
     struct arena *arena = go->build->arena;
-    bool can = group->size < ARGUMENT_LIMIT_BYTES && (go->has_skip_flag || !go->has_run);
+    bool can = group->size < ARGUMENT_LIMIT_BYTES && (go->has_skip_flag || !go->theirs.has_run);
     struct strings names = { 0 };
     for (size_t p = 0; p < group->packages.count; p++) {
         const struct package *package = group->packages.items[p];
@@ -184,8 +138,8 @@ static const char *choose(const struct go_gate *go, const struct group *group)
         return NULL;
     strings_sort(&names);
     return arena_printf(arena, "-%s=^(%s)$%s%s", go->has_skip_flag ? "skip" : "run",
-                        strings_join(arena, names, "|"), go->their_skip ? "|" : "",
-                        go->their_skip ? go->their_skip : "");
+                        strings_join(arena, names, "|"), go->theirs.skip ? "|" : "",
+                        go->theirs.skip ? go->theirs.skip : "");
 }
 
 /* "--- FAIL: TestA (0.01s)", and later "FAIL\timport/path\t0.1s" */
@@ -213,9 +167,9 @@ static bool go_test(struct go_gate *go, struct strings packages, struct strings 
     struct launch launch = build_launch(go->build, "go", "test", NULL);
     struct process_result ended;
     strings_extend(arena, &launch.argv, packages);
-    strings_extend(arena, &launch.argv, go->flags);
+    strings_extend(arena, &launch.argv, go->theirs.flags);
     strings_extend(arena, &launch.argv, ours);
-    strings_extend(arena, &launch.argv, go->program_arguments);
+    strings_extend(arena, &launch.argv, go->theirs.program_arguments);
     return go->gate->request->aim != GATE_RUN ||
            gate_run(go->gate, launch, read_line, go, &ended, err);
 }
@@ -241,9 +195,10 @@ static bool check_idle(struct go_gate *go, const struct group *idle, struct erro
 bool go_gate(const struct gate *gate, struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
-    struct go_gate go = { .gate = gate, .build = build };
-    sort_arguments(&go);
-    if ((!go.patterns.count && !go_all_packages(build, &go.patterns, err)) ||
+    struct go_gate go = { .gate = gate,
+                          .build = build,
+                          .theirs = go_arguments_sort(arena, build->arguments) };
+    if ((!go.theirs.patterns.count && !go_all_packages(build, &go.theirs.patterns, err)) ||
         !list_packages(&go, err))
         return false;
     struct group idle = { 0 };
@@ -252,7 +207,7 @@ bool go_gate(const struct gate *gate, struct build *build, struct error *err)
     for (size_t p = 0; p < go.packages.count; p++) {
         const struct package *package = &go.packages.items[p];
         size_t g = 0;
-        if (package->unwanted.count && !package->kept.count && !go.one_command) {
+        if (package->unwanted.count && !package->kept.count && !go.theirs.one_command) {
             join(&go, &idle, package);
             continue;
         }
@@ -266,7 +221,7 @@ bool go_gate(const struct gate *gate, struct build *build, struct error *err)
     for (size_t g = 0; ok && g < groups.count; g++) {
         const struct group *group = &groups.items[g];
         bool has_all = group->packages.count == go.packages.count;
-        struct strings imports = has_all ? go.patterns : (struct strings){ 0 }, ours = { 0 };
+        struct strings imports = has_all ? go.theirs.patterns : (struct strings){ 0 }, ours = { 0 };
         for (size_t p = 0; !has_all && p < group->packages.count; p++)
             LIST_PUSH(arena, &imports, group->packages.items[p]->import);
         strings_add(arena, &ours, choose(&go, group), NULL);

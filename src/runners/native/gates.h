@@ -18,4 +18,8 @@ bool ctest_gate(const struct gate *gate, struct build *build, struct error *err)
 bool ctest_build(struct build *build, struct error *err);
 bool ctest_list(struct build *build, struct catalog *catalog, struct error *err);
 
+bool meson_gate(const struct gate *gate, struct build *build, struct error *err);
+/* The toolchain's `build`. */
+bool meson_build(struct build *build, struct error *err);
+
 #endif

@@ -16,11 +16,11 @@ const struct option native_options[] = {
       .kind = OPTION_TEXT,
       .repeats = true,
       .value = "ARG",
-      .help = "give this to cmake, go test or cargo test, like those after --" },
+      .help = "give this to cmake, meson setup, go test or cargo test, like those after --" },
     { .name = "build-dir",
       .kind = OPTION_PATH,
       .value = "DIR",
-      .help = "the CMake build folder that gate uses (default: build, if configured)" },
+      .help = "the CMake or Meson build folder that gate uses (default: build, if configured)" },
     { 0 },
 };
 
@@ -29,20 +29,15 @@ bool native_detect(const struct runner *self, const struct project *project,
 {
     (void)settings;
     const struct toolchain *toolchain = self->tool;
-    struct arena *arena = arena_new();
-    struct strings markers = text_split(arena, toolchain->markers, '|');
-    bool found = false;
-    for (size_t i = 0; i < markers.count && !found; i++)
-        found = project_has(project, markers.items[i]);
-    arena_free(arena);
-    return found;
+    return project_is(project, toolchain->kind);
 }
 
 static bool unpack_adapter(struct arena *arena, const char *name, const char *folder,
                            struct error *err)
 {
     struct strings names;
-    if (!embedded_unpack(path_join(arena, "adapters", name), folder, err) ||
+    if (!embedded_unpack("adapters/native", folder, err) ||
+        !embedded_unpack(path_join(arena, "adapters", name), folder, err) ||
         !folder_list(arena, folder, &names, err))
         return false;
     for (size_t i = 0; i < names.count; i++)
@@ -56,6 +51,12 @@ bool native_start(const struct runner *self, struct suite *suite, struct error *
     const struct toolchain *toolchain = self->tool;
     struct arena *arena = suite->arena;
     struct native *native = suite->state = ARENA_NEW(arena, struct native);
+    pthread_mutex_init(&native->turns.entry, NULL);
+    pthread_mutex_init(&native->turns.resource, NULL);
+    pthread_rwlock_init(&native->turns.machine, NULL);
+    pthread_mutex_init(&native->forms.lock, NULL);
+    arena_adopt(arena, native->forms.arena = arena_new());
+    arena_adopt(arena, native->forms.originals_arena = arena_new());
     struct strings programs = text_split(arena, toolchain->programs, '|');
     for (size_t i = 0; i < programs.count; i++)
         if (!path_find_program(arena, programs.items[i])) {
@@ -74,14 +75,6 @@ bool native_start(const struct runner *self, struct suite *suite, struct error *
     strings_extend(arena, &native->model.arguments, settings_list(suite->settings, "build-arg"));
     strings_extend(arena, &native->model.arguments, suite->settings->passed);
     return unpack_adapter(arena, self->name, native->model.adapter, err);
-}
-
-static struct tree tree_in(struct arena *arena, const struct workspace *workspace)
-{
-    return (struct tree){ .top = workspace->top,
-                          .root = workspace->root,
-                          .build = path_join(arena, workspace->folder, "build"),
-                          .env = workspace->env };
 }
 
 static bool build_clean(struct suite *suite, struct error *err)
@@ -128,6 +121,8 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
     struct native *native = suite->state;
     if (!build_clean(suite, err))
         return false;
+    native->forms.kinds =
+        ARENA_ARRAY(suite->arena, _Atomic enum test_kind, native->catalog.cases.count);
     if (!suite->matrix->mutants.count)
         return true;
     if (!workspace_open(suite->temp_root, "s0", 0, &native->switched_copy, err))
@@ -137,6 +132,8 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
     progress_note(suite->progress, "building the mutants behind a switch");
     if (!native_build_switched(suite, err))
         return false;
+    native->forms.originals =
+        ARENA_ARRAY(suite->arena, struct bytes, native->instrumented.files.count);
     suite->can.trace_sites = native->instrumented.built;
     *prepared = (struct prepared){ bitset_ids(suite->arena, native->instrumented.switched),
                                    native->instrumented.rejections };
@@ -208,6 +205,7 @@ void native_stop(struct suite *suite)
         return;
     workspace_close(native->clean_copy);
     workspace_close(native->switched_copy);
+    workspace_close(native->forms.untidy_copy);
 }
 
 bool native_gate(struct suite *suite, const struct gate_request *request,

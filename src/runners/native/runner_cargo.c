@@ -1,5 +1,6 @@
 /* Cargo: one program for each target with tests, and one for each doctest. A test's id is
  * "src/lib.rs::module::name", after its target's root file; a doctest keeps rustdoc's name. */
+#include <ctype.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,27 +10,33 @@
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 #include "runners/native/native.h"
+#include "runners/native/recording.h"
 
 /* Each of these narrows `cargo test` to targets that have no doctests. */
 #define TARGET_FLAGS "--lib|--bin|--bins|--test|--tests|--example|--examples|--all-targets"
 
 struct target {
-    const char *name, *program, *manifest;
+    const char *name, *built; /* its root file, and the program as cargo names it */
+    const char *link;         /* to that, the same in every build */
+    const struct recorded_start *start;
 };
 
 struct notes {
     LIST_OF(struct target) targets;
     struct strings libraries; /* the manifests of the packages that may have doctests */
-    struct strings env;       /* what cargo would tell every test */
-    const char *dependencies; /* the folder with the shared libraries that it built */
+    struct recorded_starts starts;
     struct doctests doctests;
 };
 
-static struct launch cargo_test(const struct build *build)
+/* Our flags come first, since the user's may end with some for the programs. */
+static struct launch cargo_test(const struct build *build, const char *flag)
 {
     struct arena *arena = build->arena;
     struct launch launch = build_launch(build, "cargo", "test", "--color=never", NULL);
+    strings_add(arena, &launch.argv, flag,
+                build_has_argument(build, "--no-fail-fast") ? NULL : "--no-fail-fast", NULL);
     strings_extend(arena, &launch.argv, build->arguments);
+    LIST_PUSH(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter));
     strings_add(arena, &launch.env,
                 arena_printf(arena, "CARGO_TARGET_DIR=%s/target", build->tree.build),
                 arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s/target", build->tree.build),
@@ -62,7 +69,7 @@ static const char *copy_at(struct arena *arena, const json_t *object, const char
     return arena_strdup(arena, json_string_value(json_object_get(object, key)));
 }
 
-static bool read_artifact(struct build *build, const json_t *artifact, struct error *err)
+static void read_artifact(struct build *build, const json_t *artifact)
 {
     struct arena *arena = build->arena;
     struct notes *notes = build->notes;
@@ -71,23 +78,66 @@ static bool read_artifact(struct build *build, const json_t *artifact, struct er
     const char *source = copy_at(arena, target, "src_path");
     const char *program = copy_at(arena, artifact, "executable");
     if (!manifest || !source || !path_below(build->tree.top, manifest))
-        return true;
+        return;
     if (json_is_true(json_object_get(target, "doctest")))
         LIST_PUSH(arena, &notes->libraries, manifest);
-    if (!program)
-        return true;
-    if (!json_is_true(json_object_get(json_object_get(artifact, "profile"), "test"))) {
-        LIST_PUSH(
-            arena, &notes->env,
-            arena_printf(arena, "CARGO_BIN_EXE_%s=%s", copy_at(arena, target, "name"), program));
-        return true;
-    }
+    if (!program || !json_is_true(json_object_get(json_object_get(artifact, "profile"), "test")))
+        return;
     const char *name = path_relative(arena, build->tree.root, path_normalize(arena, source));
     const char *link = arena_printf(arena, "%s/%016llx", build->tree.build,
                                     (unsigned long long)hash_text(name, 0));
-    notes->dependencies = path_folder(arena, program);
-    LIST_PUSH(arena, &notes->targets, (struct target){ name, link, manifest });
-    return build_link(program, link, err);
+    LIST_PUSH(arena, &notes->targets, (struct target){ name, program, link, NULL });
+}
+
+/* Makes the recorder cargo's runner for every platform that Rust has a library for. A variable
+ * wins over the user's own runner. Cargo splits it at spaces, so the recorder is found on PATH. */
+static bool add_recorder(struct build *build, struct launch *launch, struct error *err)
+{
+    struct arena *arena = build->arena;
+    const char *saved = path_join(arena, build->adapter, "runners"), *answer;
+    struct strings settings = recording_load_env(arena, saved), platforms = { 0 };
+    if (!settings.count) {
+        if (!build_query(build, build_launch(build, "rustc", "--print", "sysroot", NULL), "rustc",
+                         &answer, err))
+            return false;
+        const char *folder =
+            path_join(arena, text_trim(arena_strdup(arena, answer)), "lib/rustlib");
+        if (!folder_list(arena, folder, &platforms, err))
+            return false;
+        for (size_t i = 0; i < platforms.count; i++) {
+            char *name = arena_strdup(arena, platforms.items[i]);
+            for (char *at = name; *at; at++)
+                *at = isalnum((unsigned char)*at) ? (char)toupper((unsigned char)*at) : '_';
+            if (file_is_folder(arena_printf(arena, "%s/%s/lib", folder, platforms.items[i])))
+                LIST_PUSH(arena, &settings,
+                          arena_printf(arena, "CARGO_TARGET_%s_RUNNER=" RECORDER, name));
+        }
+        if (!recording_save_env(saved, settings, err))
+            return false;
+    }
+    strings_extend(arena, &launch->env, settings);
+    LIST_PUSH(arena, &launch->env,
+              arena_printf(arena, "PATH=%s:%s", getenv("PATH"), build->adapter));
+    return true;
+}
+
+static const char *env_path(const struct build *build, const char *program)
+{
+    return arena_printf(build->arena, "%s.env", program);
+}
+
+static bool keep_target(const struct build *build, struct target *target, struct error *err)
+{
+    const struct notes *notes = build->notes;
+    for (size_t i = 0; i < notes->starts.count; i++)
+        if (text_equal(notes->starts.items[i].program, target->built))
+            target->start = &notes->starts.items[i];
+    if (!target->start) {
+        error_set(err, ERROR_INPUT, "'cargo test' did not start the tests of '%s'", target->name);
+        return FAIL_HINT(err, "leave out --no-run, and any runner that --config names");
+    }
+    return build_link(target->built, target->link, err) &&
+           recording_save_env(env_path(build, target->link), target->start->env, err);
 }
 
 static bool wants_doctests(const struct build *build)
@@ -104,35 +154,23 @@ static bool build_tree(struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
     struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
-    struct launch launch = cargo_test(build);
-    strings_add(arena, &launch.argv, "--no-run",
-                "--message-format=json-render-diagnostics,json-diagnostic-short", NULL);
+    struct launch launch =
+        cargo_test(build, "--message-format=json-render-diagnostics,json-diagnostic-short");
     const char *output;
-    bool ok = build_step(build, launch, &output, err);
+    bool ok = add_recorder(build, &launch, err) &&
+              recording_step(build, launch, &output, &notes->starts, err);
     if (!ok || build->failed)
         return ok;
     struct strings lines = text_split(arena, output, '\n');
-    for (size_t i = 0; ok && i < lines.count; i++) {
+    for (size_t i = 0; i < lines.count; i++) {
         json_t *message = *lines.items[i] == '{' ? json_loads(lines.items[i], 0, NULL) : NULL;
-        ok = read_artifact(build, message, err);
+        read_artifact(build, message);
         json_decref(message);
     }
-    if (!ok || !wants_doctests(build))
-        return ok;
-    launch = cargo_test(build);
-    strings_add(arena, &launch.argv, "--doc", "--no-fail-fast", NULL);
-    return doctests_build(build, launch, &notes->doctests, err);
-}
-
-static struct program program_of(const struct build *build, const char *manifest)
-{
-    struct arena *arena = build->arena;
-    const struct notes *notes = build->notes;
-    struct program program = { .folder = path_folder(arena, manifest) };
-    strings_extend(arena, &program.env, notes->env);
-    strings_add(arena, &program.env, arena_printf(arena, "CARGO_MANIFEST_PATH=%s", manifest),
-                arena_printf(arena, "CARGO_MANIFEST_DIR=%s", program.folder), NULL);
-    return program;
+    for (size_t i = 0; ok && i < notes->targets.count; i++)
+        ok = keep_target(build, &notes->targets.items[i], err);
+    return ok && (!wants_doctests(build) ||
+                  doctests_build(build, cargo_test(build, "--doc"), &notes->doctests, err));
 }
 
 /* The innermost package that holds the file. */
@@ -149,28 +187,15 @@ static const char *manifest_of(const struct build *build, const char *file)
     return best ? best : *notes->libraries.items;
 }
 
-/* Finds the workspace's root, and the libraries that tests of macros load. */
-static bool ask_folders(struct build *build, struct error *err)
+static bool ask_workspace_root(struct build *build, struct error *err)
 {
-    struct arena *arena = build->arena;
-    struct notes *notes = build->notes;
-    const char *manifest, *libraries, *before = getenv("LD_LIBRARY_PATH");
-    if (!build_query(build,
-                     build_launch(build, "cargo", "locate-project", "--workspace",
-                                  "--message-format=plain", NULL),
-                     "cargo locate-project", &manifest, err) ||
-        !build_query(build, build_launch(build, "rustc", "--print", "target-libdir", NULL), "rustc",
-                     &libraries, err))
-        return false;
-    build->base = path_folder(arena, manifest);
-    strings_add(arena, &notes->env,
-                arena_printf(arena, "CARGO=%s", path_find_program(arena, "cargo")),
-                arena_printf(arena, "LD_LIBRARY_PATH=%s:%s%s%s",
-                             notes->dependencies ? notes->dependencies : build->tree.build,
-                             text_trim(arena_strdup(arena, libraries)), before ? ":" : "",
-                             before ? before : ""),
-                NULL);
-    return true;
+    const char *manifest;
+    bool ok = build_query(build,
+                          build_launch(build, "cargo", "locate-project", "--workspace",
+                                       "--message-format=plain", NULL),
+                          "cargo locate-project", &manifest, err);
+    build->base = path_folder(build->arena, manifest);
+    return ok;
 }
 
 static int compare_targets(const void *a, const void *b)
@@ -178,13 +203,33 @@ static int compare_targets(const void *a, const void *b)
     return strcmp(((const struct target *)a)->name, ((const struct target *)b)->name);
 }
 
+/* Those that choose tests. The rest say how to run and report them, which killrate decides. */
+static struct strings choosing_arguments(struct arena *arena, struct strings given)
+{
+    struct strings kept = { 0 };
+    for (size_t i = 0; i < given.count; i++) {
+        const char *word = given.items[i];
+        if (text_in_list("--test-threads|--format|--color|--logfile|--shuffle-seed|-Z", '|', word))
+            i++;
+        else if (text_equal(word, "--skip") && i + 1 < given.count)
+            strings_add(arena, &kept, word, given.items[++i], NULL);
+        else if (*word != '-' || text_starts_with(word, "--skip=") ||
+                 text_in_list("--exact|--ignored|--include-ignored", '|', word))
+            LIST_PUSH(arena, &kept, word);
+    }
+    return kept;
+}
+
 static bool add_target(struct build *build, struct catalog *catalog, struct target target,
                        struct error *err)
 {
-    struct program program = program_of(build, target.manifest);
-    LIST_PUSH(build->arena, &program.argv, target.program);
-    program.whole =
-        !program_file_holds(target.program, framework_libtest.mark); /* harness = false */
+    struct program program = { .folder = target.start->folder,
+                               .env_file = env_path(build, target.link) };
+    struct strings given = target.start->arguments;
+    program.whole = !program_file_holds(target.link, framework_libtest.mark); /* harness = false */
+    LIST_PUSH(build->arena, &program.argv, target.link);
+    strings_extend(build->arena, &program.argv,
+                   program.whole ? given : choosing_arguments(build->arena, given));
     program.framework = program.whole ? &framework_plain : &framework_libtest;
     uint32_t place = catalog_add_program(catalog, program);
     size_t first = catalog->cases.count;
@@ -201,19 +246,21 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 {
     struct notes *notes = build->notes;
     cargo_check_members(build);
-    bool ok = ask_folders(build, err);
+    bool ok = ask_workspace_root(build, err);
     sort_items(notes->targets.items, notes->targets.count, sizeof(struct target), compare_targets);
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = add_target(build, catalog, notes->targets.items[i], err);
-    for (size_t i = 0; ok && i < notes->doctests.count; i++)
-        doctest_add(build, catalog, notes->doctests.items[i],
-                    program_of(build, manifest_of(build, notes->doctests.items[i].file)));
+    for (size_t i = 0; ok && i < notes->doctests.count; i++) {
+        struct doctest doctest = notes->doctests.items[i];
+        doctest_add(build, catalog, doctest,
+                    path_folder(build->arena, manifest_of(build, doctest.file)));
+    }
     return ok;
 }
 
 static const struct toolchain toolchain = {
-    .markers = "Cargo.toml",
-    .programs = "cargo|rustc",
+    .kind = PROJECT_CARGO,
+    .programs = "cargo|rustc|bash",
     .no_tests = "check that 'cargo test' finds some, and give any --features after --",
     .add_switch = add_switch,
     .build = build_tree,

@@ -4,28 +4,15 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "runners/native/execution.h"
+#include "runners/native/c_gate.h"
+#include "runners/native/c_programs.h"
 #include "runners/native/gates.h"
 #include "runners/native/native.h"
 
-#define LANGUAGES "cpp|c"
 /* Tests with these properties are left to ctest to run. */
 #define CTEST_ONLY                                                                                 \
     "FIXTURES_REQUIRED|PASS_REGULAR_EXPRESSION|FAIL_REGULAR_EXPRESSION|REQUIRED_FILES|"            \
-    "ENVIRONMENT_MODIFICATION|RESOURCE_GROUPS"
-
-/* The gate builds where the user does, or else in a folder that it keeps. */
-static bool choose_gate_folder(struct build *build, struct error *err)
-{
-    const struct project *project = build->suite->project;
-    const char *given = settings_text(build->suite->settings, "build-dir");
-    if (given || project_has(project, "build/CMakeCache.txt")) {
-        build->tree.build = given ? given : project_path(build->arena, project, "build");
-        return true;
-    }
-    build->tree.build = project_path(build->arena, project, PROJECT_CACHE "/build");
-    return file_replace(path_join(build->arena, build->tree.build, ".gitignore"), "*\n", 2, err);
-}
+    "ENVIRONMENT_MODIFICATION|RESOURCE_GROUPS|TIMEOUT_AFTER_MATCH"
 
 static bool configure(struct build *build, struct error *err)
 {
@@ -49,7 +36,8 @@ static bool configure(struct build *build, struct error *err)
 bool ctest_build(struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
-    if (build->tree.kind == TREE_USERS && !choose_gate_folder(build, err))
+    if (build->tree.kind == TREE_USERS &&
+        !c_choose_gate_folder(build, "build", "CMakeCache.txt", "build", err))
         return false;
     const char *folder = build->tree.build;
     bool has_ninja = file_exists(path_join(arena, folder, "build.ninja"));
@@ -71,102 +59,57 @@ bool ctest_build(struct build *build, struct error *err)
 }
 
 struct listing {
-    struct build *build;
-    struct catalog *catalog;
-    json_t *commands;   /* compile_commands.json; may be NULL */
-    const char *probed; /* the last program that was looked into, and what that showed */
-    const struct framework *framework;
-    bool sanitized;
+    struct c_listing c;
+    const json_t *tests;
+    struct map places; /* in `tests`, by name */
 };
 
-static void probe(struct listing *listing, const char *path)
+static const json_t *property_of(const json_t *entry, const char *name)
 {
-    static const struct framework *const known[] = { &framework_gtest, &framework_catch2_v2,
-                                                     &framework_catch2_v3 };
-    if (text_equal(listing->probed, path))
-        return;
-    listing->probed = path;
-    listing->framework = &framework_plain;
-    bool ours = path_below(listing->build->tree.build, path) != NULL;
-    for (size_t i = COUNT_OF(known); ours && i-- > 0;)
-        if (program_file_holds(path, known[i]->mark))
-            listing->framework = known[i];
-    listing->sanitized = ours && (program_file_holds(path, "__asan_init") ||
-                                  program_file_holds(path, "__tsan_init"));
-}
-
-static const char *text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static void add_texts(struct arena *arena, struct strings *list, const json_t *array)
-{
-    for (size_t i = 0; i < json_array_size(array); i++)
-        if (json_is_string(json_array_get(array, i)))
-            LIST_PUSH(arena, list,
-                      arena_strdup(arena, json_string_value(json_array_get(array, i))));
-}
-
-/* A program that needs no arguments to be a test is one, so the file with its main is test code. */
-static const char *main_file(const struct listing *listing, const struct program *program)
-{
-    struct arena *arena = listing->build->arena;
-    const char *name = path_name(*program->argv.items);
-    const char *objects = arena_printf(arena, "CMakeFiles/%s.dir/", name);
-    bool is_test = program->argv.count == 1 || strcasestr(name, "test") || strstr(name, "check");
-    for (size_t i = 0; is_test && i < json_array_size(listing->commands); i++) {
-        const json_t *command = json_array_get(listing->commands, i);
-        const char *path = text_at(command, "file");
-        const char *file = path_below(listing->build->tree.root, path);
-        if (file && strstr(text_at(command, "command"), objects) &&
-            program_file_holds(path, "int main"))
-            return arena_strdup(arena, file);
-    }
+    const json_t *properties = json_object_get(entry, "properties");
+    for (size_t i = 0; i < json_array_size(properties); i++)
+        if (text_equal(json_text_at(json_array_get(properties, i), "name"), name))
+            return json_object_get(json_array_get(properties, i), "value");
     return NULL;
 }
 
-static struct program through_ctest(const struct listing *listing, const char *name)
+/* A pattern for the test and all that it follows. DEPENDS only orders tests, but it mostly says
+ * that one reads what another wrote. */
+static const char *pattern_with_needed(const struct listing *listing, const char *name)
 {
+    struct arena *arena = listing->c.catalog->arena;
+    struct strings names = { 0 };
+    struct map seen = { 0 };
     struct buffer pattern = { 0 };
-    for (const char *at = name; *at; at++)
-        buffer_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]", *at) ? "\\" : "", *at);
-    struct arena *arena = listing->catalog->arena;
-    struct program program = { .framework = &framework_ctest,
-                               .folder = listing->build->tree.build,
-                               .whole = true,
-                               .uncapped = listing->sanitized };
-    strings_add(arena, &program.argv, "ctest", "--output-on-failure", "--no-tests=error", "-R",
-                arena_printf(arena, "^%s$", buffer_text(&pattern)), NULL);
-    buffer_free(&pattern);
-    return program;
-}
-
-/* Whether the command already names one case, or does something that we cannot split. */
-static bool is_whole(struct program *program)
-{
-    for (size_t i = 1; i < program->argv.count; i++) {
-        const char *argument = program->argv.items[i];
-        if (program->framework == &framework_gtest &&
-            text_starts_with(argument, "--gtest_filter=") && !strpbrk(argument + 2, "*?:-"))
-            return true;
-        if (program->framework != &framework_gtest && *argument == '-')
-            program->framework = &framework_plain;
+    LIST_PUSH(arena, &names, name);
+    for (size_t i = 0; i < names.count; i++) {
+        uint32_t place = map_get(&listing->places, names.items[i]);
+        if (place == NOT_FOUND || map_get(&seen, names.items[i]) != NOT_FOUND)
+            continue;
+        map_put(arena, &seen, names.items[i], 0);
+        buffer_add_text(&pattern, i ? "|" : "^(");
+        for (const char *at = names.items[i]; *at; at++)
+            buffer_printf(&pattern, "%s%c", strchr("\\^$.|?*+()[]", *at) ? "\\" : "", *at);
+        json_add_texts(arena, &names,
+                       property_of(json_array_get(listing->tests, place), "DEPENDS"));
     }
-    return program->framework == &framework_plain || program->inverted ||
-           (program->framework != &framework_gtest && program->argv.count > 1);
+    buffer_add_text(&pattern, ")$");
+    return buffer_finish(&pattern, arena);
 }
 
-/* These would hide results. */
-static void drop_gtest_flags(struct strings *argv)
+static struct program through_ctest(const struct listing *listing, const struct program *direct)
 {
-    size_t kept = 0;
-    for (size_t i = 0; i < argv->count; i++)
-        if (!text_starts_with(argv->items[i], "--gtest_brief") &&
-            !text_starts_with(argv->items[i], "--gtest_fail_fast"))
-            argv->items[kept++] = argv->items[i];
-    argv->count = kept;
+    struct program program = { .framework = &framework_ctest,
+                               .folder = listing->c.build->tree.build,
+                               .whole = true,
+                               .uncapped = direct->uncapped,
+                               .sets_up = direct->depends.count > 0,
+                               .sharing = direct->sharing,
+                               .name = direct->name,
+                               .depends = direct->depends };
+    strings_add(listing->c.catalog->arena, &program.argv, "ctest", "--output-on-failure",
+                "--no-tests=error", "-R", pattern_with_needed(listing, direct->name), NULL);
+    return program;
 }
 
 /* Returns whether only ctest can run it. */
@@ -175,16 +118,22 @@ static bool read_properties(struct arena *arena, const json_t *properties, struc
 {
     bool needs_ctest = false;
     for (size_t i = 0; i < json_array_size(properties); i++) {
-        const char *name = text_at(json_array_get(properties, i), "name");
+        const char *name = json_text_at(json_array_get(properties, i), "name");
         const json_t *value = json_object_get(json_array_get(properties, i), "value");
         if (text_equal(name, "WORKING_DIRECTORY") && json_is_string(value))
             program->folder = path_join(arena, program->folder, json_string_value(value));
         else if (text_equal(name, "ENVIRONMENT"))
-            add_texts(arena, &program->env, value);
+            json_add_texts(arena, &program->env, value);
         else if (text_equal(name, "DEPENDS"))
-            add_texts(arena, &program->depends, value);
+            json_add_texts(arena, &program->depends, value);
         else if (text_equal(name, "SKIP_RETURN_CODE"))
             program->skip_code = (int)json_integer_value(value);
+        else if (text_equal(name, "TIMEOUT"))
+            program->timeout_ms = 1e3 * json_number_value(value);
+        else if (text_equal(name, "RUN_SERIAL") && json_is_true(value))
+            program->sharing = SHARES_NOTHING;
+        else if (text_in_list("RESOURCE_LOCK|RESOURCE_GROUPS", '|', name) && !program->sharing)
+            program->sharing = SHARES_NO_RESOURCE;
         program->inverted |= text_equal(name, "WILL_FAIL") && json_is_true(value);
         test->disabled |= text_equal(name, "DISABLED") && json_is_true(value);
         needs_ctest |=
@@ -196,41 +145,18 @@ static bool read_properties(struct arena *arena, const json_t *properties, struc
 
 static bool add_test(struct listing *listing, const json_t *entry, struct error *err)
 {
-    struct catalog *catalog = listing->catalog;
-    struct arena *arena = catalog->arena;
-    const char *name = arena_strdup(arena, text_at(entry, "name"));
+    struct arena *arena = listing->c.catalog->arena;
+    const char *name = arena_strdup(arena, json_text_at(entry, "name"));
     struct listed_test test = { .id = name, .name = name };
-    struct program program = { .folder = listing->build->tree.build };
-    add_texts(arena, &program.argv, json_object_get(entry, "command"));
-    drop_gtest_flags(&program.argv);
-    probe(listing, program.argv.count ? *program.argv.items : "");
-    program.framework = listing->framework;
-    program.uncapped = listing->sanitized;
-    if (program.argv.count && program.framework == &framework_plain)
-        test.file = main_file(listing, &program);
-    test.test_code = test.file != NULL;
-    bool needs_ctest =
-        read_properties(arena, json_object_get(entry, "properties"), &program, &test);
-    struct strings depends = program.depends;
-    if (needs_ctest || !program.argv.count)
-        program = through_ctest(listing, name);
-    else
-        program.whole = test.disabled || is_whole(&program);
-    program.name = name;
-    program.depends = depends;
-    test.program = catalog_add_program(catalog, program);
-    size_t before = catalog->cases.count;
-    if (!program.whole && !catalog_list_program(catalog, listing->build, test.program, name, err))
-        return false;
-    if (catalog->cases.count > before)
-        return true;
-    /* A program may hold a framework and not hand over to it. It is a test all the same. */
-    if (!program.whole) {
-        catalog->programs.items[test.program].framework = &framework_plain;
-        catalog->programs.items[test.program].whole = true;
-    }
-    catalog_add_case(catalog, test);
-    return true;
+    struct program program = { .folder = listing->c.build->tree.build, .name = name };
+    json_add_texts(arena, &program.argv, json_object_get(entry, "command"));
+    const char *target = program.argv.count ? path_name(*program.argv.items) : "";
+    c_listing_probe(&listing->c, arena_printf(arena, "CMakeFiles/%s.dir/", target), &program,
+                    &test);
+    if (read_properties(arena, json_object_get(entry, "properties"), &program, &test) ||
+        !program.argv.count || (program.depends.count && c_program_is_whole(&program, &test)))
+        program = through_ctest(listing, &program);
+    return c_listing_add(&listing->c, program, test, err);
 }
 
 bool ctest_list(struct build *build, struct catalog *catalog, struct error *err)
@@ -242,23 +168,20 @@ bool ctest_list(struct build *build, struct catalog *catalog, struct error *err)
         return false;
     json_t *document = strchr(answer, '{') ? json_loads(strchr(answer, '{'), 0, NULL) : NULL;
     const json_t *tests = json_object_get(document, "tests");
-    struct listing listing = {
-        .build = build,
-        .catalog = catalog,
-        .commands = json_load_file(path_join(build->arena, launch.folder, "compile_commands.json"),
-                                   0, NULL),
-    };
+    struct listing listing = { .c = c_listing_open(build, catalog), .tests = tests };
+    for (uint32_t i = 0; i < json_array_size(tests); i++)
+        map_put(build->arena, &listing.places, json_text_at(json_array_get(tests, i), "name"), i);
     bool ok = document || FAIL(err, ERROR_INPUT, "cannot read the list of tests from ctest:\n%s",
                                text_last_lines(build->arena, answer, 5));
     for (size_t i = 0; ok && i < json_array_size(tests); i++)
         ok = add_test(&listing, json_array_get(tests, i), err);
-    json_decref(listing.commands);
+    c_listing_close(&listing.c);
     json_decref(document);
     return ok;
 }
 
 static const struct toolchain toolchain = {
-    .markers = "CMakeLists.txt",
+    .kind = PROJECT_CMAKE,
     .programs = "cmake|ctest",
     .no_tests = "give the option that turns the project's tests on, as in: killrate run -- "
                 "-DPROJECT_BUILD_TESTS=ON",
@@ -270,7 +193,7 @@ static const struct toolchain toolchain = {
 
 const struct runner runner_ctest = {
     .name = "ctest",
-    .languages = LANGUAGES,
+    .languages = C_LANGUAGES,
     .tool = &toolchain,
     .options = native_options,
     .precedence = 25,

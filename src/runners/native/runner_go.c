@@ -1,51 +1,26 @@
 /* Go: one program for each package with tests. A test's id is "import/path::TestName". */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/embedded.h"
 #include "base/file.h"
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
+#include "runners/native/go_arguments.h"
 #include "runners/native/go_source.h"
 #include "runners/native/native.h"
+#include "runners/native/recording.h"
 
 #define SWITCH_PACKAGE "killrateswitch"
 #define PACKAGE_FORMAT                                                                             \
     "{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}\t{{.Dir}}"                                \
     "{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}{{end}}"
+/* Of what `go test` tells a program, killrate decides these itself, or has no use for them. */
+#define OUR_TEST_FLAGS                                                                             \
+    "v|count|failfast|timeout|cpu|shuffle|testlogfile|outputdir|gocoverdir|coverprofile|"          \
+    "cpuprofile|memprofile|blockprofile|mutexprofile|trace|bench|fuzzcachedir"
 
 enum { FIELD_IMPORT, FIELD_FOLDER, FIELD_FILES };
-
-/* The user's arguments: flags for the build, flags for the tests, and packages. */
-struct arguments {
-    struct strings build, test, packages;
-    bool filters;
-};
-
-static struct arguments sort_arguments(const struct build *build)
-{
-    struct arena *arena = build->arena;
-    struct arguments sorted = { 0 };
-    for (size_t i = 0; i < build->arguments.count; i++) {
-        const char *word = build->arguments.items[i], *name = word + strspn(word, "-");
-        if (name == word) {
-            LIST_PUSH(arena, &sorted.packages, word);
-            continue;
-        }
-        if (i + 1 < build->arguments.count &&
-            text_in_list("tags|mod|modfile|ldflags|gcflags|p|run|skip|count|timeout|parallel|cpu|"
-                         "shuffle|vet",
-                         '|', name))
-            name = arena_printf(arena, "%s=%s", name, build->arguments.items[++i]);
-        const char *key = arena_copy(arena, name, strcspn(name, "="));
-        if (text_in_list("run|skip", '|', key))
-            sorted.filters = true;
-        else if (text_in_list("short|parallel", '|', key))
-            LIST_PUSH(arena, &sorted.test, arena_printf(arena, "-test.%s", name));
-        else if (!text_in_list("v|json|count|failfast|timeout|cpu|shuffle|vet", '|', key))
-            LIST_PUSH(arena, &sorted.build, arena_printf(arena, "-%s", name));
-    }
-    return sorted;
-}
 
 /* A line for each of the main modules: several in a workspace. */
 static bool ask_modules(struct build *build, struct strings *lines, struct error *err)
@@ -83,12 +58,12 @@ bool go_all_packages(struct build *build, struct strings *patterns, struct error
 /* A line of PACKAGE_FORMAT for each package with tests. */
 static bool ask_packages(struct build *build, struct strings *lines, struct error *err)
 {
-    struct arguments arguments = sort_arguments(build);
-    if (!arguments.packages.count && !go_all_packages(build, &arguments.packages, err))
+    struct go_arguments arguments = go_arguments_sort(build->arena, build->arguments);
+    if (!arguments.patterns.count && !go_all_packages(build, &arguments.patterns, err))
         return false;
     struct launch launch = build_launch(build, "go", "list", "-e", "-f", PACKAGE_FORMAT, NULL);
-    strings_extend(build->arena, &launch.argv, arguments.build);
-    strings_extend(build->arena, &launch.argv, arguments.packages);
+    strings_extend(build->arena, &launch.argv, arguments.listing_flags);
+    strings_extend(build->arena, &launch.argv, arguments.patterns);
     const char *answer;
     if (!build_query(build, launch, "go list", &answer, err))
         return false;
@@ -112,33 +87,57 @@ static bool add_switch(struct build *build, struct workspace *workspace, const c
                            embedded_get("adapters/go/switch.go"), err);
 }
 
-static const char *program_path(const struct build *build, const char *package)
+/* Where the build keeps the test program of the package in `folder`. */
+static const char *program_folder(const struct build *build, const char *folder)
 {
-    return arena_printf(build->arena, "%s/%016llx/%s.test", build->tree.build,
-                        (unsigned long long)hash_text(package, 0), path_name(package));
+    const char *relative = path_relative(build->arena, build->tree.root, folder);
+    return arena_printf(build->arena, "%s/%016llx", build->tree.build,
+                        (unsigned long long)hash_text(relative, 0));
 }
 
-static bool build_package(struct build *build, const char *package, struct error *err)
+static bool keep_program(const struct build *build, const struct recorded_start *start,
+                         struct error *err)
 {
-    struct launch launch = build_launch(build, "go", "test", "-c", "-vet=off", "-ldflags=-s -w",
-                                        "-o", program_path(build, package), NULL);
-    /* -e lifts the limit of ten errors. */
-    if (build->tree.kind == TREE_SWITCHED)
-        LIST_PUSH(build->arena, &launch.argv, "-gcflags=./...=-e");
-    strings_extend(build->arena, &launch.argv, sort_arguments(build).build);
-    LIST_PUSH(build->arena, &launch.argv, package);
-    return build_step(build, launch, NULL, err);
+    const char *folder = program_folder(build, start->folder);
+    const char *program = path_join(build->arena, folder, path_name(start->program));
+    return folder_make(folder, err) &&
+           (rename(start->kept_program, program) == 0 ||
+            FAIL_SYSTEM(err, "cannot make '%s'", program)) &&
+           recording_save_env(path_join(build->arena, folder, "env"), start->env, err);
 }
 
+struct notes {
+    struct strings packages; /* lines of PACKAGE_FORMAT */
+    struct recorded_starts starts;
+};
+
+/* One `go test` builds them all, and hands each program to the recorder. */
 static bool build_tree(struct build *build, struct error *err)
 {
-    struct strings *packages = build->notes = ARENA_NEW(build->arena, struct strings);
-    bool ok = build->catalog || ask_packages(build, packages, err);
-    for (size_t i = 0; ok && i < packages->count; i++)
-        ok = build_package(build, *text_split(build->arena, packages->items[i], '\t').items, err);
-    for (size_t i = 0; ok && build->catalog && i < build->wanted.count; i++)
-        ok = build_package(build, build->catalog->programs.items[build->wanted.items[i]].target,
-                           err);
+    struct arena *arena = build->arena;
+    struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
+    struct go_arguments arguments = go_arguments_sort(arena, build->arguments);
+    if (!build->catalog && !ask_packages(build, &notes->packages, err))
+        return false;
+    if (!build->catalog && !notes->packages.count)
+        return true;
+    struct launch launch = build_launch(build, "go", "test", NULL);
+    for (size_t i = 0; i < notes->packages.count; i++)
+        LIST_PUSH(arena, &launch.argv, *text_split(arena, notes->packages.items[i], '\t').items);
+    for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
+        LIST_PUSH(arena, &launch.argv,
+                  build->catalog->programs.items[build->wanted.items[i]].target);
+    /* -e lifts the limit of ten errors. */
+    if (build->tree.kind == TREE_SWITCHED)
+        LIST_PUSH(arena, &launch.argv, "-gcflags=./...=-e");
+    strings_extend(arena, &launch.argv, arguments.flags);
+    strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1",
+                arena_printf(arena, "-exec='%s/" RECORDER "'", build->adapter), NULL);
+    strings_extend(arena, &launch.argv, arguments.program_arguments);
+    LIST_PUSH(arena, &launch.env, RECORDER_KEEPS_PROGRAMS);
+    bool ok = recording_step(build, launch, NULL, &notes->starts, err);
+    for (size_t i = 0; ok && i < notes->starts.count; i++)
+        ok = keep_program(build, &notes->starts.items[i], err);
     return ok;
 }
 
@@ -162,37 +161,67 @@ static void locate_tests(const struct build *build, struct catalog *catalog, con
     }
 }
 
-static bool list(struct build *build, struct catalog *catalog, struct error *err)
+static bool take_arguments(struct arena *arena, struct strings given, struct strings *argv,
+                           struct error *err)
 {
-    struct arena *arena = build->arena;
-    const struct strings *packages = build->notes;
-    struct arguments arguments = sort_arguments(build);
-    if (arguments.filters) {
-        error_set(err, ERROR_INPUT, "the go runner takes neither -run nor -skip");
-        return FAIL_HINT(err, "name packages after -- instead");
-    }
-    for (size_t i = 0; i < packages->count; i++) {
-        struct strings fields = text_split(arena, packages->items[i], '\t');
-        const char *package = fields.items[FIELD_IMPORT];
-        bool framed = program_file_holds(program_path(build, package), framework_go.mark);
-        struct program program = { .framework = framed ? &framework_go : &framework_old_go,
-                                   .folder = fields.items[FIELD_FOLDER],
-                                   .target = package,
-                                   .uncapped = strings_contain(arguments.build, "-race") };
-        LIST_PUSH(arena, &program.argv, program_path(build, package));
-        strings_extend(arena, &program.argv, arguments.test);
-        if (!catalog_list_program(catalog, build, catalog_add_program(catalog, program), package,
-                                  err))
-            return false;
-        for (size_t k = FIELD_FILES; k < fields.count; k++)
-            locate_tests(build, catalog, package,
-                         path_join(arena, program.folder, fields.items[k]));
+    for (size_t i = 0; i < given.count; i++) {
+        const char *word = given.items[i];
+        const char *flag = text_starts_with(word, "-test.") ? word + strlen("-test.") : "";
+        flag = arena_copy(arena, flag, strcspn(flag, "="));
+        if (text_in_list("run|skip", '|', flag)) {
+            error_set(err, ERROR_INPUT, "the go runner takes neither -run nor -skip");
+            return FAIL_HINT(err, "name packages after -- instead");
+        }
+        if (!text_in_list(OUR_TEST_FLAGS, '|', flag))
+            LIST_PUSH(arena, argv, word);
     }
     return true;
 }
 
+/* `fields` are those of PACKAGE_FORMAT. */
+static bool add_package(struct build *build, struct catalog *catalog, struct strings fields,
+                        struct error *err)
+{
+    struct arena *arena = build->arena;
+    const struct notes *notes = build->notes;
+    const char *package = fields.items[FIELD_IMPORT];
+    const char *folder = path_real(arena, fields.items[FIELD_FOLDER]);
+    const struct recorded_start *start = NULL;
+    for (size_t i = 0; !start && i < notes->starts.count; i++)
+        start = text_equal(notes->starts.items[i].folder, folder) ? &notes->starts.items[i] : NULL;
+    if (!start) {
+        error_set(err, ERROR_INPUT, "'go test' did not start the tests of '%s'", package);
+        return FAIL_HINT(err, "leave out flags that run no tests, such as -c and -n");
+    }
+    const char *kept = program_folder(build, folder);
+    const char *path = path_join(arena, kept, path_name(start->program));
+    bool framed = program_file_holds(path, framework_go.mark);
+    struct program program = { .framework = framed ? &framework_go : &framework_old_go,
+                               .env_file = path_join(arena, kept, "env"),
+                               .folder = folder,
+                               .target = package,
+                               .uncapped = program_is_sanitized(path) };
+    LIST_PUSH(arena, &program.argv, path);
+    if (!take_arguments(arena, start->arguments, &program.last_arguments, err) ||
+        !catalog_list_program(catalog, build, catalog_add_program(catalog, program), package, err))
+        return false;
+    for (size_t k = FIELD_FILES; k < fields.count; k++)
+        locate_tests(build, catalog, package, path_join(arena, folder, fields.items[k]));
+    return true;
+}
+
+static bool list(struct build *build, struct catalog *catalog, struct error *err)
+{
+    const struct notes *notes = build->notes;
+    bool ok = true;
+    for (size_t i = 0; ok && i < notes->packages.count; i++)
+        ok = add_package(build, catalog, text_split(build->arena, notes->packages.items[i], '\t'),
+                         err);
+    return ok;
+}
+
 static const struct toolchain toolchain = {
-    .markers = "go.mod|go.work",
+    .kind = PROJECT_GO,
     .programs = "go",
     .no_tests = "check that 'go test ./...' finds some, and give any -tags after --",
     .add_switch = add_switch,

@@ -1,4 +1,4 @@
-/* killrate's side of adapters/ctest/server.c. */
+/* killrate's side of adapters/native/server.c. */
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>

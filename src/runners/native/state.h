@@ -2,9 +2,33 @@
 #ifndef KILLRATE_RUNNERS_NATIVE_STATE_H
 #define KILLRATE_RUNNERS_NATIVE_STATE_H
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "runners/native/execution.h"
 #include "switch/instrument.h"
 #include "workspace/build_mirror.h"
+
+enum test_kind { TEST_UNEXAMINED, TEST_OF_BEHAVIOUR, TEST_OF_FORM };
+
+/* See form_checks.h. */
+struct form_checks {
+    _Atomic enum test_kind *kinds; /* for each case of the catalog */
+    pthread_mutex_t lock;          /* for examining a test, and so for the next three */
+    struct arena *arena;
+    struct workspace *untidy_copy; /* NULL until it is needed */
+    struct tree untidy;
+    /* The clean text of each switched file, once it is read in a turn that shares nothing. */
+    struct bytes *originals;
+    struct arena *originals_arena;
+};
+
+/* Keeps apart the programs that may not run side by side. */
+struct turns {
+    pthread_mutex_t entry; /* so that one which waits for the whole machine is not overtaken */
+    pthread_rwlock_t machine;
+    pthread_mutex_t resource;
+};
 
 /* The suite's state. */
 struct native {
@@ -15,6 +39,9 @@ struct native {
     struct tree clean, switched;
     struct workspace *clean_copy, *switched_copy; /* that those are built from */
     struct instrumented instrumented;
+    struct bitset run_by_build; /* mutants in functions that the build runs, such as a macro's */
+    struct form_checks forms;
+    struct turns turns;
 };
 
 /* A worker's state. */
@@ -30,7 +57,7 @@ struct native_worker {
     struct fork_servers servers;
 };
 
-/* Builds `switched` from `switched_copy`, and fills in `instrumented`. */
+/* Builds `switched` from `switched_copy`, and fills in `instrumented` and `run_by_build`. */
 bool native_build_switched(const struct suite *suite, struct error *err);
 
 #endif

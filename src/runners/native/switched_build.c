@@ -7,19 +7,18 @@
 struct switched_build {
     const struct toolchain *toolchain;
     struct build model;
+    const char *switch_path; /* of the file that counts what the build itself visits */
 };
 
 static void read_complaints(const struct build *build, struct build_round *round)
 {
     struct arena *arena = round->arena;
-    const char *base = build->base ? build->base : build->tree.root;
     struct strings lines = text_split(arena, build->log, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         struct diagnostic found;
         if (!diagnostic_read(arena, lines.items[i], &found))
             continue;
-        const char *real = path_real(arena, path_join(arena, base, found.path));
-        const char *path = real ? path_below(build->tree.root, real) : NULL;
+        const char *path = build_source_path(build, found.path);
         bool uses =
             strstr(found.message, "required from here") || strstr(found.message, "requested here");
         if (path)
@@ -33,7 +32,8 @@ static void read_complaints(const struct build *build, struct build_round *round
 
 static bool build_once(void *context, struct build_round *round, struct error *err)
 {
-    const struct switched_build *switched = context;
+    struct switched_build *switched = context;
+    switched->switch_path = arena_strdup(switched->model.arena, strchr(round->setting, '=') + 1);
     struct build build = switched->model;
     build.arena = round->arena;
     build.tree.env = (struct strings){ 0 };
@@ -48,19 +48,46 @@ static bool build_once(void *context, struct build_round *round, struct error *e
     return true;
 }
 
+/* The line of a mutant on disk has the counter of the function around it. */
+static bool find_run_by_build(const struct suite *suite, const char *switch_path, struct error *err)
+{
+    struct native *native = suite->state;
+    const struct matrix *matrix = suite->matrix;
+    const struct instrumented *instrumented = &native->instrumented;
+    struct arena *arena = arena_new();
+    struct map visited = { 0 };
+    struct bytes content;
+    bool ok = file_read(arena, switch_path, &content, err);
+    for (size_t i = 0; ok && i < instrumented->line_counters.count; i++) {
+        struct line_counter line = instrumented->line_counters.items[i];
+        uint32_t visits;
+        memcpy(&visits,
+               content.data + sizeof(struct switch_memory_words) + line.counter * sizeof visits,
+               sizeof visits);
+        if (visits)
+            map_put(arena, &visited, arena_printf(arena, "%s:%u", line.file, line.line), 0);
+    }
+    for (size_t m = 0; visited.count && m < matrix->mutants.count; m++)
+        for (size_t i = 0; i < matrix->mutants.items[m].edits.count; i++) {
+            const struct edit *edit = &matrix->mutants.items[m].edits.items[i];
+            const char *line = arena_printf(arena, "%s:%u", matrix->files.items[edit->file].path,
+                                            edit->site_first ? edit->site_first : edit->line);
+            if (map_get(&visited, line) != NOT_FOUND)
+                bitset_add(native->run_by_build, m);
+        }
+    arena_free(arena);
+    return ok;
+}
+
 bool native_build_switched(const struct suite *suite, struct error *err)
 {
     struct arena *arena = suite->arena;
     struct native *native = suite->state;
     const struct toolchain *toolchain = native->toolchain;
-    struct switched_build switched = { toolchain, native->model };
+    struct switched_build switched = { toolchain, native->model, NULL };
     struct build *build = &switched.model;
-    build->tree = native->switched;
+    build_move(build, &native->clean, native->switched);
     build->wanted = ids_up_to(arena, native->catalog.programs.count);
-    if (build->base)
-        build->base =
-            path_normalize(arena, path_join(arena, build->tree.root,
-                                            path_relative(arena, native->clean.root, build->base)));
     /* The reference engine takes no word of ours for what does not build. */
     struct instrument_request request = { .arena = arena,
                                           .matrix = suite->matrix,
@@ -78,9 +105,11 @@ bool native_build_switched(const struct suite *suite, struct error *err)
          !toolchain->add_switch(&setup, request.workspace, &request.import, err)) ||
         !instrument(&request, &native->instrumented, err))
         return false;
-    if (!native->instrumented.built)
-        progress_warn(suite->progress,
-                      "each mutant gets a build of its own, which is slow; with the switch %s",
-                      native->instrumented.failure);
+    native->run_by_build = bitset_new(arena, suite->matrix->mutants.count);
+    if (native->instrumented.built)
+        return find_run_by_build(suite, switched.switch_path, err);
+    progress_warn(suite->progress,
+                  "each mutant gets a build of its own, which is slow; with the switch %s",
+                  native->instrumented.failure);
     return true;
 }

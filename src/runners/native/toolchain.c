@@ -8,8 +8,17 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "runners/native/recording.h"
 
 enum { SHOWN_LINES = 15, LIST_LIMIT_MS = 600000, LOW_DISK_MB = 256 };
+
+struct tree tree_in(struct arena *arena, const struct workspace *workspace)
+{
+    return (struct tree){ .top = workspace->top,
+                          .root = workspace->root,
+                          .build = path_join(arena, workspace->folder, "build"),
+                          .env = workspace->env };
+}
 
 struct launch build_launch(const struct build *build, ...)
 {
@@ -21,6 +30,22 @@ struct launch build_launch(const struct build *build, ...)
         LIST_PUSH(build->arena, &launch.argv, argument);
     va_end(arguments);
     return launch;
+}
+
+void build_move(struct build *build, const struct tree *from, struct tree to)
+{
+    struct arena *arena = build->arena;
+    if (build->base)
+        build->base = path_normalize(
+            arena, path_join(arena, to.root, path_relative(arena, from->root, build->base)));
+    build->tree = to;
+}
+
+const char *build_source_path(const struct build *build, const char *path)
+{
+    const char *base = build->base ? build->base : build->tree.root;
+    const char *real = path_real(build->arena, path_join(build->arena, base, path));
+    return real ? path_below(build->tree.root, real) : NULL;
 }
 
 bool build_has_argument(const struct build *build, const char *flags)
@@ -183,10 +208,13 @@ bool catalog_list_program(struct catalog *catalog, const struct build *build, ui
     launch.folder = program->folder;
     launch.keep_stdout = true;
     launch.timeout_ms = LIST_LIMIT_MS;
-    strings_extend(arena, &launch.env, program->env);
+    if (program->env_file)
+        strings_extend(arena, &launch.env, recording_load_env(arena, program->env_file));
     framework_add_env(arena, framework, &launch.env);
+    strings_extend(arena, &launch.env, program->env);
     strings_extend(arena, &launch.argv, program->argv);
     strings_extend(arena, &launch.argv, text_split(arena, framework->listing, ' '));
+    strings_extend(arena, &launch.argv, program->last_arguments);
     struct process_result result;
     if (!process_run(arena, &launch, &result, err))
         return false;

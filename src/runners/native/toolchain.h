@@ -14,18 +14,34 @@ struct tree {
     enum { TREE_PLAIN, TREE_SWITCHED, TREE_USERS } kind; /* the user's is built as the user would */
 };
 
+/* The tree of a copy's sources. */
+struct tree tree_in(struct arena *arena, const struct workspace *workspace);
+
+/* What may run beside a program, on other workers. */
+enum sharing {
+    SHARES_ALL,
+    SHARES_NO_RESOURCE, /* anything but another of this kind */
+    SHARES_NOTHING,
+};
+
 /* A command that runs tests. */
 struct program {
     const struct framework *framework;
     struct strings argv, env;
+    struct strings last_arguments; /* follow ours, since Go reads no flag after another word */
+    const char *env_file;          /* has what its tool adds to the environment; may be NULL */
     const char *folder;
     const char *target; /* what the toolchain builds it from, if it builds programs singly */
     bool whole;         /* it is one test, whatever it holds */
     bool inverted;      /* it is meant to exit with an error */
     bool uncapped;      /* a sanitizer maps more memory than any cap allows */
     int skip_code;      /* the exit code that means skipped; 0 for none */
+    double timeout_ms;  /* after which its tool fails it; 0 for none */
+    bool sets_up;       /* it also runs the tests that it needs, which must not have run before */
+    enum sharing sharing;
     struct ids cases;
-    const char *name;       /* CTest's */
+    const char *name;       /* CTest's or Meson's */
+    const char *label;      /* what Meson's log calls it */
     struct strings depends; /* the names of the CTest tests that it follows */
 };
 
@@ -61,9 +77,10 @@ struct build {
     void *notes;      /* what `build` leaves for `list` */
 };
 
-/* A runner's `tool`. The runner's name is that of its folder in adapters/. */
+/* A runner's `tool`. It gets the files of adapters/native, and of the folder with the runner's
+ * name. */
 struct toolchain {
-    const char *markers;  /* files that show a project to be its own, divided by '|' */
+    enum project_kind kind;
     const char *programs; /* that it needs, divided by '|' */
     const char *no_tests; /* a hint for a build without tests */
     bool works_in_build;  /* its tests run in the build folder, and may write there */
@@ -79,6 +96,10 @@ struct toolchain {
     bool (*gate)(const struct gate *gate, struct build *build, struct error *err);
 };
 
+/* Aims a build that was made for the tree `from` at another. */
+void build_move(struct build *build, const struct tree *from, struct tree to);
+/* A path of the log, from the root; NULL if it is no file of the project. */
+const char *build_source_path(const struct build *build, const char *path);
 /* Whether the user gave one of the flags, which are divided by '|'. */
 bool build_has_argument(const struct build *build, const char *flags);
 /* A launch in the tree's root with its environment, and the arguments up to a NULL. */

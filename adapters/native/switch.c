@@ -1,5 +1,5 @@
-/* The switch, as C and C++ see it. src/compiled/page.h describes the page. Every program and shared
- * library of the switched build has a copy of this. */
+/* The switch, as C and C++ see it. src/switch/switch_memory.h describes the page. Every program and
+ * shared library of the switched build has a copy of this. */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>

@@ -1,0 +1,289 @@
+"""Compiled tests are measured as their own tool would run them."""
+
+import subprocess
+
+import pytest
+from harness import need, need_libraries
+from test_compiled import only, pick
+
+CRATE = '[package]\nname = "{}"\nversion = "0.3.0"\nedition = "2021"\n'.format
+
+
+def quarantined(matrix):
+    return sorted(test for test, verdict in matrix.verdicts().items() if "QUARANTINE" in verdict)
+
+
+@pytest.mark.heavy
+def test_rust_tests_get_what_cargo_gives_them(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": CRATE("my-scale")
+            + '[workspace]\nmembers = ["idle"]\ndefault-members = ["."]\n',
+            "idle/Cargo.toml": CRATE("idle"),
+            "idle/src/lib.rs": "#[test] fn left_out() {}\n",
+            ".cargo/config.toml": """
+                [env]
+                UNIT = { value = "unit.txt", relative = true }
+                [target.'cfg(unix)']
+                runner = "env"
+            """,
+            "unit.txt": "kg",
+            "build.rs": """
+                fn main() {
+                    println!("cargo:rustc-env=MODEL=plain");
+                    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/tare", "4").unwrap();
+                }
+            """,
+            "src/main.rs": "fn main() {}\n",
+            "src/lib.rs": """
+                /// ```
+                /// assert_eq!(std::env::var("CARGO_PKG_NAME").unwrap(), "my-scale");
+                /// assert_eq!(my_scale::gross(1), 2);
+                /// ```
+                pub fn gross(net: i64) -> i64 {
+                    net + 1
+                }
+            """,
+            "tests/it.rs": """
+                use std::{env::var, fs::read_to_string, process::Command};
+                #[test]
+                fn variables() {
+                    assert_eq!(read_to_string(var("UNIT").unwrap()).unwrap(), "kg");
+                    assert_eq!(read_to_string(var("OUT_DIR").unwrap() + "/tare").unwrap(), "4");
+                    assert_eq!(var("OUT_DIR").unwrap(), env!("OUT_DIR"));
+                    assert_eq!(var("MODEL").unwrap(), "plain");
+                    assert_eq!(var("CARGO_PKG_VERSION").unwrap(), "0.3.0");
+                    assert!(Command::new(env!("CARGO_BIN_EXE_my-scale")).status().is_ok());
+                    assert!(my_scale::gross(0) != 0);
+                }
+                #[test]
+                #[ignore]
+                fn asked_for() { assert_eq!(my_scale::gross(1), 2); }
+                #[test]
+                fn apples() { panic!("apples are miscounted"); }
+                #[test]
+                fn pears() { panic!("pears are miscounted"); }
+            """,
+        }
+    )
+    (less,) = pick(project, ("gross", "binary", "-"))
+    options = ["--repeats", 2, "--jobs", 2, *only([less]), "--", "--", "--include-ignored"]
+    matrix = project.measure(*options)
+    assert len(matrix.tests) == 5
+    assert quarantined(matrix) == ["tests/it.rs::apples", "tests/it.rs::pears"]
+    assert set(matrix.catches()[less]) - set(quarantined(matrix)) == {
+        "src/lib.rs - gross (line 1)",
+        "tests/it.rs::asked_for",
+    }
+    why = project.killrate("why", "tests/it.rs::pears").stdout
+    assert "pears are miscounted" in why and "apples" not in why
+
+
+@pytest.mark.heavy
+def test_a_macro_mutant_that_breaks_its_users_is_caught(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": CRATE("one") + "[lib]\nproc-macro = true\ndoctest = false\n",
+            "src/lib.rs": """
+                use proc_macro::TokenStream;
+                #[proc_macro]
+                pub fn one(input: TokenStream) -> TokenStream {
+                    if !input.is_empty() {
+                        panic!("it takes nothing");
+                    }
+                    (3 - 2).to_string().parse().unwrap()
+                }
+            """,
+            "tests/it.rs": "#[test] fn is_one() { assert_eq!(one::one!(), 1); }\n",
+        }
+    )
+    panics, wrong = pick(project, ("one", "remove-not", ""), ("one", "binary", "+"))
+    matrix = project.measure("--repeats", 1, "--jobs", 1, *only([panics, wrong]))
+    test = "tests/it.rs::is_one"
+    assert matrix.cells() == {panics: {test: "load-error"}, wrong: {test: "fail"}}
+
+
+@pytest.mark.heavy
+def test_go_tests_get_what_go_gives_them_and_gofmt_earns_no_kill(project):
+    need("go", "gofmt")
+    project.env["GOFLAGS"] = "-short"
+    project.write(
+        {
+            "go.mod": "module example.test/log\n\ngo 1.19\n",
+            "log.go": "package log\n\nvar seen, sum int\n\n"
+            "func Add(n int) int {\n\tseen = n\n\tsum = n + 1\n\treturn sum\n}\n",
+            "log_test.go": """
+                package log
+                import ("flag"; "os"; "os/exec"; "runtime"; "strings"; "testing")
+                var size = flag.Int("size", 0, "")
+                func format(t *testing.T) {
+                    _, here, _, _ := runtime.Caller(0)
+                    source := strings.Replace(here, "_test.go", ".go", 1)
+                    if out, _ := exec.Command("gofmt", "-l", source).Output(); len(out) > 0 {
+                        t.Fail()
+                    }
+                }
+                func TestFormat(t *testing.T) { format(t) }
+                func TestBoth(t *testing.T) { format(t); if Add(1) != 2 { t.Fail() } }
+                func TestSetting(t *testing.T) {
+                    first := strings.Split(os.Getenv("PATH"), ":")[0]
+                    if !testing.Short() || *size != 3 || first != runtime.GOROOT() + "/bin" {
+                        t.Fail()
+                    }
+                }
+            """,
+        }
+    )
+    unseen, wrong = pick(project, ("add", "remove-statement", "if"), ("add", "binary", "-"))
+    by_hand = project.mutations("log.go", spelt=("seen = n", "seen =   n"))
+    options = ["--repeats", 2, *by_hand, "--generate", *only([unseen, wrong, "spelt"])]
+    run = project.killrate("run", "--audit", 6, *options, "--", "-args", "-size=3")
+    matrix = project.export()
+    assert quarantined(matrix) == []
+    assert matrix.catches() == {unseen: [], wrong: ["example.test/log::TestBoth"], "spelt": []}
+    assert run.stderr.count("checks how the source is written") == 2
+    assert matrix.run["audited"] and not matrix.run["audit_disagreed"]
+
+
+@pytest.mark.heavy
+def test_a_list_whose_names_overflow_one_argument_runs_in_batches(project):
+    need("go")
+    names = [f"Test{'Long' * 100}{n}" for n in range(400)]
+    tests = "".join(f"func {name}(t *testing.T) {{}}\n" for name in names)
+    cells = "".join(f"many::{name},m{n},fail\n" for n, name in enumerate(names))
+    project.write(
+        {
+            "go.mod": "module many\n\ngo 1.19\n",
+            "many_test.go": f'package many\nimport "testing"\n{tests}',
+            "matrix.csv": f"test,mutant,outcome\n{cells}",
+        }
+    )
+    project.killrate("import", "matrix.csv")
+    said = project.killrate("select", "--runner", "go", "--count", 390, "-o", "keep.txt")
+    assert "Measured in a real run of those" in said.stdout
+
+
+def test_ctest_order_locks_and_time_limits_keep_their_meaning(project):
+    need("cmake", "cc")
+    project.write(
+        {
+            "CMakeLists.txt": f"""
+                cmake_minimum_required(VERSION 3.16)
+                project(tool C)
+                add_executable(tool tool.c)
+                enable_testing()
+                add_test(NAME reads COMMAND grep 5 made)
+                add_test(NAME makes COMMAND sh -c "./tool > made && grep -x 5 made")
+                add_test(NAME follows COMMAND true)
+                set_tests_properties(reads follows PROPERTIES DEPENDS makes)
+                add_test(NAME prepares COMMAND mkdir room)
+                add_test(NAME enters COMMAND touch room/key)
+                set_tests_properties(prepares PROPERTIES FIXTURES_SETUP room)
+                set_tests_properties(enters PROPERTIES FIXTURES_REQUIRED room)
+                set(hold "mkdir {project.temp}/held && sleep 0.1 && rmdir {project.temp}/held")
+                add_test(NAME locks COMMAND sh -c "${{hold}}")
+                add_test(NAME serial COMMAND sh -c "${{hold}}")
+                set_tests_properties(locks PROPERTIES RESOURCE_LOCK held)
+                set_tests_properties(serial PROPERTIES RUN_SERIAL ON)
+                add_test(NAME late COMMAND sleep 0.6)
+                set_tests_properties(late PROPERTIES TIMEOUT 0.1)
+            """,
+            "tool.c": '#include <stdio.h>\nint main(void) { printf("%d\\n", 2 + 3); }\n',
+        }
+    )
+    (wrong,) = pick(project, ("main", "binary", "-"))
+    matrix = project.measure("--repeats", 3, "--jobs", 2, *only([wrong]))
+    assert quarantined(matrix) == ["late"]
+    assert matrix.catches()[wrong] == ["makes", "reads"]
+
+
+MESON = {
+    "meson.build": """
+        project('calc', 'c', default_options: ['c_args=-DBASE=2', 'werror=true'])
+        calc = shared_library('calc', 'calc.c')
+        check = executable('check', 'run.c', link_with: calc, build_by_default: false)
+        add_test_setup('usual', is_default: true, exclude_suites: 'manual', env: {'SUM': '5'})
+        test('adds', check, args: 'add')
+        test('refuses', check, args: 'refuse', should_fail: true)
+        test('speaks tap', check, args: 'tap', protocol: 'tap')
+        test('skips', check, args: 'skip')
+        test('finds', find_program('test'), args: ['-f', 'calc.c'],
+             workdir: meson.current_source_dir(), is_parallel: false)
+        test('manual', find_program('false'), suite: 'manual')
+    """,
+    "calc.c": """
+        int add(int n) { return BASE + n; }
+        int is_small(int n) { return n < 3; }
+        long distance(char *from, char *to) { return to - from; }
+    """,
+    "run.c": """
+        #include <stdio.h>
+        #include <stdlib.h>
+        int add(int n), is_small(int n);
+        int main(int argc, char **argv)
+        {
+            switch (*argv[argc - 1]) {
+            case 'a': return add(3) != atoi(getenv("SUM"));
+            case 'r': return !is_small(3);
+            case 't': return printf("1..1\\n%sok 1\\n", add(1) == 3 ? "" : "not ") < 0;
+            }
+            return 77;
+        }
+    """,
+}
+
+
+def test_meson_tests_are_measured_as_meson_runs_them(project):
+    need("meson", "ninja", "cc")
+    project.write(MESON)
+    wrong_sum, bound, broken = pick(
+        project, ("add", "binary", "-"), ("is_small", "boundary", ""), ("distance", "binary", "")
+    )
+    run = project.killrate("run", "--audit", 3, "--repeats", 2, *only([wrong_sum, bound, broken]))
+    assert "2 switched, 0 with a build of their own, 1 dropped" in run.stderr
+    matrix = project.export()
+    assert sorted(matrix.tests) == ["adds", "finds", "refuses", "skips", "speaks tap"]
+    assert (quarantined(matrix), matrix.verdicts()["skips"]) == ([], "UNMEASURED/skipped")
+    assert matrix.catches() == {wrong_sum: ["adds", "speaks tap"], bound: ["refuses"], broken: []}
+    assert (matrix.run["audited"], matrix.run["audit_disagreed"]) == (3, 0)
+
+
+def test_the_meson_gate_is_meson_test_less_what_is_demoted(project):
+    need("meson", "ninja", "cc")
+    project.write(MESON)
+    subprocess.run(["meson", "setup", "build"], cwd=project.root, check=True, capture_output=True)
+    assert len(project.json("gate")["tests"]) == 5
+    project.write({"calc.c": MESON["calc.c"].replace("BASE + n", "n")})
+    assert project.json("gate", code=1)["failed"] == ["adds", "speaks tap"]
+    project.write({".killrate/attic.txt": "adds\nspeaks tap\n"})
+    assert project.json("gate")["tests"] == ["refuses", "skips", "finds"]
+
+
+@pytest.mark.heavy
+def test_the_meson_gate_leaves_out_cases_of_a_program(project):
+    need("meson", "ninja", "c++")
+    need_libraries("GTest")
+    project.write(
+        {
+            "meson.build": """
+                project('calc', 'cpp')
+                gtest = dependency('gtest', main: true)
+                test('unit', executable('unit', 'unit.cpp', dependencies: gtest), protocol: 'gtest')
+            """,
+            "unit.cpp": "#include <gtest/gtest.h>\nTEST(A, Green) {}\nTEST(A, Red) { FAIL(); }\n",
+        }
+    )
+    assert project.json("gate", code=1)["failed"] == ["unit::A.Red"]
+    project.write({".killrate/attic.txt": "unit::A.Red\n"})
+    assert project.json("gate")["tests"] == ["unit::A.Green"]
+
+
+def test_clang_builds_the_switch_and_names_the_mutant_that_it_refuses(project):
+    need("cmake", "clang")
+    project.copy("tests/projects/ctest_plain").env["CC"] = "clang"
+    broken, wrong = pick(project, ("distance", "binary", ""), ("add", "binary", "-"))
+    run = project.killrate("run", "--audit", 0, "--repeats", 1, *only([broken, wrong]))
+    assert "1 switched, 0 with a build of their own, 1 dropped" in run.stderr
+    assert project.export().catches()[wrong] == ["child", "slow", "strong"]
