@@ -164,10 +164,29 @@ static void keep_sample(struct matrix *matrix, const struct changes *changes, si
     leave_out_others(matrix, kept);
 }
 
+/* Fails if the project's code is in a language that a runner's build tool takes, but we do not. */
+static bool check_language(const struct corpus *corpus, struct error *err)
+{
+    struct strings files;
+    project_list_files(corpus->matrix->arena, corpus->project->root, &files, &(struct error){ 0 });
+    for (size_t i = 0; i < files.count; i++) {
+        if (!text_ends_with(files.items[i], ".kt"))
+            continue;
+        error_set(err, ERROR_INPUT,
+                  "found no mutants: Kotlin sources such as '%s' are not supported",
+                  files.items[i]);
+        return FAIL_HINT(err, "give mutants with --mutations, and the command runner with "
+                              "--test-command and --results");
+    }
+    return true;
+}
+
 bool corpus_choose(struct corpus *corpus, struct error *err)
 {
     const struct settings *settings = corpus->settings;
     if (!corpus->matrix->mutants.count) {
+        if (!check_language(corpus, err))
+            return false;
         error_set(err, ERROR_INPUT, "found no mutants in '%s'", corpus->project->root);
         return FAIL_HINT(err, corpus->project->bench
                                   ? "put a changed copy of " BENCH_TREES "/clean beside it, or "

@@ -17,8 +17,10 @@ const struct language language_java = {
     .blocks = "program|block|constructor_body|class_body|switch_block_statement_group",
     .clauses = "catch_clause|finally_clause|switch_rule",
     /* A package may be called test or target, so these count from a module's folder. */
-    .tests = "/test|/tests|/src/test|/*/src/test|/src/it|/*/src/it",
+    .tests = "/test|/tests|/src/test|/*/src/test|/src/it|/*/src/it|"
+             "*src/testFixtures|*src/integrationTest|*src/functionalTest",
     .outside = "/target|/*/target/generated-*|/build|/*/build/generated|/examples|/docs|/src/site|"
-               "/src/jmh|/src/main/resources|/*/src/main/resources|*-info.java",
+               "/buildSrc|/build-logic|/src/jmh|/*/src/jmh|"
+               "/src/main/resources|/*/src/main/resources|*-info.java",
     .holds_tests = holds_tests,
 };

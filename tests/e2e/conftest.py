@@ -1,8 +1,9 @@
 import fcntl
+import os
 
 import postgresql
 import pytest
-from harness import KILLRATE, Project, need
+from harness import KILLRATE, REPOSITORY, Project, need
 
 
 @pytest.fixture
@@ -18,6 +19,15 @@ def maven():
     with open(KILLRATE, "rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
+
+
+@pytest.fixture
+def gradle(project, monkeypatch):
+    """Prefers the Gradle that `./dev test --all` installs."""
+    monkeypatch.setenv("PATH", str(REPOSITORY / "build/gradle/bin"), prepend=os.pathsep)
+    need("gradle", "javac")
+    project.env["PATH"] = os.environ["PATH"]
+    project.env["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"  # halves the CPU of a short build
 
 
 @pytest.fixture

@@ -1,11 +1,10 @@
-"""The maven runner, on real Maven and JUnit."""
+"""The maven and gradle runners, on the real tools and JUnit."""
 
+import json
 import re
 
 import pytest
 from harness import REPOSITORY
-
-pytestmark = [pytest.mark.heavy, pytest.mark.usefixtures("maven")]
 
 CART = "src/main/java/shop/Cart.java"
 QUICK = "--repeats", "2"
@@ -45,6 +44,8 @@ def short(by_test):
     return {name.removeprefix("shop."): value for name, value in by_test.items()}
 
 
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
 @pytest.mark.parametrize("junit", [4, 5])
 def test_cells_and_verdicts(project, junit):
     project.copy("tests/projects/cart_java")
@@ -85,6 +86,8 @@ def test_cells_and_verdicts(project, junit):
         assert set(project.json("gate")["tests"]) == expected
 
 
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
 def test_modules_and_constants_that_javac_copies(project):
     pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
     pom = re.sub("<groupId>org.junit.*?</version>", JUNIT_4, pom, flags=re.S)
@@ -119,3 +122,79 @@ def test_modules_and_constants_that_javac_copies(project):
     matrix = project.measure("--operators", "constant,arithmetic", *QUICK)
     statuses = {name.split(".")[0]: status for name, status in matrix.statuses().items()}
     assert statuses == {"Limits": "caught", "App": "unviable"}
+
+
+PRICES = "lib/src/main/java/shop/Prices.java"
+TILL = "app/src/main/java/shop/Till.java"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("tool", ["maven", "gradle"])
+def test_measuring_and_the_gate_see_what_the_build_tool_runs(project, request, tool):
+    request.getfixturevalue(tool)
+    project.copy("tests/projects/java_builds")
+    for path in project.root.rglob("*.gradle*" if tool == "maven" else "pom.xml"):
+        path.unlink()
+    changes = {
+        "small": (PRICES, "11", "12"),
+        "large": (PRICES, "22", "23"),
+        "constructor": (PRICES, "33", "34"),
+        "second-execution": (PRICES, "44", "45"),
+        "resource": ("lib/src/main/resources/greeting.txt", "hello", "hullo"),
+        "thrice": (TILL, "2 *", "3 *"),
+    }
+    entries = [
+        {"name": name, "why": "planted", "file": file, "from": old, "to": new}
+        for name, (file, old, new) in changes.items()
+    ]
+    project.write(
+        {"bugs.json": json.dumps(entries), ".gitignore": "target\nbuild\n.gradle\n.killrate-cache"}
+    )
+    project.commit()
+    said = project.killrate("run", "--mutations", "bugs.json", "--repeats", "1", "--audit", "0")
+    assert "own command" not in said.stderr
+    matrix = project.export()
+    till = ["TillTest#doubles(int)", "TillTest#made", "TillTest#mocked", "TillTest$Free#stays"]
+    assert {name: short(cells) for name, cells in matrix.cells().items()} == {
+        "small": {"SmallTest$Listed#agrees": "fail"},
+        "large": {"LargeTest$Listed#agrees": "fail"},
+        "constructor": {"ThreeTest#testOpens": "fail"},
+        "second-execution": {"SettingsTest#seesTheBuild": "fail"},
+        "resource": {"FourTest#greets": "fail"},
+        "thrice": dict.fromkeys(till, "fail"),
+    }
+    assert len(matrix.tests) == 10
+
+    demoted = ["FourTest#greets", "SettingsTest#seesTheBuild", "ThreeTest#testOpens", *till[1:]]
+    demoted = {f"shop.{name}" for name in demoted}
+    project.write({"keep.txt": "\n".join(set(matrix.tests) - demoted)})
+    project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
+    project.commit()
+    edit(project.root / PRICES, ("55", "56"))
+    result = project.json("gate", "--since", "HEAD", code=1)
+    assert result["failed"] == ["shop.SettingsTest#seesTheBuild"]
+    assert set(result["tests"]) == set(matrix.tests) - demoted | {
+        "shop.SettingsTest#seesTheBuild",
+        "shop.ThreeTest#testOpens",
+    }
+
+
+def test_the_wrapper_is_preferred_even_if_it_lost_its_mode(project):
+    project.write(
+        {"build.gradle": "", "gradlew": 'shift $(($# - 4)); echo "the wrapper got $*" >&2; exit 1'}
+    )
+    said = project.killrate("gate", "--list", "--", "-Pfast", code=2).stderr
+    assert "the wrapper got test -Pfast" in said
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        (["src/main/kotlin/A.kt"], "Kotlin"),
+        (["app/src/main/AndroidManifest.xml", "app/src/main/java/A.java"], "Android"),
+    ],
+)
+def test_what_is_not_supported_is_named(project, files, name):
+    project.write({"build.gradle.kts": "", **dict.fromkeys(files, "class A { int n = 1; }")})
+    said = project.killrate("run", code=2).stderr
+    assert re.search(f"{name} .*not supported.*\n.*--test-command", said)

@@ -22,7 +22,7 @@ static void test_a_stray_python_file_does_not_choose_the_runner(void **state)
         { "pom.xml tools/release.py", "maven" },
         { "pom.xml tools/test_release.py", "maven" },
         { "go.work tools/release.py", "go" },
-        { "build.gradle tools/release.py", "none" },
+        { "build.gradle tools/release.py", "gradle" },
         { "Makefile tools/release.py", "none" },
         { "build.sbt tools/release.py", "none" },
         { "meson.build tests/run.py", "meson" },

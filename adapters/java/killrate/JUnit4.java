@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import org.junit.runner.notification.RunNotifier;
 /** Launches JUnit 4, which also runs JUnit 3's test cases. */
 public final class JUnit4 extends Relay {
     private final Map<Description, String> ids = new HashMap<>();
+    private final List<Description> standIns = new ArrayList<>();
 
     public static void main(String[] classes) throws IOException {
         new JUnit4().runAll(classes);
@@ -42,10 +44,11 @@ public final class JUnit4 extends Relay {
     void runClass(Class<?> testClass) {
         if (!holdsTests(testClass)) return;
         ids.clear();
+        standIns.clear();
         Runner runner = Request.aClass(testClass).getRunner();
         if (!(runner instanceof ErrorReportingRunner)) {
             choose(runner.getDescription());
-            if (listsOnly() || ids.isEmpty()) return;
+            if (listsOnly() || (ids.isEmpty() && standIns.isEmpty())) return;
             try {
                 new Chosen().apply(runner);
             } catch (NoTestsRemainException none) {
@@ -60,15 +63,18 @@ public final class JUnit4 extends Relay {
     private void choose(Description node) {
         for (Description child : node.getChildren()) choose(child);
         if (!node.isTest() || node.getMethodName() == null || ids.containsKey(node)) return;
-        boolean wanted = inCategory(node, "killrate.groups", true);
-        if (!wanted || inCategory(node, "killrate.excludedGroups", false)) return;
+        if (isStandIn(node.getClassName(), node.getMethodName())) {
+            standIns.add(node);
+            return;
+        }
+        if (!inCategory(node, "tags", true) || inCategory(node, "excludedTags", false)) return;
         String id = enrol(node.getClassName(), node.getMethodName());
         if (id != null) ids.put(node, id);
     }
 
-    /** Whether the test is in one of the property's categories; `otherwise` if it names none. */
-    private static boolean inCategory(Description test, String property, boolean otherwise) {
-        String names = System.getProperty(property, "").replace(" ", "");
+    /** Whether the test is in one of the filter's categories; `otherwise` if it names none. */
+    private static boolean inCategory(Description test, String filter, boolean otherwise) {
+        List<String> names = Arrays.asList(listed(filter));
         if (names.isEmpty()) return otherwise;
         Class<?> type = test.getTestClass();
         Category[] marks = {
@@ -77,10 +83,17 @@ public final class JUnit4 extends Relay {
         };
         for (Category mark : marks) {
             for (Class<?> category : mark == null ? new Class<?>[0] : mark.value()) {
-                if (("," + names + ",").contains("," + category.getName() + ",")) return true;
+                if (isOneOf(category, names)) return true;
             }
         }
         return false;
+    }
+
+    private static boolean isOneOf(Class<?> type, List<String> names) {
+        if (type == null) return false;
+        boolean found = names.contains(type.getName()) || isOneOf(type.getSuperclass(), names);
+        for (Class<?> above : type.getInterfaces()) found |= isOneOf(above, names);
+        return found;
     }
 
     private List<String> testsAt(Description node) {
@@ -93,7 +106,9 @@ public final class JUnit4 extends Relay {
     private final class Chosen extends Filter {
         @Override
         public boolean shouldRun(Description node) {
-            return !testsAt(node).isEmpty();
+            return ids.containsKey(node)
+                    || standIns.contains(node)
+                    || node.getChildren().stream().anyMatch(this::shouldRun);
         }
 
         @Override
@@ -120,7 +135,7 @@ public final class JUnit4 extends Relay {
             Description node = failure.getDescription();
             if ("initializationError".equals(node.getMethodName())) {
                 broken(failure.getException());
-            } else if (!node.equals(running)) {
+            } else if (!node.equals(running) || standIns.contains(node)) {
                 finishGroup(testsAt(node), failure.getException());
             } else if (error == null) {
                 kind = "fail";

@@ -5,12 +5,15 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.platform.engine.Filter;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
+import org.junit.platform.engine.UniqueId;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.engine.support.descriptor.MethodSource;
+import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
 import org.junit.platform.launcher.PostDiscoveryFilter;
@@ -27,18 +30,26 @@ import org.junit.platform.launcher.core.LauncherFactory;
 public final class Platform extends Relay implements TestExecutionListener {
     private final Launcher launcher = LauncherFactory.create();
     private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
+    private final List<Filter<?>> filters = new ArrayList<>();
     /** By unique id; null for a test that must not run. */
     private final Map<String, String> ids = new HashMap<>();
     private final Map<String, Throwable> errors = new HashMap<>();
     private String className;
 
     public static void main(String[] classes) throws IOException {
-        Platform platform = new Platform();
-        String groups = System.getProperty("killrate.groups", "");
-        String excluded = System.getProperty("killrate.excludedGroups", "");
-        if (!groups.isEmpty()) platform.tagFilters.add(TagFilter.includeTags(groups.split(",")));
-        if (!excluded.isEmpty()) platform.tagFilters.add(TagFilter.excludeTags(excluded.split(",")));
-        platform.runAll(classes);
+        new Platform().runAll(classes);
+    }
+
+    private Platform() {
+        String[] tags = listed("tags");
+        String[] excludedTags = listed("excludedTags");
+        String[] engines = listed("engines");
+        String[] excludedEngines = listed("excludedEngines");
+        if (tags.length > 0) tagFilters.add(TagFilter.includeTags(tags));
+        if (excludedTags.length > 0) tagFilters.add(TagFilter.excludeTags(excludedTags));
+        if (engines.length > 0) filters.add(EngineFilter.includeEngines(engines));
+        if (excludedEngines.length > 0) filters.add(EngineFilter.excludeEngines(excludedEngines));
+        filters.add((PostDiscoveryFilter) test -> FilterResult.includedIf(choose(test)));
     }
 
     @Override
@@ -46,11 +57,10 @@ public final class Platform extends Relay implements TestExecutionListener {
         ids.clear();
         errors.clear();
         className = testClass.getName();
-        PostDiscoveryFilter filter = test -> FilterResult.includedIf(choose(test));
         LauncherDiscoveryRequest request =
                 LauncherDiscoveryRequestBuilder.request()
                         .selectors(DiscoverySelectors.selectClass(testClass))
-                        .filters(filter)
+                        .filters(filters.toArray(new Filter<?>[0]))
                         .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
                         .build();
         if (listsOnly()) launcher.discover(request);
@@ -61,15 +71,30 @@ public final class Platform extends Relay implements TestExecutionListener {
         TestSource source = test.getSource().orElse(null);
         boolean isMethod = source instanceof MethodSource;
         if (!test.getChildren().isEmpty() || !(isMethod || test.isTest())) return true;
+        String owner = ownerOf(test, isMethod ? ((MethodSource) source).getClassName() : className);
+        String name = test.getLegacyReportingName().replace("()", "");
+        String key = test.getUniqueId().toString();
+        if (isStandIn(key, name)) return true;
         for (PostDiscoveryFilter tags : tagFilters) {
             if (tags.apply(test).excluded()) return false;
         }
-        String key = test.getUniqueId().toString();
-        if (!ids.containsKey(key)) {
-            String owner = isMethod ? ((MethodSource) source).getClassName() : className;
-            ids.put(key, enrol(owner, test.getLegacyReportingName().replace("()", "")));
-        }
+        if (!ids.containsKey(key)) ids.put(key, enrol(owner, name));
         return ids.get(key) != null;
+    }
+
+    /** A nested class may be inherited, so its tests are named by the class that they run in. */
+    private static String ownerOf(TestDescriptor test, String declaring) {
+        String owner = null;
+        boolean nested = false;
+        for (UniqueId.Segment segment : test.getUniqueId().getSegments()) {
+            String type = segment.getType();
+            if (type.equals("class") || type.equals("class-template")) owner = segment.getValue();
+            if (owner != null && type.startsWith("nested-class")) {
+                owner += "$" + segment.getValue();
+                nested = true;
+            }
+        }
+        return nested ? owner : declaring;
     }
 
     /** The key of the test that this is or is a part of, or null. */

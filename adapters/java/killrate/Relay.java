@@ -4,6 +4,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
@@ -14,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What the launchers share: the plan, test ids and messages. See src/runners/relay/message.h. */
 abstract class Relay {
@@ -22,6 +24,8 @@ abstract class Relay {
     private final Set<String> named = new HashSet<>();
     private final Set<String> unfinished = new HashSet<>();
     private final Map<String, Long> began = new HashMap<>();
+    private final Pattern names = Pattern.compile(System.getProperty("killrate.names", ""));
+    private final Set<String> classNames = new HashSet<>();
     private OutputStream channel;
     private String file = "";
     private int failures;
@@ -37,6 +41,7 @@ abstract class Relay {
             if (row[0].equals("flag")) flags.add(row[1]);
             if (row[0].equals("channel")) channel = new FileOutputStream(row[1], true);
         }
+        for (String pair : classes) classNames.add(pair.split("=", 2)[0]);
         for (String pair : classes) {
             String[] parts = pair.split("=", 2);
             runFile(parts[0], parts[1]);
@@ -50,7 +55,8 @@ abstract class Relay {
         named.clear();
         send("load", "", "", null);
         try {
-            runClass(Class.forName(className, false, Relay.class.getClassLoader()));
+            Class<?> type = Class.forName(className, false, Relay.class.getClassLoader());
+            if (!isPartOfAnother(type)) runClass(type);
         } catch (OutOfMemoryError error) {
             if (began.isEmpty()) trouble(error);
             for (String test : new ArrayList<>(began.keySet())) finish("fail", test, error);
@@ -60,12 +66,32 @@ abstract class Relay {
         send("end", "", "", null);
     }
 
+    /** The tests of an inner class run with those of the class around it. */
+    private boolean isPartOfAnother(Class<?> type) {
+        if (type.isAnonymousClass() || type.isLocalClass()) return true;
+        return type.isMemberClass()
+                && !Modifier.isStatic(type.getModifiers())
+                && classNames.contains(type.getEnclosingClass().getName());
+    }
+
+    /** One of the build's filters, which commas divide. */
+    static String[] listed(String filter) {
+        String list = System.getProperty("killrate." + filter, "");
+        return list.isEmpty() ? new String[0] : list.split("\\s*,\\s*");
+    }
+
+    /** Whether JUnit 3 or 4 made this test up, to report that a class cannot make its own. */
+    static boolean isStandIn(String origin, String method) {
+        return origin.contains("junit.framework.TestSuite$") || method.equals("initializationError");
+    }
+
     final boolean listsOnly() {
         return flags.contains("list");
     }
 
-    /** Gives a test its id, and lists it if the plan includes it. Null if it does not. */
+    /** Gives a test its id, and lists it if the build and the plan include it. Null otherwise. */
     final synchronized String enrol(String className, String method) {
+        if (!names.matcher(className + "." + method.split("\\(", 2)[0]).lookingAt()) return null;
         String plain = className + "#" + oneLine(method);
         String test = plain;
         for (int count = 2; !named.add(test); count++) test = plain + " [" + count + "]";

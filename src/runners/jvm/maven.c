@@ -1,21 +1,15 @@
 #include "runners/jvm/maven.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/embedded.h"
 #include "base/file.h"
+#include "base/shell.h"
+#include "runners/jvm/pom.h"
 
 #define GET "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:get"
 #define BUILD_CLASSPATH "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
 #define EFFECTIVE_POM "org.apache.maven.plugins:maven-help-plugin:3.5.1:effective-pom"
-
-const char *jdk_program(struct arena *arena, const char *name)
-{
-    const char *home = getenv("JAVA_HOME");
-    return home && *home ? arena_printf(arena, "%s/bin/%s", home, name) : name;
-}
 
 const char *maven_program(struct arena *arena, const char *root)
 {
@@ -24,7 +18,7 @@ const char *maven_program(struct arena *arena, const char *root)
 }
 
 /* `goals` ends with NULL. */
-static bool run_maven(const struct suite *suite, const struct maven_build *build,
+static bool run_maven(const struct suite *suite, const struct jvm_build *build,
                       const char *const *goals, struct error *err)
 {
     struct arena *arena = suite->arena;
@@ -51,115 +45,115 @@ static bool run_maven(const struct suite *suite, const struct maven_build *build
     return FAIL_HINT(err, "check that 'mvn test-compile' works, and any arguments after --");
 }
 
-/* The jar of that artifact on the class path, or NULL. */
-static const char *jar_of(struct arena *arena, const struct module *module, const char *artifact)
-{
-    for (size_t i = 0; i < module->class_path.count; i++) {
-        const char *jar = module->class_path.items[i];
-        if (text_equal(path_name(path_folder(arena, path_folder(arena, jar))), artifact))
-            return jar;
-    }
-    return NULL;
-}
-
-/* What Surefire would add: `artifact` goes with `beside`, in the same version. */
-static const struct companion {
-    const char *group, *artifact, *beside;
-    const char *needs; /* it is added only where this is on the class path too; may be NULL */
-} companions[] = {
-    { "org.junit.jupiter", "junit-jupiter-engine", "junit-jupiter-api", NULL },
-    { "org.junit.vintage", "junit-vintage-engine", "junit-jupiter-api", "junit" },
-    { "org.junit.platform", "junit-platform-engine", "junit-platform-commons", NULL },
-    { "org.junit.platform", "junit-platform-launcher", "junit-platform-commons", NULL },
-};
-
-static bool add_companion(const struct suite *suite, const struct maven_build *build,
-                          struct module *module, const struct companion *companion,
-                          struct error *err)
+/* Adds an artifact of JUnit's that goes with the jar `beside`, in the same version. */
+static bool add_companion(const struct suite *suite, const struct jvm_build *build,
+                          struct execution *execution, const char *const artifact[2],
+                          const char *beside, struct error *err)
 {
     struct arena *arena = suite->arena;
-    const char *artifact = companion->artifact, *beside = jar_of(arena, module, companion->beside);
-    if (!beside || jar_of(arena, module, artifact) ||
-        (companion->needs && !jar_of(arena, module, companion->needs)))
+    const char *family = artifact[0], *name = artifact[1];
+    if (!beside || class_path_find(execution->class_path, name))
         return true;
     const char *folder = path_folder(arena, beside), *version = path_name(folder);
-    const char *jar = path_normalize(arena, arena_printf(arena, "%s/../../../%s/%s/%s/%s-%s.jar",
-                                                         folder, strrchr(companion->group, '.') + 1,
-                                                         artifact, version, artifact, version));
+    const char *jar =
+        path_normalize(arena, arena_printf(arena, "%s/../../../%s/%s/%s/%s-%s.jar", folder, family,
+                                           name, version, name, version));
     const char *const goals[] = {
         "--non-recursive", GET, "-Dtransitive=false",
-        arena_printf(arena, "-Dartifact=%s:%s:%s", companion->group, artifact, version), NULL
+        arena_printf(arena, "-Dartifact=org.junit.%s:%s:%s", family, name, version), NULL
     };
-    LIST_PUSH(arena, &module->class_path, jar);
+    LIST_PUSH(arena, &execution->class_path, jar);
     return file_exists(jar) || run_maven(suite, build, goals, err);
 }
 
-static void find_test_classes(struct arena *arena, const struct maven_build *build,
-                              struct module *module)
+/* Adds what Surefire would add to the class path. */
+static bool add_companions(const struct suite *suite, const struct jvm_build *build,
+                           struct surefire_execution *surefire, struct error *err)
 {
-    const struct source_set *tests = &module->sets[SET_TEST];
-    struct strings paths;
-    struct error ignored;
-    project_list_files(arena, tests->classes, &paths, &ignored);
-    for (size_t i = 0; i < paths.count && !module->skips_tests; i++) {
-        if (!module_runs_class(module, paths.items[i]))
-            continue;
-        char *name = arena_copy(arena, paths.items[i], strlen(paths.items[i]) - strlen(".class"));
-        const char *file =
-            arena_printf(arena, "%s/%.*s.java", tests->sources, (int)strcspn(name, "$"), name);
-        file = file_exists(file) ? file : path_join(arena, tests->classes, paths.items[i]);
-        for (char *slash; (slash = strchr(name, '/'));)
-            *slash = '.';
-        LIST_PUSH(arena, &module->test_classes, name);
-        LIST_PUSH(arena, &module->test_files, path_relative(arena, build->root, file));
-    }
-}
-
-static bool compile_adapter(const struct suite *suite, const struct maven_build *build,
-                            const struct module *module, const char *name, struct error *err)
-{
-    struct arena *arena = suite->arena;
-    const char *stem = arena_printf(arena, "%s/killrate/%s", build->adapters, name);
-    struct launch launch = { 0 };
-    struct process_result result;
-    strings_add(arena, &launch.argv, jdk_program(arena, "javac"), "-J-XX:TieredStopAtLevel=1",
-                "-proc:none", "-nowarn", "-XDstringConcat=inline", "-sourcepath", build->adapters,
-                "-cp", strings_join(arena, module->class_path, ":"), "-d", build->adapters,
-                arena_printf(arena, "%s.java", stem),
-                path_join(arena, build->adapters, "killrate/Compiler.java"), NULL);
-    return file_exists(arena_printf(arena, "%s.class", stem)) ||
-           process_check(arena, &launch, "compiling the JUnit launcher", &result, err);
-}
-
-static bool complete_module(const struct suite *suite, struct maven_build *build,
-                            struct module *module, struct error *err)
-{
-    struct arena *arena = suite->arena;
-    const char *list =
-        arena_printf(arena, "%s/class-path.%s", suite->temp_root->path, module->name);
-    struct bytes jars = { "", 0 };
-    if (file_exists(list) && !file_read(arena, list, &jars, err))
-        return false;
-    strings_add(arena, &module->class_path, module->sets[SET_TEST].classes,
-                module->sets[SET_MAIN].classes, NULL);
-    if (jars.size)
-        strings_extend(arena, &module->class_path, text_split(arena, jars.data, ':'));
-    find_test_classes(arena, build, module);
-    if (!module->test_classes.count)
-        return true;
-    bool platform = jar_of(arena, module, "junit-platform-commons") != NULL;
-    if (!platform && !jar_of(arena, module, "junit")) {
-        error_set(err, ERROR_INPUT, "'%s' has tests, but does not depend on JUnit", module->name);
-        return FAIL_HINT(err, "for another framework, give --test-command and --results");
-    }
-    module->launcher = platform ? "Platform" : "JUnit4";
+    struct execution *execution = &surefire->execution;
+    const char *api = class_path_find(execution->class_path, "junit-jupiter-api");
+    const char *commons = class_path_find(execution->class_path, "junit-platform-commons");
+    bool vintage =
+        class_path_find(execution->class_path, "junit") &&
+        (surefire->has_vintage || !class_path_find(execution->class_path, "junit-jupiter-engine"));
+    const struct {
+        const char *artifact[2], *beside;
+    } companions[] = {
+        { { "jupiter", "junit-jupiter-engine" }, api },
+        { { "vintage", "junit-vintage-engine" }, vintage ? api : NULL },
+        { { "platform", "junit-platform-engine" }, commons },
+        { { "platform", "junit-platform-launcher" }, commons },
+    };
     for (size_t i = 0; i < COUNT_OF(companions); i++)
-        if (!add_companion(suite, build, module, &companions[i], err))
+        if (!add_companion(suite, build, execution, companions[i].artifact, companions[i].beside,
+                           err))
             return false;
-    return compile_adapter(suite, build, module, module->launcher, err);
+    return true;
 }
 
-bool maven_build(const struct suite *suite, struct maven_build *build, struct error *err)
+static bool add_execution(const struct suite *suite, struct jvm_build *build,
+                          struct surefire_execution *surefire, struct error *err)
+{
+    struct arena *arena = suite->arena;
+    struct execution *execution = &surefire->execution;
+    struct strings paths;
+    project_list_files(arena, execution->class_folders.items[0], &paths, &(struct error){ 0 });
+    for (size_t i = 0; i < paths.count; i++)
+        if (text_ends_with(paths.items[i], ".class") &&
+            class_filter_passes(&surefire->filter, paths.items[i]))
+            LIST_PUSH(arena, &execution->class_files,
+                      path_join(arena, execution->class_folders.items[0], paths.items[i]));
+    if (!execution->class_files.count)
+        return true;
+    execution->framework = class_path_find(execution->class_path, "junit-platform-commons")
+                               ? FRAMEWORK_PLATFORM
+                           : class_path_find(execution->class_path, "testng") ? FRAMEWORK_TESTNG
+                                                                              : FRAMEWORK_JUNIT4;
+    bool ok = add_companions(suite, build, surefire, err);
+    LIST_PUSH(arena, &build->executions, *execution);
+    return ok;
+}
+
+/* Those that -D gives, in .mvn/maven.config or among the user's arguments. */
+static struct strings given_properties(const struct suite *suite, const char *root)
+{
+    struct arena *arena = suite->arena;
+    struct strings arguments = { 0 }, properties = { 0 };
+    char *text;
+    bool has_config = file_read_text(arena, path_join(arena, root, ".mvn/maven.config"), &text,
+                                     &(struct error){ 0 });
+    for (const char *line = has_config ? text : ""; *line;) {
+        struct words words = shell_next_command(arena, &line);
+        for (size_t i = 0; i < words.count; i++)
+            LIST_PUSH(arena, &arguments, words.items[i].text);
+    }
+    strings_extend(arena, &arguments, suite->settings->passed);
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *pair = arguments.items[i];
+        if (text_in_list("-D|--define", '|', pair) && i + 1 < arguments.count)
+            pair = arguments.items[++i];
+        else if (text_starts_with(pair, "-D"))
+            pair += 2;
+        else
+            continue;
+        LIST_PUSH(arena, &properties,
+                  strchr(pair, '=') ? pair : arena_printf(arena, "%s=true", pair));
+    }
+    return properties;
+}
+
+static struct strings jars_of(const struct pom_context *context, const char *module)
+{
+    const struct suite *suite = context->data;
+    const char *path =
+        arena_printf(suite->arena, "%s/class-path.%s", suite->temp_root->path, module);
+    struct bytes jars;
+    return file_read(suite->arena, path, &jars, &(struct error){ 0 }) && jars.size
+               ? text_split(suite->arena, jars.data, ':')
+               : (struct strings){ 0 };
+}
+
+bool maven_describe(const struct suite *suite, struct jvm_build *build, struct error *err)
 {
     struct arena *arena = suite->arena;
     const char *scratch = suite->temp_root->path, *pom = path_join(arena, scratch, "pom.xml");
@@ -174,40 +168,11 @@ bool maven_build(const struct suite *suite, struct maven_build *build, struct er
         NULL,
     };
     struct bytes xml;
-    build->adapters = path_join(arena, scratch, "adapters");
-    bool ok = embedded_unpack("adapters/java", build->adapters, err) &&
-              run_maven(suite, build, goals, err) && file_read(arena, pom, &xml, err) &&
-              pom_read(arena, xml, &build->modules, err);
-    for (size_t i = 0; ok && i < build->modules.count; i++)
-        ok = complete_module(suite, build, &build->modules.items[i], err);
+    struct pom_context context = { given_properties(suite, build->root), jars_of, suite };
+    struct surefire_executions executions = { 0 };
+    bool ok = run_maven(suite, build, goals, err) && file_read(arena, pom, &xml, err) &&
+              pom_read(arena, xml, &context, build, &executions, err);
+    for (size_t i = 0; ok && i < executions.count; i++)
+        ok = add_execution(suite, build, &executions.items[i], err);
     return ok;
-}
-
-const char *maven_rebase(struct arena *arena, const struct maven_build *build, const char *top,
-                         const char *text)
-{
-    struct buffer moved = { 0 };
-    for (const char *at; (at = strstr(text, build->top)); text = at + strlen(build->top))
-        buffer_printf(&moved, "%.*s%s", (int)(at - text), text, top);
-    buffer_add_text(&moved, text);
-    return buffer_finish(&moved, arena);
-}
-
-const char *maven_overlay(struct arena *arena, const char *overlay, const char *classes)
-{
-    return arena_printf(arena, "%s/%016" PRIx64, overlay, hash_text(classes, 0));
-}
-
-const char *maven_class_path(struct arena *arena, const struct maven_build *build,
-                             const struct module *module, const char *top, const char *overlay)
-{
-    struct strings entries = { 0 };
-    for (size_t i = 0; i < module->class_path.count; i++) {
-        const char *entry = module->class_path.items[i];
-        const char *stand_in = overlay ? maven_overlay(arena, overlay, entry) : NULL;
-        if (stand_in && file_exists(stand_in))
-            LIST_PUSH(arena, &entries, stand_in);
-        LIST_PUSH(arena, &entries, maven_rebase(arena, build, top, entry));
-    }
-    return strings_join(arena, entries, ":");
 }

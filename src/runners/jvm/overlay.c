@@ -46,32 +46,35 @@ static bool open_compiler(struct overlay *overlay, struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
     struct launch launch = worker_launch(overlay->worker);
-    strings_add(arena, &launch.argv, jdk_program(arena, "java"), "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp", overlay->build->adapters,
-                "killrate.Compiler", NULL);
+    strings_add(arena, &launch.argv, jdk_program(arena, overlay->build->jdk, "java"),
+                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp",
+                overlay->build->adapters, "killrate.Compiler", NULL);
     return javac_open(&overlay->javac, launch, err);
 }
 
 static const char *in_copy(const struct overlay *overlay, const char *path)
 {
-    return maven_rebase(overlay->worker->scratch, overlay->build, overlay->worker->workspace->top,
+    return build_rebase(overlay->worker->scratch, overlay->build, overlay->worker->workspace->top,
                         path);
 }
 
-static bool compile(struct overlay *overlay, const struct module *module,
-                    const struct source_set *set, struct strings files, struct error *err)
+static bool compile(struct overlay *overlay, const struct source_set *set, struct strings files,
+                    struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
-    const char *output = maven_overlay(arena, overlay->folder, set->classes), *refusal;
+    const char *output = build_overlay(arena, overlay->folder, set), *refusal;
     if (!folder_make(output, err) || (!overlay->javac.process && !open_compiler(overlay, err)))
         return false;
-    struct strings arguments = { 0 };
+    struct strings arguments = { 0 }, class_path = { 0 };
+    LIST_PUSH(arena, &class_path, set->classes);
+    strings_extend(arena, &class_path, set->class_path);
     strings_add(arena, &arguments, "-g", "-nowarn", "-Xmaxerrs", "1", "-implicit:none",
                 "-sourcepath", output, "-d", output, "-cp",
-                maven_class_path(arena, overlay->build, module, overlay->worker->workspace->top,
+                build_class_path(arena, overlay->build, class_path, overlay->worker->workspace->top,
                                  overlay->folder),
                 NULL);
-    strings_extend(arena, &arguments, set->javac_options);
+    for (size_t i = 0; i < set->javac_options.count; i++)
+        LIST_PUSH(arena, &arguments, in_copy(overlay, set->javac_options.items[i]));
     strings_extend(arena, &arguments, files);
     if (!javac_compile(arena, &overlay->javac, arguments, &refusal, err))
         return false;
@@ -82,12 +85,12 @@ static bool compile(struct overlay *overlay, const struct module *module,
     return true;
 }
 
-/* Those that Maven compiled: a project may leave some out. */
+/* Those that the build tool compiled: a project may leave some out. */
 static void add_all_sources(const struct overlay *overlay, const struct source_set *set,
-                            struct strings *files)
+                            const char *sources, struct strings *files)
 {
     struct arena *arena = overlay->worker->scratch;
-    const char *folder = in_copy(overlay, set->sources), *classes = in_copy(overlay, set->classes);
+    const char *folder = in_copy(overlay, sources), *classes = in_copy(overlay, set->classes);
     struct strings names;
     struct error ignored;
     project_list_files(arena, folder, &names, &ignored);
@@ -95,34 +98,53 @@ static void add_all_sources(const struct overlay *overlay, const struct source_s
         const char *name = names.items[i];
         int stem = (int)strlen(name) - (int)strlen(".java");
         if (text_ends_with(name, ".java") && !text_ends_with(name, "-info.java") &&
+            class_filter_passes(&set->filter, name) &&
             file_exists(arena_printf(arena, "%s/%.*s.class", classes, stem, name)))
             LIST_PUSH(arena, files, path_join(arena, folder, name));
     }
 }
 
-/* The set that compiles the file at that path of the built tree, or NULL. */
-static const struct source_set *set_of(const struct maven_build *build, const char *path)
+/* The part of `path` below the innermost of the folders, or NULL. */
+static const char *name_in(struct strings folders, const char *path)
 {
-    const struct module *holder = NULL;
-    for (size_t m = 0; m < build->modules.count; m++) {
-        const struct module *module = &build->modules.items[m];
-        for (size_t s = SET_COUNT; s-- > 0;)
-            if (path_below(module->sets[s].sources, path))
-                return &module->sets[s];
-        if (path_below(module->folder, path) &&
-            (!holder || path_below(holder->folder, module->folder)))
-            holder = module;
+    const char *shortest = NULL;
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *name = path_below(folders.items[i], path);
+        shortest = name && (!shortest || strlen(name) < strlen(shortest)) ? name : shortest;
     }
-    /* A plugin may add source folders. */
-    return holder ? &holder->sets[SET_MAIN] : NULL;
+    return shortest;
+}
+
+static bool set_lists(const struct source_set *set, const char *path)
+{
+    const char *name = name_in(set->sources, path);
+    return name && class_filter_passes(&set->filter, name);
+}
+
+/* Whether the set compiles the file at that path of the built tree. A plugin may add source
+ * folders, so a file that no set lists goes to the first whole set of its module. */
+static bool set_compiles(const struct jvm_build *build, const struct source_set *set,
+                         const char *path)
+{
+    const struct source_set *holder = NULL;
+    for (size_t s = 0; s < build->sets.count; s++) {
+        const struct source_set *other = &build->sets.items[s];
+        const char *folder = build->modules.items[other->module].folder;
+        if (set_lists(other, path))
+            return set_lists(set, path);
+        if (path_below(folder, path) && !other->filter.includes.count &&
+            (!holder || strlen(folder) > strlen(build->modules.items[holder->module].folder)))
+            holder = other;
+    }
+    return holder == set;
 }
 
 static bool copy_resource(const struct overlay *overlay, const struct source_set *set,
                           const char *path, struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
-    const char *name = *set->resources ? path_below(set->resources, path) : NULL;
-    const char *output = maven_overlay(arena, overlay->folder, set->classes);
+    const char *name = name_in(set->resources, path);
+    const char *output = build_overlay(arena, overlay->folder, set);
     struct bytes content;
     return !name || (file_read(arena, in_copy(overlay, path), &content, err) &&
                      file_replace(path_join(arena, output, name), content.data, content.size, err));
@@ -134,22 +156,21 @@ static bool build_sets(struct overlay *overlay, struct strings edited, bool ever
 {
     struct arena *arena = overlay->worker->scratch;
     bool ok = true;
-    for (size_t at = 0; ok && !overlay->refusal && at < overlay->build->modules.count * SET_COUNT;
-         at++) {
-        const struct module *module = &overlay->build->modules.items[at / SET_COUNT];
-        const struct source_set *set = &module->sets[at % SET_COUNT];
+    for (size_t s = 0; ok && !overlay->refusal && s < overlay->build->sets.count; s++) {
+        const struct source_set *set = &overlay->build->sets.items[s];
         struct strings files = { 0 };
         for (size_t i = 0; ok && i < edited.count; i++) {
             if (!text_ends_with(edited.items[i], ".java"))
                 ok = copy_resource(overlay, set, edited.items[i], err);
-            else if (set_of(overlay->build, edited.items[i]) == set)
+            else if (set_compiles(overlay->build, set, edited.items[i]))
                 LIST_PUSH(arena, &files, in_copy(overlay, edited.items[i]));
         }
         /* Only the edited set and those built after it can depend on the edit. */
-        if (everything && (files.count || file_exists(overlay->folder) || !edited.count))
-            add_all_sources(overlay, set, &files);
+        bool whole = everything && (files.count || file_exists(overlay->folder) || !edited.count);
+        for (size_t i = 0; whole && i < set->sources.count; i++)
+            add_all_sources(overlay, set, set->sources.items[i], &files);
         strings_sort(&files);
-        ok = ok && (!files.count || compile(overlay, module, set, files, err));
+        ok = ok && (!files.count || compile(overlay, set, files, err));
     }
     return ok;
 }
@@ -183,7 +204,12 @@ bool overlay_update(struct overlay *overlay, const struct mutant *mutant, struct
         const struct edit *edit = &mutant->edits.items[i];
         const struct source_file *file = &overlay->worker->suite->matrix->files.items[edit->file];
         if (edit->kind == EDIT_DELETE_FILE) {
-            overlay->refusal = "the maven runner cannot take a file away from the class path";
+            overlay->refusal = "a file cannot be taken away from the class path";
+            return true;
+        }
+        if (path_matches("*.kt|*.scala", path_name(file->path)) ||
+            path_matches("src/*/groovy|*/src/*/groovy", file->path)) {
+            overlay->refusal = "only Java sources are compiled again; the command runner takes any";
             return true;
         }
         LIST_PUSH(arena, &edited, path_join(arena, overlay->build->root, file->path));
@@ -197,10 +223,10 @@ bool overlay_check(struct overlay *overlay, struct error *err)
     if (!build_sets(overlay, (struct strings){ 0 }, true, err))
         return false;
     if (overlay->refusal) {
-        error_set(err, ERROR_UNTRUSTED, "the clean code does not compile without Maven: %s",
-                  overlay->refusal);
+        error_set(err, ERROR_UNTRUSTED,
+                  "the clean code does not compile without its build tool: %s", overlay->refusal);
         return FAIL_HINT(err, "make annotation processors dependencies of the module, or give "
-                              "--test-command and --results to run Maven for each mutant");
+                              "--test-command and --results to build for each mutant");
     }
     empty(overlay);
     return true;

@@ -3,11 +3,12 @@
 #ifndef KILLRATE_RUNNERS_JVM_OVERLAY_H
 #define KILLRATE_RUNNERS_JVM_OVERLAY_H
 
+#include "runners/jvm/build.h"
 #include "runners/jvm/javac.h"
-#include "runners/jvm/maven.h"
+#include "runners/runner.h"
 
 struct overlay {
-    const struct maven_build *build;
+    const struct jvm_build *build;
     struct worker *worker;
     const char *folder;
     struct javac javac;

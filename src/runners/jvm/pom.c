@@ -1,8 +1,6 @@
 #include "runners/jvm/pom.h"
 
 #include <expat.h>
-#include <fnmatch.h>
-#include <regex.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -66,144 +64,384 @@ static const struct element *child_with(const struct element *list, const char *
     return child(list, "");
 }
 
-/* Where a plugin's settings for one goal come from, the strongest first. */
-struct configuration {
-    const struct element *execution, *plugin, *properties;
+/* One module of the effective POM while it is read. */
+struct pom {
+    struct arena *arena;
+    const struct pom_context *context;
+    const struct element *project, *build;
+    struct module module;
+    struct strings jars;
 };
 
-static struct configuration configuration_of(const struct element *project, const char *artifact,
-                                             const char *execution)
+/* An execution of a plugin in that module. */
+struct step {
+    const struct pom *pom;
+    const struct element *plugin, *execution;
+};
+
+struct steps {
+    struct step *items;
+    size_t count, capacity;
+};
+
+/* The executions of that goal that `mvn test` comes to. */
+static struct steps steps_of(const struct pom *pom, const char *artifact, const char *goal)
 {
-    const struct element *plugin =
-        child_with(child(child(project, "build"), "plugins"), "artifactId", artifact);
-    return (struct configuration){ child(child_with(child(plugin, "executions"), "id", execution),
-                                         "configuration"),
-                                   child(plugin, "configuration"), child(project, "properties") };
+    static const char later[] = "none|prepare-package|package|pre-integration-test|"
+                                "integration-test|post-integration-test|verify|install|deploy";
+    const struct element *plugin = child_with(child(pom->build, "plugins"), "artifactId", artifact);
+    const struct element *executions = child(plugin, "executions");
+    struct steps steps = { 0 };
+    for (size_t i = 0; i < executions->children.count; i++) {
+        const struct element *execution = executions->children.items[i];
+        const struct element *goals = child(execution, "goals");
+        bool has_goal = false;
+        for (size_t g = 0; g < goals->children.count; g++)
+            has_goal |= text_equal(goals->children.items[g]->text, goal);
+        if (has_goal && !text_in_list(later, '|', child(execution, "phase")->text))
+            LIST_PUSH(pom->arena, &steps, (struct step){ pom, plugin, execution });
+    }
+    return steps;
 }
 
-static const struct element *setting(struct configuration from, const char *name,
-                                     const char *property)
+static const char *property(const struct pom *pom, const char *name)
 {
-    const struct element *found = child(from.execution, name);
-    found = *found->name ? found : child(from.plugin, name);
-    return *found->name ? found : child(from.properties, property);
+    struct strings given = pom->context->properties;
+    for (size_t i = given.count; *name && i-- > 0;)
+        if (text_starts_with(given.items[i], name) && given.items[i][strlen(name)] == '=')
+            return given.items[i] + strlen(name) + 1;
+    return child(child(pom->project, "properties"), name)->text;
 }
 
-static const char *compiler_setting(struct arena *arena, struct configuration from,
-                                    const char *name)
+static const struct element *setting(struct step step, const char *name)
 {
-    const char *text = setting(from, name, arena_printf(arena, "maven.compiler.%s", name))->text;
+    const struct element *found = child(child(step.execution, "configuration"), name);
+    return *found->name ? found : child(child(step.plugin, "configuration"), name);
+}
+
+/* The setting, or else the property that stands for it; "" without either. */
+static const char *text_setting(struct step step, const char *name, const char *fallback)
+{
+    const struct element *found = setting(step, name);
+    return *found->name ? found->text : property(step.pom, fallback);
+}
+
+static bool is_set(struct step step, const char *name, const char *fallback)
+{
+    return text_equal(text_setting(step, name, fallback), "true");
+}
+
+static void add_parts(struct arena *arena, struct strings *list, const char *text, char separator)
+{
+    struct strings parts = text_split(arena, text, separator);
+    for (size_t i = 0; i < parts.count; i++) {
+        const char *part = text_trim(arena_strdup(arena, parts.items[i]));
+        if (*part && *part != '#' && !text_starts_with(part, "${"))
+            LIST_PUSH(arena, list, part);
+    }
+}
+
+/* Maven takes a list as elements, or as text with commas. */
+static struct strings list_setting(struct step step, const char *name, const char *fallback)
+{
+    const struct element *list = setting(step, name);
+    struct strings items = { 0 };
+    for (size_t i = 0; i < list->children.count; i++)
+        add_parts(step.pom->arena, &items, list->children.items[i]->text, ',');
+    if (!list->children.count)
+        add_parts(step.pom->arena, &items, text_setting(step, name, fallback), ',');
+    return items;
+}
+
+static const char *in_module(const struct pom *pom, const char *path)
+{
+    return path_normalize(pom->arena, path_join(pom->arena, pom->module.folder, path));
+}
+
+static void add_paths(const struct pom *pom, struct strings *list, struct strings paths)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        LIST_PUSH(pom->arena, list, in_module(pom, paths.items[i]));
+}
+
+/* The names that differ between main code and tests. */
+static const struct scope {
+    const char *goal, *sources, *resources, *classes, *add_source, *includes, *excludes;
+    bool tests;
+} scopes[] = {
+    { "compile", "sourceDirectory", "resources", "outputDirectory", "add-source", "includes",
+      "excludes", false },
+    { "testCompile", "testSourceDirectory", "testResources", "testOutputDirectory",
+      "add-test-source", "testIncludes", "testExcludes", true },
+};
+
+static const char *compiler_setting(struct step step, const char *name)
+{
+    const char *text =
+        text_setting(step, name, arena_printf(step.pom->arena, "maven.compiler.%s", name));
     return *text && !strstr(text, "${") ? text : NULL;
 }
 
-static struct strings javac_options(struct arena *arena, const struct element *project, bool tests)
+static struct strings javac_options(struct step step, bool tests)
 {
     static const char *const levels[][3] = { { "--release", "release", "testRelease" },
                                              { "-source", "source", "testSource" },
                                              { "-target", "target", "testTarget" } };
-    struct configuration from = configuration_of(project, "maven-compiler-plugin",
-                                                 tests ? "default-testCompile" : "default-compile");
+    struct arena *arena = step.pom->arena;
     struct strings options = { 0 };
     for (size_t i = 0; i < COUNT_OF(levels) && !strings_contain(options, "--release"); i++) {
-        const char *level = tests ? compiler_setting(arena, from, levels[i][2]) : NULL;
-        level = level ? level : compiler_setting(arena, from, levels[i][1]);
+        const char *level = tests ? compiler_setting(step, levels[i][2]) : NULL;
+        level = level ? level : compiler_setting(step, levels[i][1]);
         if (level)
             strings_add(arena, &options, levels[i][0], level, NULL);
     }
-    const char *encoding = setting(from, "encoding", "project.build.sourceEncoding")->text;
+    const char *encoding = text_setting(step, "encoding", "project.build.sourceEncoding");
     if (*encoding)
         strings_add(arena, &options, "-encoding", encoding, NULL);
-    if (text_equal(compiler_setting(arena, from, "parameters"), "true"))
+    if (text_equal(compiler_setting(step, "parameters"), "true"))
         LIST_PUSH(arena, &options, "-parameters");
-    if (text_equal(compiler_setting(arena, from, "enablePreview"), "true"))
+    if (text_equal(compiler_setting(step, "enablePreview"), "true"))
         LIST_PUSH(arena, &options, "--enable-preview");
-    /* Not those that make warnings fatal, or need the plugin's own class path. */
-    const struct element *more = setting(from, "compilerArgs", "");
-    for (size_t i = 0; i < more->children.count; i++) {
-        const char *option = more->children.items[i]->text;
-        if (text_in_list("-parameters|--enable-preview|-proc:none", '|', option) ||
-            text_starts_with(option, "-A") || text_starts_with(option, "--add-exports="))
-            LIST_PUSH(arena, &options, option);
-    }
-    return options;
+    const struct element *more = setting(step, "compilerArgs");
+    for (size_t i = 0; i < more->children.count; i++)
+        LIST_PUSH(arena, &options, more->children.items[i]->text);
+    return javac_options_to_keep(arena, options);
 }
 
-static struct strings patterns_of(struct arena *arena, const struct element *list)
+static struct strings class_path_of(const struct pom *pom, bool tests)
 {
-    struct strings patterns = { 0 };
-    for (size_t i = 0; i < list->children.count; i++) {
-        struct strings parts = text_split(arena, list->children.items[i]->text, ',');
-        for (size_t k = 0; k < parts.count; k++)
-            LIST_PUSH(arena, &patterns, text_trim(arena_strdup(arena, parts.items[k])));
-    }
-    return patterns;
+    struct strings entries = { 0 };
+    if (tests)
+        LIST_PUSH(pom->arena, &entries, child(pom->build, "testOutputDirectory")->text);
+    LIST_PUSH(pom->arena, &entries, child(pom->build, "outputDirectory")->text);
+    strings_extend(pom->arena, &entries, pom->jars);
+    return entries;
 }
 
-static void add_pairs(struct arena *arena, struct strings *list, const char *prefix,
+static struct source_set read_set(struct step step, const struct scope *scope)
+{
+    const struct pom *pom = step.pom;
+    struct arena *arena = pom->arena;
+    const char *classes = child(pom->build, scope->classes)->text;
+    struct source_set set = {
+        .filter = { list_setting(step, scope->includes, ""),
+                    list_setting(step, scope->excludes, "") },
+        .classes = is_set(step, "multiReleaseOutput", "")
+                       ? arena_printf(arena, "%s/META-INF/versions/%s", classes,
+                                      text_setting(step, "release", "maven.compiler.release"))
+                       : classes,
+        .copied_resources = classes,
+        .class_path = class_path_of(pom, scope->tests),
+        .javac_options = javac_options(step, scope->tests),
+    };
+    add_paths(pom, &set.sources, list_setting(step, "compileSourceRoots", ""));
+    if (!set.sources.count) {
+        struct steps helpers = steps_of(pom, "build-helper-maven-plugin", scope->add_source);
+        LIST_PUSH(arena, &set.sources, child(pom->build, scope->sources)->text);
+        for (size_t i = 0; i < helpers.count; i++)
+            add_paths(pom, &set.sources, list_setting(helpers.items[i], "sources", ""));
+    }
+    const struct element *resources = child(pom->build, scope->resources);
+    for (size_t i = 0; i < resources->children.count && set.classes == classes; i++)
+        LIST_PUSH(arena, &set.resources,
+                  in_module(pom, child(resources->children.items[i], "directory")->text));
+    return set;
+}
+
+/* What Surefire would put for "${name}" or "@{name}"; NULL if a plugin fills it as Maven runs, as
+ * one for coverage does. */
+static const char *late_value(const struct pom *pom, const char *name)
+{
+    struct strings parts = text_split(pom->arena, name, ':');
+    if (parts.count > 2)
+        return class_path_find(pom->jars, parts.items[1]);
+    if (text_equal(name, "surefire.forkNumber"))
+        return "1";
+    const char *value = property(pom, name);
+    return *value && !strchr(value, '{') ? value : NULL;
+}
+
+/* Fills those placeholders that it can. */
+static const char *fill(const struct pom *pom, const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '{')); at++) {
+        size_t size = strcspn(at, "}");
+        const char *value = at > text && strchr("$@", at[-1]) && at[size]
+                                ? late_value(pom, arena_copy(pom->arena, at + 1, size - 1))
+                                : NULL;
+        if (value)
+            return arena_printf(pom->arena, "%.*s%s%s", (int)(at - 1 - text), text, value,
+                                fill(pom, at + size + 1));
+    }
+    return text;
+}
+
+static void add_if_filled(struct arena *arena, struct strings *list, const char *text)
+{
+    if (!strstr(text, "${") && !strstr(text, "@{"))
+        LIST_PUSH(arena, list, text);
+}
+
+/* Each is <NAME>value</NAME>, or a <property> with <name> and <value>. */
+static void add_pairs(const struct pom *pom, struct strings *list, const char *prefix,
                       const struct element *pairs)
 {
     for (size_t i = 0; i < pairs->children.count; i++) {
         const struct element *pair = pairs->children.items[i];
-        if (!strstr(pair->text, "${"))
-            LIST_PUSH(arena, list, arena_printf(arena, "%s%s=%s", prefix, pair->name, pair->text));
+        bool is_long = pair->children.count;
+        add_if_filled(pom->arena, list,
+                      arena_printf(pom->arena, "%s%s=%s", prefix,
+                                   is_long ? child(pair, "name")->text : pair->name,
+                                   fill(pom, is_long ? child(pair, "value")->text : pair->text)));
     }
 }
 
-static void read_surefire(struct arena *arena, const struct element *project, struct module *module)
+/* The lines of the file that the setting names, if there is one. */
+static const char *file_setting(struct step step, const char *name, const char *fallback)
 {
-    struct configuration from = configuration_of(project, "maven-surefire-plugin", "default-test");
-    module->skips_tests = text_equal(setting(from, "skipTests", "skipTests")->text, "true") ||
-                          text_equal(setting(from, "skip", "maven.test.skip")->text, "true");
-    module->includes = patterns_of(arena, setting(from, "includes", ""));
-    module->excludes = patterns_of(arena, setting(from, "excludes", ""));
-    if (!module->includes.count)
-        strings_add(arena, &module->includes, "Test*", "*Test", "*Tests", "*TestCase", NULL);
-    if (!module->excludes.count)
-        LIST_PUSH(arena, &module->excludes, "*$*");
-    /* What is still a placeholder would be filled by another plugin, such as one for coverage. */
-    for (const char *line = setting(from, "argLine", "argLine")->text; *line;) {
+    const char *path = text_setting(step, name, fallback);
+    char *text;
+    return *path && file_read_text(step.pom->arena, in_module(step.pom, path), &text,
+                                   &(struct error){ 0 })
+               ? text
+               : "";
+}
+
+/* From the lines of a properties file. */
+static void add_properties(struct arena *arena, struct strings *options, const char *text)
+{
+    struct strings lines = { 0 };
+    add_parts(arena, &lines, text, '\n');
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i], *value = line + strcspn(line, "=: \t");
+        int size = (int)(value - line);
+        value += strspn(value, " \t");
+        value += *value == '=' || *value == ':';
+        LIST_PUSH(arena, options,
+                  arena_printf(arena, "-D%.*s=%s", size, line, value + strspn(value, " \t")));
+    }
+}
+
+static struct strings jvm_options(struct step step)
+{
+    const struct pom *pom = step.pom;
+    struct arena *arena = pom->arena;
+    struct strings options = { 0 };
+    if (!text_equal(text_setting(step, "enableAssertions", "enableAssertions"), "false"))
+        LIST_PUSH(arena, &options, "-ea");
+    for (const char *line = fill(pom, text_setting(step, "argLine", "argLine")); *line;) {
         struct words words = shell_next_command(arena, &line);
         for (size_t i = 0; i < words.count; i++)
-            if (!strstr(words.items[i].text, "${") && !strstr(words.items[i].text, "@{"))
-                LIST_PUSH(arena, &module->jvm_options, words.items[i].text);
+            add_if_filled(arena, &options, words.items[i].text);
     }
-    strings_add(
-        arena, &module->jvm_options, arena_printf(arena, "-Dbasedir=%s", module->folder),
-        arena_printf(arena, "-Dkillrate.groups=%s", setting(from, "groups", "groups")->text),
-        arena_printf(arena, "-Dkillrate.excludedGroups=%s",
-                     setting(from, "excludedGroups", "excludedGroups")->text),
-        NULL);
-    add_pairs(arena, &module->jvm_options, "-D", setting(from, "systemPropertyVariables", ""));
-    add_pairs(arena, &module->env, "", setting(from, "environmentVariables", ""));
+    LIST_PUSH(arena, &options, arena_printf(arena, "-Dbasedir=%s", pom->module.folder));
+    add_pairs(pom, &options, "-D", setting(step, "systemProperties"));
+    add_properties(arena, &options,
+                   file_setting(step, "systemPropertiesFile", "surefire.systemPropertiesFile"));
+    add_pairs(pom, &options, "-D", setting(step, "systemPropertyVariables"));
+    add_properties(arena, &options,
+                   child(setting(step, "properties"), "configurationParameters")->text);
+    for (size_t i = 0; i < pom->context->properties.count; i++)
+        LIST_PUSH(arena, &options, arena_printf(arena, "-D%s", pom->context->properties.items[i]));
+    return options;
 }
 
-static void add_module(struct arena *arena, const struct element *project, struct modules *modules)
+static struct class_filter test_filter(struct step step)
 {
-    const struct element *build = child(project, "build");
-    if (text_equal(child(project, "packaging")->text, "pom"))
-        return;
-    struct module module = {
-        .name = arena_printf(arena, "%s.%s", child(project, "groupId")->text,
-                             child(project, "artifactId")->text),
-        .target = child(build, "directory")->text,
-        .sets = { { child(build, "sourceDirectory")->text,
-                    child(child(child(build, "resources"), "resource"), "directory")->text,
-                    child(build, "outputDirectory")->text, javac_options(arena, project, false) },
-                  { child(build, "testSourceDirectory")->text,
-                    child(child(child(build, "testResources"), "testResource"), "directory")->text,
-                    child(build, "testOutputDirectory")->text,
-                    javac_options(arena, project, true) } },
-    };
-    /* The effective POM does not say where it is. Hardly any project moves this folder. */
-    const char *scripts = child(build, "scriptSourceDirectory")->text, *tail = "/src/main/scripts";
-    module.folder = text_ends_with(scripts, tail)
-                        ? arena_copy(arena, scripts, strlen(scripts) - strlen(tail))
-                        : path_folder(arena, module.target);
-    read_surefire(arena, project, &module);
-    LIST_PUSH(arena, modules, module);
+    struct arena *arena = step.pom->arena;
+    struct strings includes = list_setting(step, "test", "test"), excludes = { 0 };
+    if (!includes.count) {
+        includes = list_setting(step, "includes", "surefire.includes");
+        excludes = list_setting(step, "excludes", "surefire.excludes");
+        add_parts(arena, &includes, file_setting(step, "includesFile", "surefire.includesFile"),
+                  '\n');
+        add_parts(arena, &excludes, file_setting(step, "excludesFile", "surefire.excludesFile"),
+                  '\n');
+        if (!includes.count)
+            strings_add(arena, &includes, "Test*", "*Test", "*Tests", "*TestCase", NULL);
+        if (!excludes.count)
+            LIST_PUSH(arena, &excludes, "*$*");
+    }
+    struct class_filter filter = { .excludes = excludes };
+    for (size_t i = 0; i < includes.count; i++) {
+        const char *pattern = includes.items[i];
+        if (*pattern == '!')
+            LIST_PUSH(arena, &filter.excludes, pattern + 1);
+        else
+            LIST_PUSH(arena, &filter.includes,
+                      *pattern == '%' ? pattern
+                                      : arena_copy(arena, pattern, strcspn(pattern, "#")));
+    }
+    return filter;
 }
 
-bool pom_read(struct arena *arena, struct bytes xml, struct modules *modules, struct error *err)
+static const char *joined_setting(struct step step, const char *name, const char *fallback)
+{
+    return strings_join(step.pom->arena, list_setting(step, name, fallback), ",");
+}
+
+static struct surefire_execution read_execution(struct step step)
+{
+    const struct pom *pom = step.pom;
+    struct arena *arena = pom->arena;
+    const char *java = text_setting(step, "jvm", "jvm");
+    const char *classes = text_setting(step, "testClassesDirectory", "");
+    struct execution execution = {
+        .name = arena_printf(arena, "%s (%s)", pom->module.name, child(step.execution, "id")->text),
+        .folder = in_module(pom, fill(pom, text_setting(step, "workingDirectory", ""))),
+        .java = *java ? java : NULL,
+        .class_path = class_path_of(pom, true),
+        .jvm_options = jvm_options(step),
+        .tags = joined_setting(step, "groups", "groups"),
+        .excluded_tags = joined_setting(step, "excludedGroups", "excludedGroups"),
+        .engines = joined_setting(step, "includeJUnit5Engines", "surefire.includeJUnit5Engines"),
+        .excluded_engines =
+            joined_setting(step, "excludeJUnit5Engines", "surefire.excludeJUnit5Engines"),
+    };
+    if (*classes)
+        execution.class_path.items[0] = in_module(pom, classes);
+    LIST_PUSH(arena, &execution.class_folders, execution.class_path.items[0]);
+    add_paths(pom, &execution.class_path,
+              list_setting(step, "additionalClasspathElements", "maven.test.additionalClasspath"));
+    add_pairs(pom, &execution.env, "", setting(step, "environmentVariables"));
+    const struct element *vintage =
+        child_with(child(step.plugin, "dependencies"), "artifactId", "junit-vintage-engine");
+    return (struct surefire_execution){ execution, test_filter(step), *vintage->name };
+}
+
+static void add_module(struct pom *pom, struct jvm_build *build,
+                       struct surefire_executions *executions)
+{
+    struct arena *arena = pom->arena;
+    struct module *module = &pom->module;
+    module->name = arena_printf(arena, "%s.%s", child(pom->project, "groupId")->text,
+                                child(pom->project, "artifactId")->text);
+    module->output = child(pom->build, "directory")->text;
+    /* The effective POM does not say where it is. Hardly any project moves this folder. */
+    const char *scripts = child(pom->build, "scriptSourceDirectory")->text;
+    const char *tail = "/src/main/scripts";
+    module->folder = text_ends_with(scripts, tail)
+                         ? arena_copy(arena, scripts, strlen(scripts) - strlen(tail))
+                         : path_folder(arena, module->output);
+    pom->jars = pom->context->jars_of(pom->context, module->name);
+    for (const struct scope *scope = scopes; scope < scopes + COUNT_OF(scopes); scope++) {
+        struct steps steps = steps_of(pom, "maven-compiler-plugin", scope->goal);
+        for (size_t i = 0; i < steps.count; i++) {
+            struct source_set set = read_set(steps.items[i], scope);
+            set.module = build->modules.count;
+            LIST_PUSH(arena, &build->sets, set);
+        }
+    }
+    struct steps steps = steps_of(pom, "maven-surefire-plugin", "test");
+    for (size_t i = 0; i < steps.count; i++)
+        if (!is_set(steps.items[i], "skipTests", "skipTests") &&
+            !is_set(steps.items[i], "skip", "maven.test.skip"))
+            LIST_PUSH(arena, executions, read_execution(steps.items[i]));
+    LIST_PUSH(arena, &build->modules, *module);
+}
+
+bool pom_read(struct arena *arena, struct bytes xml, const struct pom_context *context,
+              struct jvm_build *build, struct surefire_executions *executions, struct error *err)
 {
     struct element document = { .text = "" };
     struct reader reader = { arena, &document };
@@ -217,55 +455,13 @@ bool pom_read(struct arena *arena, struct bytes xml, struct modules *modules, st
     XML_ParserFree(parser);
     const struct element *several = child(&document, "projects");
     const struct element *list = *several->name ? several : &document;
-    for (size_t i = 0; ok && i < list->children.count; i++)
-        add_module(arena, list->children.items[i], modules);
+    for (size_t i = 0; ok && i < list->children.count; i++) {
+        const struct element *project = list->children.items[i];
+        struct pom pom = {
+            .arena = arena, .context = context, .project = project, .build = child(project, "build")
+        };
+        if (!text_equal(child(project, "packaging")->text, "pom"))
+            add_module(&pom, build, executions);
+    }
     return ok;
-}
-
-static bool regex_matches(struct arena *arena, const char *pattern, const char *path)
-{
-    regex_t regex;
-    if (regcomp(&regex, arena_printf(arena, "^(%.*s)$", (int)strlen(pattern) - 1, pattern),
-                REG_EXTENDED | REG_NOSUB) != 0)
-        return false;
-    bool matches = regexec(&regex, path, 0, NULL, 0) == 0;
-    regfree(&regex);
-    return matches;
-}
-
-/* Ant's patterns, in which "**" stands for any number of folders. */
-static bool parts_match(struct strings pattern, size_t p, struct strings path, size_t at)
-{
-    if (p == pattern.count)
-        return at == path.count;
-    if (text_equal(pattern.items[p], "**"))
-        return parts_match(pattern, p + 1, path, at) ||
-               (at < path.count && parts_match(pattern, p, path, at + 1));
-    return at < path.count && fnmatch(pattern.items[p], path.items[at], 0) == 0 &&
-           parts_match(pattern, p + 1, path, at + 1);
-}
-
-static bool pattern_matches(struct arena *arena, const char *pattern, const char *path)
-{
-    if (text_starts_with(pattern, "%regex["))
-        return regex_matches(arena, pattern + strlen("%regex["), path);
-    char *plain = arena_printf(arena, "**/%s", pattern), *dot = strrchr(plain, '.');
-    if (dot && text_in_list(".java|.class|.*", '|', dot))
-        *dot = '\0';
-    while ((dot = strchr(plain, '.')))
-        *dot = '/';
-    const char *name = arena_copy(arena, path, strlen(path) - strlen(".class"));
-    return parts_match(text_split(arena, plain, '/'), 0, text_split(arena, name, '/'), 0);
-}
-
-bool module_runs_class(const struct module *module, const char *path)
-{
-    struct arena *arena = arena_new();
-    bool runs = false;
-    for (size_t i = 0; i < module->includes.count && text_ends_with(path, ".class"); i++)
-        runs |= pattern_matches(arena, module->includes.items[i], path);
-    for (size_t i = 0; i < module->excludes.count && runs; i++)
-        runs = !pattern_matches(arena, module->excludes.items[i], path);
-    arena_free(arena);
-    return runs;
 }

@@ -2,40 +2,30 @@
 #ifndef KILLRATE_RUNNERS_JVM_POM_H
 #define KILLRATE_RUNNERS_JVM_POM_H
 
-#include "base/error.h"
-#include "base/text.h"
+#include "runners/jvm/build.h"
 
-/* A module's main code, or its tests. Paths are absolute. */
-struct source_set {
-    const char *sources, *resources, *classes;
-    struct strings javac_options;
+/* What the POM does not say. */
+struct pom_context {
+    struct strings properties; /* "name=value", as given with -D */
+    /* The dependencies of the module "group.artifact". */
+    struct strings (*jars_of)(const struct pom_context *context, const char *module);
+    const void *data;
 };
 
-enum { SET_MAIN, SET_TEST, SET_COUNT };
-
-struct module {
-    const char *name; /* "group.artifact" */
-    const char *folder, *target;
-    struct source_set sets[SET_COUNT];
-    /* Surefire's settings. */
-    bool skips_tests;
-    struct strings includes, excludes;
-    struct strings jvm_options, env;
-
-    /* Not from the POM: see maven.h. */
-    struct strings class_path;
-    const char *launcher;                    /* the adapter's main class; NULL without tests */
-    struct strings test_classes, test_files; /* in pairs; files are from the project's root */
+struct surefire_execution {
+    struct execution execution; /* without `framework` and `class_files` */
+    struct class_filter filter;
+    bool has_vintage; /* the plugin itself depends on the engine for JUnit 4 */
 };
 
-struct modules {
-    struct module *items;
+struct surefire_executions {
+    struct surefire_execution *items;
     size_t count, capacity;
 };
 
-/* Adds those that have code, in the order in which Maven builds them. */
-bool pom_read(struct arena *arena, struct bytes xml, struct modules *modules, struct error *err);
-/* Whether Surefire would run the class at `path`, such as "shop/CartTest.class". */
-bool module_runs_class(const struct module *module, const char *path);
+/* Adds the modules that have code, and their sets, to `build`, in the order in which Maven builds
+ * them; and to `executions` those of Surefire that `mvn test` does not skip. */
+bool pom_read(struct arena *arena, struct bytes xml, const struct pom_context *context,
+              struct jvm_build *build, struct surefire_executions *executions, struct error *err);
 
 #endif

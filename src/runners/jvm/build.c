@@ -1,0 +1,162 @@
+#include "runners/jvm/build.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/file.h"
+
+const char *jdk_program(struct arena *arena, const char *jdk, const char *name)
+{
+    const char *home = jdk ? jdk : getenv("JAVA_HOME");
+    return home && *home ? arena_printf(arena, "%s/bin/%s", home, name) : name;
+}
+
+static bool regex_matches(struct arena *arena, const char *pattern, const char *path)
+{
+    regex_t regex;
+    if (regcomp(&regex, arena_printf(arena, "^(%.*s)$", (int)strlen(pattern) - 1, pattern),
+                REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool matches = regexec(&regex, path, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return matches;
+}
+
+/* Ant's patterns, in which "**" stands for any number of folders. */
+static bool parts_match(struct strings pattern, size_t p, struct strings path, size_t at)
+{
+    if (p == pattern.count)
+        return at == path.count;
+    if (text_equal(pattern.items[p], "**"))
+        return parts_match(pattern, p + 1, path, at) ||
+               (at < path.count && parts_match(pattern, p, path, at + 1));
+    return at < path.count && fnmatch(pattern.items[p], path.items[at], 0) == 0 &&
+           parts_match(pattern, p + 1, path, at + 1);
+}
+
+static bool pattern_matches(struct arena *arena, const char *pattern, const char *path)
+{
+    if (text_starts_with(pattern, "%regex["))
+        return regex_matches(arena, pattern + strlen("%regex["), path);
+    char *plain = arena_printf(arena, "**/%s", pattern), *dot = strrchr(plain, '.');
+    if (dot && text_in_list(".java|.class|.*", '|', dot))
+        *dot = '\0';
+    while ((dot = strchr(plain, '.')))
+        *dot = '/';
+    const char *name = arena_copy(arena, path, (size_t)(strrchr(path, '.') - path));
+    return parts_match(text_split(arena, plain, '/'), 0, text_split(arena, name, '/'), 0);
+}
+
+bool class_filter_passes(const struct class_filter *filter, const char *path)
+{
+    struct arena *arena = arena_new();
+    bool passes = !filter->includes.count;
+    for (size_t i = 0; i < filter->includes.count && !passes; i++)
+        passes = pattern_matches(arena, filter->includes.items[i], path);
+    for (size_t i = 0; i < filter->excludes.count && passes; i++)
+        passes = !pattern_matches(arena, filter->excludes.items[i], path);
+    arena_free(arena);
+    return passes;
+}
+
+struct strings javac_options_to_keep(struct arena *arena, struct strings options)
+{
+    static const char valued[] = "--release|-source|-target|-encoding|-processor|-processorpath|"
+                                 "--add-exports|--add-modules";
+    struct strings kept = { 0 };
+    for (size_t i = 0; i < options.count; i++) {
+        const char *option = options.items[i];
+        if (text_in_list(valued, '|', option) && i + 1 < options.count)
+            strings_add(arena, &kept, option, options.items[++i], NULL);
+        else if (text_in_list("-parameters|--enable-preview|-proc:none", '|', option) ||
+                 text_starts_with(option, "-A") ||
+                 text_in_list(valued, '|', arena_copy(arena, option, strcspn(option, "="))))
+            LIST_PUSH(arena, &kept, option);
+    }
+    return kept;
+}
+
+const char *class_path_find(struct strings class_path, const char *artifact)
+{
+    size_t size = strlen(artifact);
+    for (size_t i = 0; i < class_path.count; i++) {
+        const char *name = path_name(class_path.items[i]);
+        if (text_starts_with(name, artifact) && name[size] == '-' &&
+            isdigit((unsigned char)name[size + 1]))
+            return class_path.items[i];
+    }
+    return NULL;
+}
+
+const char *build_rebase(struct arena *arena, const struct jvm_build *build, const char *top,
+                         const char *text)
+{
+    struct buffer moved = { 0 };
+    for (const char *at; (at = strstr(text, build->top)); text = at + strlen(build->top))
+        buffer_printf(&moved, "%.*s%s", (int)(at - text), text, top);
+    buffer_add_text(&moved, text);
+    return buffer_finish(&moved, arena);
+}
+
+const char *build_overlay(struct arena *arena, const char *overlay, const struct source_set *set)
+{
+    return arena_printf(arena, "%s/%016" PRIx64, overlay, hash_text(set->classes, 0));
+}
+
+/* Whether the build has packed this jar from what we cannot tell, so from any set. */
+static bool is_unknown_jar(const struct jvm_build *build, const char *path)
+{
+    bool unknown = false;
+    for (size_t i = 0; i < build->modules.count && text_ends_with(path, ".jar"); i++)
+        unknown |= path_below(build->modules.items[i].output, path) != NULL;
+    for (size_t i = 0; i < build->sets.count && unknown; i++)
+        unknown = !text_equal(build->sets.items[i].jar, path);
+    return unknown;
+}
+
+const char *build_class_path(struct arena *arena, const struct jvm_build *build,
+                             struct strings class_path, const char *top, const char *overlay)
+{
+    struct strings entries = { 0 };
+    for (size_t i = 0; i < class_path.count; i++) {
+        const char *entry = class_path.items[i];
+        bool any = is_unknown_jar(build, entry);
+        for (size_t s = 0; s < build->sets.count; s++) {
+            const struct source_set *set = &build->sets.items[s];
+            bool packed = text_equal(entry, set->jar);
+            if (!any && !packed && !text_equal(entry, set->classes) &&
+                !text_equal(entry, set->copied_resources))
+                continue;
+            const char *stand_in = overlay ? build_overlay(arena, overlay, set) : NULL;
+            if (stand_in && !strings_contain(entries, stand_in) && file_exists(stand_in))
+                LIST_PUSH(arena, &entries, stand_in);
+            if (packed)
+                strings_add(arena, &entries, build_rebase(arena, build, top, set->classes),
+                            build_rebase(arena, build, top, set->copied_resources), NULL);
+        }
+        LIST_PUSH(arena, &entries, build_rebase(arena, build, top, entry));
+    }
+    return strings_join(arena, entries, ":");
+}
+
+const char *build_source_of(struct arena *arena, const struct jvm_build *build, const char *path)
+{
+    bool is_class = text_ends_with(path, ".class"), built = is_unknown_jar(build, path);
+    for (size_t s = 0; s < build->sets.count; s++) {
+        const struct source_set *set = &build->sets.items[s];
+        const char *name = path_below(is_class ? set->classes : set->copied_resources, path);
+        struct strings folders = is_class ? set->sources : set->resources;
+        built |= name != NULL;
+        if (name && is_class)
+            name = arena_printf(arena, "%.*s.java", (int)strcspn(name, "$."), name);
+        for (size_t i = 0; name && i < folders.count; i++)
+            if (file_exists(path_join(arena, folders.items[i], name)))
+                return path_join(arena, folders.items[i], name);
+    }
+    return built ? NULL : path;
+}

@@ -1,0 +1,82 @@
+/* build.h: what a build tool says about compiling and testing a project: all that is needed to go
+ * on without the tool. Paths are absolute, and lie in the tree that was built. */
+#ifndef KILLRATE_RUNNERS_JVM_BUILD_H
+#define KILLRATE_RUNNERS_JVM_BUILD_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Patterns for classes, as Maven's plugins write them. Without `includes`, all are included. */
+struct class_filter {
+    struct strings includes, excludes;
+};
+
+struct module {
+    const char *name;
+    const char *folder, *output; /* the second holds all that is built */
+};
+
+/* What one call of the compiler builds: a module's main code, say, or its tests. */
+struct source_set {
+    size_t module;
+    struct strings sources, resources; /* folders */
+    struct class_filter filter;        /* on the sources */
+    const char *classes, *copied_resources;
+    const char *jar; /* through which other modules use it; may be NULL */
+    struct strings class_path, javac_options;
+};
+
+enum framework { FRAMEWORK_JUNIT4, FRAMEWORK_PLATFORM, FRAMEWORK_TESTNG };
+
+/* One run of tests in a JVM of its own: an execution of Surefire, or a Test task of Gradle. */
+struct execution {
+    const char *name;
+    const char *folder; /* to work in */
+    const char *java;   /* NULL for that of the build's JDK */
+    enum framework framework;
+    struct strings class_path, jvm_options, env;
+    struct strings class_files;   /* the classes that may hold tests */
+    struct strings class_folders; /* where those lie */
+    /* Each may be NULL. Tags, or categories, and engines are divided by commas. */
+    const char *tags, *excluded_tags, *engines, *excluded_engines;
+    const char *name_filter; /* a Java regular expression for "shop.CartTest.adds" */
+
+    /* Not from the tool: see launchers.h. In pairs; files are from the project's root. */
+    struct strings test_classes, test_files;
+    const char *launcher; /* the adapter's main class */
+    bool shares_classes;  /* another execution has a test class of the same name */
+};
+
+struct jvm_build {
+    const char *top, *root; /* of the tree that was built */
+    const char *adapters;   /* the folder of our own classes and scripts */
+    const char *jdk;        /* its folder; NULL for the one in JAVA_HOME or on PATH */
+    LIST_OF(struct module) modules;
+    LIST_OF(struct source_set) sets; /* in the order in which they are built */
+    LIST_OF(struct execution) executions;
+};
+
+/* `jdk` is as in struct jvm_build. */
+const char *jdk_program(struct arena *arena, const char *jdk, const char *name);
+/* Whether the filter lets the class or source at `path` through, such as "shop/CartTest.class". */
+bool class_filter_passes(const struct class_filter *filter, const char *path);
+/* Those of the options with which a mutant is compiled. Those that make warnings fatal, or
+ * need a plugin of the compiler, are left out. */
+struct strings javac_options_to_keep(struct arena *arena, struct strings options);
+/* The jar of that artifact on the class path, or NULL. */
+const char *class_path_find(struct strings class_path, const char *artifact);
+
+/* The text with the built tree's paths moved to the copy at `top`. */
+const char *build_rebase(struct arena *arena, const struct jvm_build *build, const char *top,
+                         const char *text);
+/* The folder in `overlay` that stands in for the set's classes and resources. */
+const char *build_overlay(struct arena *arena, const char *overlay, const struct source_set *set);
+/* The class path in the copy at `top`. A set's jar comes after the folders that it was packed from,
+ * and these after the folder in `overlay` (which may be NULL) that stands in for them. */
+const char *build_class_path(struct arena *arena, const struct jvm_build *build,
+                             struct strings class_path, const char *top, const char *overlay);
+/* The file from which the class or resource at `path` was built; `path` itself if it was not built;
+ * NULL if that could be any. */
+const char *build_source_of(struct arena *arena, const struct jvm_build *build, const char *path);
+
+#endif

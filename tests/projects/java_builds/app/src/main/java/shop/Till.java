@@ -1,0 +1,5 @@
+package shop;
+
+public class Till {
+    public int twice(java.util.function.IntSupplier price) { return 2 * price.getAsInt(); }
+}

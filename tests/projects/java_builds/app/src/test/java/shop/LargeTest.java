@@ -1,0 +1,5 @@
+package shop;
+
+class LargeTest extends PriceContract {
+    int error() { return Prices.large() - 22; }
+}

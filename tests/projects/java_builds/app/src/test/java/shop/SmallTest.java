@@ -1,0 +1,5 @@
+package shop;
+
+class SmallTest extends PriceContract {
+    int error() { return Prices.small() - 11; }
+}
