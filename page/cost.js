@@ -2,7 +2,7 @@
 
 import { addChart, axis, drawLimit } from "./chart.js";
 import { byId, duration, el, fill, lead, number } from "./dom.js";
-import { badge, detailHash, link, report, SHAPES } from "./report.js";
+import { badge, detailHash, hedged, killsOf, report, SHAPES } from "./report.js";
 import { colour } from "./theme.js";
 
 /** The scale is logarithmic, so it needs a floor. */
@@ -26,7 +26,7 @@ function drawMarks(plot) {
     ctx.fillStyle = colour(verdict.toLowerCase());
     ctx.globalAlpha = verdict === "KEEP" ? 0.55 : 0.9;
     for (const { test, x } of marks.filter((mark) => mark.test.verdict === verdict)) {
-      ctx.fillText(shape, plot.valToPos(x, "x", true), plot.valToPos(test.kills, "y", true));
+      ctx.fillText(shape, plot.valToPos(x, "x", true), plot.valToPos(killsOf(test), "y", true));
     }
   }
   ctx.restore();
@@ -38,7 +38,10 @@ function testAtCursor(plot) {
   const { left = -1, top = -1 } = plot.cursor;
   let [nearest, least] = [/** @type {Test | null} */ (null), REACH_PIXELS];
   for (const { test, x } of left < 0 ? [] : marks) {
-    const distance = Math.hypot(plot.valToPos(x, "x") - left, plot.valToPos(test.kills, "y") - top);
+    const distance = Math.hypot(
+      plot.valToPos(x, "x") - left,
+      plot.valToPos(killsOf(test), "y") - top,
+    );
     if (distance < least) [nearest, least] = [test, distance];
   }
   return nearest;
@@ -49,15 +52,16 @@ function testAtCursor(plot) {
  * @returns {Omit<import("uplot").Options, "width" | "height">}
  */
 function costOptions(readout) {
-  const most = marks.reduce((kills, { test }) => Math.max(kills, test.kills), 1);
+  const most = marks.reduce((kills, { test }) => Math.max(kills, killsOf(test)), 1);
   const [least, dearest] = [marks[0].x, marks[marks.length - 1].x];
   /** @param {import("uplot")} plot */
   const point = (plot) => {
     const test = testAtCursor(plot);
     plot.over.style.cursor = test ? "pointer" : "";
     if (!test) return;
-    const figures = ` kills ${number(test.kills)} in ${duration(test.cost_ms ?? 0)}`;
-    fill(readout, badge(test.verdict), " ", link("test", test), figures);
+    const name = el("span", { class: "id" }, test.id);
+    const figures = ` kills ${hedged(test, number(killsOf(test)), true)} in ${duration(test.cost_ms ?? 0)}`;
+    fill(readout, badge(test.verdict), " ", name, figures);
   };
   /** @param {import("uplot")} plot */
   const listen = (plot) =>
@@ -80,7 +84,10 @@ function costOptions(readout) {
         splits,
         filter: (_plot, all) => all,
       },
-      { ...axis("Kills", number), incrs: decades.slice(2).flatMap((n) => [n, 2 * n, 5 * n]) },
+      {
+        ...axis(report.partial ? "Kills (estimated)" : "Kills", number),
+        incrs: decades.slice(2).flatMap((n) => [n, 2 * n, 5 * n]),
+      },
     ],
     series: [{}, { paths: () => null, points: { show: false } }],
     cursor: { x: false, y: false, drag: { x: false }, points: { show: false } },
@@ -100,12 +107,16 @@ export function showCost() {
     { class: "panel" },
     el("div", { class: "legend" }, ...[...SHAPES.keys()].map(badge)),
   );
-  const readout = el("p", { class: "readout" }, "Point at a mark to name its test.");
+  const readout = el(
+    "p",
+    { class: "readout" },
+    "Point at a mark to name its test, and click to open it.",
+  );
   byId("cost").append(lead(caption), panel);
   addChart(
     panel,
     "Each test's cost against its kills. The ranking has the same figures.",
-    [marks.map(({ x }) => x), marks.map(({ test }) => test.kills)],
+    [marks.map(({ x }) => x), marks.map(({ test }) => killsOf(test))],
     () => costOptions(readout),
   );
   panel.append(readout);

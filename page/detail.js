@@ -1,7 +1,7 @@
 // What `killrate why` shows. The address names the test or mutant, so Back and links work.
 
 import { button, byId, el, fill, lead, number, pager, table } from "./dom.js";
-import { badge, breakable, detailHash, diffOf, link, placeOf, remarks, report } from "./report.js";
+import { badge, breakable, diffOf, link, placeOf, remarks, report } from "./report.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("detail"));
 
@@ -19,9 +19,9 @@ function evidenceList(title, [count, ...entries], headings, cellsOf) {
     ...cellsOf(Math.floor(entry / outcomes.length)),
   ];
   const list = el("div");
-  const pages = pager(12, (/** @type {number[]} */ shown) =>
-    fill(list, table(["Outcome", ...headings], shown.map(rowOf))),
-  );
+  const pages = pager(list, 12, (/** @type {number[]} */ shown) => [
+    table(["Outcome", ...headings], shown.map(rowOf)),
+  ]);
   pages.show(entries);
   const cut = `This page holds the first ${number(entries.length)}. “killrate why --all” lists them all.`;
   return el(
@@ -38,15 +38,19 @@ function evidenceList(title, [count, ...entries], headings, cellsOf) {
 function testFigures(test) {
   const { clean, cover } = test;
   const reach = test.reached === null ? "" : `; it reaches ${test.reached} mutants`;
-  const cost = `${number(test.cost_ms, 2)} ms, so ${number(test.rate, 2)} kills/s; shared set-up ${number(test.setup_ms, 1)} ms; budget ${report.budget_ms} ms`;
+  const cost = `${number(test.cost_ms, 2)} ms, so ${test.estimated ? "about " : ""}${number(test.rate, 2)} kills/s; shared set-up ${number(test.setup_ms, 1)} ms; budget ${report.budget_ms} ms`;
   const covers = ", which catches all of this and costs no more";
+  const about = test.kills_estimate === null ? "" : `about ${number(test.kills_estimate)}, or `;
+  const estimate = `${about}${number(test.kills_low)} to ${number(test.kills_high)} kills in all, from random cells; the counts above are those so far`;
   /** @type {[string, Child | undefined][]} */
   const figures = [
+    ["Freeze", test.freeze],
     ["Rank", `${test.rank} of ${report.tests.length}`],
     [
       "Kills",
       `${test.kills}, among ${test.catches} catches, ${test.unique} of them unique${reach}`,
     ],
+    ["Estimate", test.kills_low !== null && estimate],
     ["Cost", test.cost_ms !== null && cost],
     [
       "Clean code",
@@ -88,12 +92,19 @@ function mutantDetail(mutant) {
   const cellsOf = (/** @type {number} */ place) => {
     const test = report.tests[place];
     return [
-      el("div", {}, link("test", test), " ", test.no_vote ? el("small", {}, "no vote") : null),
+      el(
+        "div",
+        {},
+        link("test", test),
+        " ",
+        test.no_vote ? el("small", {}, "no vote: its results do not count") : null,
+      ),
     ];
   };
   return [
     el("p", {}, el("b", {}, mutant.status), mutant.reason ? `: ${mutant.reason}` : null),
     el("p", {}, report.origins[mutant.origin]),
+    mutant.diff.length === 1 && el("code", {}, placeOf(mutant)),
     diffOf(mutant),
     ...mutant.lists.map((list, at) =>
       evidenceList(report.mutant_lists[at], list, ["Test"], cellsOf),
@@ -114,12 +125,40 @@ function openDetail(id, content) {
   close.focus();
 }
 
+/**
+ * Undoes each escape that is one, so that a stray "%" does no harm.
+ * @param {string} text
+ */
+function unescaped(text) {
+  return text.replace(/(%[0-9a-f]{2})+/gi, (escapes) => {
+    const bytes = escapes.split("%").slice(1);
+    return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => Number.parseInt(byte, 16)));
+  });
+}
+
+/**
+ * The name may be an id as our links write it or as it was typed, or the end of only one id.
+ * @template {{id: string}} Item
+ * @param {Item[]} items
+ * @param {string} name
+ */
+function itemCalled(items, name) {
+  const ending = items.filter(({ id }) => id.endsWith(name));
+  return (
+    ending.find(({ id }) => id === name) ??
+    items.find(({ id }) => unescaped(id) === name) ??
+    (ending.length === 1 ? ending[0] : undefined)
+  );
+}
+
 function followAddress() {
-  const hash = location.hash.replaceAll("%27", "'");
-  const test = report.tests.find(({ id }) => detailHash("test", id) === hash);
-  const mutant = report.mutants.find(({ id }) => detailHash("mutant", id) === hash);
+  const [, kind, name] = unescaped(location.hash).match(/^#(test|mutant)=(.*)/s) ?? [];
+  const test = kind === "test" && itemCalled(report.tests, name);
+  const mutant = kind === "mutant" && itemCalled(report.mutants, name);
+  const absent = `This report has no ${kind} of that name. It may have been renamed or removed, or left out of this run.`;
   if (test) openDetail(test.id, testDetail(test));
   else if (mutant) openDetail(mutant.id, mutantDetail(mutant));
+  else if (kind) openDetail(name, [el("p", {}, absent)]);
   else dialog.close();
 }
 

@@ -7,7 +7,7 @@ import { colour } from "./theme.js";
 
 const { curve } = report;
 const hasHeldOut = curve.some((point) => point.held_out !== null);
-const budgetPlace = curve.findLastIndex(({ cost }) => cost <= report.gate_budget);
+const budgetPlace = curve.findLastIndex(({ cost }) => cost <= report.list_budget);
 
 /** @param {number} cost */
 function costText(cost) {
@@ -34,7 +34,7 @@ function curveRow({ cost, held_out, random, low, high, in_sight }) {
  */
 function curveOptions(point) {
   const bare = { points: { show: false }, paths: uPlot.paths.stepped?.({ align: 1 }) };
-  const budget = `gate budget: ${costText(report.gate_budget)}`;
+  const budget = `budget for chosen tests: ${costText(report.list_budget)}`;
   return {
     scales: { x: { time: false }, y: { range: [0, 101] } },
     axes: [
@@ -56,7 +56,7 @@ function curveOptions(point) {
     bands: [{ series: [1, 2], fill: colour("band") }],
     cursor: { y: false, drag: { x: false }, points: { show: false } },
     hooks: {
-      draw: [(plot) => drawLimit(plot, report.gate_budget, budget)],
+      draw: [(plot) => drawLimit(plot, report.list_budget, budget)],
       setCursor: [(plot) => typeof plot.cursor.idx === "number" && point(plot.cursor.idx)],
     },
   };
@@ -64,7 +64,8 @@ function curveOptions(point) {
 
 export function showDetection() {
   if (!curve.length) {
-    byId("detection").append(lead("A curve needs a finished run in which a mutant is caught."));
+    const lack = "A curve needs a whole, current run in which a mutant is caught.";
+    byId("detection").append(lead(lack));
     return;
   }
   const readout = el("p", { class: "readout" }, "Point at the chart to read it.");
@@ -81,7 +82,7 @@ export function showDetection() {
   );
   const panel = el("figure", { class: "panel" }, legend);
   const caption = hasHeldOut
-    ? "Tests join in the order in which “killrate select” values them. Go by the solid line: each mutant is tried on an order made without it."
+    ? "Tests join in the order in which “killrate select” values them. Go by the solid line: there each mutant is held out, which means that it is tried on an order made without it."
     : "There are too few mutants to hold any out, so this curve predicts nothing.";
   byId("detection").append(lead(caption), panel);
 

@@ -73,14 +73,18 @@ export function button(attributes, action, ...children) {
 }
 
 /**
+ * A cell has its heading as a label, for screens on which the row is stacked.
  * @param {string[]} headings one that starts with ">" heads numbers
  * @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  const classes = headings.map((heading) => ({ class: heading[0] === ">" ? "number" : "" }));
-  const head = headings.map((heading, at) => el("th", classes[at], heading.replace(/^>/, "")));
+  const columns = headings.map((heading) => ({
+    class: heading[0] === ">" ? "number" : "",
+    "data-label": heading.replace(/^>/, ""),
+  }));
+  const head = columns.map((column) => el("th", { class: column.class }, column["data-label"]));
   const body = rows.map((row) =>
-    el("tr", {}, ...row.map((cell, at) => el("td", classes[at], cell))),
+    el("tr", {}, ...row.map((cell, at) => el("td", columns[at], cell))),
   );
   return el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...body));
 }
@@ -88,10 +92,12 @@ export function table(headings, rows) {
 /**
  * Shows a long list a page at a time, which keeps a large report quick.
  * @template Item
+ * @param {HTMLElement} list
  * @param {number} size
- * @param {(items: Item[]) => void} draw
+ * @param {(items: Item[]) => Child[]} contentOf
+ * @param {(first: number) => void} [onTurn]
  */
-export function pager(size, draw) {
+export function pager(list, size, contentOf, onTurn) {
   /** @type {Item[]} */
   let all = [];
   let first = 0;
@@ -99,27 +105,55 @@ export function pager(size, draw) {
   const previous = button({}, () => turnTo(first - size), "Previous");
   const next = button({}, () => turnTo(first + size), "Next");
 
-  /** @param {number} place */
-  function turnTo(place) {
-    if (place < 0 || (place > 0 && place >= all.length)) return;
-    first = place;
+  function draw() {
     const shown = all.slice(first, first + size);
     const range = `${number(first + 1)} to ${number(first + shown.length)} of ${number(all.length)}`;
     fill(status, shown.length ? range : "Nothing matches.");
     previous.hidden = next.hidden = all.length <= size;
     previous.ariaDisabled = String(first === 0);
     next.ariaDisabled = String(first + size >= all.length);
-    draw(shown);
+    fill(list, ...contentOf(shown));
+  }
+
+  /** @param {number} place */
+  function turnTo(place) {
+    if (place < 0 || place >= all.length) return;
+    first = place;
+    onTurn?.(first);
+    draw();
+    const frame = list.closest(".panel") ?? list;
+    if (frame.getBoundingClientRect().top < byId("bar").offsetHeight) frame.scrollIntoView();
   }
 
   return {
     controls: el("div", { class: "pager" }, status, previous, next),
     /** @param {Item[]} items */
-    show(items) {
+    show(items, from = 0) {
       all = items;
-      turnTo(0);
+      first = from < all.length ? from : 0;
+      draw();
     },
   };
+}
+
+/**
+ * @template Item, Key
+ * @param {Item[]} items
+ * @param {(item: Item) => Key} keyOf
+ */
+export function grouped(items, keyOf) {
+  /** @type {Map<Key, Item[]>} */
+  const groups = new Map(items.map((item) => [keyOf(item), []]));
+  for (const item of items) groups.get(keyOf(item))?.push(item);
+  return groups;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**

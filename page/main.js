@@ -1,6 +1,6 @@
 // Draws the report.
 
-import { showAnswer, showFreezes, showLimits } from "./answer.js";
+import { showAnswer, showFreezes, showNotes } from "./answer.js";
 import { showCost } from "./cost.js";
 import { startDetail } from "./detail.js";
 import { showDetection } from "./detection.js";
@@ -9,10 +9,10 @@ import { showHeat } from "./heat.js";
 import { showRanking } from "./ranking.js";
 import { report } from "./report.js";
 import { showSurvivors } from "./survivors.js";
-import { startTheme } from "./theme.js";
+import { startView } from "./theme.js";
 
 document.title = `${printable(report.project)}: killrate report`;
-startTheme();
+startView();
 byId("plain").remove();
 byId("report").hidden = false;
 showAnswer();
@@ -22,5 +22,5 @@ showCost();
 showHeat();
 showSurvivors();
 showFreezes();
-showLimits();
+showNotes();
 startDetail();

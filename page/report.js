@@ -55,6 +55,25 @@ export function remarks(test) {
   return [test.reason ?? [], test.notes].flat().join(", ");
 }
 
+/**
+ * The kills that its rate counts.
+ * @param {Test} test
+ */
+export function killsOf(test) {
+  return test.kills_estimate ?? test.kills;
+}
+
+/**
+ * As on the terminal: "~" before an estimate, and "+" after a count that more cells could raise.
+ * @param {Test} test
+ * @param {string} figure
+ * @param {boolean} mayBeEstimate
+ */
+export function hedged(test, figure, mayBeEstimate) {
+  if (test.kills_low === null) return figure;
+  return mayBeEstimate && test.kills_estimate !== null ? `~${figure}` : `${figure}+`;
+}
+
 /** @param {Mutant} mutant */
 export function placeOf({ diff }) {
   return diff.length ? `${diff[0].file}:${diff[0].line}` : "";
@@ -76,21 +95,30 @@ function marked(line, other) {
   return [own.slice(0, start).join(""), middle && el("mark", {}, middle), rest];
 }
 
-/** @param {Hunk} hunk */
-function hunkLines({ before, after }) {
+/**
+ * @param {Hunk} hunk
+ * @param {boolean} withBefore
+ */
+function hunkLines({ before, after }, withBefore) {
   const paired = before.length === 1 && after.length === 1;
+  const removed = withBefore || !after.length ? before : [];
   return [
-    ...before.map((line) => el("del", {}, "- ", ...(paired ? marked(line, after[0]) : [line]))),
+    ...removed.map((line) => el("del", {}, "- ", ...(paired ? marked(line, after[0]) : [line]))),
     ...after.map((line) => el("ins", {}, "+ ", ...(paired ? marked(line, before[0]) : [line]))),
   ];
 }
 
-/** @param {Mutant} mutant */
-export function diffOf({ diff, change }) {
-  const lines = diff.flatMap((hunk) => [
-    el("span", {}, `${hunk.file}:${hunk.line}`),
-    ...hunkLines(hunk),
+/**
+ * @param {Mutant} mutant
+ * @param {Mutant} [previous] one just above it on the same line, whose clean code is not repeated
+ */
+export function diffOf({ diff, change }, previous) {
+  const isAlike = diff.length === 1 && `${previous?.diff[0]?.before}` === `${diff[0].before}`;
+  const hunks = diff.map((hunk) => hunkLines(hunk, !isAlike));
+  const lines = diff.flatMap((hunk, at) => [
+    diff.length > 1 && el("span", {}, `${hunk.file}:${hunk.line}`),
+    ...hunks[at],
   ]);
-  if (lines.length === diff.length && change) lines.push(el("ins", {}, `+ ${change}`));
-  return lines.length > 0 && el("pre", { class: "diff" }, ...lines);
+  if (!hunks.flat().length && change) lines.push(el("ins", {}, `+ ${change}`));
+  return lines.some(Boolean) && el("pre", { class: "diff" }, ...lines);
 }

@@ -21,6 +21,14 @@ interface Test {
   reached: number | null;
   rate: number | null;
   rank: number;
+  /** Cells that could change its figures have not run. */
+  estimated: boolean;
+  kills_estimate: number | null;
+  kills_low: number | null;
+  kills_high: number | null;
+  /** Where the proposed gate puts it; absent if none is proposed. */
+  gate?: "gate" | "nightly" | "attic" | "frozen";
+  freeze?: string;
   /** A place in `PageData.advice`. */
   advice: number;
   /** Failures and runs alone, then failures and runs in the suite. */
@@ -42,6 +50,8 @@ interface Hunk {
 interface Mutant {
   id: string;
   status: "caught" | "survived" | "unreached" | "unknown" | "unviable" | "invalid";
+  /** Only if no test with a vote catches it. */
+  kind?: "survived" | "unreached" | "frozen";
   class: string | null;
   /** A place in `PageData.origins`. */
   origin: number;
@@ -70,8 +80,21 @@ interface Heat {
   mutants_per_column: number;
   /** A character for each column: "0" to "9" for the share of catches, or "?" for unknown. */
   rows: string[];
-  /** Tests that catch the very same mutants. */
+  /** The mutants that are left out, since they keep a test file from loading. */
+  load_errors: number;
+  /** Tests that catch the very same mutants. Each group is a stretch of `tests`. */
   twins: number[][];
+}
+
+/** The survivors of one function. Groups, and the lines within each, come most telling first. */
+interface SurvivorGroup {
+  file: string | null;
+  function: string | null;
+  /** All of its mutants that have a status. */
+  tried: number;
+  /** No test notices when it is emptied or returns null. */
+  unchecked: boolean;
+  mutants: number[];
 }
 
 interface Freeze {
@@ -83,7 +106,7 @@ interface Freeze {
 }
 
 interface Statement {
-  /** Of a figure: what it is. Of an action: a verdict or a section. */
+  /** Of a figure: what it is. Of an action: a verdict, a kind of survivor or a section. */
   topic: string;
   title: string;
   text: string;
@@ -93,14 +116,21 @@ interface PageData {
   project: string;
   about: string;
   headline: string;
+  trust: Statement[];
   figures: Statement[];
+  /** The title of each is a command. */
+  steps: Statement[];
   actions: Statement[];
   limits: Statement[];
+  words: Statement[];
   timed: boolean;
+  partial: boolean;
   budget_ms: number;
-  gate_budget: number;
+  /** What the gate's budget leaves for the tests that are chosen. */
+  list_budget: number;
   curve: CurvePoint[];
   heat: Heat;
+  survivors: SurvivorGroup[];
   freezes: Freeze[];
   outcomes: string[];
   test_lists: string[];
@@ -109,4 +139,26 @@ interface PageData {
   origins: string[];
   tests: Test[];
   mutants: Mutant[];
+}
+
+/** What the reader has chosen. The browser keeps it with each entry of its history. */
+interface View {
+  /** Null follows the system. */
+  dark: boolean | null;
+  search: string;
+  verdicts: Verdict[];
+  /** Only the tests in the gate, or only the others. */
+  inGate: boolean | null;
+  column: string;
+  direction: number;
+  /** A place in `Heat.twins`. */
+  group: number | null;
+  facets: Record<string, string | null>;
+  /** The places in `PageData.survivors` that are unfolded. Null leaves that to the page. */
+  unfolded: number[] | null;
+  /** The first item that each long list shows. */
+  firstTest: number;
+  firstGroup: number;
+  firstSurvivor: number;
+  firstFreeze: number;
 }

@@ -66,3 +66,24 @@ struct catches catches_index(struct arena *arena, const struct matrix *matrix)
         }
     return index;
 }
+
+size_t catches_sound_mutants(const struct catches *catches)
+{
+    const size_t *counts = catches->status_counts;
+    return counts[STATUS_CAUGHT] + counts[STATUS_SURVIVED] + counts[STATUS_UNREACHED] +
+           counts[STATUS_UNKNOWN];
+}
+
+bool outcomes_tell_kills(const struct matrix *matrix)
+{
+    bool any_fail = false;
+    for (size_t m = 0; matrix->run.imported && m < matrix->mutants.count; m++) {
+        struct cells cells = matrix->mutants.items[m].row.cells;
+        for (size_t i = 0; i < cells.count; i++) {
+            if (cells.items[i].outcome > OUTCOME_TIMEOUT)
+                return true;
+            any_fail |= cells.items[i].outcome == OUTCOME_FAIL;
+        }
+    }
+    return !any_fail;
+}

@@ -24,5 +24,9 @@ struct catches {
 
 struct catches catches_index(struct arena *arena, const struct matrix *matrix);
 const char *status_name(enum status status);
+/* Those that are neither unviable nor invalid. */
+size_t catches_sound_mutants(const struct catches *catches);
+/* False for an import with failures but no error or crash, since its tool calls them all alike. */
+bool outcomes_tell_kills(const struct matrix *matrix);
 
 #endif

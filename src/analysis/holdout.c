@@ -130,25 +130,34 @@ static struct lists draw_lists(struct arena *arena, const struct selector *selec
 struct score {
     size_t mutants;
     double methods[METHOD_COUNT], random[DRAWS];
+    double gate, random_gate[DRAWS];
 };
 
-static void score_mutant(struct score *score, struct lists lists, struct ids catchers)
+static void score_mutant(struct score *score, struct lists lists, struct ids catchers,
+                         struct ids staying)
 {
     uint64_t methods = 0, random = 0;
+    bool stays = false;
     for (size_t i = 0; i < catchers.count; i++) {
         methods |= lists.methods[catchers.items[i]];
         random |= lists.random[catchers.items[i]];
+        stays = stays || ids_contain(staying, catchers.items[i]);
     }
     score->mutants++;
     for (size_t method = 0; method < METHOD_COUNT; method++)
         score->methods[method] += (double)(methods >> method & 1);
-    for (size_t draw = 0; draw < DRAWS; draw++)
+    score->gate += stays || methods >> METHOD_OURS & 1;
+    for (size_t draw = 0; draw < DRAWS; draw++) {
         score->random[draw] += (double)(random >> draw & 1);
+        score->random_gate[draw] += stays || random >> draw & 1;
+    }
 }
 
 static struct shares shares_of(struct score *score, const struct targets *targets)
 {
-    struct shares shares = { score->mutants, .random = band_of(score->random, score->mutants) };
+    struct shares shares = { score->mutants, .random = band_of(score->random, score->mutants),
+                             .gate = share(score->gate, score->mutants),
+                             .random_gate = band_of(score->random_gate, score->mutants) };
     for (size_t method = 0; method < METHOD_COUNT; method++)
         shares.caught[method] = share(score->methods[method], score->mutants);
     if (targets->first_line == targets->count)
@@ -172,9 +181,9 @@ struct holdout holdout_measure(const struct selector *selector, const struct goa
         for (size_t m = 0; m < targets->matrix->mutants.count; m++) {
             struct ids catchers = targets->catches->by_mutant[m];
             if (hidden[m])
-                score_mutant(&all, lists, catchers);
+                score_mutant(&all, lists, catchers, goal->staying);
             if (hidden[m] && catchers.count <= holdout_narrow_catchers(selector))
-                score_mutant(&narrow, lists, catchers);
+                score_mutant(&narrow, lists, catchers, goal->staying);
         }
         arena_reset(scratch);
     }

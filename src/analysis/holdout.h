@@ -22,6 +22,9 @@ struct shares {
     size_t mutants;
     double caught[METHOD_COUNT]; /* METHOD_REACH is NAN where lines are not traced */
     struct band random;
+    /* Our list and the random ones, each together with the goal's `staying`. */
+    double gate;
+    struct band random_gate;
 };
 
 struct holdout {

@@ -259,13 +259,13 @@ struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, do
     struct ranking *ranking = ARENA_NEW(arena, struct ranking);
     ranking->matrix = matrix;
     ranking->budget_ms = budget_ms;
+    ranking->tells_kills = outcomes_tell_kills(matrix);
     ranking->catches = catches_index(arena, matrix);
     ranking->ranks = ARENA_ARRAY(arena, struct test_rank, matrix->tests.count);
     count_cells(ranking);
     count_loaded(arena, ranking);
     count_not_covered_by_killers(ranking);
-    const size_t *counts = ranking->catches.status_counts;
-    size_t sound = matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];
+    size_t sound = catches_sound_mutants(&ranking->catches);
     const struct kills_estimate *estimates = estimate_kills(arena, matrix);
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         ranking->ranks[t].estimate = estimates[t];

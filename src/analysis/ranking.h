@@ -30,6 +30,7 @@ struct ranking {
     struct ids order;        /* the tests, best first */
     size_t verdict_counts[VERDICT_COUNT];
     double budget_ms;
+    bool tells_kills; /* see outcomes_tell_kills */
 };
 
 struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, double budget_ms,

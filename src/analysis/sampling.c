@@ -2,11 +2,16 @@
 
 #include <math.h>
 
+#include "base/rng.h"
+
 #define Z_95 1.96
 /* A test has few draws, so the share of its file counts as this many more, and in a file's share
  * that of the whole suite counts as this many. */
 #define FILE_DRAWS 4
 #define SUITE_DRAWS 10
+
+/* An estimate from fewer mutants says next to nothing. */
+enum { FEWEST_DRAWN = 10 };
 
 struct range share_range(double hits, double tries)
 {
@@ -105,4 +110,53 @@ struct kills_estimate *estimate_kills(struct arena *arena, const struct matrix *
     }
     arena_free(scratch);
     return estimates;
+}
+
+struct drawn_mutants {
+    double all, caught;
+};
+
+/* The planner fills the rows in this order, so those before the first open one are a uniform
+ * sample. Results after it are not: most of them were sought as likely kills. */
+static struct drawn_mutants draw_mutants(const struct matrix *matrix, const struct catches *catches)
+{
+    struct arena *arena = arena_new();
+    struct ids order = ids_up_to(arena, matrix->mutants.count);
+    struct drawn_mutants drawn = { 0 };
+    rng_shuffle(&(struct rng){ matrix->run.seed }, order);
+    for (size_t i = 0; i < order.count; i++) {
+        const struct row *row = &matrix->mutants.items[order.items[i]].row;
+        enum status status = catches->status[order.items[i]];
+        if (status <= STATUS_UNKNOWN && (!row->complete || row->cut))
+            break;
+        drawn.all += status < STATUS_UNKNOWN;
+        drawn.caught += status == STATUS_CAUGHT;
+    }
+    arena_free(arena);
+    return drawn;
+}
+
+struct caught_share estimate_caught(const struct matrix *matrix, const struct catches *catches)
+{
+    struct caught_share share = { 0 };
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        share.unattributed += catches->status[m] == STATUS_UNKNOWN &&
+                              text_equal(matrix->mutants.items[m].reason, REASON_UNATTRIBUTED);
+    const size_t *counts = catches->status_counts;
+    double sound = (double)catches_sound_mutants(catches);
+    double least = (double)(counts[STATUS_CAUGHT] + share.unattributed);
+    double most = (double)(counts[STATUS_CAUGHT] + counts[STATUS_UNKNOWN]);
+    share.bounds = (struct range){ least / sound, most / sound };
+    struct drawn_mutants drawn = draw_mutants(matrix, catches);
+    if (!matrix_is_partial(matrix) || matrix->run.since || least == most ||
+        drawn.all < FEWEST_DRAWN)
+        return share;
+    struct range range = share_range(drawn.caught, drawn.all);
+    double caught[] = { drawn.caught / drawn.all, range.low, range.high };
+    for (size_t i = 0; i < COUNT_OF(caught); i++)
+        caught[i] = fmin(most, fmax(least, drawn.caught + caught[i] * (sound - drawn.all)));
+    share.drawn = (size_t)drawn.all;
+    share.estimate = caught[0] / sound;
+    share.range = (struct range){ caught[1] / sound, caught[2] / sound };
+    return share;
 }

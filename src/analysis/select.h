@@ -15,6 +15,7 @@ struct goal {
     double limit;
     struct ids pins;    /* always chosen, even past the limit */
     struct ids current; /* today's gate, which wins near ties; may be empty */
+    struct ids staying; /* in the gate whatever is chosen; sorted. The choice ignores them */
 };
 
 /* A matrix, indexed for choosing from it. */

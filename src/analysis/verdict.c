@@ -10,38 +10,49 @@ static const char *const verdict_names[VERDICT_COUNT] = {
     [VERDICT_QUARANTINE] = "QUARANTINE",
 };
 
-static const struct {
+// clang-format off
+#define ADVICE(meaning, action) meaning, meaning " " action
+// clang-format on
+
+static const struct advice {
     struct judgement judgement;
-    const char *advice;
+    const char *meaning, *whole;
 } advice[] = {
-    { { VERDICT_KEEP, NULL }, "It detects defects within the time budget. Keep it in the gate." },
+    { { VERDICT_KEEP, NULL },
+      ADVICE("It detects defects within the time budget.", "Keep it in the gate.") },
     { { VERDICT_KEEP, "only-catcher" },
-      "No check of its own fired, but it catches a mutant that no checking test does. Keep it, and "
-      "give it an assertion." },
-    { { VERDICT_DEFER, NULL }, "It detects defects, but is over the time budget. Run it nightly." },
+      ADVICE("No check of its own fired, but it catches a mutant that no checking test does.",
+             "Keep it, and give it an assertion.") },
+    { { VERDICT_DEFER, NULL },
+      ADVICE("It detects defects, but is over the time budget.", "Run it nightly.") },
     { { VERDICT_TAUTOLOGY, NULL },
-      "None of its checks fired on any mutant, blunt ones apart, and other tests catch all that it "
-      "catches. Strengthen it, or move it to the attic." },
+      ADVICE("None of its checks fired on any mutant, blunt ones apart, and other tests catch all "
+             "that it catches.",
+             "Strengthen it, or move it to the attic.") },
     { { VERDICT_TAUTOLOGY, "no-code" },
-      "It runs none of the project's code. Strengthen it, or move it to the attic." },
+      ADVICE("It runs none of the project's code.", "Strengthen it, or move it to the attic.") },
     { { VERDICT_UNMEASURED, "order-dependent" },
-      "It passes within the suite but never alone, so it has no vote. It stays in the gate; make "
-      "it independent to have it measured." },
+      ADVICE("It passes within the suite but never alone, so it has no vote.",
+             "It stays in the gate; make it independent to have it measured.") },
     { { VERDICT_UNMEASURED, "skipped" },
-      "It is skipped or expected to fail on clean code. It stays in the gate." },
+      ADVICE("It is skipped or expected to fail on clean code.", "It stays in the gate.") },
     { { VERDICT_UNMEASURED, "incomplete" },
-      "It has no kill so far, and cells that could change that are still unknown. It stays in the "
-      "gate." },
+      ADVICE("It has no kill so far, and cells that could change that are still unknown.",
+             "It stays in the gate.") },
     { { VERDICT_UNMEASURED, "thin-evidence" },
-      "It has no kill, but too little of its own code was mutated to hold that against it. It "
-      "stays in the gate; run without --sample, --only, --source, --exclude and --operators." },
+      ADVICE("It has no kill, but too little of its own code was mutated to hold that against it.",
+             "It stays in the gate; run without --sample, --only, --source, --exclude and "
+             "--operators.") },
     { { VERDICT_UNMEASURED, "unreached" },
-      "It runs code that holds no mutant. It stays in the gate; widen the corpus." },
-    { { VERDICT_QUARANTINE, "frozen" }, "A live freeze holds it. It has no vote until lifted." },
+      ADVICE("It runs code that holds no mutant.", "It stays in the gate; widen the corpus.") },
+    { { VERDICT_QUARANTINE, "frozen" },
+      ADVICE("A live freeze holds it.", "It has no vote until lifted.") },
     { { VERDICT_QUARANTINE, "broken" },
-      "It always fails on clean code. Fix it, or freeze it with an owner and an expiry." },
+      ADVICE("It always fails on clean code.",
+             "Fix it, or freeze it with an owner and an expiry.") },
     { { VERDICT_QUARANTINE, "flaky" },
-      "It sometimes fails on clean code. Freeze it with an owner and an expiry; never retry it." },
+      ADVICE("It sometimes fails on clean code.",
+             "Freeze it with an owner and an expiry; never retry it.") },
 };
 
 const char *verdict_name(enum verdict verdict)
@@ -49,13 +60,23 @@ const char *verdict_name(enum verdict verdict)
     return verdict_names[verdict];
 }
 
-const char *verdict_advice(struct judgement judgement)
+static struct advice advice_on(struct judgement judgement)
 {
     for (size_t i = 0; i < COUNT_OF(advice); i++)
         if (advice[i].judgement.verdict == judgement.verdict &&
             text_equal(advice[i].judgement.reason, judgement.reason))
-            return advice[i].advice;
-    return "";
+            return advice[i];
+    return (struct advice){ judgement, "", "" };
+}
+
+const char *verdict_meaning(struct judgement judgement)
+{
+    return advice_on(judgement).meaning;
+}
+
+const char *verdict_advice(struct judgement judgement)
+{
+    return advice_on(judgement).whole;
 }
 
 double test_floored_cost_ms(const struct test *test)

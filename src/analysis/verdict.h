@@ -38,7 +38,9 @@ double test_floored_cost_ms(const struct test *test);
 struct judgement verdict_for(const struct test *test, struct evidence evidence,
                              const struct run_facts *run, double budget_ms);
 const char *verdict_name(enum verdict verdict);
-/* A sentence on what the verdict means for this reason, and what to do. */
+/* A sentence on what the verdict means for this reason. */
+const char *verdict_meaning(struct judgement judgement);
+/* The same, and what to do by the verdict alone. */
 const char *verdict_advice(struct judgement judgement);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/names.h"
 #include "policy/ledger.h"
 #include "report/matrix_json.h"
 #include "report/table.h"
@@ -30,7 +31,7 @@ static const struct option options[] = {
       .value = "N",
       .fallback = RERUNS_FOR_CONFIDENCE,
       .help = "lift: how often the test must pass" },
-    { .name = "force", .help = "lift: do not run the test first" },
+    { .name = "force", .help = "add: take the name as it is; lift: do not run the test first" },
     { 0 },
 };
 
@@ -99,19 +100,32 @@ static bool check(struct context *context, const struct ledger *ledger, const ch
     return ledger_check(ledger, err);
 }
 
-/* Only a warning: the test may be newer than the matrix. */
-static void doubt_name(struct context *context, const char *test)
+/* Turns a short name into the id of the test that it means. One that no test has gets only a
+ * warning, since the test may be newer than the matrix. So may one whose id is the start of
+ * another's, which is why a match elsewhere than at the end is refused. */
+static bool resolve_test(struct context *context, const struct ledger *ledger, const char **test,
+                         struct error *err)
 {
+    struct arena *arena = context->arena;
     struct matrix *matrix;
-    struct error absent;
-    if (!store_load(context->arena, context_store(context), &matrix, &absent) ||
-        map_get(&matrix->test_ids, test) != NOT_FOUND)
-        return;
-    struct strings near =
-        text_closest(context->arena, test, matrix_test_ids(context->arena, matrix), 1);
-    progress_warn(context->progress, "the last run found no test called '%s'%s", test,
-                  near.count ? arena_printf(context->arena, "; did you mean '%s'?", near.items[0])
-                             : "");
+    if (settings_flag(&context->settings, "force") ||
+        !store_load(arena, context_store(context), &matrix, &(struct error){ 0 }))
+        return true;
+    struct matches found = names_match(arena, matrix_test_ids(arena, matrix), *test);
+    if (found.fit == FIT_NONE || (found.fit != FIT_WHOLE && ledger_find(ledger, *test))) {
+        progress_warn(
+            context->progress, "the last run found no test called '%s'%s", *test,
+            found.ids.count ? arena_printf(arena, "; did you mean '%s'?", *found.ids.items) : "");
+        return true;
+    }
+    if (found.fit != FIT_PART && found.ids.count == 1) {
+        *test = found.ids.items[0];
+        return true;
+    }
+    error_set(err, ERROR_INPUT, "'%s' is only a part of the id%s of %zu test%s", *test,
+              text_plural(found.ids.count), found.ids.count, text_plural(found.ids.count));
+    return FAIL_HINT(err, "try %s; for a test that is newer than the last run, give --force",
+                     names_listed(arena, found));
 }
 
 static bool read_expiry(const struct settings *settings, long *expires, struct error *err)
@@ -133,6 +147,8 @@ static bool add(struct context *context, const struct ledger *ledger, const char
 {
     struct arena *arena = context->arena;
     const struct project *project = &context->project;
+    if (!resolve_test(context, ledger, &test, err))
+        return false;
     const struct freeze *old = ledger_find(ledger, test);
     const char *owner = settings_text(&context->settings, "owner");
     const char *reason = settings_text(&context->settings, "reason");
@@ -147,7 +163,6 @@ static bool add(struct context *context, const struct ledger *ledger, const char
     const char *text = freeze_text(arena, project, &freeze);
     if (!file_replace(project_path(arena, project, freeze.path), text, strlen(text), err))
         return false;
-    doubt_name(context, test);
     if (freeze.expired)
         progress_warn(context->progress, "this freeze has expired already");
     print_freezes(context, &freeze, 1, false);
@@ -187,6 +202,11 @@ static bool lift(struct context *context, const struct ledger *ledger, const cha
                  struct error *err)
 {
     struct arena *arena = context->arena;
+    struct strings frozen = { 0 };
+    for (size_t i = 0; i < ledger->freezes.count; i++)
+        LIST_PUSH(arena, &frozen, ledger->freezes.items[i].test);
+    struct matches found = names_match(arena, frozen, test);
+    test = found.fit <= FIT_END && found.ids.count == 1 ? found.ids.items[0] : test;
     const struct freeze *freeze = ledger_find(ledger, test);
     bool forced = settings_flag(&context->settings, "force");
     uint32_t runs = (uint32_t)settings_integer(&context->settings, "runs");

@@ -67,6 +67,9 @@ static bool run(struct context *context, struct error *err)
     if (!import.matrix->run.timed)
         LIST_PUSH(context->arena, &import.notes,
                   "there are no durations, so tests are ranked by their count of kills");
+    if (!outcomes_tell_kills(import.matrix))
+        LIST_PUSH(context->arena, &import.notes,
+                  "the report does not tell a failed check from a crash, so both count as kills");
     for (size_t i = 0; i < import.notes.count; i++)
         progress_warn(context->progress, "%s", import.notes.items[i]);
     struct catches catches = catches_index(context->arena, import.matrix);

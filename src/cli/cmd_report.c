@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "cli/assess.h"
 #include "cli/command.h"
-#include "cli/show.h"
 #include "report/matrix_json.h"
 #include "report/overview_text.h"
 #include "report/page.h"
@@ -17,7 +17,7 @@ static const struct option options[] = {
     { .name = "budget",
       .kind = OPTION_TEXT,
       .value = "TIME|PERCENT",
-      .fallback = SHOW_GATE_BUDGET,
+      .fallback = ASSESS_GATE_BUDGET,
       .help = "what the gate in the answer may cost: 30s, or a share of the suite" },
     { 0 },
 };
@@ -67,10 +67,12 @@ static bool run(struct context *context, struct error *err)
 {
     const char *path = settings_text(&context->settings, "output");
     struct matrix *matrix;
-    struct overview *overview;
+    struct assessment assessment;
     if (!context_load(context, &matrix, err) ||
-        !show_overview(context, context_rank(context, matrix), &overview, err) ||
-        (path && !save(context, overview, path, err)))
+        !assess(context, context_rank(context, matrix), &assessment, err))
+        return false;
+    const struct overview *overview = overview_new(context->arena, &assessment);
+    if (path && !save(context, overview, path, err))
         return false;
     if (context_format(context, "json"))
         print_json(overview, path);

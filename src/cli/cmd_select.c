@@ -1,11 +1,8 @@
-#include <fnmatch.h>
-#include <math.h>
-#include <string.h>
-
 #include "base/file.h"
+#include "cli/assess.h"
 #include "cli/budget.h"
 #include "cli/command.h"
-#include "policy/apply.h"
+#include "cli/names.h"
 #include "policy/provenance.h"
 #include "policy/staleness.h"
 #include "report/selection.h"
@@ -64,84 +61,25 @@ static bool find_aim(const struct settings *settings, const char **aim, struct e
     return FAIL_HINT(err, "try 'killrate select --budget 20%%'");
 }
 
-static bool pin_matches(const char *pin, const char *id)
+static bool propose(struct context *context, const struct ranking *ranking, const char *aim,
+                    const struct proposal **proposal, struct error *err)
 {
-    return (text_starts_with(id, pin) && *pin && id[strlen(pin)] &&
-            (strchr(":[/", id[strlen(pin)]) || text_ends_with(pin, "/"))) ||
-           (strchr(pin, '*') && fnmatch(pin, id, 0) == 0);
+    const struct settings *settings = &context->settings;
+    const struct selector *selector =
+        selector_new(context->arena, ranking->matrix, &ranking->catches);
+    const char *budget = text_equal(aim, "budget") ? settings_text(settings, aim) : NULL;
+    struct goal goal = { .aim = text_equal(aim, "lossless") ? AIM_LOSSLESS : AIM_COUNT,
+                         .limit = (double)settings_integer(settings, "count") };
+    return (!budget || budget_parse(budget, selector, &goal, err)) &&
+           pins_find(context->arena, ranking, settings_list(settings, "pin"), &goal.pins, err) &&
+           assess_gate(context, ranking, selector, goal, budget, proposal, err);
 }
 
-static bool add_pin(struct arena *arena, const struct ranking *ranking, const char *pin,
-                    struct ids *pins, struct error *err)
+static bool check_chosen(const struct proposal *proposal, struct error *err)
 {
-    const struct matrix *matrix = ranking->matrix;
-    uint32_t exact = map_get(&matrix->test_ids, pin);
-    size_t matched = 0, before = pins->count;
-    for (uint32_t t = 0; t < matrix->tests.count; t++) {
-        if (exact == NOT_FOUND ? !pin_matches(pin, matrix->tests.items[t].id) : t != exact)
-            continue;
-        matched++;
-        if (ranking->ranks[t].judgement.verdict != VERDICT_QUARANTINE)
-            LIST_PUSH(arena, pins, t);
-    }
-    if (pins->count > before)
+    if (proposal->choice.tests.count)
         return true;
-    if (matched) {
-        error_set(err, ERROR_INPUT, "cannot pin '%s': it is in QUARANTINE", pin);
-        return FAIL_HINT(err, "fix it, and lift its freeze if it has one");
-    }
-    struct strings near = text_closest(arena, pin, matrix_test_ids(arena, matrix), 3);
-    error_set(err, ERROR_INPUT, "cannot pin '%s': no test is called that", pin);
-    return near.count ? FAIL_HINT(err, "try %s", strings_join(arena, near, ", "))
-                      : FAIL_HINT(err, "'killrate rank --all' lists the tests");
-}
-
-/* A time is for the whole gate. A share is of the tests' own times, so start-up is on top of it. */
-static void charge_budget(struct arena *arena, const char *budget, struct selection_report *report)
-{
-    struct goal *goal = &report->goal;
-    const struct prices *prices = &report->selector->time;
-    struct ids both = ids_copy(arena, goal->pins);
-    for (size_t i = 0; i < report->staying.count; i++)
-        ids_insert(arena, &both, report->staying.items[i]);
-    double fixed_ms = prices_total(prices, both) - prices_total(prices, goal->pins) +
-                      (strchr(budget, '%') ? 0 : selection_startup_ms(report));
-    report->budget_ms = goal->limit;
-    goal->limit = fmax(goal->limit - fixed_ms, goal->limit / 2);
-}
-
-static bool read_goal(struct context *context, const char *aim, struct selection_report *report,
-                      struct error *err)
-{
-    const struct matrix *matrix = report->ranking->matrix;
-    struct goal *goal = &report->goal;
-    struct strings pins = settings_list(&context->settings, "pin");
-    struct lists lists;
-    goal->aim = text_equal(aim, "lossless") ? AIM_LOSSLESS : AIM_COUNT;
-    goal->limit = (double)settings_integer(&context->settings, "count");
-    if (text_equal(aim, "budget") &&
-        !budget_parse(settings_text(&context->settings, aim), report->selector, goal, err))
-        return false;
-    for (size_t i = 0; i < pins.count; i++)
-        if (!add_pin(context->arena, report->ranking, pins.items[i], &goal->pins, err))
-            return false;
-    ids_sort(&goal->pins);
-    if (!lists_load(context->arena, &context->project, &lists, err))
-        return false;
-    report->staying = apply_staying(context->arena, report->ranking, &lists);
-    if (goal->aim == AIM_TIME)
-        charge_budget(context->arena, settings_text(&context->settings, aim), report);
-    for (uint32_t t = 0; lists.tiers.count && t < matrix->tests.count; t++)
-        if (lists_tier(&lists, matrix->tests.items[t].id) == TIER_GATE)
-            LIST_PUSH(context->arena, &goal->current, t);
-    return true;
-}
-
-static bool check_chosen(const struct selection_report *report, struct error *err)
-{
-    if (report->choice.tests.count)
-        return true;
-    if (!report->ranking->catches.status_counts[STATUS_CAUGHT]) {
+    if (!proposal->ranking->catches.status_counts[STATUS_CAUGHT]) {
         error_set(err, ERROR_INPUT, "no test catches a mutant, so there is nothing to choose by");
         return FAIL_HINT(err, "widen the corpus; 'killrate mutants --survived' lists the mutants");
     }
@@ -153,16 +91,17 @@ static bool check_chosen(const struct selection_report *report, struct error *er
 static bool run_for_real(struct context *context, struct selection_report *report,
                          struct error *err)
 {
+    const struct matrix *matrix = report->proposal->ranking->matrix;
+    struct ids gate = report->proposal->gate;
     struct rerun rerun;
     struct reruns reruns = { .times = 1, .timing = true };
-    for (size_t i = 0; i < report->gate.count; i++)
-        LIST_PUSH(context->arena, &reruns.tests,
-                  report->ranking->matrix->tests.items[report->gate.items[i]].id);
-    if (report->ranking->matrix->run.imported && !settings_given(&context->settings, "runner"))
+    for (size_t i = 0; i < gate.count; i++)
+        LIST_PUSH(context->arena, &reruns.tests, matrix->tests.items[gate.items[i]].id);
+    if (matrix->run.imported && !settings_given(&context->settings, "runner"))
         report->not_run = "the matrix was imported, and no --runner is given";
     else if (settings_flag(&context->settings, "no-run"))
         report->not_run = "--no-run is given";
-    else if (!context_rerun(context, report->ranking->matrix->run.runner, &rerun, err) ||
+    else if (!context_rerun(context, matrix->run.runner, &rerun, err) ||
              !rerun_tests(context->arena, &rerun, &reruns, err))
         report->not_run = arena_strdup(context->arena, err->message);
     if (report->not_run || !reruns.results)
@@ -180,8 +119,8 @@ static bool run_for_real(struct context *context, struct selection_report *repor
 
 static bool save(struct context *context, const struct selection_report *report, struct error *err)
 {
-    if (!provenance_record(context_store(context), report->ranking->matrix, report->choice.tests,
-                           report->holdouts, err))
+    if (!provenance_record(context_store(context), report->proposal->ranking->matrix,
+                           report->proposal->choice.tests, report->holdouts, err))
         progress_warn(context->progress, "'prove' will not know where this list came from: %s",
                       err->message);
     if (!report->output)
@@ -202,24 +141,19 @@ static bool run(struct context *context, struct error *err)
     const char *aim = NULL;
     if (!find_aim(&context->settings, &aim, err) || !context_load(context, &matrix, err))
         return false;
-    struct selection_report report = { .ranking = context_rank(context, matrix),
-                                       .output = settings_text(&context->settings, "output") };
-    report.selector = selector_new(arena, matrix, &report.ranking->catches);
-    if (!read_goal(context, aim, &report, err))
+    struct selection_report report = { .output = settings_text(&context->settings, "output") };
+    if (!propose(context, context_rank(context, matrix), aim, &report.proposal, err))
         return false;
     if (!staleness_check(arena, &context->project, matrix, context_store(context), err))
         progress_warn(context->progress, "%s; %s", err->message, err->hint);
-    report.choice = select_tests(arena, report.selector, &report.goal, NULL);
-    if (!check_chosen(&report, err))
+    const struct proposal *proposal = report.proposal;
+    if (!check_chosen(proposal, err))
         return false;
-    for (size_t i = 0; i < report.choice.tests.count; i++)
-        LIST_PUSH(arena, &report.ids, matrix->tests.items[report.choice.tests.items[i]].id);
+    for (size_t i = 0; i < proposal->choice.tests.count; i++)
+        LIST_PUSH(arena, &report.ids, matrix->tests.items[proposal->choice.tests.items[i]].id);
     strings_sort(&report.ids);
-    report.gate = ids_copy(arena, report.staying);
-    for (size_t i = 0; i < report.choice.tests.count; i++)
-        ids_insert(arena, &report.gate, report.choice.tests.items[i]);
     for (enum split split = SPLIT_SITE; split < SPLIT_COUNT; split++)
-        report.holdouts[split] = holdout_measure(report.selector, &report.goal, split);
+        report.holdouts[split] = holdout_measure(proposal->selector, &proposal->goal, split);
     if (!run_for_real(context, &report, err) || !save(context, &report, err))
         return false;
     (context_format(context, "json") ? selection_print_json : selection_print)(arena, stdout,

@@ -1,38 +1,27 @@
-#include <string.h>
-
+#include "cli/assess.h"
 #include "cli/command.h"
+#include "cli/names.h"
 #include "report/why.h"
-
-enum { LISTED_NAMES = 5 };
 
 static const struct option options[] = {
     { .name = "all", .help = "cut no list short" },
     { 0 },
 };
 
-/* The whole id, or else the only id that ends with `name`, or else the only one that holds it. */
 static bool find_name(struct arena *arena, struct strings ids, const char *name, const char **id,
                       struct error *err)
 {
-    struct strings found = { 0 };
-    for (int fit = 0; fit < 3 && !found.count; fit++)
-        for (size_t i = 0; i < ids.count; i++)
-            if (fit == 0   ? text_equal(ids.items[i], name)
-                : fit == 1 ? text_ends_with(ids.items[i], name)
-                           : strstr(ids.items[i], name) != NULL)
-                LIST_PUSH(arena, &found, ids.items[i]);
-    strings_sort(&found);
-    *id = found.count == 1 ? found.items[0] : NULL;
+    struct matches found = names_match(arena, ids, name);
+    *id = found.fit != FIT_NONE && found.ids.count == 1 ? found.ids.items[0] : NULL;
     if (*id)
         return true;
-    if (found.count)
-        error_set(err, ERROR_INPUT, "%zu tests or mutants match '%s'", found.count, name);
+    if (found.fit != FIT_NONE)
+        error_set(err, ERROR_INPUT, "%zu tests or mutants match '%s'", found.ids.count, name);
     else
         error_set(err, ERROR_INPUT, "no test or mutant is called '%s'", name);
-    found = found.count ? found : text_closest(arena, name, ids, LISTED_NAMES);
-    found.count = found.count < LISTED_NAMES ? found.count : LISTED_NAMES;
-    return found.count ? FAIL_HINT(err, "try %s", strings_join(arena, found, ", "))
-                       : FAIL_HINT(err, "'killrate rank --all' and 'killrate mutants' list them");
+    return found.ids.count
+               ? FAIL_HINT(err, "try %s", names_listed(arena, found))
+               : FAIL_HINT(err, "'killrate rank --all' and 'killrate mutants' list them");
 }
 
 static bool run(struct context *context, struct error *err)
@@ -56,10 +45,13 @@ static bool run(struct context *context, struct error *err)
                        .json = context_format(context, "json"),
                        .all = settings_flag(&context->settings, "all") };
     uint32_t test = map_get(&matrix->test_ids, id);
-    if (test != NOT_FOUND)
-        why_test(&why, test);
-    else
+    struct assessment assessment;
+    if (test == NOT_FOUND)
         why_mutant(&why, map_get(&matrix->mutant_ids, id));
+    else if (assess(context, why.ranking, &assessment, err))
+        why_test(&why, &assessment, test);
+    else
+        return false;
     return true;
 }
 

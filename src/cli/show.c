@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "cli/budget.h"
+#include "cli/assess.h"
 #include "report/annotations.h"
 #include "report/matrix_json.h"
 #include "report/overview_text.h"
@@ -29,28 +29,13 @@ void show_declare(struct arena *arena, struct settings *settings)
     settings_declare(arena, settings, options);
 }
 
-bool show_overview(struct context *context, const struct ranking *ranking,
-                   struct overview **overview, struct error *err)
-{
-    struct arena *arena = context->arena;
-    struct ledger *ledger = ARENA_NEW(arena, struct ledger);
-    struct selector *selector = selector_new(arena, ranking->matrix, &ranking->catches);
-    const char *budget = settings_text(&context->settings, "budget");
-    struct goal goal = { 0 };
-    if (!budget_parse(budget ? budget : SHOW_GATE_BUDGET, selector, &goal, err) ||
-        !ledger_load(arena, &context->project, ledger, err))
-        return false;
-    *overview = overview_new(arena, ranking, selector, &goal, ledger);
-    return true;
-}
-
 static bool print_markdown(struct context *context, const struct ranking *ranking, FILE *out,
                            bool all, struct error *err)
 {
-    struct overview *overview;
-    if (!show_overview(context, ranking, &overview, err))
+    struct assessment assessment;
+    if (!assess(context, ranking, &assessment, err))
         return false;
-    overview_print_markdown(context->arena, out, overview, all);
+    overview_print_markdown(context->arena, out, overview_new(context->arena, &assessment), all);
     return true;
 }
 
@@ -95,7 +80,7 @@ bool show_ranking(struct context *context, const struct matrix *matrix, struct e
         return false;
     }
     fflush(stdout);
-    struct strings summary = summary_lines(arena, ranking);
+    struct strings summary = summary_lines(arena, ranking, assess_doubts(context, ranking));
     for (size_t i = 0; i < summary.count; i++) {
         const char *line = text_printable(arena, summary.items[i]);
         if (table)

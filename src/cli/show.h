@@ -3,18 +3,13 @@
 #define KILLRATE_CLI_SHOW_H
 
 #include "cli/context.h"
-#include "report/overview.h"
 
 #define SHOW_FORMATS "table|json|csv|markdown"
-#define SHOW_GATE_BUDGET "20%"
 
 /* Declares --by, --all, --github and --budget-ms. */
 void show_declare(struct arena *arena, struct settings *settings);
 /* The result goes to stdout. The summary, and annotations under GitHub Actions, follow a table
  * there, and any other format on stderr. */
 bool show_ranking(struct context *context, const struct matrix *matrix, struct error *err);
-/* For a gate of --budget, or else of SHOW_GATE_BUDGET. */
-bool show_overview(struct context *context, const struct ranking *ranking,
-                   struct overview **overview, struct error *err);
 
 #endif

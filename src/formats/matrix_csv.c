@@ -10,10 +10,10 @@
 
 #define SHAPE "start the file with 'test,mutant,outcome', and 'cost_ms' if there are durations"
 
-enum column { TEST, MUTANT, OUTCOME, COST, BLUNT, COLUMN_COUNT };
+enum column { TEST, MUTANT, OUTCOME, COST, BLUNT, UNREACHED, COLUMN_COUNT };
 
-static const char *const headings[COLUMN_COUNT] = { "test", "mutant", "outcome", "cost_ms",
-                                                    "blunt" };
+static const char *const headings[COLUMN_COUNT] = { "test",    "mutant", "outcome",
+                                                    "cost_ms", "blunt",  "unreached" };
 
 static const struct {
     const char *word;
@@ -171,6 +171,7 @@ static bool take_record(void *context, struct strings fields, struct error *err)
     uint32_t test = matrix_add_test(matrix, values[TEST]);
     struct mutant *mutant = import_mutant(reader->import, values[MUTANT]);
     mutant->blunt |= !strcasecmp(values[BLUNT], "true");
+    mutant->unreached |= !strcasecmp(values[UNREACHED], "true");
     import_cell(reader->import, mutant, test, outcome);
     return take_cost(reader, test, values[COST], err);
 }

@@ -132,61 +132,49 @@ static enum tier tier_if_unmeasured(const struct matrix *matrix, const struct te
                : TIER_GATE;
 }
 
-struct ids apply_staying(struct arena *arena, const struct ranking *ranking,
-                         const struct lists *lists)
+enum tier apply_tier(const struct ranking *ranking, const struct lists *lists, uint32_t t,
+                     const struct ids *keep, bool is_needed)
 {
-    const struct matrix *matrix = ranking->matrix;
-    const char **needed = needed_reasons(arena, matrix);
-    struct ids staying = { 0 };
-    for (uint32_t t = 0; t < matrix->tests.count; t++) {
-        const struct test *test = &matrix->tests.items[t];
-        enum verdict verdict = ranking->ranks[t].judgement.verdict;
-        if (verdict != VERDICT_QUARANTINE &&
-            (needed[t] ||
-             (verdict == VERDICT_UNMEASURED &&
-              tier_if_unmeasured(matrix, test, lists_tier(lists, test->id)) == TIER_GATE)))
-            LIST_PUSH(arena, &staying, t);
-    }
-    return staying;
-}
-
-static enum tier tier_for(struct planner *planner, uint32_t t, const char **why)
-{
-    const struct ids *keep = planner->application->keep;
-    const struct test *test = &planner->matrix->tests.items[t];
-    enum verdict verdict = planner->application->ranking->ranks[t].judgement.verdict;
-    enum tier now = lists_tier(&planner->lists, test->id);
-    *why = verdict_name(verdict);
+    const struct test *test = &ranking->matrix->tests.items[t];
+    enum verdict verdict = ranking->ranks[t].judgement.verdict;
+    enum tier now = lists_tier(lists, test->id);
     if (verdict == VERDICT_QUARANTINE)
         return now;
-    if (keep && ids_contain(*keep, t)) {
-        *why = arena_printf(planner->arena, "%s; in the keep list", *why);
+    if (is_needed || (keep && ids_contain(*keep, t)))
         return TIER_GATE;
-    }
-    if (planner->needed[t]) {
-        if (verdict != VERDICT_UNMEASURED && (verdict != VERDICT_KEEP || keep))
-            LIST_PUSH(planner->arena, &planner->spared, t);
-        *why = arena_printf(planner->arena, "%s, but %s", *why, planner->needed[t]);
-        return TIER_GATE;
-    }
-    if (verdict == VERDICT_UNMEASURED) {
-        enum tier tier = tier_if_unmeasured(planner->matrix, test, now);
-        planner->unmeasured += keep && tier == TIER_GATE;
-        return tier;
-    }
-    if (verdict == VERDICT_KEEP && keep)
-        *why = "KEEP; not in the keep list";
+    if (verdict == VERDICT_UNMEASURED)
+        return tier_if_unmeasured(ranking->matrix, test, now);
     return verdict == VERDICT_TAUTOLOGY       ? TIER_ATTIC
            : verdict == VERDICT_DEFER || keep ? TIER_NIGHTLY
                                               : TIER_GATE;
+}
+
+/* Why the test goes to that tier. Counts those that stay in the gate without being chosen. */
+static const char *explain_tier(struct planner *planner, uint32_t t, enum tier tier)
+{
+    const struct ids *keep = planner->application->keep;
+    enum verdict verdict = planner->application->ranking->ranks[t].judgement.verdict;
+    const char *name = verdict_name(verdict);
+    if (verdict == VERDICT_QUARANTINE)
+        return name;
+    if (keep && ids_contain(*keep, t))
+        return arena_printf(planner->arena, "%s; in the keep list", name);
+    if (planner->needed[t]) {
+        if (verdict != VERDICT_UNMEASURED && (verdict != VERDICT_KEEP || keep))
+            LIST_PUSH(planner->arena, &planner->spared, t);
+        return arena_printf(planner->arena, "%s, but %s", name, planner->needed[t]);
+    }
+    planner->unmeasured += verdict == VERDICT_UNMEASURED && keep && tier == TIER_GATE;
+    return verdict == VERDICT_KEEP && keep ? "KEEP; not in the keep list" : name;
 }
 
 static bool place_test(struct planner *planner, uint32_t t, struct error *err)
 {
     const struct test *test = &planner->matrix->tests.items[t];
     struct judgement judgement = planner->application->ranking->ranks[t].judgement;
-    const char *why;
-    enum tier tier = tier_for(planner, t, &why);
+    enum tier tier = apply_tier(planner->application->ranking, &planner->lists, t,
+                                planner->application->keep, planner->needed[t]);
+    const char *why = explain_tier(planner, t, tier);
     bool frozen = judgement.verdict == VERDICT_QUARANTINE, gone = false;
     if (!frozen && ledger_find(&planner->ledger, test->id))
         remark(planner,

@@ -29,9 +29,10 @@ struct plan {
     size_t tier_counts[TIER_COUNT], frozen; /* of the matrix's tests, afterwards */
 };
 
-/* The tests that stay in the gate even if a keep list lacks them. */
-struct ids apply_staying(struct arena *arena, const struct ranking *ranking,
-                         const struct lists *lists);
+/* Where the test goes; one in QUARANTINE is frozen besides. `keep` is as in an application, and
+ * `is_needed` as needed_reasons has it. */
+enum tier apply_tier(const struct ranking *ranking, const struct lists *lists, uint32_t test,
+                     const struct ids *keep, bool is_needed);
 /* Changes nothing. Fails if the matrix no longer fits the code. */
 bool apply_plan(struct arena *arena, const struct application *application, struct plan *plan,
                 struct error *err);

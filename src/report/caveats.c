@@ -4,23 +4,37 @@
 
 #include "base/buffer.h"
 
-enum { SMALL_CORPUS = 200 };
+struct mutated_files mutated_files_of(struct arena *arena, const struct matrix *matrix)
+{
+    struct bitset mutated = bitset_new(arena, matrix->files.count);
+    struct bitset executed = bitset_new(arena, matrix->files.count);
+    for (size_t m = 0; m < matrix->mutants.count; m++)
+        for (size_t i = 0;
+             !matrix->mutants.items[m].rejection && i < matrix->mutants.items[m].edits.count; i++)
+            bitset_add(mutated, matrix->mutants.items[m].edits.items[i].file);
+    for (size_t i = 0; i < matrix->lines.count; i++)
+        bitset_add(executed, matrix->lines.items[i].file);
+    struct mutated_files files = { 0 };
+    for (size_t f = 0; f < matrix->files.count; f++)
+        if (bitset_has(mutated, f))
+            LIST_PUSH(arena, &files.with, matrix->files.items[f].path);
+        else if (matrix->files.items[f].mutable || bitset_has(executed, f))
+            LIST_PUSH(arena, &files.without, matrix->files.items[f].path);
+    return files;
+}
 
 static const char *corpus_text(struct arena *arena, const struct ranking *ranking)
 {
-    const struct matrix *matrix = ranking->matrix;
     const size_t *counts = ranking->catches.status_counts;
-    size_t sound = matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];
+    size_t sound = catches_sound_mutants(&ranking->catches);
     struct buffer text = { 0 };
-    buffer_printf(&text, "Every result holds for these %zu mutant%s and no further", sound,
-                  text_plural(sound));
-    buffer_add_text(&text, ": a test without a kill may guard a defect that none of them has.");
-    if (matrix->run.generated > matrix->mutants.count)
-        buffer_printf(&text, " They were taken from %u.", matrix->run.generated);
-    if (matrix->run.since)
-        buffer_printf(&text, " They lie only in lines changed since %s.", matrix->run.since);
-    else if (matrix->run.narrowed || matrix->run.left_out)
-        buffer_add_text(&text, " They cover only a part of the code.");
+    buffer_printf(&text,
+                  "Every result holds for %s and no further: a test without a kill may guard a "
+                  "defect that none of them has.",
+                  count_text(arena, sound, "mutant"));
+    if (ranking->matrix->run.left_out)
+        buffer_add_text(&text,
+                        " A test is a tautology only if no mutant of its own code was left out.");
     if (sound < SMALL_CORPUS)
         buffer_printf(&text, " With under %d, good tests often look like tautologies.",
                       SMALL_CORPUS);
@@ -54,7 +68,7 @@ static const char *machine_text(struct arena *arena, const struct ranking *ranki
 {
     const struct run_facts *run = &ranking->matrix->run;
     if (!run->timed)
-        return "There are no durations, so tests are ranked by their count of kills.";
+        return NULL;
     if (run->imported)
         return "Costs come from the imported file, which does not name its machine.";
     return arena_printf(arena, "Costs compare only within this run, with %u job%s on %s.",
@@ -79,15 +93,19 @@ static const char *audit_text(struct arena *arena, const struct ranking *ranking
                             : "All agreed.");
 }
 
+/* Those that a partial run has not got to are among its doubts. */
 static const char *unknown_text(struct arena *arena, const struct ranking *ranking)
 {
     size_t unknown = 0;
-    for (size_t t = 0; t < ranking->matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t] ? ranking->ranks[t].evidence.unknown : 0;
-    return unknown ? arena_printf(arena,
-                                  "Cells without a result: %zu. They count neither for nor "
-                                  "against a test.",
-                                  unknown)
+    for (size_t t = 0; t < ranking->matrix->tests.count; t++) {
+        struct evidence evidence = ranking->ranks[t].evidence;
+        if (ranking->catches.votes[t])
+            unknown += ranking->matrix->run.finished ? evidence.unknown : evidence.no_result;
+    }
+    return unknown ? arena_printf(
+                         arena,
+                         "The result of %s is unknown, and counts neither for nor against a test.",
+                         count_text(arena, unknown, "cell"))
                    : NULL;
 }
 
@@ -96,35 +114,56 @@ static const char *isolation_text(struct arena *arena, const struct ranking *ran
     (void)arena;
     return ranking->matrix->run.isolated || ranking->matrix->run.imported
                ? NULL
-               : "Tests ran only within the whole suite, so one may have changed another's result.";
+               : "The cells were not isolated: tests ran only within the whole suite, so one may "
+                 "have changed another's result.";
 }
 
-struct statements caveats_of(struct arena *arena, const struct ranking *ranking)
+static const char *hardware_text(struct arena *arena, const struct ranking *ranking)
+{
+    const struct matrix *matrix = ranking->matrix;
+    struct strings machines = { 0 };
+    for (size_t m = 0; m < matrix->mutants.count; m++) {
+        const char *machine = matrix->mutants.items[m].row.machine;
+        if (machine && !text_equal(machine, matrix->run.machine) &&
+            !strings_contain(machines, machine))
+            LIST_PUSH(arena, &machines, machine);
+    }
+    return machines.count
+               ? arena_printf(arena, "Some cells, but no costs, are from other hardware: %s.",
+                              strings_join(arena, machines, "; "))
+               : NULL;
+}
+
+static struct statements caveats_of(struct arena *arena, const struct ranking *ranking, bool usual)
 {
     static const struct {
+        bool usual;
         const char *topic, *title;
         const char *(*text)(struct arena *arena, const struct ranking *ranking);
     } rows[] = {
-        { "corpus", "The corpus", corpus_text },    { "repeats", "The repeats", repeats_text },
-        { "machine", "The machine", machine_text }, { "audit", "The audit", audit_text },
-        { "unknown", "Unknown", unknown_text },     { "isolation", "Isolation", isolation_text },
+        { true, "corpus", "The corpus", corpus_text },
+        { true, "repeats", "The repeats", repeats_text },
+        { true, "machine", "The machine", machine_text },
+        { true, "audit", "The audit", audit_text },
+        { false, "unknown", "Unknown", unknown_text },
+        { false, "isolation", "Isolation", isolation_text },
+        { false, "hardware", "Hardware", hardware_text },
     };
     struct statements caveats = { 0 };
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        const char *text = rows[i].text(arena, ranking);
+        const char *text = rows[i].usual == usual ? rows[i].text(arena, ranking) : NULL;
         if (text)
             LIST_PUSH(arena, &caveats, (struct statement){ rows[i].topic, rows[i].title, text });
     }
     return caveats;
 }
 
-const char *caveats_doubt(const struct ranking *ranking)
+struct statements caveats_usual(struct arena *arena, const struct ranking *ranking)
 {
-    if (!ranking->matrix->run.finished)
-        return "The run is partial, so its rates are estimates and its counts are those so far.";
-    if (ranking->matrix->run.shards)
-        return "This is one shard of a run.";
-    if (ranking->matrix->run.since)
-        return "Only changed lines were measured.";
-    return ranking->matrix->run.audit_disagreed ? "The audit found wrong cells." : NULL;
+    return caveats_of(arena, ranking, true);
+}
+
+struct statements caveats_unusual(struct arena *arena, const struct ranking *ranking)
+{
+    return caveats_of(arena, ranking, false);
 }

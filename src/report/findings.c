@@ -1,5 +1,7 @@
 #include "report/findings.h"
 
+#include "analysis/survivors.h"
+
 static const struct {
     const char *key, *title;
 } findings[FINDING_COUNT] = {
@@ -55,6 +57,12 @@ const char *witnesses_title(enum witnesses kind)
 {
     return kind == WITNESSES_RED ? "Tests that do not pass"
                                  : "Tests that execute it and do not notice";
+}
+
+const char *mutant_reason(const struct ranking *ranking, uint32_t m)
+{
+    return survivor_kind(ranking, m) == SURVIVOR_FROZEN ? "Only a frozen test catches it"
+                                                        : ranking->matrix->mutants.items[m].reason;
 }
 
 char *test_clean_failure(struct arena *arena, const struct test *test)

@@ -25,6 +25,8 @@ const char *finding_title(enum finding finding);
 struct ids witnesses_of(struct arena *arena, const struct mutant *mutant, enum witnesses kind);
 const char *witnesses_title(enum witnesses kind);
 
+/* What qualifies its status, or NULL. */
+const char *mutant_reason(const struct ranking *ranking, uint32_t mutant);
 /* Its first red result on clean code, which it must have: "fail: assert 1 == 2". */
 char *test_clean_failure(struct arena *arena, const struct test *test);
 

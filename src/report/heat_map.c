@@ -42,10 +42,10 @@ static void add_mutant(struct block *column, const uint32_t *row_of, const size_
     }
 }
 
-struct heat_map heat_map_new(struct arena *arena, const struct matrix *matrix,
-                             const struct catches *catches)
+struct heat_map heat_map_new(struct arena *arena, const struct ranking *ranking)
 {
-    struct heat_map map = { .similarity = similarity_find(arena, matrix, catches) };
+    const struct matrix *matrix = ranking->matrix;
+    struct heat_map map = { .similarity = similarity_find(arena, ranking) };
     struct ids tests = map.similarity.tests, mutants = map.similarity.mutants;
     if (!tests.count || !mutants.count)
         return map;

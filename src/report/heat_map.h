@@ -12,7 +12,6 @@ struct heat_map {
     struct strings rows;
 };
 
-struct heat_map heat_map_new(struct arena *arena, const struct matrix *matrix,
-                             const struct catches *catches);
+struct heat_map heat_map_new(struct arena *arena, const struct ranking *ranking);
 
 #endif

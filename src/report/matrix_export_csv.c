@@ -9,7 +9,7 @@ struct writer {
     struct ids voters;
     struct bitset named; /* the tests that have a record */
     size_t records;
-    bool any_blunt;
+    bool any_blunt, any_unreached;
 };
 
 static void write_record(struct writer *writer, const struct mutant *mutant, uint32_t t)
@@ -29,6 +29,9 @@ static void write_record(struct writer *writer, const struct mutant *mutant, uin
         fprintf(writer->out, "%.10g", test->cost_ms);
     if (writer->any_blunt)
         fputs(mutant->blunt ? ",true" : ",", writer->out);
+    /* A pair that is left out passed, so the outcomes alone cannot say this. */
+    if (writer->any_unreached)
+        fputs(mutant->unreached ? ",true" : ",", writer->out);
     fputc('\n', writer->out);
     bitset_add(writer->named, t);
     writer->records++;
@@ -56,8 +59,9 @@ void matrix_export_csv(FILE *out, const struct matrix *matrix, const struct catc
             LIST_PUSH(arena, &writer.voters, t);
     for (size_t m = 0; m < matrix->mutants.count; m++)
         writer.any_blunt |= matrix->mutants.items[m].blunt;
-    fprintf(out, "test,mutant,outcome%s%s\n", matrix->run.timed ? ",cost_ms" : "",
-            writer.any_blunt ? ",blunt" : "");
+    writer.any_unreached = catches->status_counts[STATUS_UNREACHED] > 0;
+    fprintf(out, "test,mutant,outcome%s%s%s\n", matrix->run.timed ? ",cost_ms" : "",
+            writer.any_blunt ? ",blunt" : "", writer.any_unreached ? ",unreached" : "");
     const struct mutant *last = NULL;
     for (size_t m = 0; m < matrix->mutants.count; m++)
         if (!matrix->mutants.items[m].rejection)

@@ -1,175 +1,258 @@
 #include "report/overview.h"
 
+#include <math.h>
+
+#include "analysis/holdout.h"
+#include "base/buffer.h"
+#include "report/actions.h"
 #include "report/caveats.h"
 
 /* A share of fewer mutants is mostly luck. */
 enum { FEWEST_HELD_OUT = 20 };
+/* A wider range is no answer. */
+#define WIDEST_RANGE 0.5
 
-/* Only all reads 100%, and only none 0%. */
-static const char *percent(struct arena *arena, double share)
+static const struct statement words[] = {
+    { "mutant", "Mutant",
+      "A copy of your code with one small defect planted in it. A good test fails on it." },
+    { "gate", "Gate", "The tests that run on every change. Demoted tests run only nightly." },
+    { "attic", "Attic",
+      "The list of demoted tests that showed no check of their own. No test is deleted." },
+    { "kill", "Catch and kill",
+      "A catch is any failure on a mutant, even a crash. A kill is a catch by one of the test's "
+      "own checks. A unique catch is one that no other test has." },
+    { "verdict", "Verdicts",
+      "KEEP kills mutants, DEFER does so but is slow, and TAUTOLOGY kills none. UNMEASURED could "
+      "not be judged. QUARANTINE is frozen, or fails on clean code." },
+    { "blunt", "Blunt mutant",
+      "One that empties a function or makes it return null. Almost any test notices that, so "
+      "catching it is no kill." },
+    { "cell", "Cell", "The result of one test on one mutant." },
+    { "vote", "Vote",
+      "A test has a vote if its catches count. A flaky, broken, frozen or order-dependent test has "
+      "none." },
+    { "held-out", "Held-out mutants",
+      "Mutants that were hidden while tests were chosen. They stand for tomorrow's bugs." },
+    { "freeze", "Freeze",
+      "A file that takes a flaky test out of the gate until a set day, and names its owner." },
+};
+
+static void add_figure(struct arena *arena, struct overview *overview, const char *topic,
+                       const char *title, const char *text)
 {
-    if (share > 0.99 && share < 1 - 1e-9)
-        return "99%";
-    return share > 0 && share < 0.01 ? "under 1%" : arena_printf(arena, "%.0f%%", share * 100);
+    LIST_PUSH(arena, &overview->figures, (struct statement){ topic, title, text });
 }
 
-static const char *counted(struct arena *arena, size_t count, const char *noun)
+static void add_suite_cost(struct arena *arena, struct overview *overview)
 {
-    return arena_printf(arena, "%zu %s%s", count, noun, text_plural(count));
+    const struct proposal *proposal = overview->assessment->proposal;
+    const struct matrix *matrix = proposal->ranking->matrix;
+    const char *tests = count_text(arena, matrix->tests.count, "test");
+    const char *text = proposal->startup_ms
+                           ? arena_printf(arena, "%s, with %s of start-up that any run pays.",
+                                          tests, text_duration(arena, proposal->startup_ms))
+                           : arena_printf(arena, "%s, without the runner's start-up.", tests);
+    if (matrix->run.timed)
+        add_figure(arena, overview, "The suite costs", text_duration(arena, proposal->suite_ms),
+                   text);
+    else
+        add_figure(arena, overview, "The suite costs", tests, "Their time is not known.");
 }
 
-static void add_suite(struct arena *arena, struct overview *overview)
+static const char *range_text(struct arena *arena, struct range range)
 {
-    const struct ranking *ranking = overview->ranking;
+    const char *low = percent_text(arena, range.low), *high = percent_text(arena, range.high);
+    return text_equal(low, high) ? low : arena_printf(arena, "%s to %s", low, high);
+}
+
+static void add_suite_catches(struct arena *arena, struct overview *overview)
+{
+    const struct ranking *ranking = overview->assessment->ranking;
     const size_t *counts = ranking->catches.status_counts;
-    size_t voters = overview->selector->targets->voters.count;
-    size_t sound =
-        ranking->matrix->mutants.count - counts[STATUS_UNVIABLE] - counts[STATUS_INVALID];
-    const char *tests = counted(arena, voters, "test");
-    const char *others =
-        voters < ranking->order.count
-            ? arena_printf(arena, " Left out: %zu without a vote.", ranking->order.count - voters)
-            : "";
-    struct statement cost = { "The suite costs", tests,
-                              arena_printf(arena, "The matrix has no durations.%s", others) };
-    if (ranking->matrix->run.timed) {
-        cost.title = text_duration(arena, selector_suite_cost(overview->selector));
-        cost.text = arena_printf(arena, "%s and their set-up, without the runner's start.%s", tests,
-                                 others);
+    size_t sound = catches_sound_mutants(&ranking->catches);
+    if (!sound) {
+        add_figure(arena, overview, "The suite catches", "-", "No mutant could be measured.");
+        return;
     }
-    LIST_PUSH(arena, &overview->figures, cost);
-    LIST_PUSH(arena, &overview->figures,
-              (struct statement){
-                  "The suite catches",
-                  !sound ? "-"
-                  : matrix_is_partial(ranking->matrix) && counts[STATUS_UNKNOWN]
-                      ? "not known"
-                      : percent(arena, (double)counts[STATUS_CAUGHT] / (double)sound),
-                  arena_printf(arena, "%zu of %s; %zu survived, %zu unreached, %zu unknown.",
-                               counts[STATUS_CAUGHT], counted(arena, sound, "mutant"),
-                               counts[STATUS_SURVIVED], counts[STATUS_UNREACHED],
-                               counts[STATUS_UNKNOWN]) });
+    struct caught_share share = estimate_caught(ranking->matrix, &ranking->catches);
+    const char *title = range_text(arena, share.bounds);
+    struct buffer text = { 0 };
+    if (share.drawn) {
+        title = arena_printf(arena, "about %s", percent_text(arena, share.estimate));
+        buffer_printf(&text, "The 95%% range is %s, from %s drawn at random. ",
+                      range_text(arena, share.range), count_text(arena, share.drawn, "mutant"));
+    } else if (share.bounds.high - share.bounds.low > WIDEST_RANGE) {
+        title = "not known";
+    }
+    buffer_printf(&text, "%s%s of %s; %s survived, %s unreached",
+                  matrix_is_partial(ranking->matrix) ? "So far " : "",
+                  number_text(arena, counts[STATUS_CAUGHT]), count_text(arena, sound, "mutant"),
+                  number_text(arena, counts[STATUS_SURVIVED]),
+                  number_text(arena, counts[STATUS_UNREACHED]));
+    if (counts[STATUS_UNKNOWN])
+        buffer_printf(&text, ", %s unknown", number_text(arena, counts[STATUS_UNKNOWN]));
+    buffer_add_char(&text, '.');
+    if (share.unattributed)
+        buffer_printf(&text, " Of the unknown, the report has %s as caught, but names no test.",
+                      number_text(arena, share.unattributed));
+    add_figure(arena, overview, "The suite catches", title, buffer_finish(&text, arena));
+}
+
+/* Returns the first sentence of the headline. */
+static const char *add_gate_cost(struct arena *arena, struct overview *overview)
+{
+    const struct proposal *proposal = overview->assessment->proposal;
+    const struct matrix *matrix = proposal->ranking->matrix;
+    const char *size = count_text(arena, proposal->gate.count, "test");
+    struct buffer text = { 0 };
+    buffer_add_text(&text, size);
+    if (proposal->counts[PLACEMENT_STAYS])
+        buffer_printf(&text, ", of which %s must stay in any case",
+                      number_text(arena, proposal->counts[PLACEMENT_STAYS]));
+    buffer_printf(&text, ". It leaves out %s",
+                  count_text(arena, matrix->tests.count - proposal->gate.count, "test"));
+    if (matrix->run.timed)
+        buffer_printf(&text, ", which saves %s a run",
+                      text_duration(arena, fmax(0, proposal->suite_ms - proposal->gate_ms)));
+    buffer_add_char(&text, '.');
+    const char *time = text_duration(arena, proposal->gate_ms);
+    add_figure(arena, overview, "A gate would cost", matrix->run.timed ? time : size,
+               buffer_finish(&text, arena));
+    return matrix->run.timed
+               ? arena_printf(arena, "A gate of %s would take about %s instead of %s.", size, time,
+                              text_duration(arena, proposal->suite_ms))
+               : arena_printf(arena, "A gate would run %s instead of %s.", size,
+                              number_text(arena, matrix->tests.count));
+}
+
+/* Returns the second sentence of the headline. */
+static const char *add_unjudged_yield(struct arena *arena, struct overview *overview)
+{
+    const struct proposal *proposal = overview->assessment->proposal;
+    struct yield yield = selector_yield(proposal->selector, proposal->gate);
+    if (!matrix_is_partial(proposal->ranking->matrix)) {
+        add_figure(arena, overview, "A gate would catch", "not known",
+                   arena_printf(arena,
+                                "It catches %s of the %s that it was chosen from, which are too "
+                                "few to predict more.",
+                                number_text(arena, yield.caught),
+                                count_text(arena, yield.catchable, "mutant")));
+        return "What it would miss cannot be judged on so few mutants.";
+    }
+    const char *reach =
+        yield.reachable_lines
+            ? arena_printf(
+                  arena,
+                  "It runs %s of the lines that the suite runs, but running is not catching. ",
+                  percent_text(arena, (double)yield.lines / (double)yield.reachable_lines))
+            : "";
+    add_figure(arena, overview, "A gate would catch", "not known",
+               arena_printf(arena, "%s'killrate prove' measures the loss.", reach));
+    return "What it would miss cannot be judged until 'killrate prove' has run.";
+}
+
+static const char *add_yield(struct arena *arena, struct overview *overview, struct shares shares)
+{
+    const struct proposal *proposal = overview->assessment->proposal;
+    struct holdout functions = holdout_measure(proposal->selector, &proposal->goal, SPLIT_FUNCTION);
+    const char *ours = percent_text(arena, shares.gate);
+    const char *random = percent_text(arena, shares.random_gate.mean);
+    const char *harsher =
+        functions.folds ? arena_printf(arena, " With whole functions held out: %s (random: %s).",
+                                       percent_text(arena, functions.all.gate),
+                                       percent_text(arena, functions.all.random_gate.mean))
+                        : "";
+    add_figure(
+        arena, overview, "A gate would catch", ours,
+        arena_printf(
+            arena,
+            "Of the suite's catches, on mutants held out from the choice (random tests: %s).%s",
+            random, harsher));
+    return arena_printf(arena, "It would catch about %s of what the suite does%s%s.", ours,
+                        proposal->ranking->matrix->run.left_out ? " among the mutants tried" : "",
+                        shares.gate > shares.random_gate.high ? ""
+                                                              : ", which does not beat chance");
+}
+
+static const char *refusal_text(struct arena *arena, const struct assessment *assessment)
+{
+    const struct proposal *proposal = assessment->proposal;
+    size_t tied = assessment_tied_tests(assessment);
+    if (assessment->doubts.objection.cause)
+        return arena_printf(arena, "Demote no test yet: %s.", assessment->doubts.objection.cause);
+    if (!proposal->choice.tests.count)
+        return arena_printf(arena, "No test fits a gate of %s.",
+                            text_duration(arena, proposal->budget));
+    return tied ? arena_printf(arena,
+                               "A gate would save no time, since %s cannot be left out safely.",
+                               count_text(arena, tied, "test"))
+                : arena_printf(arena, "With a budget of %s, every test would stay in the gate.",
+                               assessment->budget);
 }
 
 /* The gate is judged on mutants that its choice did not see, or not at all. */
-static void add_gate_yield(struct arena *arena, struct overview *overview, const struct goal *goal,
-                           const char *gate)
+static void add_gate(struct arena *arena, struct overview *overview)
 {
-    struct holdout sites = holdout_measure(overview->selector, goal, SPLIT_SITE);
-    struct statement yield = { "A gate would catch", "not known",
-                               "Too few mutants are caught to test a choice on held-out ones." };
-    overview->headline = arena_printf(arena, "%s cannot be judged on so few mutants.", gate);
-    if (matrix_is_partial(overview->ranking->matrix)) {
-        yield.text = "The cells so far are no fair sample. 'killrate prove --quick' measures what "
-                     "a list loses.";
-        overview->headline = arena_printf(arena, "%s cannot be judged on the cells so far.", gate);
-    } else if (sites.folds && sites.all.mutants >= FEWEST_HELD_OUT) {
-        struct holdout functions = holdout_measure(overview->selector, goal, SPLIT_FUNCTION);
-        const char *random = percent(arena, sites.all.random.mean);
-        const char *harsher =
-            functions.folds
-                ? arena_printf(arena, " With whole functions held out: %s (random: %s).",
-                               percent(arena, functions.all.caught[METHOD_OURS]),
-                               percent(arena, functions.all.random.mean))
-                : "";
-        yield.title = percent(arena, sites.all.caught[METHOD_OURS]);
-        yield.text = arena_printf(
-            arena, "Of the suite's catches, on held-out mutants (random: %s).%s", random, harsher);
-        overview->headline = arena_printf(
-            arena, "%s would catch about %s of what the suite does; random tests would catch %s.%s",
-            gate, yield.title, random,
-            sites.all.caught[METHOD_OURS] > sites.all.random.high ? ""
-                                                                  : " It does not beat chance.");
-    }
-    LIST_PUSH(arena, &overview->figures, yield);
-}
-
-static void add_gate(struct arena *arena, struct overview *overview, const struct goal *goal)
-{
-    const struct selector *selector = overview->selector;
-    if (!overview->ranking->catches.status_counts[STATUS_CAUGHT]) {
-        overview->headline = "No test is known to catch a mutant, so no gate can be chosen.";
+    const struct assessment *assessment = overview->assessment;
+    const struct proposal *proposal = assessment->proposal;
+    if (!assessment_proposes(assessment)) {
+        overview->headline = refusal_text(arena, assessment);
         return;
     }
-    bool timed = overview->ranking->matrix->run.timed;
-    struct ids tests = select_tests(arena, selector, goal, NULL).tests;
-    const char *budget =
-        timed ? text_duration(arena, goal->limit) : counted(arena, (size_t)goal->limit, "test");
-    if (!tests.count) {
-        overview->headline = arena_printf(
-            arena, "No test fits a gate of %s. Give the report a larger --budget.", budget);
-        return;
-    }
-    double cost = prices_total(&selector->time, tests), whole = selector_suite_cost(selector);
-    const char *size = counted(arena, tests.count, "test");
-    const char *share = percent(arena, whole > 0 ? cost / whole : 1);
-    LIST_PUSH(arena, &overview->figures,
-              (struct statement){ "A gate would cost", timed ? text_duration(arena, cost) : size,
-                                  arena_printf(arena, "%s, %s of the suite, for a budget of %s.",
-                                               size, share, budget) });
-    add_gate_yield(arena, overview, goal,
-                   arena_printf(arena, "A gate of %s, at %s of the suite's %s,", size, share,
-                                timed ? "time" : "size"));
+    struct holdout sites = holdout_measure(proposal->selector, &proposal->goal, SPLIT_SITE);
+    const char *cost = add_gate_cost(arena, overview);
+    const char *loss = sites.folds && sites.all.mutants >= FEWEST_HELD_OUT
+                           ? add_yield(arena, overview, sites.all)
+                           : add_unjudged_yield(arena, overview);
+    overview->headline = arena_printf(arena, "%s %s", cost, loss);
 }
 
-static void add_actions(struct arena *arena, struct overview *overview)
+static struct statements trust_of(struct arena *arena, const struct assessment *assessment)
 {
-    const struct ranking *ranking = overview->ranking;
-    const size_t *verdicts = ranking->verdict_counts, *statuses = ranking->catches.status_counts;
-    size_t expired = 0, frozen = 0;
-    for (size_t i = 0; i < overview->ledger->freezes.count; i++)
-        expired += overview->ledger->freezes.items[i].expired;
-    for (size_t t = 0; t < ranking->matrix->tests.count; t++)
-        frozen += ranking->matrix->tests.items[t].frozen;
-    const struct {
-        size_t count;
-        const char *topic, *noun, *state, *text;
-    } actions[] = {
-        { statuses[STATUS_INVALID], "limits", "mutant", "invalid",
-          "Not measured. 'killrate mutants' says what to mend." },
-        { expired, "freezes", "freeze", "expired",
-          "Fix the test and lift the freeze, or renew it." },
-        { verdicts[VERDICT_QUARANTINE] - frozen, "QUARANTINE", "test", "red on clean code",
-          "Fix, or freeze with an owner and an expiry. Never retry." },
-        { verdicts[VERDICT_TAUTOLOGY], "TAUTOLOGY", "test", "without a kill",
-          "No check fired on any mutant. Strengthen, or move to the attic." },
-        { verdicts[VERDICT_DEFER], "DEFER", "test", "over budget",
-          arena_printf(arena, "Useful, but dearer than %s. Run nightly.",
-                       text_duration(arena, ranking->budget_ms)) },
-        { statuses[STATUS_SURVIVED], "survivors", "mutant", "survived",
-          "No test noticed the change. Add a check where it matters." },
-        { statuses[STATUS_UNREACHED], "survivors", "mutant", "unreached",
-          "No test executes that code. Write one, or remove the code." },
-        { verdicts[VERDICT_UNMEASURED], "UNMEASURED", "test", "unmeasured",
-          "The run says too little here. Leave in the gate, and see each reason." },
+    const struct ranking *ranking = assessment->ranking;
+    size_t sound = catches_sound_mutants(&ranking->catches);
+    const char *mutants = count_text(arena, sound, "mutant");
+    struct statement whole = {
+        "whole", "A whole run",
+        arena_printf(arena, "Each of %s met all the tests that can reach it.", mutants)
     };
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        if (actions[i].count)
-            LIST_PUSH(
-                arena, &overview->actions,
-                (struct statement){ actions[i].topic,
-                                    arena_printf(arena, "%s %s",
-                                                 counted(arena, actions[i].count, actions[i].noun),
-                                                 actions[i].state),
-                                    actions[i].text });
+    if (ranking->matrix->run.imported)
+        whole = (struct statement){
+            "imported", "An import",
+            arena_printf(arena,
+                         "Another tool measured %s, and killrate checked none of its results.",
+                         mutants)
+        };
+    if (sound < SMALL_CORPUS)
+        whole =
+            (struct statement){ "few", arena_printf(arena, "%s, but a small one", whole.title),
+                                arena_printf(arena, "With only %s, a good test may look useless.",
+                                             mutants) };
+    struct statements trust = assessment->doubts.all;
+    if (!trust.count)
+        LIST_PUSH(arena, &trust, whole);
+    return trust;
 }
 
-struct overview *overview_new(struct arena *arena, const struct ranking *ranking,
-                              const struct selector *selector, const struct goal *goal,
-                              const struct ledger *ledger)
+struct overview *overview_new(struct arena *arena, const struct assessment *assessment)
 {
+    const struct ranking *ranking = assessment->ranking;
     struct overview *overview = ARENA_NEW(arena, struct overview);
-    *overview = (struct overview){ .ranking = ranking,
-                                   .selector = selector,
-                                   .ledger = ledger,
-                                   .gate_budget = goal->limit,
-                                   .limits = caveats_of(arena, ranking) };
-    add_suite(arena, overview);
-    add_gate(arena, overview, goal);
-    add_actions(arena, overview);
-    const char *doubt = caveats_doubt(ranking);
-    if (doubt)
-        overview->headline = arena_printf(arena, "%s %s", doubt, overview->headline);
+    *overview = (struct overview){
+        .assessment = assessment,
+        .survivors = survivors_find(arena, ranking),
+        .trust = trust_of(arena, assessment),
+        .steps = actions_steps(arena, assessment),
+        .limits = caveats_usual(arena, ranking),
+        .words = { arena_copy(arena, words, sizeof words), COUNT_OF(words), 0 },
+    };
+    overview->actions = actions_needed(arena, assessment, &overview->survivors);
+    struct statements unusual = caveats_unusual(arena, ranking);
+    for (size_t i = 0; i < unusual.count; i++)
+        LIST_PUSH(arena, &overview->limits, unusual.items[i]);
+    add_suite_cost(arena, overview);
+    add_suite_catches(arena, overview);
+    add_gate(arena, overview);
     return overview;
 }
 
@@ -189,7 +272,10 @@ static void put_statements(struct json_writer *out, const char *key, struct stat
 void overview_json(struct json_writer *out, const struct overview *overview)
 {
     json_put_text(out, "headline", overview->headline);
+    put_statements(out, "trust", overview->trust);
+    put_statements(out, "steps", overview->steps);
     put_statements(out, "figures", overview->figures);
     put_statements(out, "actions", overview->actions);
     put_statements(out, "limits", overview->limits);
+    put_statements(out, "words", overview->words);
 }

@@ -1,36 +1,25 @@
-/* overview.h: the answer in words, for the page and the job summary: what the suite costs, what a
- * gate would cost and catch, what needs action, and how far the measurement holds. No I/O. */
+/* overview.h: the answer in words, which the terminal, the job summary and the page all show: how
+ * sure it is, what a gate would save and lose, and what to do. No I/O. */
 #ifndef KILLRATE_REPORT_OVERVIEW_H
 #define KILLRATE_REPORT_OVERVIEW_H
 
-#include "analysis/holdout.h"
-#include "analysis/ranking.h"
+#include "analysis/survivors.h"
 #include "base/json.h"
-#include "policy/ledger.h"
-
-struct statement {
-    const char *topic; /* of a figure: what it is; of an action: a verdict or a page section */
-    const char *title, *text;
-};
-
-struct statements {
-    struct statement *items;
-    size_t count, capacity;
-};
+#include "report/assessment.h"
 
 struct overview {
-    const struct ranking *ranking;
-    const struct selector *selector;
-    const struct ledger *ledger;
-    double gate_budget; /* milliseconds, or tests where they are not timed */
+    const struct assessment *assessment;
+    struct survivors survivors;
     const char *headline;
-    struct statements figures, actions, limits;
+    struct statements trust;   /* the doubts, or else what makes the run a whole one */
+    struct statements figures; /* the topic is what it is, and the title its value */
+    struct statements steps;   /* the title is a command */
+    struct statements
+        actions; /* the topic is a verdict, a reason, a kind of survivor or a section of the page */
+    struct statements limits, words;
 };
 
-/* `goal` is the gate's. */
-struct overview *overview_new(struct arena *arena, const struct ranking *ranking,
-                              const struct selector *selector, const struct goal *goal,
-                              const struct ledger *ledger);
+struct overview *overview_new(struct arena *arena, const struct assessment *assessment);
 /* Writes members of the open object. */
 void overview_json(struct json_writer *out, const struct overview *overview);
 

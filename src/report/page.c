@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <string.h>
 
+#include "analysis/holdout.h"
 #include "base/embedded.h"
 #include "report/heat_map.h"
 #include "report/page_evidence.h"
@@ -19,7 +20,7 @@ struct page {
     const struct overview *overview;
     const char *project;
     long today;
-    struct curve_point *curve; /* NULL where nothing is caught, or the matrix is partial */
+    struct curve_point *curve; /* NULL where the run is no grounds for a gate, or is partial */
     struct heat_map heat;
     struct page_evidence *evidence;
 };
@@ -34,7 +35,8 @@ static void put_ids(struct json_writer *out, const char *key, struct ids ids)
 
 static void put_curve(struct json_writer *out, const struct page *page)
 {
-    json_put_number(out, "gate_budget", page->overview->gate_budget, 3);
+    const struct proposal *proposal = page->overview->assessment->proposal;
+    json_put_number(out, "list_budget", proposal->goal.limit, 3);
     json_open(out, "curve", '[');
     for (size_t i = 0; page->curve && i < CURVE_POINTS; i++) {
         struct curve_point point = page->curve[i];
@@ -57,6 +59,7 @@ static void put_heat(struct json_writer *out, const struct heat_map *heat)
     put_ids(out, "mutants", heat->similarity.mutants);
     json_put_integer(out, "tests_per_row", (long long)heat->tests_per_row);
     json_put_integer(out, "mutants_per_column", (long long)heat->mutants_per_column);
+    json_put_integer(out, "load_errors", (long long)heat->similarity.load_errors);
     json_put_strings(out, "rows", heat->rows);
     json_open(out, "twins", '[');
     for (size_t i = 0; i < heat->similarity.twins.count; i++)
@@ -65,11 +68,27 @@ static void put_heat(struct json_writer *out, const struct heat_map *heat)
     json_close(out, '}');
 }
 
+static void put_survivors(struct json_writer *out, const struct survivors *survivors)
+{
+    json_open(out, "survivors", '[');
+    for (size_t i = 0; i < survivors->groups.count; i++) {
+        const struct survivor_group *group = &survivors->groups.items[i];
+        json_open(out, NULL, '{');
+        json_put_text(out, "file", group->file);
+        json_put_text(out, "function", group->function);
+        json_put_integer(out, "tried", (long long)group->tried);
+        json_put_bool(out, "unchecked", survivor_group_is_unchecked(group));
+        put_ids(out, "mutants", group->mutants);
+        json_close(out, '}');
+    }
+    json_close(out, ']');
+}
+
 static void put_freezes(struct arena *arena, struct json_writer *out, const struct page *page)
 {
     json_open(out, "freezes", '[');
-    for (size_t i = 0; i < page->overview->ledger->freezes.count; i++) {
-        const struct freeze *freeze = &page->overview->ledger->freezes.items[i];
+    for (size_t i = 0; i < page->overview->assessment->ledger.freezes.count; i++) {
+        const struct freeze *freeze = &page->overview->assessment->ledger.freezes.items[i];
         json_open(out, NULL, '{');
         json_put_text(out, "test", freeze->test);
         json_put_text(out, "owner", freeze->owner);
@@ -91,16 +110,18 @@ static const char *about_run(struct arena *arena, const struct run_facts *run)
 static void add_data(struct arena *arena, struct buffer *html, const struct page *page,
                      size_t limit)
 {
-    const struct ranking *ranking = page->overview->ranking;
+    const struct ranking *ranking = page->overview->assessment->ranking;
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "project", page->project);
     json_put_text(&out, "about", about_run(arena, &ranking->matrix->run));
     json_put_bool(&out, "timed", ranking->matrix->run.timed);
+    json_put_bool(&out, "partial", matrix_is_partial(ranking->matrix));
     json_put_number(&out, "budget_ms", ranking->budget_ms, 3);
     overview_json(&out, page->overview);
     put_curve(&out, page);
     put_heat(&out, &page->heat);
+    put_survivors(&out, &page->overview->survivors);
     put_freezes(arena, &out, page);
     page_evidence_write(&out, page->evidence, limit);
     json_close(&out, '}');
@@ -119,8 +140,10 @@ static void add_plain_answer(struct arena *arena, struct buffer *html,
 {
     struct strings lines = { 0 };
     strings_add(arena, &lines, overview->headline, "", NULL);
-    for (size_t i = 0; i < overview->actions.count; i++)
-        LIST_PUSH(arena, &lines, overview->actions.items[i].title);
+    const struct statements parts[] = { overview->trust, overview->steps, overview->actions };
+    for (size_t p = 0; p < COUNT_OF(parts); p++)
+        for (size_t i = 0; i < parts[p].count; i++)
+            strings_add(arena, &lines, parts[p].items[i].title, parts[p].items[i].text, "", NULL);
     for (const char *at = strings_join(arena, lines, "\n"); *at; at++)
         buffer_printf(html, strchr("<&", *at) ? "&#%d;" : "%c", *at);
 }
@@ -137,16 +160,16 @@ static const char *add_frame(struct buffer *html, const char *frame, const char 
 struct bytes page_render(struct arena *arena, const struct overview *overview, const char *project,
                          long today)
 {
-    const struct ranking *ranking = overview->ranking;
+    const struct ranking *ranking = overview->assessment->ranking;
     size_t rows = ranking->matrix->tests.count + ranking->matrix->mutants.count;
     size_t limit = EVIDENCE_ENTRIES / (rows + 1) + SHORTEST_LIST;
     struct page page = { .overview = overview,
                          .project = project,
                          .today = today,
-                         .heat = heat_map_new(arena, ranking->matrix, &ranking->catches),
-                         .evidence = page_evidence_gather(arena, ranking, limit) };
-    if (ranking->catches.status_counts[STATUS_CAUGHT] && !matrix_is_partial(ranking->matrix))
-        page.curve = holdout_curve(arena, overview->selector, CURVE_POINTS);
+                         .heat = heat_map_new(arena, ranking),
+                         .evidence = page_evidence_gather(arena, overview->assessment, limit) };
+    if (!overview->assessment->doubts.objection.cause && !matrix_is_partial(ranking->matrix))
+        page.curve = holdout_curve(arena, overview->assessment->proposal->selector, CURVE_POINTS);
 
     struct buffer html = { 0 };
     const char *frame = add_frame(&html, embedded_get("page/page.html").data, "{{plain}}");

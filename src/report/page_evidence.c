@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/survivors.h"
 #include "model/edits.h"
 #include "report/findings.h"
 #include "report/matrix_json.h"
@@ -17,7 +18,9 @@ struct excerpt {
 };
 
 struct page_evidence {
+    const struct assessment *assessment;
     const struct ranking *ranking;
+    struct ids untraced;        /* the tests that may reach any mutant */
     struct excerpt *of_tests;   /* FINDING_COUNT for each */
     struct excerpt *of_mutants; /* WITNESSES_COUNT for each */
 };
@@ -58,9 +61,9 @@ static void gather_mutant(struct arena *arena, struct page_evidence *evidence, u
             excerpt_add(arena, &evidence->of_mutants[(size_t)m * WITNESSES_COUNT + kind], limit,
                         tests.items[i], row_outcome(&mutant->row, tests.items[i]));
     }
-    struct ids tests = mutant->row.complete || mutant->rejection
-                           ? bitset_ids(scratch, concerned)
-                           : ids_up_to(scratch, matrix->tests.count);
+    if (!mutant->row.complete && !mutant->rejection)
+        bitset_add_all(concerned, evidence->untraced);
+    struct ids tests = bitset_ids(scratch, concerned);
     for (size_t i = 0; i < tests.count; i++) {
         uint32_t t = tests.items[i];
         enum finding finding = finding_of(evidence->ranking, t, m);
@@ -71,12 +74,17 @@ static void gather_mutant(struct arena *arena, struct page_evidence *evidence, u
     arena_free(scratch);
 }
 
-struct page_evidence *page_evidence_gather(struct arena *arena, const struct ranking *ranking,
+struct page_evidence *page_evidence_gather(struct arena *arena, const struct assessment *assessment,
                                            size_t limit)
 {
+    const struct ranking *ranking = assessment->ranking;
     size_t tests = ranking->matrix->tests.count, mutants = ranking->matrix->mutants.count;
     struct page_evidence *evidence = ARENA_NEW(arena, struct page_evidence);
+    evidence->assessment = assessment;
     evidence->ranking = ranking;
+    for (uint32_t t = 0; t < tests; t++)
+        if (!ranking->matrix->tests.items[t].traced)
+            LIST_PUSH(arena, &evidence->untraced, t);
     evidence->of_tests = ARENA_ARRAY(arena, struct excerpt, tests * FINDING_COUNT);
     evidence->of_mutants = ARENA_ARRAY(arena, struct excerpt, mutants * WITNESSES_COUNT);
     for (uint32_t m = 0; m < mutants; m++)
@@ -139,10 +147,17 @@ static void put_test(struct writing *writing, uint32_t t)
 {
     struct json_writer *out = writing->out;
     const struct ranking *ranking = writing->evidence->ranking;
+    const struct assessment *assessment = writing->evidence->assessment;
     const struct test *test = &ranking->matrix->tests.items[t];
     json_open(out, NULL, '{');
     matrix_json_test(out, ranking, t);
-    put_phrase(writing, "advice", &writing->advice, verdict_advice(ranking->ranks[t].judgement));
+    put_phrase(writing, "advice", &writing->advice,
+               assessment_advice(writing->arena, assessment, t));
+    if (assessment_proposes(assessment))
+        json_put_text(out, "gate", placement_name(assessment->proposal->placements[t]));
+    const char *freeze = assessment_freeze(writing->arena, assessment, t);
+    if (freeze)
+        json_put_text(out, "freeze", freeze);
     if (!isnan(test_pass_share(test)))
         put_clean_runs(writing, test);
     if (test->clean_outcome)
@@ -195,8 +210,12 @@ static void put_mutant(struct writing *writing, uint32_t m)
     json_put_text(out, "status", status_name(ranking->catches.status[m]));
     json_put_text(out, "class", mutant->class);
     put_phrase(writing, "origin", &writing->origins, mutant_background(writing->arena, mutant));
-    if (mutant->reason)
-        put_short_text(writing, "reason", mutant->reason);
+    enum survivor_kind kind = survivor_kind(ranking, m);
+    if (kind != SURVIVOR_KIND_COUNT)
+        json_put_text(out, "kind", survivor_kind_name(kind));
+    const char *reason = mutant_reason(ranking, m);
+    if (reason)
+        put_short_text(writing, "reason", reason);
     json_put_text(out, "change", mutant_change(writing->arena, ranking->matrix, mutant));
     put_diff(writing, mutant->edits);
     put_lists(writing, &writing->evidence->of_mutants[(size_t)m * WITNESSES_COUNT],

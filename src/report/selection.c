@@ -21,27 +21,13 @@ static const char *cost_text(struct arena *arena, const struct matrix *matrix, d
 
 static double cost_of(const struct selection_report *report)
 {
-    return prices_total(&report->selector->time, report->choice.tests);
-}
-
-double selection_startup_ms(const struct selection_report *report)
-{
-    const struct matrix *matrix = report->ranking->matrix;
-    struct arena *arena = arena_new();
-    double tests_ms = prices_total(&report->selector->time, ids_up_to(arena, matrix->tests.count));
-    arena_free(arena);
-    return matrix->run.timed ? fmax(0, matrix->run.suite_ms - tests_ms) : 0;
-}
-
-static double gate_ms_of(const struct selection_report *report)
-{
-    return selection_startup_ms(report) + prices_total(&report->selector->time, report->gate);
+    return prices_total(&report->proposal->selector->time, report->proposal->choice.tests);
 }
 
 /* How far above the optimum the list can be at worst. */
 static double gap_of(const struct selection_report *report)
 {
-    double cost = cost_of(report), bound = report->choice.lower_bound;
+    double cost = cost_of(report), bound = report->proposal->choice.lower_bound;
     return cost > bound ? cost / bound - 1 : 0;
 }
 
@@ -80,8 +66,9 @@ static void judge_holdout(struct arena *arena, const struct holdout *holdout, en
 
 static struct strings notes_of(struct arena *arena, const struct selection_report *report)
 {
-    const struct matrix *matrix = report->ranking->matrix;
-    const struct goal *goal = &report->goal;
+    const struct proposal *proposal = report->proposal;
+    const struct matrix *matrix = proposal->ranking->matrix;
+    const struct goal *goal = &proposal->goal;
     struct strings notes = { 0 };
     if (matrix_is_partial(matrix))
         LIST_PUSH(arena, &notes,
@@ -93,15 +80,15 @@ static struct strings notes_of(struct arena *arena, const struct selection_repor
     if (!matrix->run.timed)
         LIST_PUSH(arena, &notes, "The matrix has no durations, so every test costs the same.");
     if (goal->aim != AIM_LOSSLESS &&
-        !cost_within(prices_total(selector_prices(report->selector, goal->aim), goal->pins),
+        !cost_within(prices_total(selector_prices(proposal->selector, goal->aim), goal->pins),
                      goal->limit))
         LIST_PUSH(arena, &notes, "The pins alone are over the budget.");
-    size_t unknown = report->ranking->catches.status_counts[STATUS_UNKNOWN];
+    size_t unknown = proposal->ranking->catches.status_counts[STATUS_UNKNOWN];
     if (unknown)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "The list may lose catches among %zu unknown mutant%s.",
                                unknown, text_plural(unknown)));
-    if (goal->aim == AIM_TIME && goal->limit > 0 && goal->limit <= report->budget_ms / 2)
+    if (goal->aim == AIM_TIME && goal->limit > 0 && goal->limit <= proposal->budget / 2)
         LIST_PUSH(arena, &notes,
                   "Start-up and the tests that always stay take over half of the budget. The list "
                   "got half all the same, so the gate may take longer. If UNMEASURED tests are "
@@ -140,18 +127,23 @@ static void print_holdouts(struct arena *arena, FILE *out, const struct selectio
         return;
     fputs("\nCaught among mutants held out from the choice, by lists of the same cost:\n", out);
     table_print(out, table);
+    const struct shares *sites = &report->holdouts[SPLIT_SITE].all;
+    if (sites->gate > sites->caught[METHOD_OURS])
+        fprintf(out, "With the tests that stay, the gate catches %s by site.\n",
+                percent(arena, sites->gate));
     fprintf(out, "A narrow mutant is caught by at most %zu tests.\n",
-            holdout_narrow_catchers(report->selector));
+            holdout_narrow_catchers(report->proposal->selector));
 }
 
 static void print_figures(struct arena *arena, FILE *out, const struct selection_report *report)
 {
-    const struct matrix *matrix = report->ranking->matrix;
-    struct yield yield = selector_yield(report->selector, report->choice.tests);
+    const struct proposal *proposal = report->proposal;
+    const struct matrix *matrix = proposal->ranking->matrix;
+    struct yield yield = selector_yield(proposal->selector, proposal->choice.tests);
     fprintf(out, "Chose %zu of %zu tests", report->ids.count, matrix->tests.count);
     if (matrix->run.timed)
         fprintf(out, ", which cost %s of the suite's %s", cost_text(arena, matrix, cost_of(report)),
-                cost_text(arena, matrix, selector_suite_cost(report->selector)));
+                cost_text(arena, matrix, selector_suite_cost(proposal->selector)));
     fprintf(out,
             ".\nOf the %zu caught mutants that it was chosen from, the list catches %zu, and "
             "%zu twice.\n",
@@ -159,21 +151,21 @@ static void print_figures(struct arena *arena, FILE *out, const struct selection
     if (yield.reachable_lines)
         fprintf(out, "It runs %zu of the %zu lines that the suite runs.\n", yield.lines,
                 yield.reachable_lines);
-    if (report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix))
+    if (proposal->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix))
         fprintf(out,
                 "Lower bound: no lossless list costs less than %s, so this one is at most %s "
                 "above the optimum.\n",
-                cost_text(arena, matrix, report->choice.lower_bound),
+                cost_text(arena, matrix, proposal->choice.lower_bound),
                 percent(arena, gap_of(report)));
-    size_t besides = report->gate.count - report->ids.count;
-    fprintf(out, "The gate will have %zu test%s", report->gate.count,
-            text_plural(report->gate.count));
+    size_t besides = proposal->gate.count - report->ids.count;
+    fprintf(out, "The gate will have %zu test%s", proposal->gate.count,
+            text_plural(proposal->gate.count));
     if (besides)
         fprintf(out, ", since %zu more are UNMEASURED or cannot be left out safely", besides);
     if (matrix->run.timed && report->not_run)
         fprintf(out, ", and take about %s, with %s of start-up",
-                text_duration(arena, gate_ms_of(report)),
-                text_duration(arena, selection_startup_ms(report)));
+                text_duration(arena, proposal->gate_ms),
+                text_duration(arena, proposal->startup_ms));
     fputs(".\n", out);
     if (report->not_run)
         fprintf(out, "The list was not run: %s.\n", text_printable(arena, report->not_run));
@@ -186,11 +178,11 @@ static void print_figures(struct arena *arena, FILE *out, const struct selection
 
 void selection_print(struct arena *arena, FILE *out, const struct selection_report *report)
 {
-    const struct ranking *ranking = report->ranking;
+    const struct ranking *ranking = report->proposal->ranking;
     struct text_table *table = table_new(arena, "test|verdict|>catches|>cost ms");
     for (size_t i = 0; i < ranking->order.count && !report->output; i++) {
         uint32_t t = ranking->order.items[i];
-        if (ids_contain(report->choice.tests, t))
+        if (ids_contain(report->proposal->choice.tests, t))
             table_add(table, ranking->matrix->tests.items[t].id,
                       verdict_name(ranking->ranks[t].judgement.verdict),
                       table_number(arena, ranking->ranks[t].evidence.catches, 0),
@@ -217,6 +209,7 @@ static void put_shares(struct json_writer *out, const struct shares *shares)
 {
     json_put_integer(out, "mutants", (long long)shares->mutants);
     json_put_number(out, "selection", shares->caught[METHOD_OURS], 4);
+    json_put_number(out, "gate", shares->gate, 4);
     json_put_number(out, "greedy", shares->caught[METHOD_GREEDY], 4);
     json_put_number(out, "line_reach", shares->caught[METHOD_REACH], 4);
     json_put_number(out, "random", shares->random.mean, 4);
@@ -262,27 +255,29 @@ static void put_real_run(struct json_writer *out, const struct selection_report 
 
 void selection_print_json(struct arena *arena, FILE *out, const struct selection_report *report)
 {
+    const struct proposal *proposal = report->proposal;
     static const char *const aims[] = { [AIM_TIME] = "budget",
                                         [AIM_COUNT] = "count",
                                         [AIM_LOSSLESS] = "lossless" };
-    const struct matrix *matrix = report->ranking->matrix;
-    struct yield yield = selector_yield(report->selector, report->choice.tests);
+    const struct matrix *matrix = proposal->ranking->matrix;
+    struct yield yield = selector_yield(proposal->selector, proposal->choice.tests);
     bool timed = matrix->run.timed,
-         lossless = report->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix);
+         lossless = proposal->goal.aim == AIM_LOSSLESS && !matrix_is_partial(matrix);
     struct json_writer json = { .file = out, .line_depth = 2 };
     json_open(&json, NULL, '{');
     json_put_integer(&json, "format", JSON_FORMAT);
-    json_put_text(&json, "goal", aims[report->goal.aim]);
-    json_put_number(&json, "budget_ms", report->goal.aim == AIM_TIME ? report->budget_ms : NAN, 4);
+    json_put_text(&json, "goal", aims[proposal->goal.aim]);
+    json_put_number(&json, "budget_ms", proposal->goal.aim == AIM_TIME ? proposal->budget : NAN, 4);
     json_put_strings(&json, "tests", report->ids);
     json_put_integer(&json, "kept_tests", (long long)report->ids.count);
     json_put_integer(&json, "all_tests", (long long)matrix->tests.count);
     json_put_number(&json, "cost_ms", timed ? cost_of(report) : NAN, 4);
-    json_put_integer(&json, "gate_tests", (long long)report->gate.count);
-    json_put_number(&json, "gate_ms", timed ? gate_ms_of(report) : NAN, 4);
-    json_put_number(&json, "startup_ms", timed ? selection_startup_ms(report) : NAN, 4);
-    json_put_number(&json, "suite_cost_ms", timed ? selector_suite_cost(report->selector) : NAN, 4);
-    json_put_number(&json, "lower_bound", lossless ? report->choice.lower_bound : NAN, 4);
+    json_put_integer(&json, "gate_tests", (long long)proposal->gate.count);
+    json_put_number(&json, "gate_ms", timed ? proposal->gate_ms : NAN, 4);
+    json_put_number(&json, "startup_ms", timed ? proposal->startup_ms : NAN, 4);
+    json_put_number(&json, "suite_cost_ms", timed ? selector_suite_cost(proposal->selector) : NAN,
+                    4);
+    json_put_number(&json, "lower_bound", lossless ? proposal->choice.lower_bound : NAN, 4);
     json_put_number(&json, "gap", lossless ? gap_of(report) : NAN, 4);
     json_put_integer(&json, "caught", (long long)yield.caught);
     json_put_integer(&json, "caught_twice", (long long)yield.caught_twice);

@@ -1,12 +1,9 @@
 #include "report/summary.h"
 
-#include <string.h>
-
 #include "base/buffer.h"
 #include "base/shell.h"
+#include "report/caveats.h"
 #include "report/history_lines.h"
-
-enum { LISTED_FILES = 3 };
 
 static const char *tests_line(struct arena *arena, const struct ranking *ranking)
 {
@@ -32,27 +29,12 @@ static const char *mutants_line(struct arena *arena, const struct ranking *ranki
     return buffer_finish(&line, arena);
 }
 
-/* Source files, and others that tests execute, which hold no mutant. */
 static const char *files_line(struct arena *arena, const struct matrix *matrix)
 {
-    struct bitset mutated = bitset_new(arena, matrix->files.count);
-    struct bitset executed = bitset_new(arena, matrix->files.count);
-    for (size_t m = 0; m < matrix->mutants.count; m++)
-        for (size_t i = 0;
-             !matrix->mutants.items[m].rejection && i < matrix->mutants.items[m].edits.count; i++)
-            bitset_add(mutated, matrix->mutants.items[m].edits.items[i].file);
-    for (size_t i = 0; i < matrix->lines.count; i++)
-        bitset_add(executed, matrix->lines.items[i].file);
-    struct strings named = { 0 };
-    size_t count = 0;
-    for (size_t f = 0; f < matrix->files.count; f++)
-        if (!bitset_has(mutated, f) &&
-            (matrix->files.items[f].mutable || bitset_has(executed, f)) && ++count <= LISTED_FILES)
-            LIST_PUSH(arena, &named, matrix->files.items[f].path);
-    size_t edited = bitset_ids(arena, mutated).count;
-    return arena_printf(arena, "%zu file%s mutated, %zu unmutated%s%s%s", edited,
-                        text_plural(edited), count, count ? ": " : "",
-                        strings_join(arena, named, ", "), count > LISTED_FILES ? ", ..." : "");
+    struct mutated_files files = mutated_files_of(arena, matrix);
+    return arena_printf(arena, "%zu file%s mutated, %zu unmutated%s%s", files.with.count,
+                        text_plural(files.with.count), files.without.count,
+                        files.without.count ? ": " : "", list_text(arena, files.without));
 }
 
 static const char *audit_line(struct arena *arena, const struct run_facts *run)
@@ -71,79 +53,18 @@ static const char *audit_line(struct arena *arena, const struct run_facts *run)
                             : "all agreed");
 }
 
-static const char *partial_line(struct arena *arena, const struct matrix *matrix)
+static void add_limits(struct arena *arena, const struct ranking *ranking, struct doubts doubts,
+                       struct strings *lines)
 {
-    size_t done = 0, all = 0, cells = 0;
-    for (size_t m = 0; m < matrix->mutants.count; m++) {
-        const struct row *row = &matrix->mutants.items[m].row;
-        all += !matrix->mutants.items[m].rejection;
-        done += row->complete;
-        cells += row->passed.count + row->cells.count;
-    }
-    if (matrix->run.imported)
-        return "partial: the run stopped before its end";
-    return arena_printf(
-        arena,
-        "partial: %zu cell%s ran, and %zu of %zu mutants met all their tests; '~' marks "
-        "an estimate from random cells, and '+' a count so far; 'killrate run' %s goes on",
-        cells, text_plural(cells), done, all,
-        matrix->run.quick ? "without --quick" : "with the same options");
-}
-
-static void add_scope(struct arena *arena, const struct matrix *matrix, struct strings *lines)
-{
-    const struct run_facts *run = &matrix->run;
-    size_t changed = 0;
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        changed += !matrix->tests.items[t].unchanged;
-    if (run->since)
+    for (const struct statement *doubt = doubts.all.items; doubts.all.count--; doubt++)
         LIST_PUSH(arena, lines,
-                  arena_printf(arena,
-                               "since %s: only changed lines and %zu new or changed test%s were "
-                               "measured, so no other test is condemned",
-                               run->since, changed, text_plural(changed)));
-    if (run->shards)
+                  arena_printf(arena, "%s: %s. %s", doubt->topic, doubt->title, doubt->text));
+    struct statements caveats = caveats_unusual(arena, ranking);
+    for (const struct statement *caveat = caveats.items; caveats.count--; caveat++)
+        LIST_PUSH(arena, lines, arena_printf(arena, "%s: %s", caveat->topic, caveat->text));
+    if (doubts.objection.cause)
         LIST_PUSH(arena, lines,
-                  arena_printf(arena, "shard %u/%u: 'killrate merge' gives the verdicts",
-                               run->shard, run->shards));
-    struct strings machines = { 0 };
-    for (size_t m = 0; m < matrix->mutants.count; m++) {
-        const char *machine = matrix->mutants.items[m].row.machine;
-        if (machine && !text_equal(machine, run->machine) && !strings_contain(machines, machine))
-            LIST_PUSH(arena, &machines, machine);
-    }
-    if (machines.count)
-        LIST_PUSH(arena, lines,
-                  arena_printf(arena, "some cells, but no costs, are from other hardware: %s",
-                               strings_join(arena, machines, "; ")));
-}
-
-static void add_limits(struct arena *arena, const struct ranking *ranking, struct strings *lines)
-{
-    const struct matrix *matrix = ranking->matrix;
-    size_t unknown = 0;
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        unknown += ranking->catches.votes[t]
-                       ? (matrix->run.finished ? ranking->ranks[t].evidence.unknown
-                                               : ranking->ranks[t].evidence.no_result)
-                       : 0;
-    if (!matrix->run.finished)
-        LIST_PUSH(arena, lines, partial_line(arena, matrix));
-    add_scope(arena, matrix, lines);
-    if (matrix->run.left_out && !matrix->run.since)
-        LIST_PUSH(arena, lines,
-                  "mutants were left out, so a test is a tautology only if none of them is in its "
-                  "own code");
-    if (unknown)
-        LIST_PUSH(arena, lines,
-                  arena_printf(arena,
-                               "%zu cell%s unknown, and count%s neither for nor against a test",
-                               unknown, unknown == 1 ? " is" : "s are", unknown == 1 ? "s" : ""));
-    if (!matrix->run.isolated && !matrix->run.imported)
-        LIST_PUSH(arena, lines, "cells were not isolated: tests ran only within the whole suite");
-    if (!matrix->run.timed)
-        LIST_PUSH(arena, lines,
-                  "there are no durations, so tests are ranked by their count of kills");
+                  arena_printf(arena, "demote no test yet: %s", doubts.objection.cause));
 }
 
 static const char *next_line(struct arena *arena, const struct ranking *ranking)
@@ -162,7 +83,8 @@ static const char *next_line(struct arena *arena, const struct ranking *ranking)
                                                            : "next: killrate rank --by added";
 }
 
-struct strings summary_lines(struct arena *arena, const struct ranking *ranking)
+struct strings summary_lines(struct arena *arena, const struct ranking *ranking,
+                             struct doubts doubts)
 {
     const struct run_facts *run = &ranking->matrix->run;
     struct strings lines = { 0 };
@@ -178,7 +100,9 @@ struct strings summary_lines(struct arena *arena, const struct ranking *ranking)
                     NULL);
     }
     strings_extend(arena, &lines, history_lines(arena, ranking->matrix, &ranking->catches));
-    add_limits(arena, ranking, &lines);
-    LIST_PUSH(arena, &lines, next_line(arena, ranking));
+    add_limits(arena, ranking, doubts, &lines);
+    LIST_PUSH(arena, &lines,
+              doubts.objection.cause ? arena_printf(arena, "next: %s", doubts.objection.command)
+                                     : next_line(arena, ranking));
     return lines;
 }

@@ -2,8 +2,9 @@
 #ifndef KILLRATE_REPORT_SUMMARY_H
 #define KILLRATE_REPORT_SUMMARY_H
 
-#include "analysis/ranking.h"
+#include "report/doubts.h"
 
-struct strings summary_lines(struct arena *arena, const struct ranking *ranking);
+struct strings summary_lines(struct arena *arena, const struct ranking *ranking,
+                             struct doubts doubts);
 
 #endif

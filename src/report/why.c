@@ -39,14 +39,15 @@ static const char *cover_of(const struct ranking *ranking, uint32_t t)
     return cover == NOT_FOUND ? NULL : ranking->matrix->tests.items[cover].id;
 }
 
-static void write_test_json(const struct why *why, uint32_t t)
+static void write_test_json(const struct why *why, const struct assessment *assessment, uint32_t t)
 {
     const struct matrix *matrix = why->ranking->matrix;
     struct json_writer out = { .file = why->out, .line_depth = 1 };
     json_open(&out, NULL, '{');
     json_put_integer(&out, "format", JSON_FORMAT);
     matrix_json_test(&out, why->ranking, t);
-    json_put_text(&out, "advice", verdict_advice(why->ranking->ranks[t].judgement));
+    json_put_text(&out, "advice", assessment_advice(why->arena, assessment, t));
+    json_put_text(&out, "freeze", assessment_freeze(why->arena, assessment, t));
     json_put_text(&out, "covered_by", cover_of(why->ranking, t));
     json_put_text(&out, "clean_failure", matrix->tests.items[t].clean_detail);
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
@@ -92,10 +93,10 @@ static void print_figures(const struct why *why, uint32_t t)
             cover_of(why->ranking, t));
 }
 
-void why_test(const struct why *why, uint32_t t)
+void why_test(const struct why *why, const struct assessment *assessment, uint32_t t)
 {
     if (why->json) {
-        write_test_json(why, t);
+        write_test_json(why, assessment, t);
         return;
     }
     const struct matrix *matrix = why->ranking->matrix;
@@ -103,7 +104,11 @@ void why_test(const struct why *why, uint32_t t)
     const char *remarks = test_rank_remarks(why->arena, ranked);
     say(why, "%s: %s%s%s%s", matrix->tests.items[t].id, verdict_name(ranked->judgement.verdict),
         *remarks ? " (" : "", remarks, *remarks ? ")" : "");
-    fprintf(why->out, "%s\n\n", verdict_advice(ranked->judgement));
+    say(why, "%s", assessment_advice(why->arena, assessment, t));
+    fputc('\n', why->out);
+    const char *freeze = assessment_freeze(why->arena, assessment, t);
+    if (freeze)
+        say(why, "freeze    %s", freeze);
     print_figures(why, t);
     for (enum finding f = 0; f < FINDING_COUNT; f++) {
         struct text_table *table = table_new(why->arena, "outcome|mutant|where|change");
@@ -155,8 +160,9 @@ void why_mutant(const struct why *why, uint32_t m)
     }
     const struct matrix *matrix = why->ranking->matrix;
     const struct mutant *mutant = &matrix->mutants.items[m];
+    const char *reason = mutant_reason(why->ranking, m);
     say(why, "%s: %s%s%s", mutant->id, status_name(why->ranking->catches.status[m]),
-        mutant->reason ? ": " : "", mutant->reason ? mutant->reason : "");
+        reason ? ": " : "", reason ? reason : "");
     say(why, "%s", mutant_background(why->arena, mutant));
     print_diff(why, mutant);
     for (enum witnesses kind = 0; kind < WITNESSES_COUNT; kind++) {

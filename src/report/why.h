@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/ranking.h"
+#include "report/assessment.h"
 
 struct why {
     struct arena *arena;
@@ -14,7 +14,7 @@ struct why {
     bool all; /* cut no list short; JSON never does */
 };
 
-void why_test(const struct why *why, uint32_t test);
+void why_test(const struct why *why, const struct assessment *assessment, uint32_t test);
 void why_mutant(const struct why *why, uint32_t mutant);
 
 #endif

@@ -1,6 +1,7 @@
 """Matrices for the tests of the reports."""
 
 import csv
+import json
 import random
 
 HOSTILE_NAMES = [
@@ -35,6 +36,33 @@ def import_hostile(project):
     """Each name is a tautology, and with a prefix a survivor."""
     cells = [("honest", "caught", "fail", 1)]
     import_cells(project, cells + [(name, f"m {name}", "pass", 1) for name in HOSTILE_NAMES])
+
+
+def import_survivors(project):
+    """A Stryker report: 10,000 survivors in 40 files, 2 unreached mutants and 30 idle tests.
+
+    Only in f0.js is no mutant caught. Most of a file's survivors are on its second line.
+    """
+
+    def mutant(name, line, status, kind="Even", **more):
+        place = {"start": {"line": line, "column": 1}, "end": {"line": line, "column": 2}}
+        return {"id": name, "mutatorName": kind, "status": status, "location": place, **more}
+
+    mutants = {"dead.js": [mutant(f"dead{n}", 1, "NoCoverage") for n in range(2)]}
+    for f in range(40):
+        lines = [1] * 4 + [2] * 6 + [3 + n // 3 for n in range(240)]
+        kind = "Odd" if f % 2 else "Even"
+        mutants[f"f{f}.js"] = [
+            *[mutant(f"{f}.{n}", line, "Survived", kind) for n, line in enumerate(lines)],
+            *[mutant(f"{f}.caught", 1, "Killed", killedBy=["good"])] * (f > 0),
+        ]
+    names = ["good", *[f"idle{n}" for n in range(30)]]
+    report = {
+        "config": {"disableBail": True},
+        "testFiles": {"t.js": {"tests": [{"id": name, "name": name} for name in names]}},
+        "files": {path: {"source": "x\n" * 90, "mutants": them} for path, them in mutants.items()},
+    }
+    project.write({"mutation.json": json.dumps(report)}).killrate("import", "mutation.json")
 
 
 def large_cells(size, catchers):

@@ -2,6 +2,7 @@
 
 import pytest
 from gating import SHOP, SLOW, TOTAL, append, failing_on_run, in_days
+from reports import import_cells
 
 FREEZE = "test: t.py::test_a\nreason: races\nowner: payments\nopened: 2025-01-01\nexpires: {}\n"
 
@@ -85,6 +86,17 @@ def test_any_id_survives_file_names_and_yaml(project):
     for test in ids:
         project.killrate("freeze", "lift", test, "--force")
     assert not [path for path in project.root.rglob("*") if path.is_file()]
+
+
+def test_a_short_name_is_resolved_or_refused(project):
+    import_cells(project, [(f"t.py::{name}", "m", "fail", 1) for name in ["net", "a[1]", "a[2]"]])
+    assert project.json("freeze", "add", "net")["freezes"][0]["test"] == "t.py::net"
+    for name in ["t.py::a", "t.py::ne"]:
+        assert "only a part" in project.killrate("freeze", "add", name, code=2).stderr
+    assert "found no test" in project.killrate("freeze", "add", "t.py::newer").stderr
+    project.killrate("freeze", "add", "t.py::ne", "--force")
+    assert "2 freezes without a test" in project.killrate("report").stdout
+    assert project.json("freeze", "lift", "net", "--force")["lifted"][0]["test"] == "t.py::net"
 
 
 def test_a_freeze_needs_an_owner(project):
