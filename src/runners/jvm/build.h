@@ -56,6 +56,10 @@ struct jvm_build {
     LIST_OF(struct execution) executions;
 };
 
+/* For a JVM that compiles. It starts fast, and has the stack for a long chain of calls. */
+#define COMPILER_JIT "-XX:TieredStopAtLevel=1"
+#define COMPILER_STACK "-Xss16m"
+
 /* `jdk` is as in struct jvm_build. */
 const char *jdk_program(struct arena *arena, const char *jdk, const char *name);
 /* Whether the filter lets the class or source at `path` through, such as "shop/CartTest.class". */

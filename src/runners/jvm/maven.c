@@ -31,7 +31,8 @@ static bool run_maven(const struct suite *suite, const struct jvm_build *build,
     for (; *goals; goals++)
         LIST_PUSH(arena, &launch.argv, *goals);
     LIST_PUSH(arena, &launch.env,
-              arena_printf(arena, "MAVEN_OPTS=-XX:TieredStopAtLevel=1 %s", options ? options : ""));
+              arena_printf(arena, "MAVEN_OPTS=" COMPILER_JIT " " COMPILER_STACK " %s",
+                           options ? options : ""));
     if (!process_run(arena, &launch, &result, err))
         return false;
     /* Maven ends with advice on Maven; the cause comes before it. */

@@ -46,8 +46,8 @@ static bool open_compiler(struct overlay *overlay, struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
     struct launch launch = worker_launch(overlay->worker);
-    strings_add(arena, &launch.argv, jdk_program(arena, overlay->build->jdk, "java"),
-                "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp",
+    strings_add(arena, &launch.argv, jdk_program(arena, overlay->build->jdk, "java"), COMPILER_JIT,
+                COMPILER_STACK, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp",
                 overlay->build->adapters, "killrate.Compiler", NULL);
     return javac_open(&overlay->javac, launch, err);
 }

@@ -147,7 +147,7 @@ static bool describe(const struct suite *suite, struct jvm_build *build, struct 
         return false;
     strings_add(arena, &launch.argv, "--quiet", "--warning-mode=none", NULL);
     LIST_PUSH(arena, &launch.env,
-              arena_printf(arena, "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1 %s",
+              arena_printf(arena, "JAVA_TOOL_OPTIONS=" COMPILER_JIT " " COMPILER_STACK " %s",
                            options ? options : ""));
     if (!process_run(arena, &launch, &result, err))
         return false;
