@@ -5,7 +5,7 @@ returns. Loading runs `load(0)`, and `load(1)` fails. Only `checks` calls `value
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from harness import REPOSITORY
 
@@ -264,6 +264,22 @@ MAVEN = Subject(
     ("mvn", "javac"),
     unloaded="error",  # a class is initialised once its first test has begun
 )
+GRADLE = replace(
+    MAVEN,
+    files={
+        **{name: text for name, text in MAVEN.files.items() if name != "pom.xml"},
+        "build.gradle": """
+            plugins { id 'java' }
+            repositories { mavenCentral() }
+            dependencies {
+                testImplementation 'org.junit.jupiter:junit-jupiter:5.14.4'
+                testRuntimeOnly 'org.junit.platform:junit-platform-launcher'
+            }
+            test { useJUnitPlatform() }
+        """,
+    },
+    programs=("gradle", "javac"),
+)
 COMMAND = Subject(
     "calc.sh",
     {
@@ -316,4 +332,5 @@ SUBJECTS = {
     "vitest": javascript("vitest run", f'{IMPORT} import {{ it }} from "vitest";'),
     "mocha": javascript("mocha", REQUIRE),
     "maven": MAVEN,
+    "gradle": GRADLE,
 }

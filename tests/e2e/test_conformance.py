@@ -129,8 +129,8 @@ def test_a_runner_reports_each_outcome_and_keeps_clean_jobs_clean(project, reque
     subject = SUBJECTS[runner]
     if runner in ("jest", "vitest", "mocha"):
         (project.root / "node_modules").symlink_to(node_modules())
-    if runner == "maven":
-        request.getfixturevalue("maven")
+    if runner in ("maven", "gradle"):
+        request.getfixturevalue(runner)
     with driving(project, subject) as (driver, prepared):
         assert prepared == {
             "runner": runner,
