@@ -33,15 +33,15 @@ need_build_tools() {
     need_program npm npm
 }
 
-# need_python REQUIREMENTS: installs the file's packages into .venv.
+# need_python REQUIREMENTS [FOLDER]: installs the file's packages into .venv, or that environment.
 need_python() {
-    local stamp
-    stamp=.venv/installed-$(sha256sum <"$1" | cut -c1-16)
+    local stamp venv=${2:-.venv}
+    stamp=$venv/installed-$(sha256sum <"$1" | cut -c1-16)
     [ ! -f "$stamp" ] || return 0
-    if [ ! -x .venv/bin/pip ]; then
+    if [ ! -x "$venv/bin/pip" ]; then
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
-        python3 -m venv .venv
+        python3 -m venv "$venv"
     fi
-    .venv/bin/pip install --quiet --disable-pip-version-check -r "$1" >&2
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$1" >&2
     touch "$stamp"
 }

@@ -3,7 +3,6 @@
   image: python:3.12-bookworm
   variables:
     GIT_DEPTH: "0" # --since needs the history
-    PIP_CACHE_DIR: $CI_PROJECT_DIR/.killrate-cache/pip
   cache:
     - &store
       key: killrate-$CI_COMMIT_REF_SLUG
@@ -14,12 +13,7 @@
       paths: [.killrate/reach.txt]
       policy: pull
   before_script:
-    - apt-get update
-    - >-
-      apt-get install -y --no-install-recommends npm libsqlite3-dev libjansson-dev libyaml-dev
-      libexpat1-dev libxxhash-dev libcurl4-openssl-dev
-    - mkdir -p .killrate-cache && echo '*' > .killrate-cache/.gitignore
-    - pip install "${KILLRATE_SOURCE:?set the CI/CD variable KILLRATE_SOURCE}"
+    - pip install "${KILLRATE_SOURCE:?set the CI/CD variable KILLRATE_SOURCE to a release wheel}"
     - pip install -e . pytest
 
 gate:
@@ -28,10 +22,12 @@ gate:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
   script:
     - killrate gate --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-    - killrate admit --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" > admit.md
+    - killrate admit --since "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --code-quality quality.json > admit.md
   artifacts:
     expose_as: New tests
     paths: [admit.md]
+    reports:
+      codequality: quality.json
     when: always
 
 reach:
@@ -52,4 +48,7 @@ nightly:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
     - killrate gate --nightly
-    - killrate run
+    - killrate run --code-quality quality.json
+  artifacts:
+    reports:
+      codequality: quality.json

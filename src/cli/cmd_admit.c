@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "cli/annotation_files.h"
 #include "cli/command.h"
 #include "corpus/corpus.h"
 #include "model/stability.h"
@@ -35,6 +36,7 @@ static void declare(struct arena *arena, struct settings *settings)
 {
     measure_declare(arena, settings);
     context_declare_budget(arena, settings);
+    annotation_files_declare(arena, settings);
 }
 
 static size_t count_code_changes(const struct changes *changes)
@@ -185,6 +187,9 @@ static bool run(struct context *context, struct error *err)
         admission_print_table(stdout, &admission);
     else
         admission_print_markdown(stdout, &admission);
+    if (!annotation_files_write(context, admission.ranking, admission.tests, admission.changed,
+                                err))
+        return false;
     size_t refused = admission_refused(&admission);
     if (!refused)
         return true;

@@ -1,3 +1,4 @@
+#include "cli/annotation_files.h"
 #include "cli/command.h"
 #include "cli/show.h"
 #include "corpus/corpus.h"
@@ -7,13 +8,14 @@ static void declare(struct arena *arena, struct settings *settings)
 {
     measure_declare(arena, settings);
     show_declare(arena, settings);
+    annotation_files_declare(arena, settings);
 }
 
 static bool run(struct context *context, struct error *err)
 {
     struct matrix *matrix;
     return context_measure(context, NULL, &matrix, err) && show_ranking(context, matrix, err) &&
-           corpus_check(matrix, err);
+           annotation_files_write_all(context, matrix, err) && corpus_check(matrix, err);
 }
 
 const struct command command_run = {

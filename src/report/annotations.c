@@ -8,12 +8,6 @@
 /* Of each kind. GitHub shows fewer still, and the rest would only fill the log. */
 enum { MOST_WARNINGS = 50 };
 
-struct warning {
-    const char *file; /* may be NULL */
-    uint32_t line;    /* 0 if not known */
-    const char *title, *message;
-};
-
 static void put_escaped(FILE *out, const char *text, const char *special)
 {
     for (; *text; text++)
@@ -23,70 +17,96 @@ static void put_escaped(FILE *out, const char *text, const char *special)
             fputc(*text, out);
 }
 
-static void print_warning(struct arena *arena, FILE *out, const char *folder,
-                          struct warning warning)
+static void print_warning(struct arena *arena, FILE *out, const struct annotation *annotation)
 {
     fputs("::warning ", out);
-    if (warning.file) {
+    if (annotation->file) {
         fputs("file=", out);
-        put_escaped(out, text_printable(arena, path_join(arena, folder, warning.file)), "%:,");
+        put_escaped(out, text_printable(arena, annotation->file), "%:,");
         fputc(',', out);
     }
-    if (warning.file && warning.line)
-        fprintf(out, "line=%u,", warning.line);
-    fprintf(out, "title=%s::", warning.title);
-    put_escaped(out, text_printable(arena, warning.message), "%");
+    if (annotation->file && annotation->line)
+        fprintf(out, "line=%u,", annotation->line);
+    fprintf(out, "title=%s::",
+            annotation->kind == ANNOTATION_TAUTOLOGY ? "TAUTOLOGY" : "Mutant survived");
+    put_escaped(out, text_printable(arena, annotation->message), "%");
     fputc('\n', out);
 }
 
-static struct warning of_tautology(struct arena *arena, const struct ranking *ranking, uint32_t t)
+static struct annotation of_tautology(struct arena *arena, const struct ranking *ranking,
+                                      uint32_t t)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
     const char *advice = verdict_advice(ranking->ranks[t].judgement);
     const char *caveat = strings_contain(ranking->ranks[t].notes, "thin-evidence")
                              ? " Few mutants tried it, so the evidence is thin."
                              : "";
-    return (struct warning){ test->file, test->line, "TAUTOLOGY",
-                             arena_printf(arena, "%s: %s%s", test->id, advice, caveat) };
+    return (struct annotation){ ANNOTATION_TAUTOLOGY, test->id, test->file, test->line,
+                                arena_printf(arena, "%s: %s%s", test->id, advice, caveat) };
 }
 
-static struct warning of_survivor(struct arena *arena, const struct matrix *matrix, uint32_t m)
+static struct annotation of_survivor(struct arena *arena, const struct matrix *matrix, uint32_t m)
 {
     const struct mutant *mutant = &matrix->mutants.items[m];
-    struct warning warning = { .title = "Mutant survived",
-                               .message = arena_printf(arena, "No test catches %s", mutant->id) };
+    struct annotation annotation = { .kind = ANNOTATION_SURVIVOR,
+                                     .id = mutant->id,
+                                     .message =
+                                         arena_printf(arena, "No test catches %s", mutant->id) };
     if (mutant->edits.count) {
-        warning.file = matrix->files.items[mutant->edits.items->file].path;
-        warning.line = mutant->edits.items->line;
+        annotation.file = matrix->files.items[mutant->edits.items->file].path;
+        annotation.line = mutant->edits.items->line;
     }
     const char *change = mutant_change(arena, matrix, mutant);
     if (*change)
-        warning.message = arena_printf(arena, "%s: %s", warning.message, change);
-    return warning;
+        annotation.message = arena_printf(arena, "%s: %s", annotation.message, change);
+    return annotation;
+}
+
+struct annotations annotations_of(struct arena *arena, const struct ranking *ranking,
+                                  struct ids tests, struct ids survivors, const char *folder)
+{
+    struct annotations all = { 0 };
+    for (size_t i = 0; i < tests.count; i++)
+        if (ranking->ranks[tests.items[i]].judgement.verdict == VERDICT_TAUTOLOGY)
+            LIST_PUSH(arena, &all, of_tautology(arena, ranking, tests.items[i]));
+    for (size_t i = 0; i < survivors.count; i++)
+        LIST_PUSH(arena, &all, of_survivor(arena, ranking->matrix, survivors.items[i]));
+    for (size_t i = 0; i < all.count; i++)
+        if (all.items[i].file)
+            all.items[i].file = path_join(arena, folder, all.items[i].file);
+    return all;
+}
+
+struct annotations annotations_of_all(struct arena *arena, const struct ranking *ranking,
+                                      const char *folder)
+{
+    struct ids survivors = { 0 };
+    for (uint32_t m = 0; m < ranking->matrix->mutants.count; m++)
+        if (ranking->catches.status[m] == STATUS_SURVIVED)
+            LIST_PUSH(arena, &survivors, m);
+    return annotations_of(arena, ranking, ids_up_to(arena, ranking->matrix->tests.count), survivors,
+                          folder);
 }
 
 void annotations_print(FILE *out, const struct ranking *ranking, const char *folder)
 {
     struct arena *arena = arena_new();
-    struct ids tautologies = { 0 }, survivors = { 0 };
-    for (uint32_t t = 0; t < ranking->matrix->tests.count; t++)
-        if (ranking->ranks[t].judgement.verdict == VERDICT_TAUTOLOGY)
-            LIST_PUSH(arena, &tautologies, t);
-    for (uint32_t m = 0; m < ranking->matrix->mutants.count; m++)
-        if (ranking->catches.status[m] == STATUS_SURVIVED)
-            LIST_PUSH(arena, &survivors, m);
+    struct annotations all = annotations_of_all(arena, ranking, folder);
+    size_t tautologies = 0;
+    while (tautologies < all.count && all.items[tautologies].kind == ANNOTATION_TAUTOLOGY)
+        tautologies++;
+    size_t survivors = all.count - tautologies;
     /* The kinds take turns, so that the few that GitHub shows hold both. */
     for (size_t i = 0; i < MOST_WARNINGS; i++) {
-        if (i < tautologies.count)
-            print_warning(arena, out, folder, of_tautology(arena, ranking, tautologies.items[i]));
-        if (i < survivors.count)
-            print_warning(arena, out, folder,
-                          of_survivor(arena, ranking->matrix, survivors.items[i]));
+        if (i < tautologies)
+            print_warning(arena, out, &all.items[i]);
+        if (i < survivors)
+            print_warning(arena, out, &all.items[tautologies + i]);
     }
-    if (tautologies.count > MOST_WARNINGS || survivors.count > MOST_WARNINGS)
+    if (tautologies > MOST_WARNINGS || survivors > MOST_WARNINGS)
         fprintf(out,
                 "::notice title=killrate::Tautologies: %zu. Survivors: %zu. At most %d of each are "
                 "annotated; 'killrate report' shows all.\n",
-                tautologies.count, survivors.count, MOST_WARNINGS);
+                tautologies, survivors, MOST_WARNINGS);
     arena_free(arena);
 }
