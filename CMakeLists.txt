@@ -5,6 +5,7 @@ project(killrate VERSION 0.1.0 LANGUAGES C
 option(KILLRATE_TESTS "Build the unit tests" OFF)
 option(KILLRATE_WERROR "Treat compiler warnings as errors" OFF)
 option(KILLRATE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(KILLRATE_PORTABLE "Link the libraries statically, for scripts/release/build.sh" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
@@ -18,6 +19,9 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET sqlite3 jansson yaml-0.1 expat libxxhash)
 pkg_check_modules(CURL REQUIRED libcurl) # only its headers: see src/draft/libcurl.h
+if(KILLRATE_PORTABLE)
+  include(cmake/portable.cmake)
+endif()
 
 include(cmake/npm.cmake)
 include(cmake/grammars.cmake)

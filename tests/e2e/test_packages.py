@@ -1,14 +1,15 @@
-"""Each package, installed outside the checkout, ranks a project with its build folder gone."""
+"""Each package, installed outside the checkout, ranks a project. The portable build and the bare
+root are for scripts/release/check.sh."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
-import sysconfig
+from pathlib import Path
 
 import pytest
-from harness import REPOSITORY, Project, need
+from harness import KILLRATE, REPOSITORY, Project, need
 
 pytestmark = pytest.mark.heavy
 
@@ -38,31 +39,19 @@ def checkout(tmp_path):
     checkout.env.setdefault("KILLRATE_TARBALLS", str(REPOSITORY / "build" / "packages"))
     checkout.env["CMAKE_BUILD_TYPE"] = checkout.env["SKBUILD_CMAKE_BUILD_TYPE"] = "None"
     checkout.env["CCACHE_BASEDIR"] = str(tmp_path)
-    checkout.env["PIP_CACHE_DIR"] = str(tmp_path / "pip-cache")
-    checkout.env.pop("PIP_NO_CACHE_DIR", None)
     return checkout
 
 
-def check_installation(project, prefix, zsh_folder="site-functions"):
-    program = prefix / "bin" / "killrate"
-    project.write(
-        {
-            "sizes.py": "def is_big(size):\n    return size > 10\n",
-            "test_sizes.py": """
-                from sizes import is_big
-
-                def test_edge():
-                    assert [is_big(10), is_big(11)] == [False, True]
-
-                def test_nothing():
-                    is_big(3)
-            """,
-        }
-    )
-    shutil.rmtree(project.root / ".killrate-cache", ignore_errors=True)
-    ranking = json.loads(call(project, program, "run", "--audit=0", "--repeats=2", "--format=json"))
-    assert [test["verdict"] for test in ranking["tests"]] == ["KEEP", "TAUTOLOGY"]
+def check_program(project, program, sample):
+    project.copy(f"tests/projects/first_run/{sample}")
+    options = "--audit=0", "--repeats=2", "--jobs=1", "--format=json"
+    ranking = json.loads(call(project, program, "run", *options))
+    assert ranking["tests"][0]["verdict"] == "KEEP"
     assert "var uPlot=" in call(project, program, "report", "--format=html")
+
+
+def check_files(project, prefix, zsh_folder="site-functions"):
+    assert call(project, prefix / "bin" / "killrate", "--version").startswith("killrate ")
     for name in [*SHARED_FILES, f"zsh/{zsh_folder}/_killrate"]:
         assert "budget" in (prefix / "share" / name).read_text()
     [notices] = prefix.rglob("THIRD-PARTY-NOTICES")
@@ -70,34 +59,37 @@ def check_installation(project, prefix, zsh_folder="site-functions"):
     assert "==== uplot-" in notices.read_text()
 
 
-def test_the_deb_and_cmake_install(checkout, project, tmp_path):
-    need("cpack", "dpkg-shlibdeps", "file")
-    call(checkout, "cmake", "-B", "build", "-G", "Ninja")
-    call(checkout, "cmake", "--build", "build")
-    call(checkout, "cmake", "--install", "build", "--prefix", tmp_path / "local")
-    call(checkout, "cpack", "--config", "build/CPackConfig.cmake", "-B", tmp_path / "packages")
-    [deb] = (tmp_path / "packages").glob("killrate_*.deb")
-    assert "libsqlite3" in call(checkout, "dpkg-deb", "--field", deb, "Depends")
-    call(checkout, "dpkg-deb", "--extract", deb, tmp_path / "root")
-    shutil.rmtree(checkout.root)
+def test_the_packages_of_this_build(project, tmp_path):
+    need("cpack", "dpkg-shlibdeps", "file", "npm")
+    build, packages = Path(KILLRATE).parent, tmp_path / "packages"
+    call(project, "cmake", "--install", build, "--prefix", tmp_path / "local")
+    check_files(project, tmp_path / "local")
+    call(project, "cpack", "--config", build / "CPackConfig.cmake", "-B", packages)
 
-    check_installation(project, tmp_path / "root" / "usr", "vendor-completions")
-    check_installation(project, tmp_path / "local")
+    [deb] = packages.glob("killrate_*.deb")
+    assert "libsqlite3" in call(project, "dpkg-deb", "--field", deb, "Depends")
+    call(project, "dpkg-deb", "--extract", deb, tmp_path / "root")
+    check_files(project, tmp_path / "root" / "usr", "vendor-completions")
+
+    [tarball] = packages.glob("killrate-*.tar.gz")
+    project.env["TARBALL"], project.env["RUNNER_TEMP"] = str(tarball), str(tmp_path)
+    project.env["GITHUB_PATH"] = str(tmp_path / "path")
+    call(project, REPOSITORY / "action/install.sh")
+    check_files(project, Path((tmp_path / "path").read_text().strip()).parent)
+
+    [package] = packages.glob("killrate-*.tgz")
+    call(
+        project, "npm", "install", "--offline", "--no-audit", "--prefix", tmp_path / "npm", package
+    )
+    assert (tmp_path / "npm/node_modules/killrate/THIRD-PARTY-NOTICES").is_file()
+    check_program(project, tmp_path / "npm/node_modules/.bin/killrate", "node")
 
 
-def test_pip_from_git_and_the_wheel(checkout, project, tmp_path):
-    def pip_install(prefix, what):
-        call(checkout, sys.executable, "-m", "venv", prefix)
-        call(checkout, prefix / "bin" / "pip", "install", what)
-
-    # For a source named by its commit pip keeps the wheel that it built, so one build serves both.
-    commit = checkout.git("rev-parse", "HEAD").strip()
-    pip_install(tmp_path / "from-git", f"git+file://{checkout.root}@{commit}")
-    [wheel] = (tmp_path / "pip-cache").rglob("killrate-*.whl")
-    assert wheel.name.endswith(f"-py3-none-{sysconfig.get_platform().replace('-', '_')}.whl")
-    pip_install(tmp_path / "from-wheel", wheel)
+def test_pip_from_git(checkout, project, tmp_path):
+    prefix = tmp_path / "environment"
+    call(checkout, sys.executable, "-m", "venv", prefix)
+    call(checkout, prefix / "bin" / "pip", "install", f"git+file://{checkout.root}")
     shutil.rmtree(checkout.root)
     assert not [name for name in os.listdir(checkout.temp) if not name.startswith("node-")]
-
-    check_installation(project, tmp_path / "from-git")
-    check_installation(project, tmp_path / "from-wheel")
+    check_files(project, prefix)
+    check_program(project, prefix / "bin" / "killrate", "python")

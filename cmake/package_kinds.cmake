@@ -1,0 +1,10 @@
+# CPack reads this once for each kind of package.
+
+if(CPACK_GENERATOR STREQUAL DEB)
+  list(APPEND CPACK_COMPONENTS_ALL debian)
+elseif(CPACK_GENERATOR STREQUAL TGZ)
+  list(APPEND CPACK_COMPONENTS_ALL zsh)
+  set(CPACK_COMPONENT_INCLUDE_TOPLEVEL_DIRECTORY ON)
+else()
+  set(CPACK_COMPONENTS_ALL npm)
+endif()

@@ -1,0 +1,10 @@
+/* Debian 12's expat salts its hashes with this function, which came with glibc 2.36. */
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/random.h>
+
+void arc4random_buf(void *bytes, size_t size)
+{
+    if (getentropy(bytes, size) != 0)
+        abort();
+}

@@ -1,0 +1,1 @@
+exports.isBig = (size) => size > 10;

@@ -1,0 +1,2 @@
+def is_big(size):
+    return size > 10
