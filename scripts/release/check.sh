@@ -12,7 +12,7 @@ root=$PWD/build-release/root
 # inside SCRIPT: runs it in the root, with no network.
 inside() {
     unshare --net --pid --fork --mount-proc="$root/proc" chroot "$root" \
-        env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/bin LANG=C.UTF-8 sh -euc "$1"
+        env -i HOME=/root PATH=/usr/local/bin:/usr/bin:/usr/sbin LANG=C.UTF-8 sh -euc "$1"
 }
 
 # install_in_time NAME SCRIPT

@@ -2,9 +2,10 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
+#include "base/walk.h"
 
 #define KILLRATE_MARKS PROJECT_POLICY "|" PROJECT_CACHE "|" BENCH_PROPERTIES
 #define GRADLE_SETTINGS "settings.gradle|settings.gradle.kts"
@@ -151,32 +152,20 @@ enum folder_role project_folder_role(const char *path)
     return build_tree || folder_has(path, "CACHEDIR.TAG") ? FOLDER_DISPOSABLE : FOLDER_OWN;
 }
 
-static bool list_below(struct arena *arena, const char *top, const char *relative,
-                       struct strings *files, struct error *err)
-{
-    struct strings names;
-    /* A folder that we may not read holds nothing that the tests could use. */
-    if (!folder_list(arena, path_join(arena, top, relative), &names, err))
-        return *relative != '\0';
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = path_join(arena, relative, names.items[i]);
-        const char *path = path_join(arena, top, name);
-        struct stat info;
-        if (lstat(path, &info) != 0)
-            continue;
-        if (S_ISREG(info.st_mode))
-            LIST_PUSH(arena, files, name);
-        else if (S_ISDIR(info.st_mode) && project_folder_role(path) == FOLDER_OWN)
-            list_below(arena, top, name, files, err);
-    }
-    return true;
-}
-
 bool project_list_files(struct arena *arena, const char *folder, struct strings *files,
                         struct error *err)
 {
     *files = (struct strings){ 0 };
-    bool ok = list_below(arena, folder, "", files, err);
+    const char *top = arena_printf(arena, "%s/", folder);
+    if (access(*folder ? top : folder, R_OK) != 0)
+        return FAIL_SYSTEM(err, "cannot read the folder '%s'", folder);
+    /* A folder below that we may not read holds nothing that the tests could use. */
+    for (struct walk walk = { .top = top }; walk_next(&walk);)
+        if (S_ISREG(walk.info->st_mode))
+            LIST_PUSH(arena, files, arena_strdup(arena, walk.below));
+        else if (walk.depth && S_ISDIR(walk.info->st_mode) &&
+                 project_folder_role(walk.path) != FOLDER_OWN)
+            walk_skip(&walk);
     strings_sort(files);
-    return ok;
+    return true;
 }

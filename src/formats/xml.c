@@ -103,7 +103,7 @@ static void begin_document(struct xml *xml)
     XML_SetCharacterDataHandler(xml->parser, on_text);
     XML_SetStartDoctypeDeclHandler(xml->parser, on_doctype);
     xml->begun = xml->root_ended = false;
-    xml->fed_bytes = 0;
+    xml->fed_bytes = xml->open_bytes = 0;
 }
 
 struct xml *xml_open(const char *name, struct xml_handlers handlers)
@@ -167,6 +167,7 @@ static void parse(struct xml *xml, const char *text, size_t size, bool last)
             xml->lines_before += *text++ == '\n';
         xml->begun |= size > 0;
         xml->fed_bytes += size;
+        xml->open_bytes += size;
         if (XML_Parse(xml->parser, text, (int)size, last) == XML_STATUS_OK)
             break;
         if (!xml->root_ended) {
@@ -182,7 +183,8 @@ static void parse(struct xml *xml, const char *text, size_t size, bool last)
     }
     buffer_free(&rest);
     XML_Index done = XML_GetCurrentByteIndex(xml->parser);
-    xml->open_bytes = xml->fed_bytes - (done < 0 ? 0 : (size_t)done);
+    if (done >= 0) /* it is not known while expat puts a piece off */
+        xml->open_bytes = xml->fed_bytes - (size_t)done;
     if (xml->open_bytes >= XML_TAG_LIMIT_BYTES)
         xml_refuse(xml, arena_printf(xml->arena, "a tag is longer than %d MiB",
                                      XML_TAG_LIMIT_BYTES >> 20));

@@ -133,6 +133,21 @@ static void test_a_tag_just_over_the_limit_is_refused_for_that(void **state)
     }
 }
 
+static void test_a_report_may_be_longer_than_a_tag(void **state)
+{
+    static const char tag[] = "<testcase name='a' note='%*s'/>";
+    const char *record = arena_printf(*state, tag, 100000, "");
+    const size_t count = XML_TAG_LIMIT_BYTES / 100000 + 10;
+    struct census census = { 0 };
+    struct results *reader = junit_open("r", (struct results_sink){ count_case, NULL, &census });
+    results_feed(reader, "<testsuite>", strlen("<testsuite>"));
+    for (size_t i = 0; i < count; i++)
+        results_feed(reader, record, strlen(record));
+    results_feed(reader, "</testsuite>", strlen("</testsuite>"));
+    assert_true(results_close(reader, &(struct error){ 0 }));
+    assert_int_equal(census.counts[0], count);
+}
+
 static void test_tap_subtests_and_streams_cut_short(void **state)
 {
     assert_string_equal(describe(*state, tap_open, "1..1\r\nok 1 - a {\r\n    not ok - b\r\n}\r\n"),
@@ -166,6 +181,7 @@ int main(void)
         ARENA_TEST(test_public_samples_are_read_as_expected),
         ARENA_TEST(test_junit_as_tools_bend_it),
         ARENA_TEST(test_a_tag_just_over_the_limit_is_refused_for_that),
+        ARENA_TEST(test_a_report_may_be_longer_than_a_tag),
         ARENA_TEST(test_tap_subtests_and_streams_cut_short),
         ARENA_TEST(test_any_id_survives_a_keep_list),
     };
