@@ -7,6 +7,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::{env, fs, process, ptr, slice};
 
+#[cfg(target_env = "gnu")]
+mod server;
+
 const SETTING: &str = "KILLRATE_SWITCH";
 const MUTANT: usize = 0;
 const COUNTER: usize = 1;

@@ -287,3 +287,27 @@ def test_clang_builds_the_switch_and_names_the_mutant_that_it_refuses(project):
     run = project.killrate("run", "--audit", 0, "--repeats", 1, *only([broken, wrong]))
     assert "1 switched, 0 with a build of their own, 1 dropped" in run.stderr
     assert project.export().catches()[wrong] == ["child", "slow", "strong"]
+
+
+def test_a_long_loop_that_ends_is_no_hang_and_a_script_keeps_its_memory_cap(project):
+    need("cmake", "cc")
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(calc C)
+                add_executable(check check.c calc.c)
+                enable_testing()
+                add_test(NAME direct COMMAND check)
+                add_test(NAME scripted COMMAND sh -c "[ $(ulimit -d) = 524288 ] && ./check")
+            """,
+            "calc.c": """
+                void count(int n) { for (int i = 0; i < (n & 9000000); i++) {} }
+                void stay(int n) { while (n < 0) {} }
+            """,
+            "check.c": "void count(int), stay(int);\nint main(void) { count(0); stay(0); }\n",
+        }
+    )
+    longer, endless = pick(project, ("count", "binary", "|"), ("stay", "boundary", "<="))
+    matrix = project.measure("--repeats", 1, "--memory", 512, *only([longer, endless]))
+    assert matrix.cells() == {longer: {}, endless: {"direct": "timeout", "scripted": "timeout"}}

@@ -8,8 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runners/common/watchdog.h"
-
 bool program_file_holds(const char *path, const char *mark)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -36,6 +34,22 @@ static bool take_output(void *context, const char *bytes, size_t size)
     return true;
 }
 
+uint64_t execution_visits(const struct execution *execution)
+{
+    uint64_t visits = 0;
+    for (size_t i = 0; i < execution->memory->counters; i++)
+        visits += execution->memory->words->visits[i];
+    return visits;
+}
+
+void execution_check_work(const struct execution *execution, struct watchdog *watchdog)
+{
+    if (execution->most_cpu_ms)
+        watchdog->limit.cpu_ms = fmin(watchdog->limit.cpu_ms, execution->most_cpu_ms);
+    if (execution->most_visits && execution_visits(execution) > execution->most_visits)
+        watchdog->limit.cpu_ms = 0;
+}
+
 struct following {
     const struct execution *execution;
     size_t events; /* of the transcript, when the limit last started */
@@ -51,6 +65,7 @@ static void follow(struct watchdog *watchdog, void *context)
     }
     if (watchdog->meters)
         watchdog->pid = (pid_t)execution->memory->words->process;
+    execution_check_work(execution, watchdog);
 }
 
 bool execution_run(struct execution *execution, struct error *err)

@@ -2,6 +2,7 @@
 #ifndef KILLRATE_RUNNERS_NATIVE_EXECUTION_H
 #define KILLRATE_RUNNERS_NATIVE_EXECUTION_H
 
+#include "runners/common/watchdog.h"
 #include "runners/native/toolchain.h"
 #include "switch/switch_memory.h"
 
@@ -12,12 +13,19 @@ struct execution {
     struct limit limit;
     bool limit_each;              /* the limit starts again whenever a test begins or ends */
     struct switch_memory *memory; /* NULL for a build without the switch */
+    /* Past either, it counts as out of time; 0 for no such limit. */
+    uint64_t most_visits;
+    double most_cpu_ms;
     /* Filled in. */
     struct transcript transcript;
     struct process_result result;
 };
 
 bool execution_run(struct execution *execution, struct error *err);
+/* For a watchdog's `update`: ends its time once the execution has done too much work. */
+void execution_check_work(const struct execution *execution, struct watchdog *watchdog);
+/* The visits to all counters. */
+uint64_t execution_visits(const struct execution *execution);
 /* The result of the test `name`, or of the whole program if that is NULL. With `alone`, the test is
  * all that the process ran, so it answers for the way that the process ended. */
 struct event execution_judge(const struct execution *execution, const char *name, bool alone);
@@ -28,11 +36,13 @@ bool program_file_holds(const char *path, const char *mark);
 /* Such a program maps more memory than any cap allows. */
 bool program_is_sanitized(const char *path);
 
-/* One worker's fork servers: programs of the switched build that wait at the start of main. */
+/* One worker's fork servers: programs of the switched build that wait at the start of main, and the
+ * launcher for those that cannot. */
 struct fork_servers {
     struct arena *arena;
     LIST_OF(struct fork_server *) all;
     struct map places;
+    struct fork_server *launcher; /* NULL until it is needed */
     size_t running;
 };
 

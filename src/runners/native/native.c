@@ -121,6 +121,7 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
     struct native *native = suite->state;
     if (!build_clean(suite, err))
         return false;
+    native->clean_work = ARENA_ARRAY(suite->arena, struct clean_work, native->catalog.cases.count);
     native->forms.kinds =
         ARENA_ARRAY(suite->arena, _Atomic enum test_kind, native->catalog.cases.count);
     if (!suite->matrix->mutants.count)

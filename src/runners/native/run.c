@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "runners/native/recording.h"
 
+enum { HANG_VISITS = 500000, HANG_VISITS_TIMES = 1000, HANG_CPU_MS = 10, HANG_CPU_TIMES = 10 };
+
 /* What a mutant's build left among the sources stays in the worker's copy, so from then on the
  * clean code needs another. */
 bool run_use_clean_build(struct run *run, struct error *err)
@@ -178,6 +180,11 @@ static bool trace_loading(const struct run *run, const struct program *program, 
     return run_tidy(run, err);
 }
 
+static struct clean_work *clean_work_of(const struct run *run, const struct listed_test *test)
+{
+    return &run->native->clean_work[test - run->native->catalog.cases.items];
+}
+
 static bool trace_case(const struct run *run, const struct listed_test *test,
                        struct execution *execution, uint32_t **loading, struct error *err)
 {
@@ -187,6 +194,8 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
     switch_memory_reset(execution->memory);
     if (!execution_run(execution, err))
         return false;
+    clean_work_of(run, test)->cpu_ms = execution->result.cpu_ms;
+    clean_work_of(run, test)->visits = execution_visits(execution);
     if (*loading)
         report_visits(run, (struct event){ .group = test->file }, *loading, NULL);
     report_visits(run, (struct event){ .test = test->id }, execution->memory->words->visits,
@@ -197,13 +206,31 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
     return true;
 }
 
+/* A test that does so much more work than on clean code need not use up limits that come from the
+ * clock, which a busy machine stretches. That holds only for a first try, known by its longer limit
+ * for a test that is alone: the engine then confirms the hang with the longest limit. The user's
+ * own limit is never cut short. */
+static void limit_work(const struct run *run, const struct listed_test *test,
+                       struct execution *execution)
+{
+    const struct job *job = run->job;
+    const struct clean_work *clean = clean_work_of(run, test);
+    bool first_try = job->limits_if_first->cpu_ms > job->limits->cpu_ms;
+    if (!clean->visits || !first_try || settings_given(run->worker->suite->settings, "timeout"))
+        return;
+    execution->most_visits = HANG_VISITS + HANG_VISITS_TIMES * clean->visits;
+    execution->most_cpu_ms = HANG_CPU_MS + HANG_CPU_TIMES * clean->cpu_ms;
+}
+
 static bool execute_case(const struct run *run, const struct listed_test *test,
                          struct execution *execution, uint32_t **loading, struct error *err)
 {
     const struct job *job = run->job;
-    if (job->switched)
+    if (job->switched) {
+        limit_work(run, test, execution);
         return fork_servers_run(&run->state->servers, execution, job->mutant_index,
                                 run->native->instrumented.counter_of[job->mutant_index], err);
+    }
     if (execution->memory && job->trace)
         return trace_case(run, test, execution, loading, err);
     if (execution->memory)

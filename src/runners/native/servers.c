@@ -1,4 +1,4 @@
-/* killrate's side of adapters/native/server.c. */
+/* killrate's side of adapters/native/server.c, adapters/cargo/server.rs and launcher.c. */
 #include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -6,26 +6,34 @@
 
 #include "base/clock.h"
 #include "runners/common/ending.h"
-#include "runners/common/watchdog.h"
 #include "runners/native/execution.h"
+#include "runners/native/launcher.h"
 
 #define SERVER_SETTING "KILLRATE_SERVE"
+/* For a server whose forks overwrite the arguments that it started with. */
+#define OVERWRITING_SETTING "KILLRATE_SERVE_ARGUMENTS"
 
-enum { MAX_RUNNING = 64, START_LIMIT_MS = 60000, REPLY_GRACE_MS = 30000 };
+enum { MAX_RUNNING = 64, START_LIMIT_MS = 60000, REPLY_GRACE_MS = 30000, TAIL_BYTES = 16384 };
 
 struct fork_server {
-    bool usable;
+    bool usable, overwrites;
     struct process *process;
     int socket;
     uint32_t *start_visits;        /* what ran before main */
     struct transcript *transcript; /* of the fork that is running */
+    struct buffer tail;            /* of that one's output */
 };
 
 static bool take_output(void *context, const char *bytes, size_t size)
 {
-    const struct fork_server *server = context;
-    if (server->transcript)
-        transcript_feed(server->transcript, bytes, size);
+    struct fork_server *server = context;
+    if (!server->transcript)
+        return true;
+    transcript_feed(server->transcript, bytes, size);
+    for (size_t i = size > TAIL_BYTES ? size - TAIL_BYTES : 0; i < size; i++)
+        buffer_add_char(&server->tail, bytes[i] ? bytes[i] : ' ');
+    if (server->tail.size > (size_t)2 * TAIL_BYTES)
+        buffer_drop(&server->tail, server->tail.size - TAIL_BYTES);
     return true;
 }
 
@@ -43,6 +51,8 @@ void fork_servers_close(struct fork_servers *servers)
 {
     for (size_t i = 0; i < servers->all.count; i++)
         stop(servers, servers->all.items[i]);
+    if (servers->launcher)
+        stop(servers, servers->launcher);
 }
 
 static bool await_message(struct fork_server *server, void *message, size_t size, double limit_ms,
@@ -55,23 +65,15 @@ static bool await_message(struct fork_server *server, void *message, size_t size
     return ok;
 }
 
-static bool start(struct fork_servers *servers, struct fork_server *server,
-                  const struct execution *execution, struct error *err)
+static bool start(struct fork_servers *servers, struct fork_server *server, struct launch launch,
+                  struct error *err)
 {
-    if (servers->running == MAX_RUNNING)
-        fork_servers_close(servers);
     int pair[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) != 0)
         return FAIL_SYSTEM(err, "cannot make a socket");
-    struct launch launch = execution->launch;
-    launch.argv.count = 1;
-    launch.env = (struct strings){ 0 };
-    strings_extend(execution->arena, &launch.env, execution->launch.env);
-    LIST_PUSH(execution->arena, &launch.env, SERVER_SETTING "=1");
     launch.fds[launch.fd_count++] = pair[1];
     launch.on_stdout = take_output;
     launch.context = server;
-    switch_memory_reset(execution->memory);
     bool ok = process_open(&launch, &server->process, err);
     close(pair[1]);
     if (!ok) {
@@ -82,10 +84,24 @@ static bool start(struct fork_servers *servers, struct fork_server *server,
     servers->running++;
     char hello;
     ok = await_message(server, &hello, 1, START_LIMIT_MS, &server->usable, err);
-    if (!server->start_visits)
-        server->start_visits = switch_memory_copy_visits(servers->arena, execution->memory);
     if (!server->usable)
         stop(servers, server);
+    return ok;
+}
+
+static bool start_program(struct fork_servers *servers, struct fork_server *server,
+                          const struct execution *execution, struct error *err)
+{
+    struct launch launch = execution->launch;
+    launch.argv.count = server->overwrites ? launch.argv.count : 1;
+    launch.env = (struct strings){ 0 };
+    strings_extend(execution->arena, &launch.env, execution->launch.env);
+    LIST_PUSH(execution->arena, &launch.env,
+              server->overwrites ? OVERWRITING_SETTING "=1" : SERVER_SETTING "=1");
+    switch_memory_reset(execution->memory);
+    bool ok = start(servers, server, launch, err);
+    if (!server->start_visits)
+        server->start_visits = switch_memory_copy_visits(servers->arena, execution->memory);
     return ok;
 }
 
@@ -94,11 +110,13 @@ static struct fork_server *server_for(struct fork_servers *servers,
 {
     const struct launch *launch = &execution->launch;
     const char *key =
-        arena_printf(execution->arena, "%s\n%s\n%s", *launch->argv.items, launch->folder,
-                     strings_join(execution->arena, launch->env, "\n"));
+        arena_printf(execution->arena, "%s\n%zu\n%s\n%s", *launch->argv.items, launch->argv.count,
+                     launch->folder, strings_join(execution->arena, launch->env, "\n"));
     if (map_get(&servers->places, key) == NOT_FOUND) {
         struct fork_server *server = ARENA_NEW(servers->arena, struct fork_server);
         server->usable = program_file_holds(*launch->argv.items, SERVER_SETTING);
+        server->overwrites =
+            server->usable && program_file_holds(*launch->argv.items, OVERWRITING_SETTING);
         map_put(servers->arena, &servers->places, arena_strdup(servers->arena, key),
                 (uint32_t)servers->all.count);
         LIST_PUSH(servers->arena, &servers->all, server);
@@ -106,36 +124,54 @@ static struct fork_server *server_for(struct fork_servers *servers,
     return servers->all.items[map_get(&servers->places, key)];
 }
 
+static void watch_fork(struct watchdog *watchdog, void *context)
+{
+    execution_check_work(context, watchdog);
+}
+
+/* What the launcher starts may be a script, so the process to watch is the first with the switch.
+ */
+static void watch_launched(struct watchdog *watchdog, void *context)
+{
+    const struct execution *execution = context;
+    watchdog->pid = (pid_t)execution->memory->words->process;
+    execution_check_work(execution, watchdog);
+}
+
 /* The server tells the fork's id, and later its status. */
 static bool await_fork(struct fork_server *server, struct execution *execution, bool *answered,
                        struct error *err)
 {
-    struct watchdog watchdog = { .meters = true };
+    struct watchdog watchdog = { .meters = true,
+                                 .update = server->start_visits ? watch_fork : watch_launched,
+                                 .context = execution };
+    pid_t child;
     enum process_wake wake;
     int status = 0;
     bool began;
-    if (!await_message(server, &watchdog.pid, sizeof watchdog.pid, REPLY_GRACE_MS, &began, err))
+    if (!await_message(server, &child, sizeof child, REPLY_GRACE_MS, &began, err))
         return false;
-    if (!began || watchdog.pid <= 1)
+    if (!began || child <= 1)
         return true;
+    watchdog.pid = child;
     watchdog_restart(&watchdog, execution->limit);
     if (!watchdog_wait(&watchdog, server->process, server->socket, &wake, err))
         return false;
     if (wake == WAKE_TIMEOUT)
-        kill(watchdog.pid, SIGKILL);
+        kill(child, SIGKILL);
     bool ok = await_message(server, &status, sizeof status, REPLY_GRACE_MS, answered, err);
+    process_end_orphans(server->process);
     execution->result = ending_of_status(status, wake == WAKE_TIMEOUT);
     execution->result.wall_ms = clock_ms() - watchdog.since_ms;
     return ok;
 }
 
-static bool ask(struct fork_server *server, struct execution *execution, bool *answered,
-                struct error *err)
+static bool ask(struct fork_servers *servers, struct fork_server *server, struct strings words,
+                struct execution *execution, bool *answered, struct error *err)
 {
     struct buffer request = { 0 };
-    for (size_t i = 0; i < execution->launch.argv.count; i++)
-        buffer_add(&request, execution->launch.argv.items[i],
-                   strlen(execution->launch.argv.items[i]) + 1);
+    for (size_t i = 0; i < words.count; i++)
+        buffer_add(&request, words.items[i], strlen(words.items[i]) + 1);
     struct transcript blank = execution->transcript;
     server->transcript = &execution->transcript;
     *answered = false;
@@ -144,26 +180,50 @@ static bool ask(struct fork_server *server, struct execution *execution, bool *a
     server->transcript = NULL;
     buffer_free(&request);
     transcript_finish(&execution->transcript);
-    if (!*answered)
+    execution->result.output = buffer_finish(&server->tail, execution->arena);
+    server->tail = (struct buffer){ 0 };
+    if (*answered && !process_succeeded(&execution->result))
+        transcript_scan_output(&execution->transcript, execution->result.output);
+    /* The test ended its own parent. */
+    if (!*answered) {
         execution->transcript = blank;
+        stop(servers, server);
+    }
     return ok;
+}
+
+static bool start_launcher(struct fork_servers *servers, struct arena *arena, struct error *err)
+{
+    if (!servers->launcher) {
+        servers->launcher = ARENA_NEW(servers->arena, struct fork_server);
+        servers->launcher->usable = true;
+    }
+    return !servers->launcher->usable || servers->launcher->process ||
+           start(servers, servers->launcher, launcher_launch(arena), err);
 }
 
 bool fork_servers_run(struct fork_servers *servers, struct execution *execution, uint32_t mutant,
                       uint32_t counter, struct error *err)
 {
     struct fork_server *server = server_for(servers, execution);
-    if (server->usable && !server->process && !start(servers, server, execution, err))
+    struct strings words = execution->launch.argv;
+    if (server->usable && !server->process && servers->running < MAX_RUNNING &&
+        !start_program(servers, server, execution, err))
         return false;
+    if (!server->process || server->start_visits[counter]) {
+        if (!start_launcher(servers, execution->arena, err))
+            return false;
+        server = servers->launcher;
+        words = launcher_request(execution->arena, &execution->launch);
+    }
+    bool answered = false;
+    switch_memory_reset(execution->memory);
     switch_memory_set(execution->memory, mutant, counter);
-    if (!server->usable || server->start_visits[counter])
-        return execution_run(execution, err);
-    bool answered;
-    if (!ask(server, execution, &answered, err))
+    if (server->process && !ask(servers, server, words, execution, &answered, err))
         return false;
     if (answered)
         return true;
-    /* The test ended its own parent. */
-    stop(servers, server);
+    switch_memory_reset(execution->memory);
+    switch_memory_set(execution->memory, mutant, counter);
     return execution_run(execution, err);
 }

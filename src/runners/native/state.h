@@ -30,6 +30,12 @@ struct turns {
     pthread_mutex_t resource;
 };
 
+/* What a test's process did in its trace. No visits if it has had none. */
+struct clean_work {
+    _Atomic uint64_t visits;
+    _Atomic double cpu_ms;
+};
+
 /* The suite's state. */
 struct native {
     const struct runner *runner;
@@ -39,7 +45,8 @@ struct native {
     struct tree clean, switched;
     struct workspace *clean_copy, *switched_copy; /* that those are built from */
     struct instrumented instrumented;
-    struct bitset run_by_build; /* mutants in functions that the build runs, such as a macro's */
+    struct bitset run_by_build;    /* mutants in functions that the build runs, such as a macro's */
+    struct clean_work *clean_work; /* for each case */
     struct form_checks forms;
     struct turns turns;
 };
