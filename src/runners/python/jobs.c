@@ -29,6 +29,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
+    python_forms_open(suite->arena, &python->forms);
     python->adapter = path_join(suite->arena, suite->temp_root->path, "python");
     return python_find(suite, python->package, &python->program, err) &&
            embedded_unpack("adapters/python", python->adapter, err) &&
@@ -188,7 +189,7 @@ static bool run_forked(struct python_job *task, struct test_batch batch, struct 
                                   : task_run_cold(task, batch, err);
 }
 
-bool python_run(struct worker *worker, const struct job *job, struct error *err)
+static bool run_job(struct worker *worker, const struct job *job, struct error *err)
 {
     const struct matrix *matrix = worker->suite->matrix;
     struct python_job task = { .worker = worker,
@@ -217,4 +218,10 @@ bool python_run(struct worker *worker, const struct job *job, struct error *err)
         return run_suite(&task, batch, err);
     return job->isolation == ISOLATION_FRESH && batch.ids.count ? task_run_fresh(&task, batch, err)
                                                                 : run_forked(&task, batch, err);
+}
+
+bool python_run(struct worker *worker, const struct job *job, struct error *err)
+{
+    struct python *python = worker->suite->state;
+    return python_forms_run(&python->forms, run_job, worker, job, err);
 }

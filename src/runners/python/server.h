@@ -17,7 +17,7 @@
 
 #include "base/cleanup.h"
 #include "base/json.h"
-#include "runners/runner.h"
+#include "runners/python/form_checks.h"
 
 /* What the workers of a Python runner share. */
 struct python {
@@ -29,6 +29,7 @@ struct python {
     bool always_alone;
     _Atomic bool told_of_rewriting;
     _Atomic double preload_ms; /* how long it takes to load the libraries that tests use */
+    struct python_forms forms;
 };
 
 struct server {

@@ -1,0 +1,223 @@
+#include "runners/python/form_checks.h"
+
+#define WIDE "                                                            "
+
+/* An id that is not in the map is of a test that was neither traced nor examined. */
+enum kind { KIND_READS_SOURCE, KIND_BEHAVIOUR, KIND_FORM, KIND_BOTH };
+
+/* What one job said. */
+struct hearing {
+    const struct matrix *matrix;
+    const struct job *passed_on; /* gets each event at once; may be NULL */
+    struct arena *arena;
+    struct buffer events; /* all of them, without `passed_on` */
+    struct map red, green, reading, running;
+};
+
+void python_forms_open(struct arena *arena, struct python_forms *forms)
+{
+    *forms = (struct python_forms){ .arena = arena_new() };
+    arena_adopt(arena, forms->arena);
+    pthread_mutex_init(&forms->lock, NULL);
+}
+
+static bool is_source(const struct source_file *file)
+{
+    return file->content.data && text_ends_with(file->path, ".py");
+}
+
+static bool is_failure(const struct event *event)
+{
+    return event->kind == EVENT_RESULT &&
+           (event->outcome == OUTCOME_FAIL || event->outcome == OUTCOME_ERROR);
+}
+
+static bool has(const struct map *tests, const char *id)
+{
+    return map_get(tests, id) != NOT_FOUND;
+}
+
+static void hear(void *context, const struct event *event)
+{
+    struct hearing *hearing = context;
+    const struct matrix *matrix = hearing->matrix;
+    uint32_t file = event->file ? map_get(&matrix->file_paths, event->file) : NOT_FOUND;
+    bool in_source = file != NOT_FOUND && is_source(&matrix->files.items[file]);
+    struct map *tests = NULL;
+    if (is_failure(event))
+        tests = &hearing->red;
+    else if (event->kind == EVENT_RESULT && event->outcome == OUTCOME_PASS)
+        tests = &hearing->green;
+    else if (event->kind == EVENT_SPAWNS ||
+             (event->kind == EVENT_USES && (in_source || !event->file)))
+        tests = &hearing->reading;
+    else if (event->kind == EVENT_LINES && in_source && event->numbers.count && !event->in_setup)
+        tests = &hearing->running;
+    if (tests && event->test && !has(tests, event->test))
+        map_put(hearing->arena, tests, arena_strdup(hearing->arena, event->test), 0);
+    if (hearing->passed_on)
+        job_report(hearing->passed_on, *event);
+    else
+        event_pack(&hearing->events, event);
+}
+
+static bool listen_to(job_runner *run, struct worker *worker, struct job job,
+                      struct hearing *hearing, struct error *err)
+{
+    hearing->matrix = worker->suite->matrix;
+    hearing->arena = worker->scratch;
+    job.take = hear;
+    job.context = hearing;
+    return run(worker, &job, err);
+}
+
+static uint32_t kind_of(struct python_forms *forms, const char *id)
+{
+    pthread_mutex_lock(&forms->lock);
+    uint32_t kind = map_get(&forms->kinds, id);
+    pthread_mutex_unlock(&forms->lock);
+    return kind;
+}
+
+static bool is_unexamined(uint32_t kind)
+{
+    return kind == NOT_FOUND || kind == KIND_READS_SOURCE;
+}
+
+/* What was found by examining a test stands. So does a trace that saw it read. */
+static void note(struct python_forms *forms, const char *id, enum kind kind, bool examined)
+{
+    pthread_mutex_lock(&forms->lock);
+    uint32_t before = map_get(&forms->kinds, id);
+    if (before == NOT_FOUND || examined || (before == KIND_BEHAVIOUR && kind == KIND_READS_SOURCE))
+        map_put(forms->arena, &forms->kinds, arena_strdup(forms->arena, id), kind);
+    pthread_mutex_unlock(&forms->lock);
+}
+
+static const struct mutant *untidy_mutant(struct python_forms *forms, const struct matrix *matrix)
+{
+    static const char text[] = "\nif  False and (not not True):" WIDE WIDE "pass;\n";
+    pthread_mutex_lock(&forms->lock);
+    if (!forms->untidy) {
+        forms->untidy = ARENA_NEW(forms->arena, struct mutant);
+        *forms->untidy = (struct mutant){ .id = "\x01untidy", .origin = ORIGIN_REPLACEMENT };
+        for (uint32_t f = 0; f < matrix->files.count; f++) {
+            uint32_t end = (uint32_t)matrix->files.items[f].content.size;
+            struct edit edit = {
+                .file = f, .line = 1, .start = end, .end = end, .text = { text, sizeof text - 1 }
+            };
+            if (is_source(&matrix->files.items[f]))
+                LIST_PUSH(forms->arena, &forms->untidy->edits, edit);
+        }
+    }
+    pthread_mutex_unlock(&forms->lock);
+    return forms->untidy;
+}
+
+/* Runs some of the job's tests with another mutant on disk, or traced with none. */
+static bool try_with(job_runner *run, struct worker *worker, const struct job *job,
+                     const struct mutant *mutant, struct ids tests, struct hearing *hearing,
+                     struct error *err)
+{
+    const struct matrix *matrix = worker->suite->matrix;
+    struct limit *limits = ARENA_ARRAY(worker->scratch, struct limit, tests.count);
+    for (size_t i = 0; i < tests.count; i++)
+        limits[i] = job->unlisted;
+    struct job other = { .kind = JOB_TESTS,
+                         .mutant = mutant,
+                         .mutant_index = NOT_FOUND,
+                         .tests = tests,
+                         .isolation = ISOLATION_COLD,
+                         .trace = !mutant,
+                         .seed = job->seed,
+                         .limits = limits,
+                         .limits_if_first = limits,
+                         .startup = job->unlisted,
+                         .unlisted = job->unlisted };
+    bool ok = !tests.count || (workspace_apply(worker->workspace, matrix, mutant, err) &&
+                               listen_to(run, worker, other, hearing, err) &&
+                               workspace_apply(worker->workspace, matrix, job->mutant, err));
+    buffer_free(&hearing->events);
+    return ok;
+}
+
+static bool examine(struct python_forms *forms, job_runner *run, struct worker *worker,
+                    const struct job *job, const struct hearing *heard, struct error *err)
+{
+    const struct matrix *matrix = worker->suite->matrix;
+    struct ids failed = { 0 }, failed_untidy = { 0 };
+    struct hearing untidy = { 0 }, clean = { 0 };
+    for (size_t i = 0; i < job->tests.count; i++) {
+        const char *id = matrix->tests.items[job->tests.items[i]].id;
+        if (has(&heard->red, id) && is_unexamined(kind_of(forms, id)))
+            LIST_PUSH(worker->scratch, &failed, job->tests.items[i]);
+    }
+    if (!failed.count)
+        return true;
+    if (!try_with(run, worker, job, untidy_mutant(forms, matrix), failed, &untidy, err))
+        return false;
+    for (size_t i = 0; i < failed.count; i++)
+        if (has(&untidy.red, matrix->tests.items[failed.items[i]].id))
+            LIST_PUSH(worker->scratch, &failed_untidy, failed.items[i]);
+    if (!try_with(run, worker, job, NULL, failed_untidy, &clean, err))
+        return false;
+    for (size_t i = 0; i < failed.count; i++) {
+        const char *id = matrix->tests.items[failed.items[i]].id;
+        bool is_check = has(&clean.green, id) && has(&clean.reading, id);
+        bool is_news = is_check && is_unexamined(kind_of(forms, id));
+        enum kind kind = has(&clean.running, id) ? KIND_BOTH : KIND_FORM;
+        note(forms, id, is_check ? kind : KIND_BEHAVIOUR, true);
+        if (is_news)
+            progress_warn(worker->suite->progress,
+                          "'%s' checks how the source is written, so its failures %s", id,
+                          kind == KIND_FORM ? "are no catches" : "count as unknown");
+    }
+    return true;
+}
+
+static bool run_traced(struct python_forms *forms, job_runner *run, struct worker *worker,
+                       const struct job *job, struct error *err)
+{
+    struct hearing heard = { .passed_on = job };
+    bool ok = listen_to(run, worker, *job, &heard, err);
+    for (size_t i = 0; ok && i < job->tests.count; i++) {
+        const char *id = worker->suite->matrix->tests.items[job->tests.items[i]].id;
+        if (has(&heard.green, id))
+            note(forms, id, has(&heard.reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR, false);
+    }
+    return ok;
+}
+
+static void pass_on(struct python_forms *forms, const struct job *job, struct bytes events)
+{
+    struct event event;
+    for (size_t at = 0; event_unpack(events, &at, &event);) {
+        uint32_t kind = is_failure(&event) ? kind_of(forms, event.test) : KIND_BEHAVIOUR;
+        if (kind == KIND_FORM || kind == KIND_BOTH) {
+            event.outcome = kind == KIND_FORM ? OUTCOME_PASS : OUTCOME_UNKNOWN;
+            event.detail = NULL;
+        }
+        /* Only a job that was stopped leaves one unexamined. */
+        if (!is_unexamined(kind))
+            job_report(job, event);
+    }
+}
+
+bool python_forms_run(struct python_forms *forms, job_runner *run, struct worker *worker,
+                      const struct job *job, struct error *err)
+{
+    if (job->trace && !job->mutant)
+        return run_traced(forms, run, worker, job, err);
+    bool in_doubt = false;
+    for (size_t i = 0; job->mutant_index != NOT_FOUND && i < job->tests.count && !in_doubt; i++)
+        in_doubt = kind_of(forms, worker->suite->matrix->tests.items[job->tests.items[i]].id) !=
+                   KIND_BEHAVIOUR;
+    if (!in_doubt)
+        return run(worker, job, err);
+    struct hearing heard = { 0 };
+    bool ok =
+        listen_to(run, worker, *job, &heard, err) && examine(forms, run, worker, job, &heard, err);
+    pass_on(forms, job, (struct bytes){ heard.events.bytes, heard.events.size });
+    buffer_free(&heard.events);
+    return ok;
+}
