@@ -25,9 +25,10 @@ COMMANDS = {
     "vitest": ("npm test --", "--reporter=verbose"),
     "mocha": ("npm test --", ""),
     "maven": ("mvn -q test", ""),
+    "gradle": ("gradle --no-daemon test", ""),
 }
 LIGHT = {"pytest", "unittest", "django", "ctest", "command"}
-REPORTS = ("report.xml", "target/surefire-reports/*.xml")
+REPORTS = ("report.xml", "target/surefire-reports/*.xml", "build/test-results/test/*.xml")
 ROLES = ("checks", "bystander")
 
 
@@ -52,9 +53,9 @@ def own(project, command):
 )
 def test_same_tests_and_same_result(project, request, runner):
     subject, (command, verbose) = SUBJECTS[runner], COMMANDS[runner]
+    if runner in ("maven", "gradle"):
+        request.getfixturevalue(runner)
     need(*subject.programs)
-    if runner == "maven":
-        request.getfixturevalue("maven")
     if runner in ("jest", "vitest", "mocha"):
         (project.root / "node_modules").symlink_to(node_modules())
     project.write({**subject.files, ".killrate/config.yaml": json.dumps(subject.options)})
