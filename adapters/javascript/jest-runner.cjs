@@ -1,12 +1,9 @@
 // Jest's `testRunner`: jest-circus, with our listener.
 "use strict";
 
-const { createRequire } = require("node:module");
-const { withListener } = require("./jest-listener.cjs");
+const { partOfJest } = require("./jest-parts.cjs");
+const { plan } = require("./relay.cjs");
 
-const circusPath = ["jest-cli", "jest-config", "jest-circus/runner"].reduce(
-  (from, name) => createRequire(from).resolve(name),
-  `${process.env.KILLRATE_TOOL}/`,
-);
+const { withListener } = require(plan.pass ? "./jest-warm.cjs" : "./jest-listener.cjs");
 
-module.exports = withListener(require(circusPath).default ?? require(circusPath));
+module.exports = withListener(partOfJest("jest-circus/runner"));

@@ -8,6 +8,7 @@ module.exports = class Sequencer {
   sort(files) {
     // Jest has read every file by now, to map the modules.
     forgetOpenedFiles();
+    if (plan.pass) return require("./jest-warm.cjs").takeFiles(files);
     const wanted = new Set(plan.files);
     return files
       .filter((file) => !wanted.size || wanted.has(fromRoot(file.path)))

@@ -17,6 +17,9 @@ const values = (key) => rows.filter((row) => row[0] === key).map((row) => row[1]
 const plan = {
   root: values("root")[0],
   reply: values("reply")[0],
+  pass: values("pass")[0],
+  temp: values("temp")[0],
+  clean: values("clean")[0],
   tests: new Set(values("test")),
   files: values("file"),
   others: new Set(values("other")),
@@ -35,8 +38,10 @@ const oneLine = (text) =>
     .trim();
 
 /** @type {(file: string | undefined) => string} */
-const fromRoot = (file) =>
-  file ? relative(plan.root, file.startsWith("file:") ? fileURLToPath(file) : file) : "";
+const fromRoot = (file) => {
+  if (file?.startsWith(`${plan.root}/`)) return file.slice(plan.root.length + 1);
+  return file ? relative(plan.root, file.startsWith("file:") ? fileURLToPath(file) : file) : "";
+};
 
 /**
  * @param {any} error anything that can be thrown, or a runner's copy of it
@@ -46,20 +51,41 @@ function describe(error) {
   const types = [error?.name, error?.constructor?.name, error?.code, error?.failureType];
   const marks = ["matcherResult", "showDiff"].filter((mark) => error?.[mark]);
   const text = typeof error === "object" ? error?.message : error;
-  const origin = /^\s+at .*/m.exec(String(error?.stack))?.[0];
+  // A stack is dear to format, and says nothing more of a check.
+  const isCheck = marks.length || error?.name === "AssertionError";
+  const origin = isCheck ? "" : /^\s+at .*/m.exec(String(error?.stack))?.[0];
   return [[...types, ...marks].filter(Boolean).join(" "), text, origin].map((field) =>
-    oneLine(field).slice(0, 300),
+    oneLine(String(field ?? "").slice(0, 600)).slice(0, 300),
   );
 }
 
+/** A warm process sends these along with the next message of another kind. */
+const PATIENT_KINDS = new Set(plan.pass ? ["pass", "fail", "skip", "sites", "uses"] : []);
+let unsent = "";
+
 /**
  * @param {string} kind
- * @param {{test?: string, file?: string, number?: number, error?: unknown}} fields
+ * @param {{test?: string, file?: string, number?: number, error?: unknown, words?: string}} fields
  */
 function send(kind, fields = {}) {
   const line = [kind, fields.test ?? "", fromRoot(fields.file), fields.number ?? ""];
-  const failure = "error" in fields ? describe(fields.error) : [];
-  writeSync(channel, `${[...line, ...failure].join("\t")}\n`);
+  const rest = "error" in fields ? describe(fields.error) : [fields.words ?? ""];
+  unsent += `${[...line, ...rest].join("\t")}\n`;
+  if (!PATIENT_KINDS.has(kind)) flush();
+}
+
+function flush() {
+  writeSync(channel, unsent);
+  unsent = "";
+}
+
+/** @type {number | undefined} */
+let reply;
+const replyByte = Buffer.alloc(1);
+
+function awaitReply() {
+  reply ??= openSync(plan.reply, "r");
+  readSync(reply, replyByte);
 }
 
 /** @type {Map<string, Set<string>>} */
@@ -69,13 +95,11 @@ const idsByFile = new Map();
 const beginFile = (file) => idsByFile.delete(file);
 
 /**
- * Gives a test its id, and lists it if the plan includes it. Equal titles are numbered.
+ * Gives a test its id. Equal titles are numbered.
  * @param {string} file
  * @param {string[]} titles its suites' and its own
- * @param {number} [line]
- * @returns {string | undefined} the id, unless the test must not run
  */
-function enrol(file, titles, line) {
+function newId(file, titles) {
   const ids = idsByFile.get(file) ?? new Set();
   idsByFile.set(file, ids);
   // A title may quote a path, and each worker's copy has its own.
@@ -84,6 +108,18 @@ function enrol(file, titles, line) {
   let test = plain;
   for (let count = 2; ids.has(test); count++) test = `${plain} [${count}]`;
   ids.add(test);
+  return test;
+}
+
+/**
+ * Gives a test its id, and lists it if the plan includes it.
+ * @param {string} file
+ * @param {string[]} titles
+ * @param {number} [line]
+ * @returns {string | undefined} the id, unless the test must not run
+ */
+function enrol(file, titles, line) {
+  const test = newId(file, titles);
   const wanted = plan.tests.has(test) !== plan.except;
   if (wanted || plan.gate) send(wanted ? "test" : "out", { test, file, number: line });
   return wanted && !plan.list ? test : undefined;
@@ -105,29 +141,39 @@ function withoutIdle(files, pathOf) {
 /** @type {Map<string, bigint>} */
 const began = new Map();
 
+/**
+ * Sees each test begin and end, and has the last word on its result.
+ * @type {{start(test: string): void, finish(kind: string, test: string, error: unknown):
+ *   {kind: string, error: unknown, words?: string}}}
+ */
+const observer = { start() {}, finish: (kind, _test, error) => ({ kind, error }) };
+
 /** @param {string} test */
 function start(test) {
+  observer.start(test);
   send("start", { test });
   began.set(test, clock());
 }
 
 /**
- * @param {"pass" | "skip" | "fail" | "hook"} kind
+ * @param {"pass" | "skip" | "fail" | "hook"} result
  * @param {string} test
- * @param {unknown} [error]
+ * @param {unknown} [thrown]
  */
-function finish(kind, test, error) {
+function finish(result, test, thrown) {
   const since = began.get(test);
   began.delete(test);
   const number = since === undefined ? undefined : Number(clock() - since) / 1e6;
-  send(kind, kind === "fail" || kind === "hook" ? { test, number, error } : { test, number });
+  const { kind, error, words } = observer.finish(result, test, thrown);
+  const red = kind === "fail" || kind === "hook";
+  send(kind, red ? { test, number, error } : { test, number, words });
 }
 
 /** Says that the files opened so far were only indexed, but for modules and settings. */
 function forgetOpenedFiles() {
   if (!plan.reply) return;
   send("forget");
-  readSync(openSync(plan.reply, "r"), Buffer.alloc(1));
+  awaitReply();
   const settings = readdirSync(".").filter((name) =>
     /^(package\.json|jest\.config\..*)$/.test(name),
   );
@@ -138,7 +184,11 @@ function forgetOpenedFiles() {
 module.exports = {
   plan,
   send,
+  flush,
+  awaitReply,
+  observer,
   beginFile,
+  newId,
   enrol,
   withoutIdle,
   start,

@@ -1,10 +1,11 @@
-// Runs Vitest once, with the arguments of this script and vitest-runner.mjs in its workers.
+// Runs Vitest, with the arguments of this script and a runner of ours in its workers.
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import relay from "./relay.cjs";
 
 const { plan, send } = relay;
+const warm = plan.pass ? await import("./vitest-workers.mjs") : undefined;
 const tool = String(process.env.KILLRATE_TOOL);
 const api = createRequire(`${tool}/`).resolve("vitest/node");
 const { createVitest, parseCLI } = await import(pathToFileURL(api).href);
@@ -34,12 +35,18 @@ for (const { config } of [vitest, ...vitest.projects]) {
   config.bail = 0;
   config.typecheck.enabled = false;
   config.snapshotOptions.updateSnapshot = "none";
-  config.runner = fileURLToPath(new URL("vitest-runner.mjs", import.meta.url));
+  config.runner = fileURLToPath(
+    new URL(warm ? "vitest-warm.mjs" : "vitest-runner.mjs", import.meta.url),
+  );
 }
 
-await vitest.start(plan.files.length ? plan.files.map((file) => join(plan.root, file)) : filter);
-for (const error of vitest.state.getUnhandledErrors())
-  send("trouble", { file: error?.VITEST_TEST_PATH, error });
+if (warm) {
+  await warm.keepWorker(vitest, filter);
+} else {
+  await vitest.start(plan.files.length ? plan.files.map((file) => join(plan.root, file)) : filter);
+  for (const error of vitest.state.getUnhandledErrors())
+    send("trouble", { file: error?.VITEST_TEST_PATH, error });
+}
 await vitest.close();
 send("done");
 process.exit();

@@ -52,7 +52,8 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t,
     else if (engine->suite.can.isolate && engine->clean->tests[t].profile.quality != TRACE_EXACT)
         alone_ms = fmax(alone_ms, FIRST_USE_MS + FIRST_USE_SHARE * engine->clean->startup_ms);
     /* Ten times a quick test's time, falling to three times a slow one's. */
-    double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + test->setup_ms, alone_ms);
+    double setup_ms = engine->suite.can.keeps_files ? 0 : test->setup_ms;
+    double base_ms = 7 * fmin(own_ms, 200) + 3 * fmax(own_ms + setup_ms, alone_ms);
     struct limit limit = scale(base_ms, limit_tier);
     if (engine->suite.can.meter_cpu)
         limit.cpu_ms = metered_cpu_ms(base_ms, limit_tier);
@@ -95,7 +96,8 @@ static void take_result(struct attempt *attempt, struct result *result, const st
                                .detail = arena_strdup(attempt->worker->scratch, event->detail),
                                .given = true,
                                .searched = event->searched,
-                               .had_second_limit = alone && attempt->lone_factor > 1,
+                               .had_second_limit =
+                                   (alone || event->long_limit) && attempt->lone_factor > 1,
                                .fingerprint = result->fingerprint };
 }
 
@@ -151,6 +153,9 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
         if_first[i] = limit_times(limits[i], attempt->lone_factor);
         contends |= (job.mutant || attempt->trial->is_control) &&
                     engine->clean->tests[tests.items[i]].profile.contends;
+        if (job.mutant && engine->suite.can.keeps_files &&
+            reach_uses(engine->clean->reach, tests.items[i], job.mutant))
+            LIST_PUSH(arena, &job.readers, tests.items[i]);
     }
     pthread_mutex_unlock(&engine->lock);
     job.tests = attempt->asked = tests;
@@ -251,6 +256,7 @@ bool trial_alone(struct engine *engine, struct worker *worker, struct task *task
         return false;
     struct result *result = &task->results[index], before = *result;
     *result = trial.results[0];
+    task->unbuilt = task->kind == TASK_AUDIT ? trial.unbuilt : task->unbuilt;
     result->given = true;
     result->least = least;
     result->control = before.control;

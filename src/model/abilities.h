@@ -15,6 +15,9 @@ struct abilities {
     /* Its isolation levels short of FRESH can change what a test does. The engine then checks each
      * level against a traced job on clean code, and gives each test the first that holds. */
     bool shortcuts;
+    /* Its shortcuts keep a test file loaded, and load it anew where a test must be alone. The
+     * set-up of a file is then no part of any test's time. */
+    bool keeps_files;
     bool searches;    /* it can take a job as a search */
     bool meter_cpu;   /* `cpu_ms` binds only the test itself, in a process that has loaded it */
     bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */

@@ -38,10 +38,12 @@ struct event {
     bool weak;      /* EVENT_TEST: as in struct test */
     bool test_code; /* EVENT_TEST: `file` holds only tests, so it must not be mutated */
     bool in_setup;  /* EVENT_LINES: only its fixtures executed them, and not its body */
-    /* EVENT_LINES: set-up that it shares executed them. EVENT_FIXTURE: forks find it made. */
+    /* EVENT_LINES, EVENT_SITES: set-up that it shares executed them. EVENT_FIXTURE: shortcuts find
+     * it made. */
     bool inherited;
     bool searched;       /* the job was taken as a search */
     bool alone;          /* no other test had run in its process */
+    bool long_limit;     /* it was not alone, yet had its limit from `limits_if_first` */
     bool tidy;           /* it is known to have left nothing behind for the next test */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     const char *detail;  /* a line on why it failed; may be NULL */

@@ -142,6 +142,10 @@ void audit_record(struct plan *plan, const struct task *task)
     if (task->stopped || settle_dispute(plan, m, t, *task->results) || stored == OUTCOME_UNKNOWN)
         return;
     run->audited++;
+    if (task->unbuilt) {
+        cells_reject(plan, m, task->unbuilt);
+        return;
+    }
     if (outcomes_agree(stored, found))
         return;
     if (++run->audit_disagreed * WIDEN_CELLS <= WIDEN_LIMIT)

@@ -22,6 +22,8 @@
 #define TRACED_TIMES 2
 /* Each further test file adds this share of the first one's load. */
 #define FURTHER_FILE 0.15
+/* Where files are kept loaded, this share of the tests is red, and leaves the next a new load. */
+#define RELOADING_SHARE 0.3
 /* By rough reach, all tests may reach what runs at load. About this share of them do. */
 #define ROUGH_LOAD_SHARE 0.25
 /* The rows so far correct the estimate once they are so many, and make up this share of it or this
@@ -32,7 +34,7 @@
 
 void estimate_begin(struct plan *plan)
 {
-    double startup_ms = plan->clean->startup_ms;
+    double startup_ms = plan->clean->startup_ms, setup_ms = 0;
     /* A fork's cost grows with what the process has loaded. These guesses err low, since a kind of
      * task that looks dear is never tried, and so never corrected. */
     plan->costs = plan->can.shortcuts
@@ -42,7 +44,11 @@ void estimate_begin(struct plan *plan)
                                         .load_ms = 60 + startup_ms / 20,
                                         .search_ms = 2 + startup_ms / 2000 }
                       : (struct costs){ .task_ms = 1, .cell_ms = 2, .load_ms = 1 + startup_ms };
-    plan->costs.fresh_ms = startup_ms;
+    for (size_t f = 0; plan->can.keeps_files && f < plan->matrix->fixtures.count; f++)
+        setup_ms += plan->matrix->fixtures.items[f].cost_ms / (double)plan->matrix->fixtures.count;
+    if (plan->can.keeps_files)
+        plan->costs = (struct costs){ .task_ms = 2, .cell_ms = 0.5, .load_ms = 10 + setup_ms / 10 };
+    plan->costs.fresh_ms = startup_ms + setup_ms;
     double least_ms = plan->can.shortcuts ? MOST_RUNNER_MS : 0;
     for (size_t t = 0; t < plan->matrix->tests.count; t++)
         least_ms = fmin(least_ms, plan->matrix->tests.items[t].cost_ms);
@@ -54,8 +60,9 @@ bool estimate_loads(const struct plan *plan, uint32_t m)
     const struct mutant *mutant = &plan->matrix->mutants.items[m];
     if (mutant->row.isolation >= ISOLATION_COLD || plan->goal.reference)
         return true;
-    if (!plan->can.shortcuts)
-        return !bitset_has(plan->goal.switched, m);
+    if (!plan->can.shortcuts || plan->can.keeps_files)
+        return !bitset_has(plan->goal.switched, m) ||
+               (plan->can.shortcuts && own_runs_at_load(plan->own_index, m));
     return mutant->origin != ORIGIN_GENERATED || !mutant->edits.items->unit_end ||
            own_runs_at_load(plan->own_index, m);
 }
@@ -67,17 +74,19 @@ static double own_ms(const struct plan *plan, uint32_t t)
 
 double estimate_test_ms(const struct plan *plan, uint32_t t)
 {
-    enum isolation least = profile_of(plan, t)->least;
+    enum isolation least = profile_of(plan, t)->least,
+                   loaded = plan->can.keeps_files ? ISOLATION_ALONE : ISOLATION_COLD;
     return fmax(0, own_ms(plan, t) - plan->costs.spared_ms) + fork_setup_ms(plan, t) +
-           (least == ISOLATION_FRESH  ? plan->costs.fresh_ms
-            : least == ISOLATION_COLD ? plan->costs.load_ms
-                                      : plan->costs.cell_ms);
+           (least == ISOLATION_FRESH ? plan->costs.fresh_ms
+            : least >= loaded        ? plan->costs.load_ms
+                                     : plan->costs.cell_ms);
 }
 
 double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
-    double load_setup_ms = plan->matrix->tests.items[t].setup_ms - fork_setup_ms(plan, t);
+    double load_setup_ms =
+        plan->can.keeps_files ? 0 : plan->matrix->tests.items[t].setup_ms - fork_setup_ms(plan, t);
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
            (estimate_loads(plan, m) ? plan->costs.load_ms + load_setup_ms : plan->costs.task_ms);
 }
@@ -119,6 +128,8 @@ static double loads_of(const struct plan *plan, struct ids tests)
 {
     if (!plan->can.shortcuts)
         return 1;
+    if (plan->can.keeps_files)
+        return (double)count_files(plan, tests) + RELOADING_SHARE * (double)tests.count;
     return tests.count ? 1 + FURTHER_FILE * (double)(count_files(plan, tests) - 1) : 0;
 }
 
@@ -131,6 +142,8 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
     if (task->kind == TASK_SUITE)
         return startup_ms +
                (plan->clean->first_run_ms - startup_ms) * count / (double)plan->all_tests.count;
+    if (task->kind == TASK_LONE && plan->can.keeps_files)
+        return ms + count * plan->costs.load_ms;
     if (task->kind == TASK_LONE && plan->can.shortcuts)
         return traced * (ms + count * plan->costs.task_ms +
                          (double)count_files(plan, task->tests) * plan->costs.load_ms);

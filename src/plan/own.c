@@ -138,10 +138,23 @@ static void add_sites_on(const struct own_index *index, struct ids lines, struct
     }
 }
 
+/* The lines of a switched build show more than its counters do. */
+static void keep_visited(struct arena *scratch, const struct own_index *index, struct ids sites,
+                         struct bitset candidates)
+{
+    struct ids found = bitset_ids(scratch, candidates);
+    for (size_t i = 0; i < found.count && found.items[i] < index->matrix->mutants.count; i++)
+        if (bitset_has(index->switched, found.items[i]))
+            bitset_remove(candidates, found.items[i]);
+    bitset_add_all(candidates, sites);
+}
+
 void own_index_loading(struct own_index *index)
 {
     struct arena *scratch = arena_new();
     add_sites_on(index, reach_load_lines(scratch, index->reach), index->at_load);
+    if (index->can.trace_sites)
+        keep_visited(scratch, index, reach_load_sites(scratch, index->reach), index->at_load);
     arena_free(scratch);
 }
 
@@ -174,17 +187,6 @@ static struct ids mutants_among(struct arena *arena, const struct own_index *ind
         *left_out = true;
     }
     return found;
-}
-
-/* The lines of a switched build show more than its counters do. */
-static void keep_visited(struct arena *scratch, const struct own_index *index, struct trace trace,
-                         struct bitset candidates)
-{
-    struct ids found = bitset_ids(scratch, candidates);
-    for (size_t i = 0; i < found.count && found.items[i] < index->matrix->mutants.count; i++)
-        if (bitset_has(index->switched, found.items[i]))
-            bitset_remove(candidates, found.items[i]);
-    bitset_add_all(candidates, trace.sites);
 }
 
 static bool loads_into(struct arena *scratch, const struct own_index *index, uint32_t candidate,
@@ -255,8 +257,8 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     add_sites_on(index, trace.lines, executed);
     add_sites_on(index, by_body ? trace.body_lines : trace.lines, candidates);
     if (index->can.trace_sites) {
-        keep_visited(scratch, index, trace, executed);
-        keep_visited(scratch, index, trace, candidates);
+        keep_visited(scratch, index, trace.sites, executed);
+        keep_visited(scratch, index, trace.sites, candidates);
     }
     for (size_t i = 0; i < trace.used.count; i++)
         bitset_add_all(candidates, index->files[trace.used.items[i]].all);

@@ -298,7 +298,9 @@ static enum plan_answer give_out(struct plan *plan, uint32_t worker, struct task
 {
     task->worker = worker;
     plan->set_up[worker] =
-        task->keeps_setup ? plan->matrix->tests.items[*task->tests.items].file : NULL;
+        task->keeps_setup || (plan->can.keeps_files && task->tests.count)
+            ? plan->matrix->tests.items[task->tests.items[task->tests.count - 1]].file
+            : NULL;
     task->expected_ms = estimate_task_ms(plan, task);
     mark_busy(plan, task, true);
     return PLAN_TASK;

@@ -217,8 +217,9 @@ void reach_doubt(struct reach *reach, uint32_t test)
 uint64_t reach_fingerprint(const struct reach *reach, const struct event *event)
 {
     uint32_t file = event->file ? map_get(&reach->matrix->file_paths, event->file) : NOT_FOUND;
-    bool counts = event->kind == EVENT_SITES || (event->kind == EVENT_LINES && !event->inherited &&
-                                                 file != NOT_FOUND && reach->files[file].is_code);
+    bool counts = !event->inherited &&
+                  (event->kind == EVENT_SITES ||
+                   (event->kind == EVENT_LINES && file != NOT_FOUND && reach->files[file].is_code));
     uint64_t sum = 0;
     for (size_t i = 0; counts && i < event->numbers.count; i++)
         sum += hash_bytes(&event->numbers.items[i], sizeof(uint32_t), file);
@@ -292,13 +293,24 @@ struct trace reach_trace(struct reach *reach, uint32_t test)
                            .idle = owner->idle };
 }
 
-struct ids reach_load_lines(struct arena *arena, struct reach *reach)
+static struct ids touched_at_load(struct arena *arena, struct reach *reach, enum touched kind,
+                                  size_t count)
 {
     update_index(reach);
-    struct bitset lines = bitset_new(arena, reach->matrix->lines.count);
+    struct bitset things = bitset_new(arena, count);
     for (size_t o = reach->every_loading; o < reach->owners.count; o++)
-        bitset_add_all(lines, reach->owners.items[o].touched[TOUCHED_LINES]);
-    return bitset_ids(arena, lines);
+        bitset_add_all(things, reach->owners.items[o].touched[kind]);
+    return bitset_ids(arena, things);
+}
+
+struct ids reach_load_lines(struct arena *arena, struct reach *reach)
+{
+    return touched_at_load(arena, reach, TOUCHED_LINES, reach->matrix->lines.count);
+}
+
+struct ids reach_load_sites(struct arena *arena, struct reach *reach)
+{
+    return touched_at_load(arena, reach, TOUCHED_SITES, reach->matrix->mutants.count);
 }
 
 static void add_line_owners(const struct reach *reach, uint32_t file, uint32_t first, uint32_t last,
@@ -404,6 +416,20 @@ struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t muta
     return loading;
 }
 
+bool reach_uses(struct reach *reach, uint32_t test, const struct mutant *mutant)
+{
+    update_index(reach);
+    const uint32_t owners[] = { test, reach->every_loading, reach->tests[test].group };
+    bool uses = false;
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        const struct trace_owner *owner = &reach->owners.items[owners[i]];
+        uses |= owner->anything;
+        for (size_t k = 0; k < mutant->edits.count; k++)
+            uses |= ids_contain(owner->touched[TOUCHED_USED], mutant->edits.items[k].file);
+    }
+    return uses;
+}
+
 bool reach_sees_file(struct reach *reach, uint32_t file)
 {
     update_index(reach);
@@ -415,7 +441,7 @@ static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
 {
     struct test *test = &reach->matrix->tests.items[t];
     struct trace trace = reach_trace(reach, t);
-    bool exact = trace.quality == TRACE_EXACT;
+    bool exact = trace.quality == TRACE_EXACT, unseen = false;
     const uint32_t owners[] = { t, reach->every_loading, reach->tests[t].group };
     bitset_clear(files);
     for (size_t i = 0; exact && i < COUNT_OF(owners); i++)
@@ -429,8 +455,11 @@ static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
     }
     test->spawns = trace.spawns;
     test->rough = trace.quality == TRACE_ROUGH;
-    test->traced =
-        (reach->can.trace_lines || reach->can.trace_sites) && trace.quality && !trace.anything;
+    /* No site shows in code that runs beyond the switch. */
+    for (size_t i = 0; reach->can.trace_sites && !trace.lines.count && i < test->used.count; i++)
+        unseen |= reach->matrix->files.items[test->used.items[i]].mutable;
+    test->traced = (reach->can.trace_lines || reach->can.trace_sites) && trace.quality &&
+                   !trace.anything && !unseen;
     test->lines = ids_copy(reach->described, trace.lines);
     test->files = bitset_ids(reach->described, files);
     test->files_known = reach->can.trace_files && exact && !trace.anything;

@@ -47,6 +47,10 @@ struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant
 /* Those of `tests` whose loading it may affect. */
 struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t mutant,
                          struct ids tests);
+/* Whether any part of a file that the mutant edits may matter to the test, by its exact trace. */
+bool reach_uses(struct reach *reach, uint32_t test, const struct mutant *mutant);
+/* The switched mutants whose sites run while any tests are loaded. */
+struct ids reach_load_sites(struct arena *arena, struct reach *reach);
 /* Whether some test is known to load or open the file. */
 bool reach_sees_file(struct reach *reach, uint32_t file);
 

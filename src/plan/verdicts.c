@@ -294,7 +294,9 @@ static double value_here(const struct plan *plan, uint32_t t)
     double value = plan->tests[t].value;
     if (!file || text_equal(file, plan->matrix->tests.items[t].file))
         return value;
-    return value / (1 + value * fork_setup_ms(plan, t) / (1 - MISS_CHANCE));
+    double setup_ms =
+        plan->can.keeps_files ? plan->matrix->tests.items[t].setup_ms : fork_setup_ms(plan, t);
+    return value / (1 + value * setup_ms / (1 - MISS_CHANCE));
 }
 
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)

@@ -63,6 +63,7 @@ struct job {
     uint32_t mutant_index;       /* NOT_FOUND for one that is not in the matrix */
     bool switched; /* turn it on by its switch; otherwise it is on disk, and may need a build */
     struct ids loading; /* the tests whose loading may run its site, before they start */
+    struct ids readers; /* those to which any part of the mutant's file may matter (EVENT_USES) */
     struct ids tests;   /* indexes in the matrix, sorted */
     /* Tests that have not been seen to pass in this way. If the runner can cheaply take the mutant
      * out again after a red result of one, it runs that one once more, and reports EVENT_CONTROL.

@@ -115,7 +115,8 @@ static bool build_rounds(struct work *work, struct error *err)
     bool ok = true, again = true;
     for (int number = 1; ok && again; number++) {
         struct build_round round = { .arena = arena_new(), .setting = work->memory.setting };
-        ok = write_boards(work, err) && request->build(request->context, &round, err) &&
+        ok = write_boards(work, err) &&
+             (!request->build || request->build(request->context, &round, err)) &&
              workspace_keep(request->workspace, err);
         work->result->built = ok && !round.failure;
         work->result->failure = arena_strdup(request->arena, round.failure);
@@ -134,6 +135,8 @@ static void take_board(const struct work *work, uint32_t f)
     const char *path = work->matrix->files.items[f].path;
     if (work->texts[f].data != board->source.data)
         LIST_PUSH(arena, &result->files, (struct rendered_file){ path, work->texts[f] });
+    if (board->counter != NOT_FOUND)
+        LIST_PUSH(arena, &result->line_counters, (struct line_counter){ board->counter, 0, path });
     for (size_t i = 0; i < board->functions.count; i++) {
         const struct switched_function *function = &board->functions.items[i];
         LIST_PUSH(arena, &result->line_counters,

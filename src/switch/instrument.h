@@ -32,12 +32,13 @@ struct instrument_request {
     struct strings test_code; /* files that hold only tests, whatever they are called */
     const char *import;       /* the path that sources import the switch by; may be NULL */
     bool keeps_unbuilt;       /* a mutant that the compiler refuses is not rejected */
-    /* Builds what is in `workspace`. Code that does not compile is no error. */
+    /* Builds what is in `workspace`. Code that does not compile is no error. NULL if the sources
+     * run as they are. */
     bool (*build)(void *context, struct build_round *round, struct error *err);
     void *context;
 };
 
-/* A visit to the counter shows that this line ran. */
+/* A visit to the counter shows that this line ran or, with line 0, that the file was loaded. */
 struct line_counter {
     uint32_t counter, line;
     const char *file;

@@ -1,10 +1,29 @@
 #include "syntax/dialect.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#include "syntax/dialect_ecmascript.h"
 
 TSNode node_field(TSNode node, const char *field)
 {
     return ts_node_child_by_field_name(node, field, (uint32_t)strlen(field));
+}
+
+bool node_fills(TSNode node, const char *slots)
+{
+    TSNode parent = ts_node_parent(node);
+    if (!slots || ts_node_is_null(parent))
+        return false;
+    TSTreeCursor cursor = ts_tree_cursor_new(parent);
+    for (bool more = ts_tree_cursor_goto_first_child(&cursor);
+         more && !ts_node_eq(ts_tree_cursor_current_node(&cursor), node);)
+        more = ts_tree_cursor_goto_next_sibling(&cursor);
+    const char *field = ts_tree_cursor_current_field_name(&cursor);
+    ts_tree_cursor_delete(&cursor);
+    char slot[128];
+    snprintf(slot, sizeof slot, "%s.%s", ts_node_type(parent), field ? field : "");
+    return text_in_list(slots, '|', slot);
 }
 
 static struct bytes between(struct bytes source, uint32_t start, uint32_t end)
@@ -172,6 +191,9 @@ static const struct dialect dialects[] = {
       .holders = "block",
       .blocks = "block",
       .refuses = rust_refuses },
+    { .language = "javascript", .header = "", ECMASCRIPT_DIALECT },
+    { .language = "typescript", .header = TYPESCRIPT_HEADER, ECMASCRIPT_DIALECT },
+    { .language = "tsx", .header = TYPESCRIPT_HEADER, ECMASCRIPT_DIALECT },
 };
 
 const struct dialect *dialect_of(const struct language *language)

@@ -1,20 +1,36 @@
 /* Finds where each mutant's copy stands, and moves it when the compiler objects. */
 #include "syntax/switchboard.h"
 
-#include <stdio.h>
 #include <string.h>
+
+static uint32_t opening_of(const struct switchboard *board, TSNode block)
+{
+    uint32_t opening = ts_node_start_byte(block) + 1;
+    for (uint32_t i = 0; board->dialect->stays_first && i < ts_node_named_child_count(block); i++) {
+        TSNode statement = ts_node_named_child(block, i);
+        if (board->dialect->stays_first(board->source, statement))
+            opening = ts_node_end_byte(statement);
+        else if (!ts_node_is_extra(statement))
+            break;
+    }
+    return opening;
+}
 
 static void find_functions(struct switchboard *board, TSNode node, uint32_t *next_counter)
 {
     TSNode body =
         node_is(node, board->dialect->functions) ? node_field(node, "body") : (TSNode){ 0 };
-    if (!ts_node_is_null(body) && board->source.data[ts_node_start_byte(body)] == '{') {
+    bool is_block = !ts_node_is_null(body) && board->source.data[ts_node_start_byte(body)] == '{';
+    if (is_block || (!ts_node_is_null(body) && board->dialect->counts_expressions)) {
         bool refused = board->dialect->refuses(board->source, node, FORM_STATEMENTS);
         LIST_PUSH(board->arena, &board->functions,
                   (struct switched_function){ .node = node,
                                               .body = body,
                                               .first_line = ts_node_start_point(node).row + 1,
                                               .last_line = ts_node_end_point(node).row + 1,
+                                              .opening = is_block ? opening_of(board, body)
+                                                                  : ts_node_start_byte(body),
+                                              .is_expression = !is_block,
                                               .counter = (*next_counter)++,
                                               .width = refused ? WIDTH_NONE : WIDTH_NARROW });
     }
@@ -35,6 +51,7 @@ struct switchboard *switchboard_open(struct arena *arena, const struct language 
     ts_parser_set_language(parser, language->grammar());
     board->tree = ts_parser_parse_string(parser, NULL, source.data, (uint32_t)source.size);
     ts_parser_delete(parser);
+    board->counter = board->dialect->footer ? (*next_counter)++ : NOT_FOUND;
     find_functions(board, ts_tree_root_node(board->tree), next_counter);
     return board;
 }
@@ -56,17 +73,6 @@ const struct switched_function *switchboard_function(const struct switchboard *b
     return innermost;
 }
 
-static bool fills_slot(TSNode node, TSNode parent, const char *slots)
-{
-    const char *field = NULL;
-    for (uint32_t i = 0; slots && i < ts_node_child_count(parent) && !field; i++)
-        if (ts_node_eq(ts_node_child(parent, i), node))
-            field = ts_node_field_name_for_child(parent, i);
-    char slot[128];
-    snprintf(slot, sizeof slot, "%s.%s", ts_node_type(parent), field ? field : "");
-    return slots && text_in_list(slots, '|', slot);
-}
-
 /* Puts the mutant's copy at `node`, if a choice may stand there. */
 static bool place_at(const struct switchboard *board, struct switched_mutant *mutant, TSNode node,
                      bool is_body)
@@ -85,9 +91,9 @@ static bool place_at(const struct switchboard *board, struct switched_mutant *mu
             return false; /* a block with a label */
         start += braced;
         end -= braced;
-    } else if (fills_slot(node, parent, dialect->conditions)) {
+    } else if (node_fills(node, dialect->conditions)) {
         form = FORM_CONDITION;
-    } else if (fills_slot(node, parent, dialect->values)) {
+    } else if (node_fills(node, dialect->values)) {
         form = FORM_VALUE;
     } else if ((dialect->statements && !node_is(node, dialect->statements)) ||
                (dialect->holders && !node_is(parent, dialect->holders))) {
@@ -100,50 +106,73 @@ static bool place_at(const struct switchboard *board, struct switched_mutant *mu
     mutant->end = end;
     mutant->form = form;
     mutant->exact = dialect->exact || is_body;
+    mutant->braced = node_fills(node, dialect->braced);
     return true;
+}
+
+/* What is only put at the start of a body needs no copy. */
+static bool place_at_opening(const struct switchboard *board, struct switched_mutant *mutant,
+                             const struct switched_function *function)
+{
+    struct edit *edit = &mutant->edit;
+    uint32_t brace = ts_node_start_byte(function->body);
+    const char *leave = board->dialect->leave;
+    if (function->is_expression)
+        return false;
+    if (leave && edit->start == brace && edit->end == ts_node_end_byte(function->body) &&
+        edit->text.size == 2 && memcmp(edit->text.data, "{}", 2) == 0) {
+        edit->start = edit->end = function->opening;
+        edit->text = (struct bytes){ leave, strlen(leave) };
+    } else if (edit->start == brace && edit->end == function->opening && *edit->text.data == '{') {
+        edit->start = function->opening;
+        edit->text = (struct bytes){ edit->text.data + 1, edit->text.size - 1 };
+    }
+    if (edit->start != function->opening || edit->end != function->opening)
+        return false;
+    mutant->start = mutant->end = function->opening;
+    mutant->form = FORM_STATEMENTS;
+    mutant->exact = true;
+    return true;
+}
+
+/* Tries each node from the edit up to `top`, which is a function's body or the root. */
+static bool place_below(const struct switchboard *board, struct switched_mutant *mutant, TSNode top)
+{
+    bool top_is_block = node_is(top, board->dialect->blocks);
+    for (TSNode node = ts_node_descendant_for_byte_range(top, mutant->edit.start, mutant->edit.end);
+         ; node = ts_node_parent(node)) {
+        TSNode content = top_is_block ? node : ts_node_parent(node);
+        if (!ts_node_is_null(content) && place_at(board, mutant, node, ts_node_eq(content, top)))
+            return true;
+        if (ts_node_eq(node, top))
+            return false;
+    }
 }
 
 static bool place(const struct switchboard *board, struct switched_mutant *mutant)
 {
-    const struct switched_function *function = &board->functions.items[mutant->function];
-    struct edit *edit = &mutant->edit;
-    uint32_t opening = ts_node_start_byte(function->body) + 1;
-    if (function->width > mutant->width)
+    const struct switched_function *function =
+        mutant->function == NOT_FOUND ? NULL : &board->functions.items[mutant->function];
+    if (function && function->width > mutant->width)
         mutant->width = function->width;
     if (mutant->width == WIDTH_NONE)
         return false;
-    /* What is only put at the start of a body needs no copy. */
-    if (edit->start + 1 == opening && edit->end == opening && *edit->text.data == '{') {
-        edit->start = opening;
-        edit->text = (struct bytes){ edit->text.data + 1, edit->text.size - 1 };
-    }
-    if (edit->start == opening && edit->end == opening) {
-        mutant->start = mutant->end = opening;
-        mutant->form = FORM_STATEMENTS;
-        mutant->exact = true;
+    if (function && place_at_opening(board, mutant, function))
         return true;
-    }
-    if (edit->start < opening)
-        return false;
-    bool body_is_block = node_is(function->body, board->dialect->blocks);
-    for (TSNode node = ts_node_descendant_for_byte_range(function->body, edit->start, edit->end);;
-         node = ts_node_parent(node)) {
-        bool is_body = ts_node_eq(body_is_block ? node : ts_node_parent(node), function->body);
-        if (place_at(board, mutant, node, is_body))
-            return true;
-        if (ts_node_eq(node, function->body))
-            return false;
-    }
+    if (function && !function->is_expression && mutant->edit.start >= function->opening)
+        return place_below(board, mutant, function->body);
+    return board->dialect->outside_bodies && mutant->width == WIDTH_NARROW &&
+           place_below(board, mutant, ts_tree_root_node(board->tree));
 }
 
 void switchboard_add(struct switchboard *board, uint32_t number, struct edit edit)
 {
     const struct switched_function *function = switchboard_function(board, edit.start, edit.end);
-    if (!function)
-        return;
-    struct switched_mutant mutant = { .number = number,
-                                      .edit = edit,
-                                      .function = (uint32_t)(function - board->functions.items) };
+    struct switched_mutant mutant = {
+        .number = number,
+        .edit = edit,
+        .function = function ? (uint32_t)(function - board->functions.items) : NOT_FOUND
+    };
     if (place(board, &mutant))
         LIST_PUSH(board->arena, &board->mutants, mutant);
 }
@@ -186,7 +215,9 @@ bool switchboard_settle(struct switchboard *board)
     for (size_t i = 0; i < board->mutants.count; i++) {
         struct switched_mutant *mutant = &board->mutants.items[i];
         /* Where the switch itself broke the code, an error in a copy proves nothing. */
-        bool sound = !board->functions.items[mutant->function].blamed;
+        bool sound = mutant->function == NOT_FOUND
+                         ? !board->blamed
+                         : !board->functions.items[mutant->function].blamed;
         if (mutant->blamed && sound) {
             mutant->problem = mutant->exact ? mutant->blamed : NULL;
             mutant->width = mutant->exact ? WIDTH_NONE : WIDTH_BODY;

@@ -20,6 +20,8 @@ enum width { WIDTH_NARROW, WIDTH_BODY, WIDTH_NONE };
 struct switched_function {
     TSNode node, body;
     uint32_t first_line, last_line;
+    uint32_t opening;   /* the byte at which its counter goes */
+    bool is_expression; /* its body is one */
     uint32_t counter;
     enum width width; /* with WIDTH_NONE it is left as it is */
     bool blamed;
@@ -32,9 +34,9 @@ struct switched_mutant {
     const char *problem; /* set if it does not compile */
     uint32_t counter;    /* from the last rendering */
     /* Where its copy stands. */
-    uint32_t function, start, end;
+    uint32_t function, start, end; /* the first is NOT_FOUND outside all functions */
     enum form form;
-    bool exact;
+    bool exact, braced;
     const char *blamed;
 };
 
@@ -48,6 +50,7 @@ struct switchboard {
     const struct dialect *dialect;
     struct bytes source;
     TSTree *tree;
+    uint32_t counter; /* the file's own; NOT_FOUND if the dialect has no footer */
     LIST_OF(struct switched_function) functions; /* by start */
     LIST_OF(struct switched_mutant) mutants;
     LIST_OF(struct rendered_line) lines;

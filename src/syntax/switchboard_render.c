@@ -4,11 +4,13 @@
 #include "base/buffer.h"
 #include "syntax/switchboard.h"
 
-/* A piece of code and the mutants that have a copy of it. A function's opening is an empty one. */
+/* A piece of code and the mutants that have a copy of it. A function's opening is an empty one. A
+ * body that is an expression is one without mutants, and has FORM_COUNT. */
 struct unit {
     uint32_t start, end, counter;
     enum form form;
     struct ids mutants; /* places in the board */
+    bool braced;
 };
 
 struct rendering {
@@ -90,16 +92,32 @@ static void put_copies(struct rendering *out, const struct unit *unit, struct id
                    (struct ids){ mutants.items + half, mutants.count - half, 0 });
 }
 
+static void put_unit(struct rendering *out, const struct unit *unit)
+{
+    const char *prefix = out->board->dialect->prefix;
+    /* What stays first in a body may lack its semicolon. */
+    if (unit->start == unit->end && !strchr("{;", out->board->source.data[unit->start - 1]))
+        buffer_add_char(&out->text, ';');
+    if (unit->form == FORM_COUNT) {
+        buffer_printf(&out->text, "(%sat(%u), ", prefix, unit->counter);
+        put_range(out, unit->end, true);
+        buffer_add_char(&out->text, ')');
+    } else if (unit->mutants.count) {
+        buffer_add(&out->text, "{", unit->braced);
+        put_choice(out, unit, unit->mutants, (struct ids){ 0 });
+        buffer_add(&out->text, "}", unit->braced);
+    } else {
+        buffer_printf(&out->text, " %sat(%u);", prefix, unit->counter);
+    }
+}
+
 /* The source up to `end`, with the units in it if `nested`. */
 static void put_range(struct rendering *out, uint32_t end, bool nested)
 {
     while (nested && out->next < out->units.count && out->units.items[out->next].start < end) {
         const struct unit *unit = &out->units.items[out->next++];
         put_source(out, unit->start);
-        if (unit->mutants.count)
-            put_choice(out, unit, unit->mutants, (struct ids){ 0 });
-        else
-            buffer_printf(&out->text, " %sat(%u);", out->board->dialect->prefix, unit->counter);
+        put_unit(out, unit);
     }
     put_source(out, end);
 }
@@ -131,10 +149,14 @@ static void gather_units(struct rendering *out)
     struct map places = { 0 };
     for (size_t i = 0; i < board->functions.count; i++) {
         const struct switched_function *function = &board->functions.items[i];
-        uint32_t opening = ts_node_start_byte(function->body) + 1;
+        bool whole = function->is_expression;
         if (function->width != WIDTH_NONE)
-            unit_for(out, &places,
-                     (struct unit){ opening, opening, function->counter, FORM_STATEMENTS, { 0 } });
+            unit_for(
+                out, &places,
+                (struct unit){ .start = function->opening,
+                               .end = whole ? ts_node_end_byte(function->body) : function->opening,
+                               .counter = function->counter,
+                               .form = whole ? FORM_COUNT : FORM_STATEMENTS });
     }
     for (uint32_t i = 0; i < board->mutants.count; i++) {
         struct switched_mutant *mutant = &board->mutants.items[i];
@@ -142,7 +164,8 @@ static void gather_units(struct rendering *out)
             continue;
         struct unit *unit = unit_for(
             out, &places,
-            (struct unit){ mutant->start, mutant->end, mutant->number, mutant->form, { 0 } });
+            (struct unit){
+                mutant->start, mutant->end, mutant->number, mutant->form, { 0 }, mutant->braced });
         LIST_PUSH(out->scratch, &unit->mutants, i);
         mutant->counter = unit->counter;
     }
@@ -157,7 +180,7 @@ static void put_header(struct rendering *out, const char *import)
     for (uint32_t i = 0; board->dialect->header_after && i < ts_node_child_count(root); i++)
         if (node_is(ts_node_child(root, i), board->dialect->header_after))
             at = ts_node_end_byte(ts_node_child(root, i));
-    if (at > out->units.items->start)
+    if (out->units.count && at > out->units.items->start)
         return;
     put_source(out, at);
     const char *header = board->dialect->header, *field = strstr(header, "$A");
@@ -167,15 +190,30 @@ static void put_header(struct rendering *out, const char *import)
     put(out, header, strlen(header), NOT_FOUND);
 }
 
+static void put_footer(struct rendering *out)
+{
+    const struct switchboard *board = out->board;
+    for (const char *at = board->dialect->footer; *at; at++) {
+        if (*at != '$')
+            put(out, at, 1, NOT_FOUND);
+        else if (*++at == 'F')
+            buffer_printf(&out->text, "%u", board->counter);
+        else
+            board->dialect->list_state(board->source, ts_tree_root_node(board->tree), &out->text);
+    }
+}
+
 struct bytes switchboard_render(struct arena *arena, struct switchboard *board, const char *import)
 {
     struct rendering out = { .board = board, .scratch = arena_new(), .source_line = 1 };
     board->lines.count = 0;
     start_line(&out, NOT_FOUND);
     gather_units(&out);
-    if (out.units.count)
+    if (out.units.count || board->dialect->footer)
         put_header(&out, import);
     put_range(&out, (uint32_t)board->source.size, true);
+    if (board->dialect->footer)
+        put_footer(&out);
     arena_free(out.scratch);
     size_t size = out.text.size;
     return (struct bytes){ buffer_finish(&out.text, arena), size };

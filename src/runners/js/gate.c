@@ -8,24 +8,6 @@
 #include "runners/js/npm.h"
 #include "runners/relay/account.h"
 
-static const struct manager {
-    const char *program, *lock_file;
-    const char *divider; /* between a script's name and its arguments; may be NULL */
-} managers[] = { { "pnpm", "pnpm-lock.yaml", NULL },
-                 { "yarn", "yarn.lock", NULL },
-                 { "npm", "package.json", "--" } };
-
-static const struct manager *manager_of(struct arena *arena, const struct project *project)
-{
-    const struct manager *manager = managers;
-    for (; manager < managers + COUNT_OF(managers) - 1; manager++)
-        if ((project_has(project, manager->lock_file) ||
-             file_exists(path_join(arena, project->top, manager->lock_file))) &&
-            path_find_program(arena, manager->program))
-            break;
-    return manager;
-}
-
 /* A script may set NODE_OPTIONS itself, so the `node` that it finds first puts the hook back. */
 static bool add_hook(struct arena *arena, const char *adapters, const char *plan,
                      struct strings *env, struct error *err)
@@ -53,7 +35,6 @@ bool npm_gate(const struct gate *gate, const char *adapters, struct strings dire
 {
     struct arena *arena = gate->arena;
     const struct project *project = gate->suite->project;
-    const struct manager *manager = manager_of(arena, project);
     const char *plan = path_join(arena, gate->suite->temp_root->path, "plan");
     struct strings passed = gate->suite->settings->passed, env = { 0 };
     struct npm_scripts scripts = npm_find_scripts(arena, project);
@@ -69,8 +50,7 @@ bool npm_gate(const struct gate *gate, const char *adapters, struct strings dire
         struct launch launch = { .folder = project_path(arena, project, script.folder) };
         strings_extend(arena, &launch.env, env);
         if (script.name)
-            strings_add(arena, &launch.argv, manager->program, "run", script.name,
-                        passed.count ? manager->divider : NULL, NULL);
+            npm_add_run(arena, project, script.name, passed.count, &launch.argv);
         else
             strings_extend(arena, &launch.argv, direct);
         strings_extend(arena, &launch.argv, passed);

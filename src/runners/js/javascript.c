@@ -5,9 +5,11 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "runners/js/builds.h"
 #include "runners/js/gate.h"
 #include "runners/js/links.h"
 #include "runners/js/npm.h"
+#include "runners/relay/warm.h"
 
 /* The cap is on V8's heap. The process gets this much more, for its threads' stacks and its code,
  * and so that the heap runs out first and says so. */
@@ -24,6 +26,17 @@ struct state {
     size_t memory_mb;
     LIST_OF(struct package) packages;
     struct relay relay;
+    struct builds builds;
+    struct workspace *first_copy; /* the first worker's switched one */
+    struct instrumented instrumented;
+    struct visit_index index;
+};
+
+struct javascript_worker {
+    struct workspace *switched_copy;
+    struct warm *warm;
+    struct built built, built_switched;
+    bool warned; /* of a build that no script makes */
 };
 
 bool javascript_detect(const struct runner *self, const struct project *project,
@@ -116,6 +129,9 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
     if (package->tool_folder)
         LIST_PUSH(arena, &launch->env,
                   arena_printf(arena, "KILLRATE_TOOL=%s", package->tool_folder));
+    /* The switched build is not held to its types. */
+    if (request->pass)
+        LIST_PUSH(arena, &launch->env, "TS_NODE_LOG_ERROR=true");
     if (state->memory_mb) {
         const char *options = getenv("NODE_OPTIONS");
         for (size_t i = 0; i < package->call.env.count; i++)
@@ -155,6 +171,22 @@ static uint64_t environment_of(struct suite *suite)
     return hash;
 }
 
+static struct strings built_from(const struct relay *relay, const char *opened, bool switched)
+{
+    const struct state *state = relay->context;
+    return builds_sources_of(&state->builds, opened, switched);
+}
+
+static bool build(const struct relay *relay, struct worker *worker, struct workspace *workspace,
+                  size_t part, const struct job *job, const char **unbuilt, struct error *err)
+{
+    const struct state *state = relay->context;
+    struct javascript_worker *own = worker->state;
+    return builds_update(&state->builds,
+                         workspace == worker->workspace ? &own->built : &own->built_switched,
+                         worker, workspace, part, job, unbuilt, err);
+}
+
 bool javascript_start(const struct runner *self, struct suite *suite, struct error *err)
 {
     struct state *state = suite->state = ARENA_NEW(suite->arena, struct state);
@@ -164,7 +196,11 @@ bool javascript_start(const struct runner *self, struct suite *suite, struct err
         .adapters =
             path_join(suite->arena, suite->temp_root->path, "adapters/node_modules/killrate"),
         .memory_mb = suite->memory_mb,
-        .relay = { .name = self->name, .command = command, .context = state },
+        .relay = { .name = self->name,
+                   .command = command,
+                   .built_from = built_from,
+                   .build = build,
+                   .context = state },
     };
     suite->can = (struct abilities){ RELAY_ABILITIES };
     if (!npm_check_manifest(suite->project, err) || !add_packages(suite, err))
@@ -173,15 +209,105 @@ bool javascript_start(const struct runner *self, struct suite *suite, struct err
     return embedded_unpack("adapters/javascript", state->adapters, err);
 }
 
+bool javascript_prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
+                        struct error *err)
+{
+    (void)first;
+    struct state *state = suite->state;
+    struct instrument_request request = { .arena = suite->arena,
+                                          .matrix = suite->matrix,
+                                          .languages = JAVASCRIPT_LANGUAGES };
+    state->builds = builds_plan(suite, state->relay.parts, state->adapters);
+    if (!workspace_open(suite->temp_root, "s0", 0, &state->first_copy, err))
+        return false;
+    request.workspace = state->first_copy;
+    if (!instrument(&request, &state->instrumented, err))
+        return false;
+    state->index =
+        visit_index_new(suite->arena, &state->instrumented, suite->matrix->mutants.count);
+    prepared->switched = bitset_ids(suite->arena, state->instrumented.switched);
+    warm_declare(&suite->can);
+    return true;
+}
+
 bool javascript_open(struct worker *worker, struct error *err)
 {
-    return links_rebuild(worker->suite->project, worker->workspace, err);
+    const struct suite *suite = worker->suite;
+    const struct state *state = suite->state;
+    struct javascript_worker *own = worker->state =
+        ARENA_NEW(worker->arena, struct javascript_worker);
+    own->built = built_new(worker->arena, &state->builds);
+    own->built_switched = built_new(worker->arena, &state->builds);
+    if (!worker->index)
+        own->switched_copy = state->first_copy;
+    else if (!workspace_open(suite->temp_root, arena_printf(worker->arena, "s%zu", worker->index),
+                             worker->index, &own->switched_copy, err))
+        return false;
+    for (size_t i = 0; worker->index && i < state->instrumented.files.count; i++) {
+        struct rendered_file file = state->instrumented.files.items[i];
+        if (!workspace_write(own->switched_copy, file.path, file.content, err))
+            return false;
+    }
+    own->warm = warm_open(&state->relay, &state->index, worker, own->switched_copy);
+    return links_rebuild(suite->project, worker->workspace, err) &&
+           links_rebuild(suite->project, own->switched_copy, err);
+}
+
+struct hiding {
+    const struct job *job;
+    const struct matrix *matrix;
+};
+
+/* A test that loads an old build passes whatever the mutant does. */
+static void hide_passes(void *context, const struct event *event)
+{
+    const struct job *job = ((const struct hiding *)context)->job;
+    const struct matrix *matrix = ((const struct hiding *)context)->matrix;
+    struct event shown = *event;
+    if (event->kind == EVENT_RESULT && event->outcome == OUTCOME_PASS &&
+        ids_contain(job->readers, map_get(&matrix->test_ids, event->test)))
+        shown.outcome = OUTCOME_UNKNOWN;
+    job_report(job, shown);
 }
 
 bool javascript_run(struct worker *worker, const struct job *job, struct error *err)
 {
-    const struct state *state = worker->suite->state;
-    return relay_run(&state->relay, worker, job, err);
+    const struct suite *suite = worker->suite;
+    const struct state *state = suite->state;
+    struct javascript_worker *own = worker->state;
+    if (!job->readers.count || !builds_cannot_show(&state->builds, job->mutant))
+        return warm_run(own->warm, job, err);
+    if (!own->warned)
+        progress_warn(suite->progress,
+                      "tests load a build of '%s', and no 'build' script makes it, so they are "
+                      "unknown on the mutants of that package; add the script to its package.json",
+                      suite->matrix->files.items[job->mutant->edits.items->file].path);
+    own->warned = true;
+    struct job hidden = *job;
+    hidden.take = hide_passes;
+    hidden.context = &(struct hiding){ job, suite->matrix };
+    return warm_run(own->warm, &hidden, err);
+}
+
+void javascript_reset(struct worker *worker)
+{
+    warm_reset(((struct javascript_worker *)worker->state)->warm);
+}
+
+void javascript_close(struct worker *worker)
+{
+    struct javascript_worker *own = worker->state;
+    if (!own)
+        return;
+    warm_reset(own->warm);
+    if (worker->index)
+        workspace_close(own->switched_copy);
+}
+
+void javascript_stop(struct suite *suite)
+{
+    if (suite->state)
+        workspace_close(((struct state *)suite->state)->first_copy);
 }
 
 bool javascript_gate(struct suite *suite, const struct gate_request *request,

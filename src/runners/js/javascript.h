@@ -26,14 +26,21 @@ struct javascript_tool {
 bool javascript_detect(const struct runner *self, const struct project *project,
                        const struct settings *settings);
 bool javascript_start(const struct runner *self, struct suite *suite, struct error *err);
+bool javascript_prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
+                        struct error *err);
 bool javascript_open(struct worker *worker, struct error *err);
 bool javascript_run(struct worker *worker, const struct job *job, struct error *err);
+void javascript_reset(struct worker *worker);
+void javascript_close(struct worker *worker);
+void javascript_stop(struct suite *suite);
 bool javascript_gate(struct suite *suite, const struct gate_request *request,
                      struct gate_result *result, struct error *err);
 
+#define JAVASCRIPT_LANGUAGES "javascript|typescript|tsx"
 #define JAVASCRIPT_RUNNER                                                                          \
-    .languages = "javascript|typescript|tsx", .precedence = 15, .imitates = true,                  \
+    .languages = JAVASCRIPT_LANGUAGES, .precedence = 15, .imitates = true,                         \
     .detect = javascript_detect, .start = javascript_start, .open = javascript_open,               \
-    .run = javascript_run, .gate = javascript_gate
+    .prepare = javascript_prepare, .run = javascript_run, .reset = javascript_reset,               \
+    .close = javascript_close, .stop = javascript_stop, .gate = javascript_gate
 
 #endif

@@ -2,12 +2,12 @@
 
 #include <fnmatch.h>
 #include <glob.h>
-#include <jansson.h>
 #include <string.h>
 
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/shell.h"
+#include "runners/js/packages.h"
 
 /* In the order in which a dependency on one is taken to mean that it runs the tests. */
 static const char *const packaged_tools[] = { "vitest", "jest", "mocha" };
@@ -26,8 +26,7 @@ struct search {
     const char *first; /* the script that the search began with */
 };
 
-/* NULL if there is none, or with `err` set. */
-static json_t *read_manifest(struct arena *arena, const char *folder, struct error *err)
+json_t *npm_read_manifest(struct arena *arena, const char *folder, struct error *err)
 {
     const char *path = path_join(arena, folder, "package.json");
     char *text;
@@ -43,7 +42,7 @@ static json_t *read_manifest(struct arena *arena, const char *folder, struct err
 bool npm_check_manifest(const struct project *project, struct error *err)
 {
     struct arena *arena = arena_new();
-    json_t *manifest = read_manifest(arena, project->root, err);
+    json_t *manifest = npm_read_manifest(arena, project->root, err);
     bool ok = manifest || !project_has(project, "package.json");
     json_decref(manifest);
     arena_free(arena);
@@ -169,7 +168,7 @@ static void search_package(struct arena *arena, const struct project *project, c
 {
     struct error ignored;
     const char *path = project_path(arena, project, folder);
-    json_t *manifest = read_manifest(arena, path, &ignored);
+    json_t *manifest = npm_read_manifest(arena, path, &ignored);
     struct search search = { arena, path,  folder, json_object_get(manifest, "scripts"),
                              calls, "test" };
     size_t before = calls->count;
@@ -178,24 +177,6 @@ static void search_package(struct arena *arena, const struct project *project, c
     if (calls->count == before)
         search_script(&search, search.first, (struct words){ 0 }, 0);
     json_decref(manifest);
-}
-
-static void search_workspaces(struct arena *arena, const struct project *project,
-                              const json_t *manifest, struct npm_calls *calls)
-{
-    const json_t *patterns = json_object_get(manifest, "workspaces");
-    if (json_is_object(patterns))
-        patterns = json_object_get(patterns, "packages");
-    struct strings folders = { 0 };
-    for (size_t i = 0; i < json_array_size(patterns); i++) {
-        const char *pattern = json_string_value(json_array_get(patterns, i));
-        if (pattern)
-            strings_extend(arena, &folders,
-                           expand(arena, project->root, path_normalize(arena, pattern)));
-    }
-    strings_sort(&folders);
-    for (size_t i = 0; i < folders.count; i++)
-        search_package(arena, project, folders.items[i], calls);
 }
 
 static bool imports_node_test(struct arena *arena, const struct project *project)
@@ -231,10 +212,11 @@ struct npm_calls npm_find_calls(struct arena *arena, const struct project *proje
     if (!project_has(project, "package.json"))
         return calls;
     struct error ignored;
-    json_t *manifest = read_manifest(arena, project->root, &ignored);
+    json_t *manifest = npm_read_manifest(arena, project->root, &ignored);
     search_package(arena, project, "", &calls);
-    if (!calls.count)
-        search_workspaces(arena, project, manifest, &calls);
+    struct strings folders = calls.count ? (struct strings){ 0 } : packages_folders(arena, project);
+    for (size_t i = 0; i < folders.count; i++)
+        search_package(arena, project, folders.items[i], &calls);
     const char *tool = calls.count ? NULL : implied_tool(arena, project, manifest);
     if (tool)
         LIST_PUSH(arena, &calls, (struct npm_call){ .folder = "", .tool = tool });
@@ -245,7 +227,7 @@ struct npm_calls npm_find_calls(struct arena *arena, const struct project *proje
 struct npm_scripts npm_find_scripts(struct arena *arena, const struct project *project)
 {
     struct npm_scripts scripts = { 0 };
-    json_t *manifest = read_manifest(arena, project->root, &(struct error){ 0 });
+    json_t *manifest = npm_read_manifest(arena, project->root, &(struct error){ 0 });
     const char *test =
         json_string_value(json_object_get(json_object_get(manifest, "scripts"), "test"));
     /* That is what `npm init` writes. */
@@ -262,6 +244,32 @@ struct npm_scripts npm_find_scripts(struct arena *arena, const struct project *p
     return scripts;
 }
 
+static const struct manager {
+    const char *program, *lock_file;
+    const char *divider; /* between a script's name and its arguments; may be NULL */
+} managers[] = { { "pnpm", "pnpm-lock.yaml", NULL },
+                 { "yarn", "yarn.lock", NULL },
+                 { "npm", "package.json", "--" } };
+
+static const struct manager *manager_of(struct arena *arena, const struct project *project)
+{
+    const struct manager *manager = managers;
+    for (; manager < managers + COUNT_OF(managers) - 1; manager++)
+        if ((project_has(project, manager->lock_file) ||
+             file_exists(path_join(arena, project->top, manager->lock_file))) &&
+            path_find_program(arena, manager->program))
+            break;
+    return manager;
+}
+
+void npm_add_run(struct arena *arena, const struct project *project, const char *script,
+                 bool has_arguments, struct strings *argv)
+{
+    const struct manager *manager = manager_of(arena, project);
+    strings_add(arena, argv, manager->program, "run", script,
+                has_arguments ? manager->divider : NULL, NULL);
+}
+
 const char *npm_find_package(struct arena *arena, const char *folder, const char *name)
 {
     for (;; folder = path_folder(arena, folder)) {
@@ -275,7 +283,7 @@ const char *npm_find_package(struct arena *arena, const char *folder, const char
 const char *npm_program(struct arena *arena, const char *package, const char *name)
 {
     struct error ignored;
-    json_t *manifest = read_manifest(arena, package, &ignored);
+    json_t *manifest = npm_read_manifest(arena, package, &ignored);
     const json_t *programs = json_object_get(manifest, "bin");
     const char *program =
         json_string_value(json_is_object(programs) ? json_object_get(programs, name) : programs);

@@ -2,6 +2,8 @@
 #ifndef KILLRATE_RUNNERS_JS_NPM_H
 #define KILLRATE_RUNNERS_JS_NPM_H
 
+#include <jansson.h>
+
 #include "base/project.h"
 
 /* The call of a test runner in one package. */
@@ -34,6 +36,11 @@ struct npm_scripts {
 
 /* What the project itself runs: the root's test script, or else those that lead to the calls. */
 struct npm_scripts npm_find_scripts(struct arena *arena, const struct project *project);
+/* The package.json in an absolute folder. NULL if there is none, or with `err` set. */
+json_t *npm_read_manifest(struct arena *arena, const char *folder, struct error *err);
+/* Adds the command that runs a script with the project's package manager. */
+void npm_add_run(struct arena *arena, const struct project *project, const char *script,
+                 bool has_arguments, struct strings *argv);
 /* Fails if the root has a package.json that cannot be read. */
 bool npm_check_manifest(const struct project *project, struct error *err);
 /* The real folder of a package as Node finds it from `folder`, or NULL. */

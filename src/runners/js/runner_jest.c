@@ -7,8 +7,9 @@ static void command(struct arena *arena, const struct javascript_call *call, str
     const char *adapters = call->adapters;
     LIST_PUSH(arena, argv, call->program);
     strings_extend(arena, argv, call->arguments);
-    strings_add(arena, argv, "--ci", "--bail=0", "--no-cache", "--coverage=false",
-                "--watchman=false", "--passWithNoTests",
+    strings_add(arena, argv, "--ci", "--bail=0", "--coverage=false", "--watchman=false",
+                "--passWithNoTests",
+                arena_printf(arena, "--cacheDirectory=%s", call->request->cache),
                 arena_printf(arena, "--testRunner=%s/jest-runner.cjs", adapters),
                 arena_printf(arena, "--testSequencer=%s/jest-sequencer.cjs", adapters),
                 arena_printf(arena, "--reporters=%s/jest-reporter.cjs", adapters), NULL);
@@ -20,7 +21,7 @@ static const struct javascript_tool tool = {
                "--watch|--watchAll|--watchman|--no-watchman|--passWithNoTests|--updateSnapshot|-u|"
                "--onlyChanged|-o|--onlyFailures|-f|--lastCommit|--changedSince=|--runInBand|-i|"
                "--maxWorkers=|-w=|--maxConcurrency=|--forceExit|--reporters=|--shard=|"
-               "--testRunner=|--testSequencer=|--json|--outputFile=",
+               "--cacheDirectory=|--testRunner=|--testSequencer=|--json|--outputFile=",
     .command = command,
 };
 

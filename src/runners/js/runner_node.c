@@ -12,8 +12,12 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 {
     const struct request *request = call->request;
     struct strings files = { 0 };
-    strings_add(arena, argv, "--require", path_join(arena, call->adapters, "node.cjs"), "--test",
-                "--test-reporter=spec", "--test-concurrency=1", NULL);
+    if (request->pass)
+        LIST_PUSH(arena, argv,
+                  arena_printf(arena, "--test-reporter=%s/node-reporter.cjs", call->adapters));
+    else
+        strings_add(arena, argv, "--require", path_join(arena, call->adapters, "node.cjs"),
+                    "--test", "--test-reporter=spec", "--test-concurrency=1", NULL);
     bool is_value = false;
     for (size_t i = 0; i < call->arguments.count; i++) {
         const char *argument = call->arguments.items[i];
@@ -23,7 +27,9 @@ static void command(struct arena *arena, const struct javascript_call *call, str
     }
     for (size_t i = 0; i < request->files.count; i++)
         LIST_PUSH(arena, argv, path_join(arena, request->root, request->files.items[i]));
-    if (!request->files.count)
+    if (request->pass)
+        LIST_PUSH(arena, argv, path_join(arena, call->adapters, "node-warm.cjs"));
+    else if (!request->files.count)
         strings_extend(arena, argv, files);
 }
 

@@ -17,8 +17,14 @@ bool request_write(const struct request *request, const char *path, struct error
 {
     struct buffer text = { 0 };
     buffer_printf(&text, "root\t%s\nchannel\t%s\n", request->root, request->channel);
-    if (request->reply)
-        buffer_printf(&text, "reply\t%s\n", request->reply);
+    const char *const paths[][2] = { { "reply", request->reply },
+                                     { "pass", request->pass },
+                                     { "temp", request->temp },
+                                     { "clean", request->clean_root },
+                                     { "cache", request->cache } };
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i][1])
+            buffer_printf(&text, "%s\t%s\n", paths[i][0], paths[i][1]);
     buffer_printf(&text, "%s%s%s", request->except ? "flag\texcept\n" : "",
                   request->gate ? "flag\tgate\n" : "", request->list_only ? "flag\tlist\n" : "");
     add_lines(&text, "test", request->tests);
@@ -29,6 +35,22 @@ bool request_write(const struct request *request, const char *path, struct error
     return ok;
 }
 
+void pass_request_write(const struct pass_request *request, struct buffer *text)
+{
+    buffer_printf(text, "pass\t%s\t%d\t%d\t%d\t%.0f\t%s%s%s%s\t%s\n", request->file,
+                  (int32_t)request->mutant, (int32_t)request->counter,
+                  (int32_t)request->file_counter, ceil(request->pause_cpu_ms),
+                  request->fresh ? "fresh " : "", request->restart ? "restart " : "",
+                  request->trace ? "trace " : "", request->watched ? "watched " : "",
+                  request->check ? request->check : "");
+    for (size_t i = 0; i < request->tests.count; i++) {
+        struct pass_test test = request->tests.items[i];
+        buffer_printf(text, "test\t%s\t%.0f\t%.0f\n", test.id, ceil(test.cpu_ms),
+                      ceil(test.wall_ms));
+    }
+    buffer_add_char(text, '\n');
+}
+
 static const char *const kind_names[] = {
     [MESSAGE_LOAD] = "load",         [MESSAGE_END] = "end",
     [MESSAGE_TEST] = "test",         [MESSAGE_START] = "start",
@@ -37,7 +59,7 @@ static const char *const kind_names[] = {
     [MESSAGE_BROKEN] = "broken",     [MESSAGE_UNATTRIBUTED] = "trouble",
     [MESSAGE_FORGET] = "forget",     [MESSAGE_USES] = "uses",
     [MESSAGE_DONE] = "done",         [MESSAGE_LEFT_OUT] = "out",
-    [MESSAGE_UNLOADED] = "unloaded",
+    [MESSAGE_UNLOADED] = "unloaded", [MESSAGE_SITES] = "sites",
 };
 
 enum { FIELD_COUNT = 7 };
@@ -65,6 +87,21 @@ bool message_take(struct arena *arena, struct buffer *pending, struct message *m
     return false;
 }
 
+unsigned message_marks(const struct message *message)
+{
+    static const char *const names[] = { "unvisited", "stale", "changed", "spawned",
+                                         "holds",     "spent", "refused", "typed" };
+    unsigned marks = 0;
+    for (size_t i = 0; *message->failure.types && i < COUNT_OF(names); i++)
+        marks |= (unsigned)text_in_list(message->failure.types, ' ', names[i]) << i;
+    return marks;
+}
+
+bool failure_is_stop(const struct failure *failure)
+{
+    return text_starts_with(failure->types, "killrate");
+}
+
 /* Shell patterns for the parts of a failure; NULL matches any. */
 static bool failure_matches(const struct failure *failure, struct failure pattern)
 {
@@ -78,6 +115,8 @@ static const struct {
     struct failure pattern;
     enum outcome outcome;
 } signs[] = {
+    { { .types = "killrateLimit*" }, OUTCOME_TIMEOUT },
+    { { .types = "killrateExit*" }, OUTCOME_CRASH },
     { { .types = "*AssertionError*" }, OUTCOME_FAIL },
     { { .types = "*AssertError*" }, OUTCOME_FAIL }, /* Sinon */
     { { .types = "*ERR_ASSERTION*" }, OUTCOME_FAIL },
@@ -148,7 +187,7 @@ bool failure_is_unbuilt(const struct failure *failure)
 
 const char *failure_detail(struct arena *arena, const struct failure *failure)
 {
-    int size = (int)strcspn(failure->types, " ");
+    int size = failure_is_stop(failure) ? 0 : (int)strcspn(failure->types, " ");
     return arena_printf(arena, "%.*s%s%s", size, failure->types, size && *failure->text ? ": " : "",
                         failure->text);
 }

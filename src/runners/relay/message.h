@@ -1,6 +1,10 @@
 /* message.h: what passes between killrate and a relay adapter. Both ways it is lines of fields that
  * tabs divide. The adapter finds its plan in the file that KILLRATE_PLAN names, and writes each
- * message to the plan's channel before it goes on, so that a hang or a crash loses none. */
+ * message to the plan's channel before it goes on, so that a hang or a crash loses none.
+ *
+ * A warm process runs the switched build, and lives on. It says MESSAGE_DONE once it has started,
+ * and after each pass. Then it waits for a byte on `reply`, and reads the next pass from the file
+ * `pass`. */
 #ifndef KILLRATE_RUNNERS_RELAY_MESSAGE_H
 #define KILLRATE_RUNNERS_RELAY_MESSAGE_H
 
@@ -11,13 +15,37 @@
 /* What one process is to do. Files are paths from `root`. */
 struct request {
     const char *root, *channel;
-    const char *reply;     /* where the answer to MESSAGE_FORGET comes; NULL if none is wanted */
+    const char *reply; /* where the answer to MESSAGE_FORGET comes; NULL if none is wanted */
+    const char *pass;  /* NULL unless the process is to be warm */
+    /* For a warm process: the tests' TMPDIR, and the root of a copy that has the clean code. */
+    const char *temp, *clean_root;
+    const char *cache;     /* a folder that lasts from one process to the next; may be NULL */
     struct strings tests;  /* those to run or, with `except`, to leave out */
     struct strings files;  /* the test files to load; empty for all */
     struct strings others; /* test files that need not be loaded */
     bool except;
     bool gate;      /* the command is the project's own, and its settings stand */
     bool list_only; /* name the tests, and run none */
+};
+
+struct pass_test {
+    const char *id;
+    double cpu_ms, wall_ms; /* past the first, a loop or a wait for nothing is a timeout */
+};
+
+/* What a warm process is to do next: run some tests of one file, in their order. */
+struct pass_request {
+    const char *file;
+    LIST_OF(struct pass_test) tests;
+    uint32_t mutant, counter; /* the one to turn on; NOT_FOUND for none */
+    uint32_t file_counter;    /* of the file whose variables are to be watched, or NOT_FOUND */
+    double pause_cpu_ms;      /* the limit outside the tests */
+    bool fresh;   /* load the file and the project's code anew, even if they are loaded */
+    bool restart; /* a load must have all the isolation that the runner gives a file */
+    bool trace;   /* send MESSAGE_SITES */
+    bool watched; /* send MESSAGE_USES, and MESSAGE_FORGET between the load and the tests */
+    /* Run nothing, but say MESSAGE_BROKEN if the type checker refuses this text for `file`. */
+    const char *check;
 };
 
 enum message_kind {
@@ -35,7 +63,22 @@ enum message_kind {
     MESSAGE_UNATTRIBUTED, /* a failure that belongs to no one test; `file` may be empty */
     MESSAGE_FORGET,       /* the files opened so far were only indexed; it waits for a reply */
     MESSAGE_USES,         /* but `file` was loaded */
-    MESSAGE_DONE,
+    /* The counters in its words were visited by `test`, or by set-up that it shares if `number` is
+     * 1. Without a test, by the loading of `file`; without that too, by the start of the process.
+     */
+    MESSAGE_SITES,
+    MESSAGE_DONE, /* from a warm process, with words for `enum pass_mark` */
+};
+
+enum pass_mark {
+    MARK_UNVISITED = 1 << 0, /* on MESSAGE_PASS: the mutant's site did not run */
+    MARK_STALE = 1 << 1,     /* code of an earlier load ran in place of this one's */
+    MARK_CHANGED = 1 << 2,   /* the tests changed a variable that is watched */
+    MARK_SPAWNED = 1 << 3,   /* they started a process or a thread */
+    MARK_HOLDS = 1 << 4,     /* the process holds what another may need, such as a port */
+    MARK_SPENT = 1 << 5,     /* it ran nothing: the pass needs a new process */
+    MARK_REFUSED = 1 << 6,   /* it ran nothing: the file, or at the start any, cannot be run warm */
+    MARK_TYPED = 1 << 7,     /* at the start: the tests' own run checks types */
 };
 
 struct failure {
@@ -48,14 +91,21 @@ struct failure {
 struct message {
     enum message_kind kind;
     const char *test, *file;
-    double number; /* NAN if left out */
-    struct failure failure;
+    double number;          /* NAN if left out */
+    struct failure failure; /* a message without one may have words in place of its types */
 };
 
 bool request_write(const struct request *request, const char *path, struct error *err);
+/* Adds the pass to `text`. An empty line ends it. */
+void pass_request_write(const struct pass_request *request, struct buffer *text);
 /* Takes the next whole message off the front of `pending`. False if there is none. */
 bool message_take(struct arena *arena, struct buffer *pending, struct message *message);
 
+/* The bits of `enum pass_mark` among its words. */
+unsigned message_marks(const struct message *message);
+
+/* Whether a warm process itself stopped the code, at a limit or as it was about to exit. */
+bool failure_is_stop(const struct failure *failure);
 /* Fail for a check that fired, timeout or memory for a limit, and else error. */
 enum outcome failure_outcome(const struct failure *failure);
 /* Whether a compiler refused the code, so that none of it ran. */

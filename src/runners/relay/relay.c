@@ -42,17 +42,29 @@ static struct session session_for(const struct relay *relay, struct worker *work
                                           .limit_ms = job->unlisted.wall_ms } };
 }
 
+void relay_report_use(const struct relay *relay, struct arena *arena, const struct job *job,
+                      struct event about, const char *opened, bool switched)
+{
+    about.kind = EVENT_USES;
+    about.file = relay->source_of ? relay->source_of(relay, arena, opened) : opened;
+    job_report(job, about);
+    struct strings sources =
+        relay->built_from ? relay->built_from(relay, opened, switched) : (struct strings){ 0 };
+    for (size_t i = 0; i < sources.count; i++) {
+        about.file = sources.items[i];
+        job_report(job, about);
+    }
+}
+
 static void report_uses(const struct session *session, const char *test)
 {
-    const struct relay *relay = session->relay;
-    if (!session->opened_whole)
+    const struct strings lists[] = { session->used, session->opened };
+    if (session->opens_missed)
         job_report(session->job, (struct event){ .kind = EVENT_USES, .test = test });
-    for (size_t i = 0; i < session->opened.count; i++) {
-        const char *file = session->opened.items[i];
-        if (relay->source_of)
-            file = relay->source_of(relay, session->tracker.arena, file);
-        job_report(session->job, (struct event){ .kind = EVENT_USES, .test = test, .file = file });
-    }
+    for (size_t k = 0; k < COUNT_OF(lists); k++)
+        for (size_t i = 0; i < lists[k].count; i++)
+            relay_report_use(session->relay, session->tracker.arena, session->job,
+                             (struct event){ .test = test }, lists[k].items[i], false);
 }
 
 static void report_test(const struct session *session, const struct entry *entry)
@@ -64,10 +76,12 @@ static void report_test(const struct session *session, const struct entry *entry
                                              .test_code = true });
     uint32_t setup = entry->file ? map_get(&session->setup_places, entry->file) : NOT_FOUND;
     if (setup != NOT_FOUND)
-        job_report(session->job, (struct event){ .kind = EVENT_FIXTURE,
-                                                 .test = entry->test,
-                                                 .name = entry->file,
-                                                 .ms = session->setup_ms.items[setup] });
+        job_report(session->job,
+                   (struct event){ .kind = EVENT_FIXTURE,
+                                   .test = entry->test,
+                                   .name = entry->file,
+                                   .inherited = session->worker->suite->can.keeps_files,
+                                   .ms = session->setup_ms.items[setup] });
 }
 
 static void report(const struct session *session)

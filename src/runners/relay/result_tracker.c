@@ -36,6 +36,7 @@ static void take_result(struct result_tracker *tracker, struct entry *entry,
 {
     if (!isnan(message->number))
         entry->ms = message->number + (isnan(entry->ms) ? 0 : entry->ms);
+    entry->unvisited = message->kind == MESSAGE_PASS && message_marks(message) & MARK_UNVISITED;
     if (message->kind == MESSAGE_PASS || message->kind == MESSAGE_SKIP)
         record(tracker, entry, message->kind == MESSAGE_PASS ? OUTCOME_PASS : OUTCOME_SKIP, NULL,
                false);
@@ -105,7 +106,9 @@ void tracker_take(struct result_tracker *tracker, const struct message *message)
     case MESSAGE_BROKEN:
         if (!tracker->broken.file)
             tracker->broken = *message;
-        record_for_file(tracker, message->file, OUTCOME_LOAD_ERROR,
+        record_for_file(tracker, message->file,
+                        failure_is_stop(&message->failure) ? failure_outcome(&message->failure)
+                                                           : OUTCOME_LOAD_ERROR,
                         failure_detail(tracker->arena, &message->failure));
         break;
     case MESSAGE_UNATTRIBUTED:
@@ -113,6 +116,9 @@ void tracker_take(struct result_tracker *tracker, const struct message *message)
         break;
     case MESSAGE_DONE:
         tracker->done = true;
+        tracker->marks = message_marks(message);
+        break;
+    case MESSAGE_SITES:
         break;
     default:
         take_about_test(tracker, message);

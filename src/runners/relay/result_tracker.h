@@ -12,6 +12,7 @@ struct entry {
     double ms;
     const char *detail;
     bool running, alone, shared_failure;
+    bool unvisited; /* it passed, and the mutant's site did not run */
 };
 
 /* Start from all zero but for `arena`, `whole_suite` and `limit_ms`. */
@@ -26,6 +27,7 @@ struct result_tracker {
     const char *file;      /* the last one heard of; NULL before any */
     bool file_open;        /* it has not ended */
     bool done;             /* the adapter said that it is */
+    unsigned marks;        /* of that message */
     bool died;             /* a process below the adapter's did, before its time */
     const char *unbuilt;   /* why a compiler refused the code, or NULL */
     struct message broken; /* the first file that did not load; its `file` is NULL if all did */

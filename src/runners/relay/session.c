@@ -1,32 +1,13 @@
 #include "runners/relay/session.h"
 
-#include <fcntl.h>
 #include <math.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "runners/common/ending.h"
 #include "runners/common/watchdog.h"
 
 /* Time for a runner to print why its child died. */
-enum { LAST_WORDS_MS = 100 };
-
-struct wire {
-    int channel, reply;
-    struct watch opens;
-    struct buffer pending;
-    double heard_ms; /* when the last message came */
-};
-
-/* We hold both ends, so that the adapter's processes can come and go. */
-static bool open_fifo(const char *path, int *fd, struct error *err)
-{
-    unlink(path);
-    *fd = mkfifo(path, 0600) == 0 ? open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC) : -1;
-    return *fd >= 0 || FAIL_SYSTEM(err, "cannot make the pipe '%s'", path);
-}
+enum { LAST_WORDS_MS = 100, SETUP_TIMES = 3 };
 
 static void charge_setup(struct session *session, const char *file, double ms)
 {
@@ -39,61 +20,73 @@ static void charge_setup(struct session *session, const char *file, double ms)
     session->setup_ms.items[place] += ms;
 }
 
-static void take_message(struct session *session, struct wire *wire, const struct message *message)
+static void take_opened(struct session *session, struct strings *files)
+{
+    if (session->opens)
+        session->opens_missed |= !watch_take_files(session->tracker.arena, session->opens, files);
+}
+
+/* `waited_ms` have passed since the message before. */
+static void take_message(struct session *session, const struct link *link,
+                         const struct message *message, double waited_ms)
 {
     struct result_tracker *tracker = &session->tracker;
-    if (message->kind == MESSAGE_FORGET && session->request.reply) {
-        watch_take(&wire->opens);
-        file_write_all(wire->reply, "\n", 1);
+    if (message->kind == MESSAGE_FORGET) {
+        take_opened(session, &session->forgotten);
+        link_reply(link);
     } else if (message->kind == MESSAGE_USES) {
-        LIST_PUSH(tracker->arena, &session->opened, message->file);
+        LIST_PUSH(tracker->arena, &session->used, message->file);
+    } else if (message->kind == MESSAGE_SITES) {
+        LIST_PUSH(tracker->arena, &session->sites, *message);
     }
     bool idle = !tracker->running;
     tracker_take(tracker, message);
-    double now_ms = clock_ms();
     if (idle && tracker->file && message->kind != MESSAGE_LOAD && message->kind != MESSAGE_DONE)
-        charge_setup(session, tracker->file, now_ms - wire->heard_ms);
-    wire->heard_ms = now_ms;
-}
-
-static void take_messages(struct session *session, struct wire *wire)
-{
-    char chunk[4096];
-    struct message message;
-    for (ssize_t size; (size = read(wire->channel, chunk, sizeof chunk)) > 0;) {
-        buffer_add(&wire->pending, chunk, (size_t)size);
-        while (message_take(session->tracker.arena, &wire->pending, &message))
-            take_message(session, wire, &message);
-    }
+        charge_setup(session, tracker->file, waited_ms);
+    session->hooks_ms = message->kind == MESSAGE_END ? 0 : session->hooks_ms + waited_ms;
+    if (message->kind >= MESSAGE_PASS && message->kind <= MESSAGE_FAIL && message->number > 0)
+        session->hooks_ms -= message->number;
 }
 
 /* Between tests a process may be starting, loading a file or running any test's set-up. */
-static double pause_limit_ms(const struct session *session)
+struct limit session_pause_limit(const struct session *session)
 {
-    double longest_ms = 0;
+    const struct suite *suite = session->worker->suite;
+    double longest_ms = 0, setup_ms = 0;
     for (size_t i = 0; i < session->tracker.entries.count; i++)
         longest_ms = fmax(longest_ms, session->tracker.entries.items[i].limit_ms);
-    return session->job->startup.wall_ms + longest_ms;
+    /* Whichever file is loaded first pays for what it shares with the others. */
+    for (size_t t = 0; suite->can.keeps_files && t < suite->matrix->tests.count; t++)
+        setup_ms = suite->matrix->tests.items[t].setup_ms > setup_ms
+                       ? suite->matrix->tests.items[t].setup_ms
+                       : setup_ms;
+    struct limit startup = session->job->startup;
+    return (struct limit){ startup.cpu_ms + SETUP_TIMES * setup_ms,
+                           startup.wall_ms + longest_ms + SETUP_TIMES * setup_ms };
 }
 
-static bool follow(struct session *session, struct wire *wire, struct process *process,
+static bool follow(struct session *session, struct link *link, double pause_ms,
                    enum process_wake *wake, struct error *err)
 {
     struct result_tracker *tracker = &session->tracker;
-    double pause_ms = pause_limit_ms(session);
     struct watchdog watchdog = { 0 };
-    wire->heard_ms = clock_ms();
+    struct message message;
+    double heard_ms = clock_ms();
     do {
         double limit_ms = tracker->running ? tracker_limit_ms(tracker) : pause_ms;
-        if (wire->heard_ms >= watchdog.since_ms)
+        if (heard_ms >= watchdog.since_ms)
             watchdog_restart(&watchdog, (struct limit){ limit_ms, limit_ms });
-        if (!watchdog_wait(&watchdog, process, wire->channel, wake, err))
+        if (!watchdog_wait(&watchdog, link->process, link->channel, wake, err))
             return false;
-        if (*wake != WAKE_TIMEOUT)
-            take_messages(session, wire);
+        while (*wake != WAKE_TIMEOUT && !tracker->done &&
+               link_take(tracker->arena, link, &message)) {
+            double now_ms = clock_ms();
+            take_message(session, link, &message, now_ms - heard_ms);
+            heard_ms = now_ms;
+        }
     } while (*wake == WAKE_READABLE && !tracker->done && !tracker->died);
     enum process_wake ignored;
-    return !tracker->died || process_wait(process, -1, LAST_WORDS_MS, &ignored, err);
+    return !tracker->died || process_wait(link->process, -1, LAST_WORDS_MS, &ignored, err);
 }
 
 static void explain_early_end(struct session *session)
@@ -110,39 +103,44 @@ static void explain_early_end(struct session *session)
         tracker_cut_short(tracker, OUTCOME_CRASH, "its process ended without a result");
 }
 
+bool session_follow(struct session *session, struct link *link, struct limit pause,
+                    struct error *err)
+{
+    enum process_wake wake = WAKE_ENDED;
+    bool ok = follow(session, link, pause.wall_ms, &wake, err);
+    if (!session->tracker.done) {
+        link_close(session->tracker.arena, link, &session->process);
+        if (wake == WAKE_TIMEOUT)
+            session->process.end = PROCESS_TIMED_OUT;
+        if (ok)
+            explain_early_end(session);
+    }
+    tracker_settle(&session->tracker);
+    take_opened(session, &session->opened);
+    return ok;
+}
+
 bool session_run(struct session *session, struct error *err)
 {
     struct arena *arena = session->tracker.arena;
-    const struct workspace *workspace = session->worker->workspace;
-    struct request *request = &session->request;
-    struct wire wire = { .channel = -1, .reply = -1, .opens.fd = -1 };
-    request->root = workspace->root;
-    request->channel = path_join(arena, workspace->folder, "channel");
+    struct workspace *workspace = session->worker->workspace;
+    const struct relay *relay = session->relay;
+    if (relay->build && !relay->build(relay, session->worker, workspace, session->part,
+                                      session->job, &session->tracker.unbuilt, err))
+        return false;
+    if (session->tracker.unbuilt)
+        return true;
+    struct watch opens = { .fd = -1 };
     if (session->job->trace) {
-        request->reply = path_join(arena, workspace->folder, "reply");
-        wire.opens = workspace_watch_opens(arena, workspace);
+        opens = workspace_watch_opens(arena, workspace);
+        session->opens = &opens;
     }
-    struct launch launch = worker_launch(session->worker);
-    struct process *process = NULL;
-    enum process_wake wake = WAKE_ENDED;
-    bool ok = open_fifo(request->channel, &wire.channel, err) &&
-              (!request->reply || open_fifo(request->reply, &wire.reply, err)) &&
-              relay_launch(session->relay, arena, session->part, request, workspace->folder,
-                           &launch, err) &&
-              process_open(&launch, &process, err) && follow(session, &wire, process, &wake, err);
-    process_close(arena, process, &session->process);
-    if (wake == WAKE_TIMEOUT)
-        session->process.end = PROCESS_TIMED_OUT;
-    if (ok && !session->tracker.done)
-        explain_early_end(session);
-    tracker_settle(&session->tracker);
-    if (session->job->trace)
-        session->opened_whole = watch_take_files(arena, &wire.opens, &session->opened);
-    watch_close(&wire.opens);
-    buffer_free(&wire.pending);
-    if (wire.channel >= 0)
-        close(wire.channel);
-    if (wire.reply >= 0)
-        close(wire.reply);
+    struct link link;
+    bool ok = link_open(&link, arena, relay, session->worker, workspace, session->part,
+                        session->job->trace, &session->request, err) &&
+              session_follow(session, &link, session_pause_limit(session), err);
+    link_close(arena, &link, link.process ? &session->process : NULL);
+    session->opens = NULL;
+    watch_close(&opens);
     return ok;
 }

@@ -1,0 +1,127 @@
+// Makes Mocha a warm process. Each test file gets a Mocha and modules of its own.
+"use strict";
+
+const { resolve } = require("node:path");
+const { catchExit, limited } = require("./limits.cjs");
+const { ids, listen } = require("./mocha-listener.cjs");
+const { useModules, currentModules, evaluate, isProjectFile } = require("./modules.cjs");
+const { plan, beginFile, newId, fromRoot } = require("./relay.cjs");
+const { state } = require("./switch.cjs");
+const { tsNodeChecker } = require("./types.cjs");
+const { serve, announce, blocksAbove } = require("./warm.cjs");
+
+const exit = process.exit.bind(process);
+
+/** @type {(mocha: any, file: string) => Promise<void>} */
+async function loadInto(mocha, file) {
+  mocha.suite.emit("pre-require", globalThis, file, mocha);
+  mocha.suite.emit("require", await evaluate(file), file, mocha);
+  mocha.suite.emit("post-require", globalThis, file, mocha);
+}
+
+/** @type {(mocha: any, file: string) => Map<string, any>} */
+function listTests(mocha, file) {
+  const { suite, options } = mocha;
+  const tests = new Map();
+  if (suite.hasOnly()) suite.filterOnly();
+  suite.hasOnly = () => false;
+  beginFile(file);
+  suite.eachTest((/** @type {any} */ test) => {
+    if (options.grep && options.grep.test(test.fullTitle()) === Boolean(options.invert)) return;
+    if (resolve(test.file ?? file) !== file) return;
+    ids.set(test, newId(file, test.titlePath()));
+    tests.set(ids.get(test), test);
+    test.fn &&= limited(test.fn, 0, 1);
+  });
+  return tests;
+}
+
+/** @type {(mocha: any, run: Function, tests: any[]) => Promise<void>} */
+async function runSome(mocha, run, tests) {
+  for (const [suite, children] of blocksAbove(tests, (node) => node.parent)) {
+    suite.tests = children.filter((child) => child.type === "test");
+    suite.suites = children.filter((child) => child.type !== "test");
+  }
+  let runner;
+  await new Promise((done) => {
+    runner = run.call(mocha, done);
+    listen(runner);
+  });
+  await new Promise(require("node:timers").setImmediate);
+  /** @type {any} */ (runner).dispose();
+}
+
+/**
+ * What --require has loaded holds on to the project's code as it was then.
+ * @param {string[]} required
+ * @returns {Promise<any[]>} their root hooks
+ */
+async function requireAnew(required) {
+  const hooks = [];
+  for (const name of required) {
+    const file = /^\.|^\//.test(name) || require("node:fs").existsSync(name) ? resolve(name) : "";
+    const found = file ? require.resolve(file) : "";
+    const exported = isProjectFile(found) ? (await evaluate(found))?.mochaHooks : undefined;
+    hooks.push(typeof exported === "function" ? await exported() : exported);
+  }
+  return hooks.filter(Boolean);
+}
+
+/** @type {(Mocha: any, run: Function, model: any) => import("./warm.cjs").Runner} */
+function runnerFor(Mocha, run, model) {
+  const files = model.files.map((/** @type {string} */ file) => resolve(file));
+  const setupRanCode = state.modules.files.size > 0;
+  const reporter = class Silent {};
+  let loads = 0;
+  return {
+    holds: model.hasGlobalSetupFixtures?.(),
+    checkTypes: tsNodeChecker(),
+    objects: (_file, restart) => (restart ? "spent" : undefined),
+    async load(file) {
+      const modules = loads++ ? useModules() : currentModules();
+      const anew = setupRanCode && loads > 1;
+      const mocha = new Mocha({
+        ...model.options,
+        ...(anew && { rootHooks: undefined }),
+        reporter,
+        failZero: false,
+        enableGlobalSetup: false,
+        enableGlobalTeardown: false,
+      });
+      mocha.cleanReferencesAfterRun(false).lazyLoadFiles(true);
+      for (const hooks of anew ? await requireAnew(model.options.require ?? []) : [])
+        mocha.rootHooks(hooks);
+      // Files without tests may set things up for all.
+      for (const each of files)
+        if (each === file || !plan.others.has(fromRoot(each))) await loadInto(mocha, each);
+      const tests = listTests(mocha, file);
+      return {
+        global: globalThis,
+        run(wanted) {
+          useModules(modules);
+          const found = wanted.flatMap((id) => tests.get(id) ?? []);
+          return found.length ? runSome(mocha, run, found) : Promise.resolve();
+        },
+      };
+    },
+  };
+}
+
+/** @param {any} Mocha */
+exports.takeOver = (Mocha) => {
+  const { run } = Mocha.prototype;
+  Mocha.prototype.loadFiles = Mocha.prototype.loadFilesAsync = async () => {};
+  Mocha.prototype.run = function () {
+    const fit = this.cleanReferencesAfterRun && this.lazyLoadFiles && !this.options.delay;
+    const context = {};
+    (async () => {
+      if (!fit) return announce(undefined);
+      await this.runGlobalSetup?.(context);
+      catchExit(process);
+      await serve(runnerFor(Mocha, run, this));
+      await this.runGlobalTeardown?.(context);
+      exit();
+    })();
+    return {};
+  };
+};

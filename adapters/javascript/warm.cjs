@@ -1,0 +1,231 @@
+// The life of a warm process: it loads test files, and makes passes over their tests.
+"use strict";
+
+const childProcess = /** @type {any} */ (require("node:child_process"));
+const { syncBuiltinESMExports } = require("node:module");
+const { setImmediate } = require("node:timers");
+const { getHeapStatistics } = require("node:v8");
+const threads = /** @type {any} */ (require("node:worker_threads"));
+const limits = require("./limits.cjs");
+const { lastPass, nextPass } = require("./pass.cjs");
+const { plan, send, awaitReply, observer } = require("./relay.cjs");
+const { contentOf, saveGlobals, saveProcess } = require("./surroundings.cjs");
+const { state } = require("./switch.cjs");
+
+/** Of the most that the heap may hold. */
+const FULL_SHARE = 0.5;
+/** Timers that tests have left running. With any, a wait for nothing takes longer to tell. */
+const MOST_TIMERS = 4;
+
+/**
+ * A test file as a runner has loaded it.
+ * @typedef {object} Load
+ * @property {any} global the object that its tests see as such
+ * @property {(ids: string[]) => Promise<unknown>} run reports each of those tests that it has
+ * @property {() => string[]} [files] those that it loaded from a cache, unopened
+ *
+ * @typedef {object} Runner
+ * @property {(file: string, before: Load | undefined, pass: Pass) => Promise<Load>} load
+ * @property {(file: string, restart: boolean) => "spent" | "refused" | undefined} objects to a load
+ * @property {boolean} [keepsOne] a load takes the place of all others
+ * @property {boolean} [holds] it has global set-up to undo
+ * @property {(file: string, mutated: string) => void} [checkTypes] throws if they are wrong
+ *
+ * @typedef {ReturnType<typeof lastPass>} Pass
+ * @typedef {{load: Load, modules: typeof state.modules, restore: () => void, spoilt: boolean}} Kept
+ */
+
+/** @type {Map<string, Kept>} */
+const kept = new Map();
+/** @type {Kept | undefined} the one whose globals are in place */
+let entered;
+/** @type {Pass} */
+let pass;
+/** @type {Set<string>} */
+let marks = new Set();
+/** @type {string | undefined} */
+let lastTest;
+let loads = 0;
+let setupHit = false;
+
+/** @param {{test?: string, file?: string, number?: number}} owner */
+function sendVisits(owner) {
+  const visited = /** @type {Set<number> | undefined} */ (state.visited);
+  if (visited?.size) send("sites", { ...owner, words: [...visited].join(" ") });
+  visited?.clear();
+}
+
+function endPause() {
+  setupHit ||= state.hit;
+  state.hit = false;
+}
+
+observer.start = (test) => {
+  sendVisits({ test, number: 1 });
+  endPause();
+  limits.restart(pass.limits.get(test) ?? pass.pause);
+  lastTest = test;
+};
+
+observer.finish = (kind, test, error) => {
+  const stopped = limits.restart(pass.pause);
+  const unvisited = pass.mutant >= 0 && !state.hit && !setupHit;
+  if (test === lastTest) sendVisits({ test });
+  state.hit = false;
+  if (kind !== "pass" || stopped) entered = undefined;
+  if (stopped) return { kind: kind === "hook" ? kind : "fail", error: stopped };
+  return { kind, error, words: unvisited ? "unvisited" : "" };
+};
+
+function watchSpawning() {
+  const spawners = [
+    [childProcess.ChildProcess.prototype, "spawn"],
+    ...["spawnSync", "execSync", "execFileSync"].map((name) => [childProcess, name]),
+    [threads, "Worker"],
+  ];
+  for (const [owner, name] of spawners)
+    owner[name] = new Proxy(owner[name], {
+      apply: (...call) => marks.add("spawned") && Reflect.apply(...call),
+      construct: (...call) => marks.add("spawned") && Reflect.construct(...call),
+    });
+  syncBuiltinESMExports();
+}
+
+function isFull() {
+  const heap = getHeapStatistics();
+  const timers = limits.pendingResources().filter((kind) => kind === "Timeout");
+  return heap.used_heap_size > FULL_SHARE * heap.heap_size_limit || timers.length > MOST_TIMERS;
+}
+
+const isListening = () => limits.pendingResources().includes("TCPServerWrap");
+
+/** @type {(runner: Runner, restoreProcess: () => void) => Promise<Kept | undefined>} */
+async function loadFile(runner, restoreProcess) {
+  const { file } = pass;
+  const before = kept.get(file);
+  if (!entered) (before ?? [...kept.values()].at(-1))?.restore();
+  if (loads++) state.modules = { files: new Map() };
+  restoreProcess();
+  if (runner.keepsOne) kept.clear();
+  kept.delete(file);
+  entered = undefined;
+  send("load", { file });
+  try {
+    const load = await runner.load(file, before?.load, pass);
+    const stopped = limits.restart(pass.pause);
+    if (stopped) throw stopped;
+    const restores = [saveGlobals(load.global), saveProcess(load.global.process)];
+    const restore = () => restores.forEach((each) => void each());
+    entered = { load, modules: state.modules, restore, spoilt: state.hit };
+    kept.set(file, entered);
+  } catch (error) {
+    send("broken", { file, error: limits.restart(pass.pause) ?? error });
+  }
+  sendVisits({ file });
+  send("end");
+  return entered;
+}
+
+/** @param {Kept} loaded */
+async function runTests(loaded) {
+  if (entered !== loaded) loaded.restore();
+  entered = loaded;
+  state.modules = loaded.modules;
+  if (pass.watched) {
+    send("forget");
+    awaitReply();
+  }
+  marks.delete("spawned");
+  const watched = () => contentOf(loaded.modules.files.get(pass.fileCounter)?.() ?? []);
+  const before = watched();
+  if (pass.limits.size) await loaded.load.run([...pass.limits.keys()]);
+  // Lets Node report the rejections that nothing has handled.
+  await new Promise(setImmediate);
+  if (lastTest) sendVisits({ test: lastTest, number: 1 });
+  const after = watched();
+  if (after.length !== before.length || after.some((value, i) => !Object.is(value, before[i])))
+    marks.add("changed");
+  for (const file of (pass.watched && loaded.load.files?.()) || []) send("uses", { file });
+}
+
+/** @type {(runner: Runner, restoreProcess: () => void) => Promise<unknown>} */
+async function makePass(runner, restoreProcess) {
+  let loaded = kept.get(pass.file);
+  // A load that ran the mutant serves only those passes that expect it.
+  const mustLoad = !loaded || pass.fresh || (loaded.spoilt && pass.fileCounter < 0);
+  const spent = mustLoad && loads && (isFull() || (pass.restart && isListening()));
+  const objection = spent
+    ? "spent"
+    : mustLoad && runner.objects(pass.file, loads > 0 && pass.restart);
+  if (objection) return marks.add(objection);
+  Object.assign(state, { mutant: pass.mutant, counter: pass.counter, hit: false, stale: false });
+  state.visited = pass.trace ? new Set() : undefined;
+  lastTest = undefined;
+  limits.restart(pass.pause);
+  if (mustLoad) loaded = await loadFile(runner, restoreProcess);
+  setupHit = Boolean(loaded?.spoilt);
+  if (loaded) await runTests(loaded);
+  if (state.stale) marks.add("stale");
+  Object.assign(state, { mutant: -1, counter: -1, visited: undefined });
+}
+
+/** @param {Runner} runner */
+function checkTypes(runner) {
+  try {
+    runner.checkTypes?.(pass.file, pass.check);
+  } catch (error) {
+    send("broken", { file: pass.file, error });
+  }
+}
+
+/** @type {(runner: Runner) => string} */
+const marksOf = (runner) => [...marks, runner.holds || isListening() ? "holds" : ""].join(" ");
+
+/**
+ * Says that the process has started.
+ * @param {{holds?: boolean, checkTypes?: unknown} | undefined} runner without one, it refuses
+ */
+function announce(runner) {
+  const typed = runner?.checkTypes ? "typed" : "";
+  send("done", { words: runner ? `${typed} ${runner.holds ? "holds" : ""}` : "refused" });
+}
+
+/**
+ * Makes passes until killrate has no more, or one needs a new process.
+ * @param {Runner} runner
+ * @param {boolean} [takesOver] a pass is waiting, and "spent" is for the caller to deal with
+ */
+async function serve(runner, takesOver) {
+  sendVisits({});
+  process.env.TMPDIR = plan.temp;
+  const restoreProcess = saveProcess(process);
+  watchSpawning();
+  limits.begin();
+  if (!takesOver) announce(runner);
+  for (pass = takesOver ? lastPass() : nextPass(); pass.file; pass = nextPass()) {
+    marks = new Set();
+    if (pass.check) checkTypes(runner);
+    else await makePass(runner, restoreProcess);
+    if (takesOver && marks.has("spent")) return;
+    send("done", { words: marksOf(runner) });
+  }
+}
+
+/**
+ * @template Node
+ * @param {Node[]} tests in their order
+ * @param {(node: Node) => Node | undefined} parentOf
+ * @returns {Map<Node, Node[]>} each block above them, with only the children that lead to them
+ */
+function blocksAbove(tests, parentOf) {
+  const blocks = new Map();
+  for (let child of tests)
+    for (let parent = parentOf(child); parent; child = parent, parent = parentOf(child)) {
+      const known = blocks.get(parent);
+      if (known?.push(child)) break;
+      blocks.set(parent, [child]);
+    }
+  return blocks;
+}
+
+module.exports = { serve, announce, blocksAbove };

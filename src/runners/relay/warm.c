@@ -1,0 +1,489 @@
+/* A warm process carries state from one test to the next, and no fork undoes that. So a result
+ * stands only on these terms, and otherwise the test moves one step down:
+ *
+ *   1. In the file as it is loaded. A pass must have visited the mutant's site. A red test must
+ *      then pass on clean code, and right after that be red again.
+ *   2. With the file and the project's code loaded anew. A red test must then pass on clean code.
+ *   3. The same after a restart, which gives all the isolation that the runner has.
+ *   4. In a new process, with the mutant on disk. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "model/edits.h"
+#include "runners/relay/pass.h"
+
+/* Where the hooks that a file's tests share take longer, its red tests are checked together. */
+enum { HEAVY_HOOKS_MS = 50 };
+
+/* The job's tests of one file. Lists hold places among the job's tests. */
+struct file_job {
+    struct warm *warm;
+    struct arena *arena;
+    const struct job *job;
+    size_t part;
+    const char *file;
+    bool restart;
+    struct ids reloaded, on_disk; /* the tests that are to take step 2 or 3, and step 4 */
+};
+
+void warm_declare(struct abilities *can)
+{
+    can->trace_sites = can->trace_suite = can->shortcuts = can->keeps_files = true;
+    can->meter_cpu = can->check_build = true;
+}
+
+struct warm *warm_open(const struct relay *relay, const struct visit_index *index,
+                       struct worker *worker, struct workspace *copy)
+{
+    struct warm *warm = ARENA_NEW(worker->arena, struct warm);
+    *warm =
+        (struct warm){ .relay = relay,
+                       .index = index,
+                       .worker = worker,
+                       .copy = copy,
+                       .processes =
+                           ARENA_ARRAY(worker->arena, struct warm_process, relay->parts.count),
+                       .opens.fd = -1,
+                       .typed = bitset_new(worker->arena, worker->suite->matrix->mutants.count) };
+    for (size_t i = 0; i < relay->parts.count; i++)
+        warm->processes[i].pass_file = -1;
+    return warm;
+}
+
+void warm_reset(struct warm *warm)
+{
+    for (size_t i = 0; warm && i < warm->relay->parts.count; i++) {
+        struct warm_process *process = &warm->processes[i];
+        pass_stop(process);
+        if (process->pass_file >= 0)
+            close(process->pass_file);
+        process->pass_file = -1;
+    }
+    if (warm)
+        watch_close(&warm->opens);
+}
+
+static struct ids one(const uint32_t *place)
+{
+    return (struct ids){ (uint32_t *)place, 1, 0 };
+}
+
+static bool run(struct file_job *work, struct ids places, struct pass *pass, struct error *err)
+{
+    pass->job = work->job;
+    pass->part = work->part;
+    pass->file = work->file;
+    pass->places = places;
+    pass->restart = work->restart;
+    return pass_run(work->warm, work->arena, pass, err);
+}
+
+static struct entry *entry_at(const struct pass *pass, size_t i)
+{
+    return &pass->session.tracker.entries.items[i];
+}
+
+static bool is_green(const struct entry *entry)
+{
+    return entry->outcome == OUTCOME_PASS || entry->outcome == OUTCOME_SKIP;
+}
+
+static bool all_green(const struct pass *pass)
+{
+    for (size_t i = 0; i < pass->places.count; i++)
+        if (!is_green(entry_at(pass, i)))
+            return false;
+    return true;
+}
+
+static bool is_stale(const struct file_job *work, const struct pass *pass)
+{
+    return !work->restart && pass->session.tracker.marks & MARK_STALE;
+}
+
+/* A red result on a mutant has passed its control by now. */
+static void report(const struct file_job *work, const struct entry *entry, bool alone)
+{
+    job_report(work->job, (struct event){ .kind = EVENT_RESULT,
+                                          .test = entry->test,
+                                          .outcome = entry->outcome,
+                                          .ms = entry->ms,
+                                          .alone = alone,
+                                          .long_limit = true,
+                                          .shared_failure = entry->shared_failure && alone,
+                                          .detail = entry->detail });
+    if (work->job->mutant && outcome_catches(entry->outcome))
+        job_report(work->job, (struct event){ .kind = EVENT_CONTROL, .test = entry->test });
+}
+
+static void report_pass(const struct file_job *work, const struct pass *pass, bool alone)
+{
+    if (pass->trace)
+        pass_report_trace(work->warm, pass);
+    for (size_t i = 0; i < pass->places.count; i++)
+        report(work, entry_at(pass, i), alone);
+}
+
+static void add_all(struct file_job *work, struct ids *list, struct ids places)
+{
+    for (size_t i = 0; i < places.count; i++)
+        LIST_PUSH(work->arena, list, places.items[i]);
+}
+
+/* Runs the tests on clean code after a new load, and takes step 3 if they need it. `green` says
+ * whether they passed in the end. */
+static bool load_clean(struct file_job *work, struct ids places, struct pass *pass, bool *green,
+                       struct error *err)
+{
+    struct warm *warm = work->warm;
+    pass->fresh = pass->long_limits = true;
+    if (!run(work, places, pass, err))
+        return false;
+    *green = all_green(pass) && !is_stale(work, pass);
+    if (*green || work->restart || pass->session.tracker.marks & MARK_REFUSED)
+        return true;
+    work->restart = true;
+    if (!run(work, places, pass, err))
+        return false;
+    work->restart = *green = all_green(pass);
+    if (*green)
+        map_put(warm->worker->arena, &warm->restarting,
+                arena_strdup(warm->worker->arena, work->file), 0);
+    return true;
+}
+
+/* Step 1 for tests that were not green at `first`. */
+static bool check_red(struct file_job *work, struct ids places, struct entry *const *first,
+                      bool *spoilt, struct error *err)
+{
+    struct pass control = { .long_limits = true, .fresh = *spoilt },
+                again = { .mutated = true, .long_limits = true };
+    if (!run(work, places, &control, err))
+        return false;
+    *spoilt = !all_green(&control);
+    if (*spoilt) {
+        add_all(work, &work->reloaded, places);
+        return true;
+    }
+    if (!run(work, places, &again, err))
+        return false;
+    for (size_t i = 0; i < places.count; i++) {
+        const struct entry *entry = entry_at(&again, i);
+        if (entry->outcome != OUTCOME_UNKNOWN && !entry->unvisited &&
+            (!first[i]->outcome || outcomes_agree(first[i]->outcome, entry->outcome)))
+            report(work, entry, false);
+        else
+            LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
+    }
+    return true;
+}
+
+static bool run_loaded(struct file_job *work, struct ids places, struct error *err)
+{
+    struct pass pass = { .mutated = true };
+    if (!run(work, places, &pass, err))
+        return false;
+    struct ids red = { 0 };
+    struct entry **first = ARENA_ARRAY(work->arena, struct entry *, places.count);
+    for (size_t i = 0; i < places.count; i++) {
+        struct entry *entry = first[red.count] = entry_at(&pass, i);
+        if (pass.session.tracker.marks & MARK_REFUSED)
+            LIST_PUSH(work->arena, &work->on_disk, places.items[i]);
+        else if (!is_green(entry))
+            LIST_PUSH(work->arena, &red, places.items[i]);
+        else if (entry->unvisited)
+            LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
+        else
+            report(work, entry, false);
+    }
+    bool spoilt = false, heavy = pass.session.tracker.done &&
+                                 pass.session.hooks_ms > HEAVY_HOOKS_MS + (double)places.count;
+    for (size_t i = 0, size = heavy ? red.count : 1; i < red.count; i += size)
+        if (!check_red(work, (struct ids){ red.items + i, size, 0 }, first + i, &spoilt, err))
+            return false;
+    /* The next mutant must not find the file as this one left it. */
+    return !spoilt || work->reloaded.count ||
+           run(work, (struct ids){ 0 }, &(struct pass){ .fresh = true }, err);
+}
+
+struct doubt {
+    uint32_t place;
+    struct entry entry;
+    bool alone, stale;
+};
+
+struct doubts {
+    struct doubt *items;
+    size_t count, capacity;
+};
+
+/* With `each`, every test gets a load. Otherwise one serves until a test is red, or changes a
+ * variable of the mutant's file. */
+static bool load_mutated(struct file_job *work, struct ids places, bool each, struct doubts *doubts,
+                         struct error *err)
+{
+    bool fresh = true;
+    for (size_t i = 0; i < places.count; i++) {
+        struct pass pass = {
+            .mutated = true, .long_limits = true, .fresh = fresh, .watches_state = !each
+        };
+        if (!run(work, one(&places.items[i]), &pass, err))
+            return false;
+        const struct result_tracker *tracker = &pass.session.tracker;
+        struct doubt doubt = { places.items[i], *entry_at(&pass, 0), fresh, is_stale(work, &pass) };
+        doubt.stale |= !work->restart && doubt.entry.unvisited &&
+                       ids_contain(work->job->loading, work->job->tests.items[doubt.place]);
+        fresh = each || !is_green(&doubt.entry) || tracker->marks & MARK_CHANGED;
+        if (is_green(&doubt.entry) && !doubt.stale) {
+            report(work, &doubt.entry, doubt.alone);
+            continue;
+        }
+        LIST_PUSH(work->arena, doubts, doubt);
+        /* What becomes of a load does not depend on which test was asked for. */
+        while ((tracker->broken.file || tracker->file_open || doubt.stale) && ++i < places.count) {
+            doubt.place = places.items[i];
+            doubt.entry.test =
+                work->warm->worker->suite->matrix->tests.items[work->job->tests.items[doubt.place]]
+                    .id;
+            LIST_PUSH(work->arena, doubts, doubt);
+        }
+    }
+    return true;
+}
+
+/* Steps 2 and 3. */
+static bool run_reloaded(struct file_job *work, struct ids places, bool each, struct error *err)
+{
+    struct doubts doubts = { 0 };
+    struct ids doubted = { 0 }, again = { 0 };
+    bool had_restart = work->restart;
+    if (!load_mutated(work, places, each, &doubts, err))
+        return false;
+    for (size_t i = 0; i < doubts.count; i++)
+        LIST_PUSH(work->arena, &doubted, doubts.items[i].place);
+    struct pass control = { .fresh = true, .long_limits = true }, lone = { 0 };
+    if (doubts.count && !run(work, doubted, &control, err))
+        return false;
+    for (size_t i = 0; i < doubts.count; i++) {
+        const struct doubt *doubt = &doubts.items[i];
+        bool green = is_green(entry_at(&control, i)) && !is_stale(work, &control), together = green;
+        if (!green && !load_clean(work, one(&doubt->place), &lone, &green, err))
+            return false;
+        if (!green)
+            LIST_PUSH(work->arena, &work->on_disk, doubt->place);
+        else if (doubt->stale || (!together && work->restart != had_restart))
+            LIST_PUSH(work->arena, &again, doubt->place);
+        else
+            report(work, &doubt->entry, doubt->alone);
+    }
+    work->restart |= again.count > 0;
+    return !again.count || run_reloaded(work, again, each, err);
+}
+
+/* A red result here is checked by the engine, with the same tests on clean code. */
+static bool run_in_order(struct file_job *work, struct ids places, struct error *err)
+{
+    const struct job *job = work->job;
+    struct pass pass = { .mutated = job->mutant != NULL,
+                         .long_limits = true,
+                         .fresh = job->loading.count > 0 };
+    if (!run(work, places, &pass, err))
+        return false;
+    if (!all_green(&pass) && !pass.fresh) {
+        pass.fresh = true;
+        if (!run(work, places, &pass, err))
+            return false;
+    }
+    if (pass.session.tracker.marks & MARK_REFUSED)
+        add_all(work, &work->on_disk, places);
+    else
+        report_pass(work, &pass, false);
+    return true;
+}
+
+static bool run_mutated(struct file_job *work, struct ids places, struct error *err)
+{
+    const struct job *job = work->job;
+    struct ids loaded = { 0 }, loading = { 0 };
+    for (size_t i = 0; i < places.count; i++) {
+        uint32_t t = job->tests.items[places.items[i]];
+        LIST_PUSH(work->arena,
+                  ids_contain(job->readers, t)         ? &work->on_disk
+                  : job->isolation != ISOLATION_SHARED ? &work->reloaded
+                  : ids_contain(job->loading, t)       ? &loading
+                                                       : &loaded,
+                  places.items[i]);
+    }
+    if (job->in_order && work->on_disk.count)
+        work->on_disk = places;
+    if (job->in_order)
+        return work->on_disk.count || run_in_order(work, places, err);
+    if ((loaded.count && !run_loaded(work, loaded, err)) ||
+        (loading.count && !run_reloaded(work, loading, false, err)))
+        return false;
+    ids_sort(&work->reloaded);
+    return !work->reloaded.count || run_reloaded(work, work->reloaded, true, err);
+}
+
+static bool run_clean_anew(struct file_job *work, struct ids places, struct error *err)
+{
+    const struct job *job = work->job;
+    struct pass pass = { .trace = job->trace, .watched = job->trace && !job_is_suite(job) };
+    bool green;
+    if (!load_clean(work, places, &pass, &green, err))
+        return false;
+    if (green)
+        report_pass(work, &pass, places.count == 1 && !job_is_suite(job));
+    else
+        add_all(work, &work->on_disk, places);
+    /* The tests that did pass keep their sites. */
+    if (!green && job->trace && job_is_suite(job))
+        pass_report_trace(work->warm, &pass);
+    return true;
+}
+
+static bool run_clean(struct file_job *work, struct ids places, struct error *err)
+{
+    const struct job *job = work->job;
+    if (job_is_suite(job))
+        return run_clean_anew(work, places, err);
+    if (job->in_order)
+        return run_in_order(work, places, err);
+    struct pass first = { .fresh = job->trace, .long_limits = true },
+                second = { .trace = true, .long_limits = true };
+    bool shared = job->isolation == ISOLATION_SHARED;
+    if (shared && !run(work, places, &first, err))
+        return false;
+    /* The control run must meet the file as a mutant does, with its caches filled. */
+    if (shared && job->trace) {
+        if (!run(work, places, &second, err))
+            return false;
+        report_pass(work, &second, false);
+        return true;
+    }
+    for (size_t i = 0; i < places.count; i++)
+        if (shared && is_green(entry_at(&first, i)))
+            report(work, entry_at(&first, i), false);
+        else if (!run_clean_anew(work, one(&places.items[i]), err))
+            return false;
+    return true;
+}
+
+static bool run_on_disk(struct warm *warm, const struct job *job, struct error *err)
+{
+    struct worker *worker = warm->worker;
+    for (size_t i = 0; i < warm->relay->parts.count; i++)
+        if (warm->processes[i].holds)
+            pass_stop(&warm->processes[i]);
+    return workspace_apply(worker->workspace, worker->suite->matrix, job->mutant, err) &&
+           relay_run(warm->relay, worker, job, err);
+}
+
+static bool run_some_on_disk(struct warm *warm, struct arena *arena, const struct job *job,
+                             struct ids places, struct error *err)
+{
+    struct job some = *job;
+    struct limit *limits = ARENA_ARRAY(arena, struct limit, places.count),
+                 *if_first = ARENA_ARRAY(arena, struct limit, places.count);
+    ids_sort(&places);
+    some.switched = false;
+    some.tests = (struct ids){ 0 };
+    some.limits = limits;
+    some.limits_if_first = if_first;
+    for (size_t i = 0; i < places.count; i++) {
+        LIST_PUSH(arena, &some.tests, job->tests.items[places.items[i]]);
+        limits[i] = job->limits[places.items[i]];
+        if_first[i] = job->limits_if_first[places.items[i]];
+    }
+    return !places.count || run_on_disk(warm, &some, err);
+}
+
+/* The switched build is not held to its types, so the project's own checker sees each mutant. */
+static bool check_types(struct warm *warm, struct arena *arena, const struct job *job,
+                        bool *accepted, struct error *err)
+{
+    const struct matrix *matrix = warm->worker->suite->matrix;
+    uint32_t f = job->mutant->edits.items->file;
+    const char *file = matrix->files.items[f].path;
+    struct pass pass = { .job = job,
+                         .part = relay_part_of(warm->relay, file),
+                         .file = file,
+                         .check = path_join(arena, warm->copy->folder, "mutated") };
+    *accepted = true;
+    if (bitset_has(warm->typed, job->mutant_index) || !path_matches(TYPED_FILES, path_name(file)))
+        return true;
+    if (!pass_start(warm, arena, job, pass.part, err))
+        return false;
+    if (!warm->processes[pass.part].typed)
+        return true;
+    struct bytes text = edits_apply(arena, matrix, job->mutant->edits, f);
+    if (!workspace_apply(warm->worker->workspace, matrix, NULL, err) ||
+        !file_write(pass.check, text.data, text.size, err) || !pass_run(warm, arena, &pass, err))
+        return false;
+    *accepted = !pass.session.tracker.unbuilt;
+    if (*accepted)
+        bitset_add(warm->typed, job->mutant_index);
+    else
+        job_report(job,
+                   (struct event){ .kind = EVENT_UNBUILT, .detail = pass.session.tracker.unbuilt });
+    return true;
+}
+
+static bool run_file(struct file_job *work, struct ids places, struct error *err)
+{
+    struct warm *warm = work->warm;
+    const struct job *job = work->job;
+    const struct warm_process *process = &warm->processes[work->part];
+    if (work->file && !pass_start(warm, work->arena, job, work->part, err))
+        return false;
+    if (!work->file || process->refused ||
+        (job->mutant && ids_contain(process->start_counters,
+                                    warm->index->instrumented->counter_of[job->mutant_index]))) {
+        work->on_disk = places;
+        return true;
+    }
+    work->restart = map_get(&warm->restarting, work->file) != NOT_FOUND;
+    if (job->mutant)
+        return run_mutated(work, places, err);
+    bool ok = run_clean(work, places, err);
+    if (job->trace)
+        pass_report_start(warm, work->arena, job, work->part);
+    return ok;
+}
+
+static bool run_files(struct warm *warm, struct arena *arena, const struct job *job,
+                      struct error *err)
+{
+    const struct test *tests = warm->worker->suite->matrix->tests.items;
+    struct ids all = ids_up_to(arena, job->tests.count), on_disk = { 0 };
+    bool ok = true;
+    for (size_t first = 0, end = 0; ok && first < all.count; first = end) {
+        const char *file = tests[job->tests.items[first]].file;
+        while (end < all.count && text_equal(tests[job->tests.items[end]].file, file))
+            end++;
+        struct file_job work = { .warm = warm,
+                                 .arena = arena_new(),
+                                 .job = job,
+                                 .part = relay_part_of(warm->relay, file),
+                                 .file = file };
+        ok = run_file(&work, (struct ids){ all.items + first, end - first, 0 }, err);
+        for (size_t i = 0; i < work.on_disk.count; i++)
+            LIST_PUSH(arena, &on_disk, work.on_disk.items[i]);
+        arena_free(work.arena);
+    }
+    return ok && run_some_on_disk(warm, arena, job, on_disk, err);
+}
+
+bool warm_run(struct warm *warm, const struct job *job, struct error *err)
+{
+    bool plain = job->kind == JOB_DISCOVER || job->isolation == ISOLATION_FRESH ||
+                 (job->kind == JOB_SUITE && !job->trace);
+    if (job->mutant ? !job->switched : plain)
+        return run_on_disk(warm, job, err);
+    struct arena *arena = arena_new();
+    bool accepted = true;
+    bool ok = (!job->mutant || check_types(warm, arena, job, &accepted, err)) &&
+              (!accepted || run_files(warm, arena, job, err));
+    arena_free(arena);
+    return ok;
+}
