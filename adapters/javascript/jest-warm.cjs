@@ -110,14 +110,17 @@ class Environment {
       send("trouble", { file: this.file, error: [error].flat()[0] });
   }
 
+  undo() {
+    this.runtime.restoreAllMocks();
+    this.environment.fakeTimersModern.useRealTimers();
+    this.environment.fakeTimers.useRealTimers();
+  }
+
   /** Evaluates the set-up files and the test file again, and all that they load. */
   async reload() {
     const { config, environment, runtime, state, root, global } = this;
     this.takeErrors();
-    runtime.restoreAllMocks();
     runtime.resetModules();
-    environment.fakeTimersModern.useRealTimers();
-    environment.fakeTimers.useRealTimers();
     const timers = config.fakeTimers?.legacyFakeTimers ? "fakeTimers" : "fakeTimersModern";
     if (config.fakeTimers?.enableGlobally) environment[timers].useFakeTimers();
     global.process.env = { ...this.savedEnv };
@@ -173,7 +176,7 @@ function runnerFor(globalConfig) {
     holds: [globalConfig, ...configs].some((config) => config.globalSetup),
     checkTypes: configs.length === 1 ? tsJestChecker(configs[0]) : undefined,
     objects: (file) => (testsAt(file).length === 1 ? undefined : "refused"),
-    async load(file, _before, pass) {
+    async load(file, pass) {
       let environment = environments.get(file);
       // An environment opens each file only once.
       if (environment && !pass.restart && (environment.watched || !pass.watched)) {

@@ -1,7 +1,7 @@
 // Ends a test that loops, waits for nothing or exits, at the cost of no more than that test.
 "use strict";
 
-const { state } = require("./switch.cjs");
+const { state, VISITS_PER_CHECK } = require("./switch.cjs");
 
 // Taken now, since tests may mock or fake any of them.
 const { setTimeout, clearTimeout, setInterval } = require("node:timers");
@@ -12,7 +12,7 @@ const activeResources = process.getActiveResourcesInfo.bind(process);
 
 const LEAST_WAIT_MS = 10;
 
-/** @typedef {{cpuMs: number, wallMs: number}} Limit */
+/** @typedef {{cpuMs: number, wallMs: number, visits?: number}} Limit */
 
 /** @type {Limit} */
 let limit = { cpuMs: Infinity, wallMs: Infinity };
@@ -28,7 +28,7 @@ let usualResources = [];
 /** @type {(name: string, message: string) => Error} */
 function stop(name, message) {
   stopped ??= Object.assign(new Error(message), { name });
-  state.left = 0;
+  state.nextCheck = 0;
   return stopped;
 }
 
@@ -37,14 +37,16 @@ function cpuMs() {
   return (user + system) / 1000;
 }
 
-// The CPU time includes other threads', and the clock includes other processes'.
+/** The CPU time includes other threads', and the clock other processes', so both must agree. */
+function isPastCpuLimit() {
+  busySince ??= { wall: clock(), cpuMs: cpuMs() };
+  const wallMs = Number(clock() - busySince.wall) / 1e6;
+  return wallMs > limit.cpuMs && cpuMs() - busySince.cpuMs > limit.cpuMs;
+}
+
 state.check = () => {
   if (stopped) throw stop("", "");
-  busySince ??= { wall: clock(), cpuMs: cpuMs() };
-  if (
-    Number(clock() - busySince.wall) / 1e6 > limit.cpuMs &&
-    cpuMs() - busySince.cpuMs > limit.cpuMs
-  )
+  if (state.visits > (limit.visits ?? Infinity) || isPastCpuLimit())
     throw stop("killrateLimit", "it was still running at its limit");
 };
 
@@ -56,6 +58,8 @@ function restart(next) {
   const before = stopped;
   clearTimeout(timer);
   limit = next;
+  state.visits = 0;
+  state.nextCheck = VISITS_PER_CHECK;
   stopped = busySince = timer = undefined;
   return before;
 }

@@ -111,6 +111,8 @@ function runnerFor(Mocha, run, model) {
 exports.takeOver = (Mocha) => {
   const { run } = Mocha.prototype;
   Mocha.prototype.loadFiles = Mocha.prototype.loadFilesAsync = async () => {};
+  // Only tests that are to run are left, so counting them is needless.
+  Mocha.Runner.prototype.grepTotal = () => 1;
   Mocha.prototype.run = function () {
     const fit = this.cleanReferencesAfterRun && this.lazyLoadFiles && !this.options.delay;
     const context = {};

@@ -1,30 +1,33 @@
 // Reads what a warm process is to do next. See struct pass_request in src/runners/relay/message.h.
 "use strict";
 
-const { fstatSync, openSync, readSync } = require("node:fs");
+const { openSync, readSync } = require("node:fs");
 const { join } = require("node:path");
 const { plan, awaitReply } = require("./relay.cjs");
 
 const file = openSync(plan.pass, "r");
-let buffer = Buffer.alloc(0);
+let buffer = Buffer.alloc(4096);
 
 /** The one that was sent last. Its `file` is empty if the process is to end. */
 function lastPass() {
-  if (buffer.length < fstatSync(file).size) buffer = Buffer.alloc(2 * fstatSync(file).size);
-  readSync(file, buffer, 0, Math.min(buffer.length, 4096), 0);
-  if (!buffer.subarray(0, 4096).includes("\n\n")) readSync(file, buffer, 0, buffer.length, 0);
+  while (readSync(file, buffer, 0, buffer.length, 0) === buffer.length)
+    buffer = Buffer.alloc(2 * buffer.length);
   const [head, ...tests] = buffer
     .toString("utf8", 0, buffer.indexOf("\n\n"))
     .split("\n")
     .map((line) => line.split("\t"));
-  const [, path, mutant, counter, fileCounter, pauseMs, flags, check] = head;
+  const [, path, mutant, counter, fileCounter, mostVisits, visitTimes, pauseMs, flags, check] =
+    head;
   return {
     file: path && join(plan.root, path),
     mutant: Number(mutant),
     counter: Number(counter),
     fileCounter: Number(fileCounter),
+    mostVisits: Number(mostVisits) || Infinity,
+    visitTimes: Number(visitTimes),
     pause: { cpuMs: Number(pauseMs), wallMs: Infinity },
     fresh: flags.includes("fresh"),
+    same: flags.includes("same"),
     restart: flags.includes("restart"),
     trace: flags.includes("trace"),
     watched: flags.includes("watched"),

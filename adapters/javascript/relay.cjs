@@ -60,7 +60,7 @@ function describe(error) {
 }
 
 /** A warm process sends these along with the next message of another kind. */
-const PATIENT_KINDS = new Set(plan.pass ? ["pass", "fail", "skip", "sites", "uses"] : []);
+const PATIENT_KINDS = new Set(plan.pass ? ["start", "pass", "fail", "skip", "sites", "uses"] : []);
 let unsent = "";
 
 /**
@@ -150,8 +150,8 @@ const observer = { start() {}, finish: (kind, _test, error) => ({ kind, error })
 
 /** @param {string} test */
 function start(test) {
-  observer.start(test);
   send("start", { test });
+  observer.start(test);
   began.set(test, clock());
 }
 

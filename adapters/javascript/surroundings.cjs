@@ -1,7 +1,9 @@
 // What tests change beyond their modules, and what a module's own variables hold.
 "use strict";
 
-const MOST_VALUES = 5000;
+const { isProxy, isMap, isSet } = require("node:util").types;
+
+const MOST_VALUES = 500;
 
 /**
  * @param {any} global
@@ -10,16 +12,16 @@ const MOST_VALUES = 5000;
  */
 function saveGlobals(global) {
   const objects = [global, global.console, global.Math, global.Date, global.JSON];
-  const saved = objects.map((object) => Object.entries(Object.getOwnPropertyDescriptors(object)));
-  return () =>
-    objects.forEach((object, place) => {
-      for (const [name, was] of saved[place]) {
-        // Node's own getters replace themselves as they are first read.
-        if (was.get || Object.is(Object.getOwnPropertyDescriptor(object, name)?.value, was.value))
-          continue;
-        Reflect.defineProperty(object, name, was);
-      }
-    });
+  const saved = objects.flatMap((object) =>
+    Object.entries(Object.getOwnPropertyDescriptors(object))
+      // Node's own getters replace themselves as they are first read.
+      .filter(([, was]) => !was.get)
+      .map(([name, was]) => ({ object, name, was })),
+  );
+  return () => {
+    for (const { object, name, was } of saved)
+      if (!Object.is(object[name], was.value)) Reflect.defineProperty(object, name, was);
+  };
 }
 
 /**
@@ -32,8 +34,9 @@ function saveProcess(target) {
   const folder = process.cwd();
   return () => {
     target.env = env;
-    for (const name of Object.keys(env)) if (!(name in saved)) delete env[name];
-    for (const name in saved) if (env[name] !== saved[name]) env[name] = saved[name];
+    const now = { ...env };
+    for (const name in now) if (!(name in saved)) delete env[name];
+    for (const name in saved) if (now[name] !== saved[name]) env[name] = saved[name];
     if (process.cwd() !== folder) process.chdir(folder);
   };
 }
@@ -46,14 +49,18 @@ function saveProcess(target) {
 function contentOf(variables) {
   const values = [...variables];
   const seen = new Set();
-  const { isProxy, isMap, isSet } = require("node:util").types;
   for (let i = 0; i < values.length && values.length < MOST_VALUES; i++) {
     const value = /** @type {any} */ (values[i]);
     if (Object(value) !== value || seen.has(value) || isProxy(value)) continue;
     seen.add(value);
-    if (isMap(value) || isSet(value)) value.forEach((item, key) => void values.push(key, item));
-    for (const key of Object.keys(value))
-      values.push(key, Object.getOwnPropertyDescriptor(value, key)?.value);
+    if (isMap(value) || isSet(value) || Array.isArray(value) || ArrayBuffer.isView(value)) {
+      values.push(value.size ?? value.length);
+      for (const item of value.values?.() ?? []) if (values.push(item) > MOST_VALUES) break;
+    } else {
+      for (const key in value)
+        if (values.push(key, Object.getOwnPropertyDescriptor(value, key)?.value) > MOST_VALUES)
+          break;
+    }
   }
   return values;
 }

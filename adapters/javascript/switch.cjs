@@ -1,7 +1,7 @@
 // The switch, as JavaScript sees it. See src/syntax/dialect_ecmascript.h.
 "use strict";
 
-const VISITS_PER_CHECK = 1024;
+const VISITS_PER_CHECK = 4096;
 
 /**
  * One evaluation of a test file and of the project's code below it.
@@ -20,8 +20,9 @@ const state = {
   modules: { files: new Map() },
   /** @type {{add(counter: number): unknown} | undefined} the counters visited, if they are wanted */
   visited: new Set(),
-  /** Visits until the next call of `check`, which may throw to end a loop. */
-  left: VISITS_PER_CHECK,
+  visits: 0,
+  /** After so many visits comes a call of `check`, which may throw to end a loop. */
+  nextCheck: VISITS_PER_CHECK,
   check() {},
 };
 
@@ -34,8 +35,8 @@ function switchFor(file) {
   function at(counter) {
     if (state.visited !== undefined) state.visited.add(counter);
     if (modules !== state.modules && !state.modules.files.has(file)) state.stale = true;
-    if (--state.left < 0) {
-      state.left = VISITS_PER_CHECK;
+    if (++state.visits > state.nextCheck) {
+      state.nextCheck = state.visits + VISITS_PER_CHECK;
       state.check();
     }
     if (counter !== state.counter) return false;
@@ -49,4 +50,4 @@ function switchFor(file) {
 
 Object.defineProperty(globalThis, "__killrate", { value: switchFor, configurable: true });
 
-module.exports = { state, switchFor };
+module.exports = { state, switchFor, VISITS_PER_CHECK };

@@ -98,6 +98,13 @@ class Load extends ReportingRunner {
     for (const test of tests) this.snapshotClient.clearTest(this.file.filepath, test.id);
   }
 
+  undo() {
+    vi.useRealTimers();
+    vi.restoreAllMocks();
+    vi.unstubAllEnvs();
+    vi.unstubAllGlobals();
+  }
+
   files() {
     const evaluated = [...modulesOf(this.workerState)].filter(([, module]) => module.evaluated);
     return evaluated.map(([id]) => id.replace(/\?.*/, "")).filter(isProjectFile);
@@ -145,10 +152,6 @@ function askOnce(owner, name) {
 export default class Runner extends Base {
   /** @param {any} executor */
   forgetLoad(executor) {
-    vi.useRealTimers();
-    vi.restoreAllMocks();
-    vi.unstubAllEnvs();
-    vi.unstubAllGlobals();
     vi.resetConfig();
     vi.resetModules();
     executor.mocker.reset();

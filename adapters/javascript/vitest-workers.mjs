@@ -45,6 +45,7 @@ export async function keepWorker(vitest, filter) {
       specifications.filter((each) => each.moduleId === pass.file),
     );
     // A worker that dies takes the result of its pass with it.
-    if (vitest.state.getUnhandledErrors().length) process.exit(1);
+    const [error] = vitest.state.getUnhandledErrors();
+    if (error) throw error;
   }
 }

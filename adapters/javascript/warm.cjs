@@ -8,7 +8,7 @@ const { getHeapStatistics } = require("node:v8");
 const threads = /** @type {any} */ (require("node:worker_threads"));
 const limits = require("./limits.cjs");
 const { lastPass, nextPass } = require("./pass.cjs");
-const { plan, send, awaitReply, observer } = require("./relay.cjs");
+const { plan, send, flush, awaitReply, observer } = require("./relay.cjs");
 const { contentOf, saveGlobals, saveProcess } = require("./surroundings.cjs");
 const { state } = require("./switch.cjs");
 
@@ -16,6 +16,10 @@ const { state } = require("./switch.cjs");
 const FULL_SHARE = 0.5;
 /** Timers that tests have left running. With any, a wait for nothing takes longer to tell. */
 const MOST_TIMERS = 4;
+const STACK_FRAMES = 10;
+const QUICK_WALL_MS = 1000;
+const FLUSH_NS = 20_000_000n;
+const clock = process.hrtime.bigint;
 
 /**
  * A test file as a runner has loaded it.
@@ -23,16 +27,23 @@ const MOST_TIMERS = 4;
  * @property {any} global the object that its tests see as such
  * @property {(ids: string[]) => Promise<unknown>} run reports each of those tests that it has
  * @property {() => string[]} [files] those that it loaded from a cache, unopened
+ * @property {() => void} [undo] ends the runner's own mocks and fake timers
  *
  * @typedef {object} Runner
- * @property {(file: string, before: Load | undefined, pass: Pass) => Promise<Load>} load
+ * @property {(file: string, pass: Pass) => Promise<Load>} load
  * @property {(file: string, restart: boolean) => "spent" | "refused" | undefined} objects to a load
  * @property {boolean} [keepsOne] a load takes the place of all others
  * @property {boolean} [holds] it has global set-up to undo
  * @property {(file: string, mutated: string) => void} [checkTypes] throws if they are wrong
  *
  * @typedef {ReturnType<typeof lastPass>} Pass
- * @typedef {{load: Load, modules: typeof state.modules, restore: () => void, spoilt: boolean}} Kept
+ *
+ * @typedef {object} Kept
+ * @property {Load} load
+ * @property {typeof state.modules} modules
+ * @property {Map<number, unknown[]>} contents of each file's variables
+ * @property {() => void} restore puts back the globals as the load left them
+ * @property {boolean} spoilt the load ran the mutant
  */
 
 /** @type {Map<string, Kept>} */
@@ -45,7 +56,10 @@ let pass;
 let marks = new Set();
 /** @type {string | undefined} */
 let lastTest;
+/** @type {Map<string, number>} the most that each test has made as it passed */
+const cleanVisits = new Map();
 let loads = 0;
+let flushed = 0n;
 let setupHit = false;
 
 /** @param {{test?: string, file?: string, number?: number}} owner */
@@ -63,16 +77,24 @@ function endPause() {
 observer.start = (test) => {
   sendVisits({ test, number: 1 });
   endPause();
-  limits.restart(pass.limits.get(test) ?? pass.pause);
+  const visits = pass.mostVisits + pass.visitTimes * (cleanVisits.get(test) ?? Infinity);
+  const limit = pass.limits.get(test) ?? pass.pause;
+  limits.restart({ ...limit, visits });
   lastTest = test;
+  // Each write wakes killrate. If a quick test ends the process unannounced, all run again singly.
+  const isQuick = pass.limits.size > 1 && limit.wallMs < QUICK_WALL_MS;
+  if (isQuick && clock() - flushed < FLUSH_NS) return;
+  flush();
+  flushed = clock();
 };
 
 observer.finish = (kind, test, error) => {
+  if (kind === "pass" && test === lastTest && (pass.mutant < 0 || !cleanVisits.has(test)))
+    cleanVisits.set(test, Math.max(state.visits, cleanVisits.get(test) ?? 0));
   const stopped = limits.restart(pass.pause);
   const unvisited = pass.mutant >= 0 && !state.hit && !setupHit;
   if (test === lastTest) sendVisits({ test });
   state.hit = false;
-  if (kind !== "pass" || stopped) entered = undefined;
   if (stopped) return { kind: kind === "hook" ? kind : "fail", error: stopped };
   return { kind, error, words: unvisited ? "unvisited" : "" };
 };
@@ -103,48 +125,59 @@ const isListening = () => limits.pendingResources().includes("TCPServerWrap");
 async function loadFile(runner, restoreProcess) {
   const { file } = pass;
   const before = kept.get(file);
-  if (!entered) (before ?? [...kept.values()].at(-1))?.restore();
+  const last = entered?.load.global === globalThis ? entered : before;
+  last?.load.undo?.();
+  last?.restore();
   if (loads++) state.modules = { files: new Map() };
   restoreProcess();
   if (runner.keepsOne) kept.clear();
   kept.delete(file);
-  entered = undefined;
   send("load", { file });
   try {
-    const load = await runner.load(file, before?.load, pass);
+    const load = await runner.load(file, pass);
     const stopped = limits.restart(pass.pause);
     if (stopped) throw stopped;
     const restores = [saveGlobals(load.global), saveProcess(load.global.process)];
     const restore = () => restores.forEach((each) => void each());
-    entered = { load, modules: state.modules, restore, spoilt: state.hit };
+    entered = { load, modules: state.modules, restore, spoilt: state.hit, contents: new Map() };
     kept.set(file, entered);
   } catch (error) {
     send("broken", { file, error: limits.restart(pass.pause) ?? error });
   }
   sendVisits({ file });
   send("end");
-  return entered;
+  return kept.get(file);
+}
+
+/** Compares the variables of its files with what they were last. @param {Kept} loaded */
+function noteChanges({ modules, contents }) {
+  for (const [file, variables] of modules.files) {
+    const before = contents.get(file);
+    const after = contentOf(variables());
+    contents.set(file, after);
+    if (before?.length === after.length && after.every((value, i) => Object.is(value, before[i])))
+      continue;
+    marks.add("changed");
+    if (file === pass.fileCounter) marks.add("here");
+  }
 }
 
 /** @param {Kept} loaded */
 async function runTests(loaded) {
-  if (entered !== loaded) loaded.restore();
+  if (entered !== loaded && loaded.load.global === globalThis) loaded.restore();
   entered = loaded;
   state.modules = loaded.modules;
   if (pass.watched) {
     send("forget");
     awaitReply();
   }
-  marks.delete("spawned");
-  const watched = () => contentOf(loaded.modules.files.get(pass.fileCounter)?.() ?? []);
-  const before = watched();
+  if (pass.mutant >= 0 && !loaded.contents.size) noteChanges(loaded);
+  for (const mark of ["spawned", "changed", "here"]) marks.delete(mark);
   if (pass.limits.size) await loaded.load.run([...pass.limits.keys()]);
   // Lets Node report the rejections that nothing has handled.
   await new Promise(setImmediate);
   if (lastTest) sendVisits({ test: lastTest, number: 1 });
-  const after = watched();
-  if (after.length !== before.length || after.some((value, i) => !Object.is(value, before[i])))
-    marks.add("changed");
+  if (pass.mutant >= 0) noteChanges(loaded);
   for (const file of (pass.watched && loaded.load.files?.()) || []) send("uses", { file });
 }
 
@@ -152,7 +185,7 @@ async function runTests(loaded) {
 async function makePass(runner, restoreProcess) {
   let loaded = kept.get(pass.file);
   // A load that ran the mutant serves only those passes that expect it.
-  const mustLoad = !loaded || pass.fresh || (loaded.spoilt && pass.fileCounter < 0);
+  const mustLoad = !loaded || pass.fresh || (loaded.spoilt && !pass.same);
   const spent = mustLoad && loads && (isFull() || (pass.restart && isListening()));
   const objection = spent
     ? "spent"
@@ -161,6 +194,9 @@ async function makePass(runner, restoreProcess) {
   Object.assign(state, { mutant: pass.mutant, counter: pass.counter, hit: false, stale: false });
   state.visited = pass.trace ? new Set() : undefined;
   lastTest = undefined;
+  flushed = clock();
+  // A runner may ask for whole stacks, and that of an endless recursion is dear.
+  Error.stackTraceLimit = STACK_FRAMES;
   limits.restart(pass.pause);
   if (mustLoad) loaded = await loadFile(runner, restoreProcess);
   setupHit = Boolean(loaded?.spoilt);

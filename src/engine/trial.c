@@ -47,9 +47,10 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t,
     const struct test *test = &engine->matrix->tests.items[t];
     double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
     double alone_ms = engine->clean->tests[t].profile.alone_ms;
-    if (limit_tier == LIMIT_SEARCH)
+    bool is_timed_alone = engine->clean->tests[t].profile.quality == TRACE_EXACT;
+    if (limit_tier == LIMIT_SEARCH || (engine->suite.can.keeps_files && !is_timed_alone))
         alone_ms = fmax(alone_ms, FIRST_USE_MS);
-    else if (engine->suite.can.isolate && engine->clean->tests[t].profile.quality != TRACE_EXACT)
+    else if (engine->suite.can.isolate && !is_timed_alone)
         alone_ms = fmax(alone_ms, FIRST_USE_MS + FIRST_USE_SHARE * engine->clean->startup_ms);
     /* Ten times a quick test's time, falling to three times a slow one's. */
     double setup_ms = engine->suite.can.keeps_files ? 0 : test->setup_ms;
@@ -119,7 +120,7 @@ static void take(void *context, const struct event *event)
         take_result(attempt, result, event);
     } else if (event->kind == EVENT_CONTROL) {
         result->control = OUTCOME_PASS;
-        result->control_ms = result->ms;
+        result->control_ms = result->outcome == OUTCOME_TIMEOUT ? 0 : result->ms;
     } else if (trial->trace) {
         result->fingerprint += reach_fingerprint(attempt->engine->clean->reach, event);
     }

@@ -143,6 +143,9 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
         launch->memory_mb = state->memory_mb + BEYOND_HEAP_MB;
     }
     LIST_PUSH(arena, &launch->argv, "node");
+    /* Each core has a worker, so threads would only add to the work. */
+    if (request->pass)
+        strings_add(arena, &launch->argv, "--single-threaded-gc", "--min-semi-space-size=32", NULL);
     strings_extend(arena, &launch->argv, package->call.node_flags);
     struct javascript_call call = { request, state->adapters, package->program,
                                     package->call.arguments };

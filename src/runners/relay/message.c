@@ -37,9 +37,10 @@ bool request_write(const struct request *request, const char *path, struct error
 
 void pass_request_write(const struct pass_request *request, struct buffer *text)
 {
-    buffer_printf(text, "pass\t%s\t%d\t%d\t%d\t%.0f\t%s%s%s%s\t%s\n", request->file,
+    buffer_printf(text, "pass\t%s\t%d\t%d\t%d\t%u\t%u\t%.0f\t%s%s%s%s%s\t%s\n", request->file,
                   (int32_t)request->mutant, (int32_t)request->counter,
-                  (int32_t)request->file_counter, ceil(request->pause_cpu_ms),
+                  (int32_t)request->file_counter, request->most_visits, request->visit_times,
+                  ceil(request->pause_cpu_ms), request->same ? "same " : "",
                   request->fresh ? "fresh " : "", request->restart ? "restart " : "",
                   request->trace ? "trace " : "", request->watched ? "watched " : "",
                   request->check ? request->check : "");
@@ -89,7 +90,7 @@ bool message_take(struct arena *arena, struct buffer *pending, struct message *m
 
 unsigned message_marks(const struct message *message)
 {
-    static const char *const names[] = { "unvisited", "stale", "changed", "spawned",
+    static const char *const names[] = { "unvisited", "stale", "changed", "here", "spawned",
                                          "holds",     "spent", "refused", "typed" };
     unsigned marks = 0;
     for (size_t i = 0; *message->failure.types && i < COUNT_OF(names); i++)

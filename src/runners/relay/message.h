@@ -38,12 +38,16 @@ struct pass_request {
     const char *file;
     LIST_OF(struct pass_test) tests;
     uint32_t mutant, counter; /* the one to turn on; NOT_FOUND for none */
-    uint32_t file_counter;    /* of the file whose variables are to be watched, or NOT_FOUND */
-    double pause_cpu_ms;      /* the limit outside the tests */
-    bool fresh;   /* load the file and the project's code anew, even if they are loaded */
-    bool restart; /* a load must have all the isolation that the runner gives a file */
-    bool trace;   /* send MESSAGE_SITES */
-    bool watched; /* send MESSAGE_USES, and MESSAGE_FORGET between the load and the tests */
+    uint32_t file_counter;    /* of the mutant's file */
+    /* A test that makes this many visits, and `visit_times` those of its last pass, is a timeout.
+     * 0 for no such limit. */
+    uint32_t most_visits, visit_times;
+    double pause_cpu_ms; /* the limit outside the tests */
+    bool fresh;          /* load the file and the project's code anew, even if they are loaded */
+    bool same;           /* a load that ran this mutant will do */
+    bool restart;        /* a load must have all the isolation that the runner gives a file */
+    bool trace;          /* send MESSAGE_SITES */
+    bool watched;        /* send MESSAGE_USES, and MESSAGE_FORGET between the load and the tests */
     /* Run nothing, but say MESSAGE_BROKEN if the type checker refuses this text for `file`. */
     const char *check;
 };
@@ -71,14 +75,15 @@ enum message_kind {
 };
 
 enum pass_mark {
-    MARK_UNVISITED = 1 << 0, /* on MESSAGE_PASS: the mutant's site did not run */
-    MARK_STALE = 1 << 1,     /* code of an earlier load ran in place of this one's */
-    MARK_CHANGED = 1 << 2,   /* the tests changed a variable that is watched */
-    MARK_SPAWNED = 1 << 3,   /* they started a process or a thread */
-    MARK_HOLDS = 1 << 4,     /* the process holds what another may need, such as a port */
-    MARK_SPENT = 1 << 5,     /* it ran nothing: the pass needs a new process */
-    MARK_REFUSED = 1 << 6,   /* it ran nothing: the file, or at the start any, cannot be run warm */
-    MARK_TYPED = 1 << 7,     /* at the start: the tests' own run checks types */
+    MARK_UNVISITED = 1 << 0,    /* on MESSAGE_PASS: the mutant's site did not run */
+    MARK_STALE = 1 << 1,        /* code of an earlier load ran in place of this one's */
+    MARK_CHANGED = 1 << 2,      /* the tests changed a variable of some switched file */
+    MARK_CHANGED_HERE = 1 << 3, /* of the mutant's file */
+    MARK_SPAWNED = 1 << 4,      /* they started a process or a thread */
+    MARK_HOLDS = 1 << 5,        /* the process holds what another may need, such as a port */
+    MARK_SPENT = 1 << 6,        /* it ran nothing: the pass needs a new process */
+    MARK_REFUSED = 1 << 7, /* it ran nothing: the file, or at the start any, cannot be run warm */
+    MARK_TYPED = 1 << 8,   /* at the start: the tests' own run checks types */
 };
 
 struct failure {

@@ -1,12 +1,20 @@
 #include "runners/relay/pass.h"
 
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 
 /* The adapter's own limits go first, since they cost no process. */
 enum { MOST_PROCESSES = 4, STOP_MS = 10000, WATCHDOG_TIMES = 2 };
+
+enum {
+    FIRST_VISITS = 30000,
+    FIRST_VISIT_TIMES = 30,
+    LONGEST_VISITS = 2000000,
+    LONGEST_VISIT_TIMES = 1000
+};
 
 static bool send_pass(const struct warm_process *process, const struct pass_request *request)
 {
@@ -90,6 +98,16 @@ static bool launch(struct warm *warm, struct session *session, struct error *err
     return ok && session_follow(session, &process->link, session->job->unlisted, err);
 }
 
+/* The end of its output, less the lines of a stack. */
+static const char *last_words(struct arena *arena, const char *output)
+{
+    struct strings lines = text_split(arena, arena_strdup(arena, output), '\n'), kept = { 0 };
+    for (size_t i = 0; i < lines.count; i++)
+        if (!text_starts_with(lines.items[i] + strspn(lines.items[i], " \t"), "at "))
+            LIST_PUSH(arena, &kept, lines.items[i]);
+    return text_trim(text_last_lines(arena, strings_join(arena, kept, "\n"), 8));
+}
+
 bool pass_start(struct warm *warm, struct arena *arena, const struct job *job, size_t part,
                 struct error *err)
 {
@@ -112,15 +130,26 @@ bool pass_start(struct warm *warm, struct arena *arena, const struct job *job, s
         return true;
     pass_stop(process);
     if (!trouble)
-        trouble = session.tracker.done
-                      ? "its version is too old"
-                      : text_trim(text_last_lines(arena, session.process.output, 3));
+        trouble = session.tracker.done ? "its version is too old"
+                                       : last_words(arena, session.process.output);
     if (!warm->worker->index)
         progress_warn(warm->worker->suite->progress,
                       "%s cannot be kept running on the switched build, so each mutant gets new "
                       "processes, which is slow: %s",
                       relay->name, trouble);
     return true;
+}
+
+/* A loop shows in its count long before its time is up. The engine confirms a mutant's first
+ * timeout at a longer limit, and then so is the count. A limit that the user gave is in time alone.
+ */
+static void limit_visits(const struct job *job, struct pass_request *request)
+{
+    if (job->limits->cpu_ms == job->limits->wall_ms)
+        return;
+    bool is_first = job->limits_if_first->cpu_ms > job->limits->cpu_ms;
+    request->most_visits = is_first ? FIRST_VISITS : LONGEST_VISITS;
+    request->visit_times = is_first ? FIRST_VISIT_TIMES : LONGEST_VISIT_TIMES;
 }
 
 static struct pass_request request_for(const struct warm *warm, struct pass *pass)
@@ -133,6 +162,7 @@ static struct pass_request request_for(const struct warm *warm, struct pass *pas
                                     .counter = NOT_FOUND,
                                     .file_counter = NOT_FOUND,
                                     .fresh = pass->fresh,
+                                    .same = pass->same,
                                     .restart = pass->restart,
                                     .trace = pass->trace,
                                     .watched = pass->watched,
@@ -140,14 +170,14 @@ static struct pass_request request_for(const struct warm *warm, struct pass *pas
     if (pass->mutated) {
         request.mutant = job->mutant_index;
         request.counter = warm->index->instrumented->counter_of[job->mutant_index];
-    }
-    if (pass->watches_state)
         request.file_counter = map_get(&warm->index->file_counters,
                                        matrix->files.items[job->mutant->edits.items->file].path);
+        limit_visits(job, &request);
+    }
     for (size_t i = 0; i < pass->places.count; i++) {
         uint32_t place = pass->places.items[i];
         const struct test *test = &matrix->tests.items[job->tests.items[place]];
-        struct limit limit = (pass->long_limits ? job->limits_if_first : job->limits)[place];
+        struct limit limit = job->limits_if_first[place];
         tracker_expect(tracker, test->id, test->file, WATCHDOG_TIMES * limit.wall_ms);
         LIST_PUSH(tracker->arena, &request.tests,
                   (struct pass_test){ test->id, pass->mutated ? limit.cpu_ms : limit.wall_ms,

@@ -28,6 +28,8 @@ struct warm {
     uint64_t uses;
     struct watch opens;    /* on `copy`, from the first start on */
     struct map restarting; /* the test files that fail when they are only loaded anew */
+    struct map leaking;    /* those in which a red test has made another red */
+    uint8_t *red_checks;   /* for each test: how often it was red again right after its control */
     struct bitset typed;   /* the mutants that the type checker has accepted */
 };
 
@@ -35,11 +37,9 @@ struct pass {
     const struct job *job;
     size_t part;
     const char *file;
-    struct ids places;  /* of its tests among the job's */
-    bool mutated;       /* the job's mutant is on */
-    bool long_limits;   /* from `limits_if_first` */
-    bool watches_state; /* of the mutant's file */
-    bool fresh, restart, trace, watched;
+    struct ids places; /* of its tests among the job's */
+    bool mutated;      /* the job's mutant is on */
+    bool fresh, same, restart, trace, watched;
     const char *check; /* as in struct pass_request */
 
     /* Filled in. The tracker has an entry for each of `places`. */

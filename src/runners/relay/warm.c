@@ -2,7 +2,8 @@
  * stands only on these terms, and otherwise the test moves one step down:
  *
  *   1. In the file as it is loaded. A pass must have visited the mutant's site. A red test must
- *      then pass on clean code, and right after that be red again.
+ *      then pass on clean code. Right after that it must be red again, unless it has been so
+ *      before, and nothing shows that state was left behind.
  *   2. With the file and the project's code loaded anew. A red test must then pass on clean code.
  *   3. The same after a restart, which gives all the isolation that the runner has.
  *   4. In a new process, with the mutant on disk. */
@@ -14,6 +15,8 @@
 
 /* Where the hooks that a file's tests share take longer, its red tests are checked together. */
 enum { HEAVY_HOOKS_MS = 50 };
+/* A test is trusted once it has been red again this often. */
+enum { RED_CHECKS = 2 };
 
 /* The job's tests of one file. Lists hold places among the job's tests. */
 struct file_job {
@@ -130,13 +133,19 @@ static void add_all(struct file_job *work, struct ids *list, struct ids places)
         LIST_PUSH(work->arena, list, places.items[i]);
 }
 
+static void note_file(const struct file_job *work, struct map *files)
+{
+    struct arena *arena = work->warm->worker->arena;
+    if (map_get(files, work->file) == NOT_FOUND)
+        map_put(arena, files, arena_strdup(arena, work->file), 0);
+}
+
 /* Runs the tests on clean code after a new load, and takes step 3 if they need it. `green` says
  * whether they passed in the end. */
 static bool load_clean(struct file_job *work, struct ids places, struct pass *pass, bool *green,
                        struct error *err)
 {
-    struct warm *warm = work->warm;
-    pass->fresh = pass->long_limits = true;
+    pass->fresh = true;
     if (!run(work, places, pass, err))
         return false;
     *green = all_green(pass) && !is_stale(work, pass);
@@ -147,46 +156,88 @@ static bool load_clean(struct file_job *work, struct ids places, struct pass *pa
         return false;
     work->restart = *green = all_green(pass);
     if (*green)
-        map_put(warm->worker->arena, &warm->restarting,
-                arena_strdup(warm->worker->arena, work->file), 0);
+        note_file(work, &work->warm->restarting);
     return true;
 }
 
-/* Step 1 for tests that were not green at `first`. */
-static bool check_red(struct file_job *work, struct ids places, struct entry *const *first,
-                      bool *spoilt, struct error *err)
+static uint8_t *red_checks_of(const struct file_job *work, uint32_t place)
 {
-    struct pass control = { .long_limits = true, .fresh = *spoilt },
-                again = { .mutated = true, .long_limits = true };
+    struct warm *warm = work->warm;
+    if (!warm->red_checks)
+        warm->red_checks =
+            ARENA_ARRAY(warm->worker->arena, uint8_t, warm->worker->suite->matrix->tests.count);
+    return &warm->red_checks[work->job->tests.items[place]];
+}
+
+/* Runs tests that were not green at `first` on clean code, and then on the mutant again. */
+static bool repeat_red(struct file_job *work, struct ids places, const struct pass *first,
+                       bool *spoilt, struct error *err)
+{
+    struct pass control = { .fresh = *spoilt }, again = { .mutated = true };
     if (!run(work, places, &control, err))
         return false;
     *spoilt = !all_green(&control);
-    if (*spoilt) {
-        add_all(work, &work->reloaded, places);
-        return true;
-    }
-    if (!run(work, places, &again, err))
+    if (!*spoilt && !run(work, places, &again, err))
         return false;
     for (size_t i = 0; i < places.count; i++) {
-        const struct entry *entry = entry_at(&again, i);
-        if (entry->outcome != OUTCOME_UNKNOWN && !entry->unvisited &&
-            (!first[i]->outcome || outcomes_agree(first[i]->outcome, entry->outcome)))
+        enum outcome before = entry_at(first, ids_find(first->places, places.items[i]))->outcome;
+        const struct entry *entry = *spoilt ? NULL : entry_at(&again, i);
+        uint8_t *checks = red_checks_of(work, places.items[i]);
+        if (entry && entry->outcome != OUTCOME_UNKNOWN && !entry->unvisited &&
+            (!before || outcomes_agree(before, entry->outcome))) {
             report(work, entry, false);
-        else
+            *checks += before && *checks < RED_CHECKS;
+        } else {
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
+            note_file(work, &work->warm->leaking);
+        }
     }
     return true;
 }
 
+/* The last run on clean code undoes what it can of the red ones, for the next mutant. */
+static bool check_red(struct file_job *work, struct ids red, const struct pass *first,
+                      struct error *err)
+{
+    const struct result_tracker *tracker = &first->session.tracker;
+    struct pass control = { 0 };
+    struct ids doubted = { 0 };
+    bool tidy = tracker->done && !(tracker->marks & MARK_CHANGED) &&
+                map_get(&work->warm->leaking, work->file) == NOT_FOUND;
+    bool trusts_any = false;
+    for (size_t i = 0; i < red.count; i++)
+        trusts_any |= tidy && *red_checks_of(work, red.items[i]) == RED_CHECKS;
+    if (trusts_any && !run(work, red, &control, err))
+        return false;
+    bool spoilt = trusts_any && !all_green(&control);
+    for (size_t i = 0; i < red.count; i++) {
+        const struct entry *entry = entry_at(first, ids_find(first->places, red.items[i]));
+        if (tidy && !spoilt && entry->outcome && *red_checks_of(work, red.items[i]) == RED_CHECKS)
+            report(work, entry, false);
+        else
+            LIST_PUSH(work->arena, &doubted, red.items[i]);
+    }
+    bool heavy =
+        tracker->done && first->session.hooks_ms > HEAVY_HOOKS_MS + (double)first->places.count;
+    for (size_t i = 0, size = heavy ? doubted.count : 1; i < doubted.count; i += size)
+        if (!repeat_red(work, (struct ids){ doubted.items + i, size, 0 }, first, &spoilt, err))
+            return false;
+    if (!doubted.count || work->reloaded.count)
+        return true;
+    doubted.count = spoilt || !trusts_any || heavy ? 0 : doubted.count;
+    control.fresh = spoilt;
+    return (!doubted.count && !spoilt) || run(work, doubted, &control, err);
+}
+
+/* Step 1. */
 static bool run_loaded(struct file_job *work, struct ids places, struct error *err)
 {
     struct pass pass = { .mutated = true };
+    struct ids red = { 0 };
     if (!run(work, places, &pass, err))
         return false;
-    struct ids red = { 0 };
-    struct entry **first = ARENA_ARRAY(work->arena, struct entry *, places.count);
     for (size_t i = 0; i < places.count; i++) {
-        struct entry *entry = first[red.count] = entry_at(&pass, i);
+        const struct entry *entry = entry_at(&pass, i);
         if (pass.session.tracker.marks & MARK_REFUSED)
             LIST_PUSH(work->arena, &work->on_disk, places.items[i]);
         else if (!is_green(entry))
@@ -196,14 +247,7 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
         else
             report(work, entry, false);
     }
-    bool spoilt = false, heavy = pass.session.tracker.done &&
-                                 pass.session.hooks_ms > HEAVY_HOOKS_MS + (double)places.count;
-    for (size_t i = 0, size = heavy ? red.count : 1; i < red.count; i += size)
-        if (!check_red(work, (struct ids){ red.items + i, size, 0 }, first + i, &spoilt, err))
-            return false;
-    /* The next mutant must not find the file as this one left it. */
-    return !spoilt || work->reloaded.count ||
-           run(work, (struct ids){ 0 }, &(struct pass){ .fresh = true }, err);
+    return !red.count || check_red(work, red, &pass, err);
 }
 
 struct doubt {
@@ -224,16 +268,14 @@ static bool load_mutated(struct file_job *work, struct ids places, bool each, st
 {
     bool fresh = true;
     for (size_t i = 0; i < places.count; i++) {
-        struct pass pass = {
-            .mutated = true, .long_limits = true, .fresh = fresh, .watches_state = !each
-        };
+        struct pass pass = { .mutated = true, .fresh = fresh, .same = true };
         if (!run(work, one(&places.items[i]), &pass, err))
             return false;
         const struct result_tracker *tracker = &pass.session.tracker;
         struct doubt doubt = { places.items[i], *entry_at(&pass, 0), fresh, is_stale(work, &pass) };
         doubt.stale |= !work->restart && doubt.entry.unvisited &&
                        ids_contain(work->job->loading, work->job->tests.items[doubt.place]);
-        fresh = each || !is_green(&doubt.entry) || tracker->marks & MARK_CHANGED;
+        fresh = each || !is_green(&doubt.entry) || tracker->marks & MARK_CHANGED_HERE;
         if (is_green(&doubt.entry) && !doubt.stale) {
             report(work, &doubt.entry, doubt.alone);
             continue;
@@ -261,7 +303,7 @@ static bool run_reloaded(struct file_job *work, struct ids places, bool each, st
         return false;
     for (size_t i = 0; i < doubts.count; i++)
         LIST_PUSH(work->arena, &doubted, doubts.items[i].place);
-    struct pass control = { .fresh = true, .long_limits = true }, lone = { 0 };
+    struct pass control = { .fresh = true }, lone = { 0 };
     if (doubts.count && !run(work, doubted, &control, err))
         return false;
     for (size_t i = 0; i < doubts.count; i++) {
@@ -284,9 +326,7 @@ static bool run_reloaded(struct file_job *work, struct ids places, bool each, st
 static bool run_in_order(struct file_job *work, struct ids places, struct error *err)
 {
     const struct job *job = work->job;
-    struct pass pass = { .mutated = job->mutant != NULL,
-                         .long_limits = true,
-                         .fresh = job->loading.count > 0 };
+    struct pass pass = { .mutated = job->mutant != NULL, .fresh = job->loading.count > 0 };
     if (!run(work, places, &pass, err))
         return false;
     if (!all_green(&pass) && !pass.fresh) {
@@ -349,8 +389,7 @@ static bool run_clean(struct file_job *work, struct ids places, struct error *er
         return run_clean_anew(work, places, err);
     if (job->in_order)
         return run_in_order(work, places, err);
-    struct pass first = { .fresh = job->trace, .long_limits = true },
-                second = { .trace = true, .long_limits = true };
+    struct pass first = { .fresh = job->trace }, second = { .trace = true };
     bool shared = job->isolation == ISOLATION_SHARED;
     if (shared && !run(work, places, &first, err))
         return false;

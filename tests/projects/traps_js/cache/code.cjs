@@ -1,0 +1,4 @@
+exports.square = (() => {
+  const known = [];
+  return (n) => (known[n] ??= n * n);
+})();

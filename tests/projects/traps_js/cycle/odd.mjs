@@ -1,0 +1,3 @@
+import { isEven } from "./even.mjs";
+
+export const ONE_IS_EVEN = isEven(1);

@@ -1,0 +1,1 @@
+exports.half = async (n) => n / 2;

@@ -1,0 +1,2 @@
+exports.open = () => ({ count: 1 });
+exports.add = (cart) => void cart.count++;

@@ -1,0 +1,6 @@
+const queue = [];
+exports.size = () => queue.length;
+exports.visit = (item) => {
+  queue.push(item);
+  queue.pop();
+};

@@ -1,0 +1,1 @@
+exports.roll = () => Math.random() + 1;

@@ -1,0 +1,1 @@
+exports.label = (n) => "n" + n;

@@ -1,0 +1,3 @@
+exports.later = (call) => {
+  setTimeout(call, 5);
+};
