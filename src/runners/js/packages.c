@@ -11,12 +11,12 @@
 static void add_pnpm_patterns(struct arena *arena, const struct project *project,
                               struct strings *patterns)
 {
-    struct yaml_value root;
+    struct value root;
     if (!yaml_read_file(arena, project_path(arena, project, "pnpm-workspace.yaml"), &root,
                         &(struct error){ 0 }))
         return;
     for (size_t i = 0; i < root.members.count; i++) {
-        const struct yaml_value *list = &root.members.items[i];
+        const struct value *list = &root.members.items[i];
         for (size_t k = 0; text_equal(list->key, "packages") && k < list->members.count; k++)
             strings_add(arena, patterns, list->members.items[k].text, NULL);
     }
