@@ -42,8 +42,7 @@ static bool says(struct bytes text, const char *word)
     return memmem(text.data, text.size, word, strlen(word)) != NULL;
 }
 
-/* Whether a node of one of `types` is at or below `node`, and not below one of `fences`. */
-static bool holds(TSNode node, const char *types, const char *fences)
+bool node_holds(TSNode node, const char *types, const char *fences)
 {
     if (node_is(node, types) || node_is(node, fences))
         return node_is(node, types);
@@ -51,7 +50,7 @@ static bool holds(TSNode node, const char *types, const char *fences)
     bool found = false;
     for (bool more = ts_tree_cursor_goto_first_child(&cursor); more && !found;
          more = ts_tree_cursor_goto_next_sibling(&cursor))
-        found = holds(ts_tree_cursor_current_node(&cursor), types, fences);
+        found = node_holds(ts_tree_cursor_current_node(&cursor), types, fences);
     ts_tree_cursor_delete(&cursor);
     return found;
 }
@@ -71,7 +70,7 @@ static bool c_refuses(struct bytes source, TSNode node, enum form form)
     if (node_is(node, "function_definition"))
         return c_refuses_function(source, node);
     if (form == FORM_CONDITION)
-        return holds(node, "declaration|init_statement", "lambda_expression") ||
+        return node_holds(node, "declaration|init_statement", "lambda_expression") ||
                says(lead_of(source, parent, node), "constexpr");
     if (form == FORM_VALUE)
         return node_is(node, "initializer_list|string_literal|concatenated_string") ||
@@ -80,10 +79,10 @@ static bool c_refuses(struct bytes source, TSNode node, enum form form)
     size_t capitals = strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
     if (node_is(node, "expression_statement") &&
         ((capitals > 1 && text[capitals] == '(') || node_is(parent, "init_statement") ||
-         holds(node, "compound_literal_expression", NULL)))
+         node_holds(node, "compound_literal_expression", NULL)))
         return true;
-    return holds(node, "labeled_statement", NULL) ||
-           holds(node, "case_statement", "switch_statement");
+    return node_holds(node, "labeled_statement", NULL) ||
+           node_holds(node, "case_statement", "switch_statement");
 }
 
 static bool declares(struct bytes source, TSNode node, struct bytes name)
@@ -125,8 +124,8 @@ static bool go_refuses(struct bytes source, TSNode node, enum form form)
         return false;
     if (form == FORM_CONDITION)
         return node_is(node, "for_clause|range_clause|block");
-    return holds(node, "labeled_statement", "func_literal") ||
-           holds(node, "fallthrough_statement", "expression_switch_statement") ||
+    return node_holds(node, "labeled_statement", "func_literal") ||
+           node_holds(node, "fallthrough_statement", "expression_switch_statement") ||
            (node_is(node, "statement_list") && go_redeclares(source, node));
 }
 

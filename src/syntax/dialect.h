@@ -23,6 +23,7 @@ struct dialect {
     const char *functions;
     const char *conditions, *values; /* slots */
     const char *braced;              /* those of `values` that need braces around a choice */
+    const char *braces[2];           /* what stands for those braces, if not "{" and "}" */
     const char *statements;          /* node types that declare nothing; NULL for any not refused */
     const char *holders;             /* what a statement's parent must be; NULL for anything */
     const char *blocks;              /* node types whose content can be copied as a whole */
@@ -47,6 +48,8 @@ static inline bool node_is(TSNode node, const char *types)
 }
 
 TSNode node_field(TSNode node, const char *field);
+/* Whether a node of one of `types` is at or below `node`, and not below one of `fences`. */
+bool node_holds(TSNode node, const char *types, const char *fences);
 /* Whether the node stands in one of the slots, which may be NULL. */
 bool node_fills(TSNode node, const char *slots);
 

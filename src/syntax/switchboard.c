@@ -205,6 +205,15 @@ bool switchboard_settle(struct switchboard *board)
         located |= board->mutants.items[i].blamed != NULL;
     for (size_t i = 0; i < board->functions.count; i++)
         located |= board->functions.items[i].blamed;
+    /* Or it may come of the choices that stand there. */
+    for (size_t i = 0; board->blamed && !located && i < board->mutants.count; i++) {
+        struct switched_mutant *mutant = &board->mutants.items[i];
+        if (mutant->function == NOT_FOUND && mutant->width != WIDTH_NONE) {
+            mutant->width = WIDTH_NONE;
+            changed = true;
+        }
+    }
+    located |= changed;
     for (size_t i = 0; i < board->functions.count; i++) {
         struct switched_function *function = &board->functions.items[i];
         enum width width =

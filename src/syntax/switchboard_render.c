@@ -103,9 +103,10 @@ static void put_unit(struct rendering *out, const struct unit *unit)
         put_range(out, unit->end, true);
         buffer_add_char(&out->text, ')');
     } else if (unit->mutants.count) {
-        buffer_add(&out->text, "{", unit->braced);
+        const char *const *braces = out->board->dialect->braces;
+        buffer_add_text(&out->text, !unit->braced ? "" : *braces ? braces[0] : "{");
         put_choice(out, unit, unit->mutants, (struct ids){ 0 });
-        buffer_add(&out->text, "}", unit->braced);
+        buffer_add_text(&out->text, !unit->braced ? "" : *braces ? braces[1] : "}");
     } else {
         buffer_printf(&out->text, " %sat(%u);", prefix, unit->counter);
     }

@@ -37,13 +37,13 @@ bool request_write(const struct request *request, const char *path, struct error
 
 void pass_request_write(const struct pass_request *request, struct buffer *text)
 {
-    buffer_printf(text, "pass\t%s\t%d\t%d\t%d\t%u\t%u\t%.0f\t%s%s%s%s%s\t%s\n", request->file,
+    buffer_printf(text, "pass\t%s\t%d\t%d\t%d\t%u\t%u\t%.0f\t%s%s%s%s%s%s\t%s\n", request->file,
                   (int32_t)request->mutant, (int32_t)request->counter,
                   (int32_t)request->file_counter, request->most_visits, request->visit_times,
                   ceil(request->pause_cpu_ms), request->same ? "same " : "",
                   request->fresh ? "fresh " : "", request->restart ? "restart " : "",
                   request->trace ? "trace " : "", request->watched ? "watched " : "",
-                  request->check ? request->check : "");
+                  request->ordered ? "ordered " : "", request->check ? request->check : "");
     for (size_t i = 0; i < request->tests.count; i++) {
         struct pass_test test = request->tests.items[i];
         buffer_printf(text, "test\t%s\t%.0f\t%.0f\n", test.id, ceil(test.cpu_ms),

@@ -47,6 +47,7 @@ struct pass_request {
     bool same;           /* a load that ran this mutant will do */
     bool restart;        /* a load must have all the isolation that the runner gives a file */
     bool trace;          /* send MESSAGE_SITES */
+    bool ordered;        /* each test is to meet what the earlier ones left */
     bool watched;        /* send MESSAGE_USES, and MESSAGE_FORGET between the load and the tests */
     /* Run nothing, but say MESSAGE_BROKEN if the type checker refuses this text for `file`. */
     const char *check;

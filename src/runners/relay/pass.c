@@ -165,6 +165,7 @@ static struct pass_request request_for(const struct warm *warm, struct pass *pas
                                     .same = pass->same,
                                     .restart = pass->restart,
                                     .trace = pass->trace,
+                                    .ordered = job->in_order || job_is_suite(job),
                                     .watched = pass->watched,
                                     .check = pass->check };
     if (pass->mutated) {

@@ -41,6 +41,16 @@ void pass_take_start(struct warm *warm, struct warm_process *process, const stru
                 LIST_PUSH(arena, &process->start_files, arena_strdup(arena, lists[k].items[i]));
 }
 
+/* The switched source that the file was compiled from, or NULL. */
+static const char *switched_source_of(const struct warm *warm, struct arena *arena,
+                                      const char *opened)
+{
+    const struct relay *relay = warm->relay;
+    const char *source = relay->source_of ? relay->source_of(relay, arena, opened) : NULL;
+    bool is_built = source && !text_equal(source, opened);
+    return is_built && map_get(&warm->index->file_counters, source) != NOT_FOUND ? source : NULL;
+}
+
 /* A switched file that was opened, and did not run here, has been read in some other way. */
 static void report_files(const struct warm *warm, struct arena *arena, const struct job *job,
                          struct event about, struct strings files, struct ids visited)
@@ -48,11 +58,12 @@ static void report_files(const struct warm *warm, struct arena *arena, const str
     strings_sort(&files);
     for (size_t i = 0; i < files.count; i++) {
         uint32_t counter = map_get(&warm->index->file_counters, files.items[i]);
+        const char *source = switched_source_of(warm, arena, files.items[i]);
         about.kind = EVENT_LOADS;
-        about.file = files.items[i];
-        if (counter == NOT_FOUND ||
-            !(ids_contain(visited, counter) ||
-              (!about.test && path_matches(TYPED_FILES, path_name(about.file)))))
+        about.file = source ? source : files.items[i];
+        if (!source && (counter == NOT_FOUND ||
+                        !(ids_contain(visited, counter) ||
+                          (!about.test && path_matches(TYPED_FILES, path_name(about.file))))))
             relay_report_use(warm->relay, arena, job, about, about.file, true);
         else
             job_report(job, about);
