@@ -100,7 +100,8 @@ static bool measure_in(const struct calibration *calibration, const char *folder
         return FAIL_SYSTEM(err, "cannot find killrate's own program");
     struct strings readable = { 0 };
     strings_add(arena, &readable, self, NULL);
-    if (!needed_paths_add(arena, subject->project, &settings, &readable, err) ||
+    if (!needed_paths_add(arena, calibration->runner, subject->project, &settings, &readable,
+                          err) ||
         !stage_write(arena, subject, candidates, stage, &settings.passed, err) ||
         !folder_make(temp, err))
         return false;

@@ -168,6 +168,9 @@ struct runner {
     /* After `start`: runs the project's own test command in its own tree, less some tests. */
     bool (*gate)(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
+    /* For the runners that `draft` takes, and without `start`: the program that runs the tests,
+     * then the folders that it reads. */
+    bool (*list_tools)(struct suite *suite, struct strings *paths, struct error *err);
 };
 
 /* Ends with NULL. */
