@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/shell.h"
 
 #define TEST_MARK "{test}"
 #define DIVIDERS " \t\n;&|()<>"
@@ -14,18 +15,6 @@ bool template_selects(const char *command)
     return strstr(command, TEST_MARK);
 }
 
-/* Moves past one character, or an escaped pair, and tracks the quote that is open. */
-static const char *step(const char *at, char *quote)
-{
-    if (*at == '\\' && *quote != '\'' && at[1])
-        return at + 2;
-    if (*at == *quote)
-        *quote = '\0';
-    else if (!*quote && (*at == '\'' || *at == '"'))
-        *quote = *at;
-    return at + 1;
-}
-
 const char *template_lone(struct arena *arena, const char *command)
 {
     struct buffer script = { 0 };
@@ -35,7 +24,7 @@ const char *template_lone(struct arena *arena, const char *command)
         while (mark < COUNT_OF(marks) && !text_starts_with(at, marks[mark]))
             mark++;
         if (mark == COUNT_OF(marks)) {
-            next = step(at, &quote);
+            next = shell_step(at, &quote);
             buffer_add(&script, at, (size_t)(next - at));
             continue;
         }
@@ -54,7 +43,7 @@ static struct strings split_words(struct arena *arena, const char *at)
     do {
         const char *start = at;
         for (char quote = '\0'; *at && (quote || !strchr(DIVIDERS, *at));)
-            at = step(at, &quote);
+            at = shell_step(at, &quote);
         size_t gap = strspn(at, DIVIDERS);
         strings_add(arena, &parts, arena_copy(arena, start, (size_t)(at - start)),
                     arena_copy(arena, at, gap), NULL);
