@@ -143,7 +143,8 @@ char *text_duration(struct arena *arena, double ms)
     return arena_printf(arena, "%ld h %ld min", seconds / 3600, seconds % 3600 / 60);
 }
 
-size_t text_distance(const char *a, const char *b)
+/* Edits that turn one text into the other. Only the first 256 bytes of each count. */
+static size_t text_distance(const char *a, const char *b)
 {
     enum { LONGEST = 256 };
     size_t a_size = strnlen(a, LONGEST), b_size = strnlen(b, LONGEST), row[LONGEST + 1];

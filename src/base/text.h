@@ -45,8 +45,6 @@ const char *text_plural(size_t count);
 /* "850 ms", "12.4 s", "3 min 20 s". */
 char *text_duration(struct arena *arena, double ms);
 
-/* Edits that turn one text into the other. Only the first 256 bytes of each count. */
-size_t text_distance(const char *a, const char *b);
 /* Up to `limit` of `candidates` that resemble `text`, nearest first. */
 struct strings text_closest(struct arena *arena, const char *text, struct strings candidates,
                             size_t limit);

@@ -184,7 +184,8 @@ static bool ids_below(struct ids list, size_t bound)
     return true;
 }
 
-bool schema_row_holds(const struct row *row, size_t test_count)
+/* Whether every place in the row is below `test_count`. */
+static bool schema_row_holds(const struct row *row, size_t test_count)
 {
     bool ok = ids_below(row->passed, test_count);
     for (size_t i = 0; ok && i < row->cells.count; i++)

@@ -50,8 +50,6 @@ enum table_id {
 
 extern const struct table schema_tables[TABLE_COUNT];
 
-/* Whether every place in the row is below `test_count`. */
-bool schema_row_holds(const struct row *row, size_t test_count);
 /* Whether every reference in a loaded matrix points at something. */
 bool schema_holds(const struct matrix *matrix);
 

@@ -85,7 +85,8 @@ bool execution_run(struct execution *execution, struct error *err)
     return ok;
 }
 
-enum outcome program_exit_outcome(const struct program *program, int code)
+/* What an exit code means for a program that is one test: pass, skip or fail. */
+static enum outcome program_exit_outcome(const struct program *program, int code)
 {
     if (code && code == program->skip_code)
         return OUTCOME_SKIP;

@@ -29,8 +29,6 @@ uint64_t execution_visits(const struct execution *execution);
 /* The result of the test `name`, or of the whole program if that is NULL. With `alone`, the test is
  * all that the process ran, so it answers for the way that the process ended. */
 struct event execution_judge(const struct execution *execution, const char *name, bool alone);
-/* What an exit code means for a program that is one test: pass, skip or fail. */
-enum outcome program_exit_outcome(const struct program *program, int code);
 /* Whether the file holds those bytes. */
 bool program_file_holds(const char *path, const char *mark);
 /* Such a program maps more memory than any cap allows. */

@@ -24,4 +24,9 @@ void native_stop(struct suite *suite);
 bool native_gate(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
 
+#define NATIVE_RUNNER                                                                              \
+    .options = native_options, .detect = native_detect, .start = native_start,                     \
+    .prepare = native_prepare, .open = native_open, .run = native_run, .close = native_close,      \
+    .stop = native_stop, .gate = native_gate
+
 #endif
