@@ -4,7 +4,8 @@
 #include "corpus/corpus.h"
 #include "model/stability.h"
 #include "policy/new_tests.h"
-#include "report/admission.h"
+#include "report/admission_json.h"
+#include "report/admission_text.h"
 #include "reuse/real_changes.h"
 #include "run/measure.h"
 #include "syntax/language.h"
@@ -181,6 +182,7 @@ static bool run(struct context *context, struct error *err)
                             err) ||
         !judge_if_needed(&admit, &admission, err))
         return false;
+    admission_review(&admission);
     if (context_format(context, "json"))
         admission_print_json(stdout, &admission);
     else if (context_format(context, "table"))
@@ -190,7 +192,7 @@ static bool run(struct context *context, struct error *err)
     if (!annotation_files_write(context, admission.ranking, admission.tests, admission.changed,
                                 err))
         return false;
-    size_t refused = admission_refused(&admission);
+    size_t refused = admission.refused;
     if (!refused)
         return true;
     error_set(err, ERROR_CHECK, "%zu new test%s not admitted", refused,

@@ -1,10 +1,8 @@
-/* admission.h: prints the judgement on the tests that a change adds. */
+/* admission.h: the judgement on the tests that a change adds. No I/O. */
 #ifndef KILLRATE_REPORT_ADMISSION_H
 #define KILLRATE_REPORT_ADMISSION_H
 
-#include <stdio.h>
-
-#include "analysis/ranking.h"
+#include "analysis/outrank.h"
 
 struct admission {
     struct arena *arena;
@@ -14,13 +12,17 @@ struct admission {
         *background;            /* of the stored matrix, if the old tests' rates are from there */
     struct ids edited, changed; /* tests whose body the change edits; mutants on changed lines */
     struct ids tests;           /* the new ones, sorted */
+
+    /* From admission_review. */
+    struct comparison *comparisons; /* by test, for the new ones */
+    struct ids order;               /* the new tests by rank, with the refused ones first */
+    size_t refused;
+    struct uncaught uncaught;
+    struct strings left_open; /* what the budget did not reach, as whole sentences */
 };
 
-/* How many are TAUTOLOGY or QUARANTINE. */
-size_t admission_refused(const struct admission *admission);
-/* Cut short to fit a pull-request comment, with the refused tests first. */
-void admission_print_markdown(FILE *out, const struct admission *admission);
-void admission_print_table(FILE *out, const struct admission *admission);
-void admission_print_json(FILE *out, const struct admission *admission);
+void admission_review(struct admission *admission);
+/* Whether the test is TAUTOLOGY or QUARANTINE. */
+bool admission_refuses(const struct admission *admission, uint32_t test);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-void matrix_json_test(struct json_writer *out, const struct ranking *ranking, uint32_t t)
+void matrix_json_test_at(struct json_writer *out, const struct ranking *ranking, uint32_t t,
+                         size_t rank)
 {
     const struct test *test = &ranking->matrix->tests.items[t];
     const struct test_rank *ranked = &ranking->ranks[t];
@@ -19,12 +20,17 @@ void matrix_json_test(struct json_writer *out, const struct ranking *ranking, ui
     json_put_integer(out, "added", ranked->added);
     json_put_number(out, "reached", test->traced ? (double)ranked->evidence.reached : NAN, 0);
     json_put_number(out, "rate", ranked->rate, 3);
-    json_put_integer(out, "rank", ranked->rank);
+    json_put_integer(out, "rank", (long long)rank);
     json_put_bool(out, "estimated", ranked->estimated);
     bool ranged = ranked->estimated && !ranking->matrix->run.finished;
     json_put_number(out, "kills_estimate", ranged ? ranked->estimate.kills : NAN, 1);
     json_put_number(out, "kills_low", ranged ? ranked->estimate.low : NAN, 1);
     json_put_number(out, "kills_high", ranged ? ranked->estimate.high : NAN, 1);
+}
+
+void matrix_json_test(struct json_writer *out, const struct ranking *ranking, uint32_t t)
+{
+    matrix_json_test_at(out, ranking, t, ranking->ranks[t].rank);
 }
 
 static void put_edits(struct json_writer *out, const struct matrix *matrix, struct edits edits)

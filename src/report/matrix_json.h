@@ -13,6 +13,9 @@ void matrix_json_write_mutants(FILE *file, const struct matrix *matrix,
 
 /* The members of one test's or mutant's object, which the caller opens and closes. */
 void matrix_json_test(struct json_writer *out, const struct ranking *ranking, uint32_t test);
+/* With its rank among other tests than the ranking's. */
+void matrix_json_test_at(struct json_writer *out, const struct ranking *ranking, uint32_t test,
+                         size_t rank);
 void matrix_json_mutant(struct json_writer *out, const struct matrix *matrix,
                         const struct catches *catches, uint32_t mutant);
 

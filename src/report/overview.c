@@ -148,7 +148,7 @@ static const char *add_unjudged_yield(struct arena *arena, struct overview *over
             : "";
     add_figure(arena, overview, "A gate would catch", "not known",
                arena_printf(arena, "%s'killrate prove' measures the loss.", reach));
-    return "What it would miss cannot be judged until 'killrate prove' has run.";
+    return "What it would miss cannot be judged from this run, so check it with 'killrate prove'.";
 }
 
 static const char *add_yield(struct arena *arena, struct overview *overview, struct shares shares)

@@ -67,8 +67,8 @@ static void print_figures(const struct why *why, uint32_t t)
     struct evidence evidence = ranked->evidence;
     struct tally alone = test->alone, suite = test->suite;
     say(why, "rank      %u of %zu", ranked->rank, why->ranking->order.count);
-    say(why, "kills     %u, among %u catches, %u of them unique%s", evidence.kills,
-        evidence.catches, evidence.unique,
+    say(why, "kills     %u, among %u catch%s, %u of them unique%s", evidence.kills,
+        evidence.catches, evidence.catches == 1 ? "" : "es", evidence.unique,
         test->traced ? arena_printf(why->arena, "; it reaches %u mutants", evidence.reached) : "");
     if (ranked->estimated && !why->ranking->matrix->run.finished)
         say(why,
