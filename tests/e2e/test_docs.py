@@ -9,6 +9,7 @@ import pytest
 from harness import KILLRATE, REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
+GUIDE = sorted((REPOSITORY / "docs/guide").glob("*.md"))
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
@@ -32,23 +33,26 @@ def steady(output):
 
 
 def follow(blocks, folder, env):
-    """Runs each `sh` block. A `text` block shows a part of what the one before it printed."""
+    """Runs each `sh` block. A `text` block shows a part of what the one before it printed, and a
+    `yaml` block a part of the example workflow."""
     printed = ""
     for language, body in blocks:
         if language == "sh":
             printed = shell(body, folder, env)
+        elif language == "yaml":
+            assert body in (REPOSITORY / "examples/ci/github.yml").read_text()
         else:
             assert steady(body) - steady(printed) == set(), printed
 
 
-def test_the_five_minute_guide(project):
+def test_the_first_bench(project):
     follow(blocks_of("docs/first-bench.md"), project.root, project.env)
     assert (project.root / "report.html").is_file()
 
 
 @pytest.mark.heavy
 def test_the_readme_s_two_commands(project):
-    commands, output, *_ = blocks_of("README.md")
+    commands, output = blocks_of("README.md")
     assert re.findall(r"^\./dev \w+", commands[1], re.MULTILINE) == ["./dev demo", "./dev test"]
     # The inner test run takes one test, or it would start this one again.
     project.env["PYTEST_ADDOPTS"] = "tests/e2e/test_completions.py::test_version"
@@ -57,16 +61,19 @@ def test_the_readme_s_two_commands(project):
     follow([commands, output], REPOSITORY, project.env)
 
 
-def test_the_readme_s_commands_for_a_project(project):
-    tests = [f"def test_{n}():\n    assert double({n}) == {2 * n}\n" for n in range(1, 11)]
-    project.write(
-        {
-            "calc.py": "def double(n):\n    return n * 2\n",
-            "test_calc.py": "\n".join(["from calc import double\n", *tests]),
-        }
-    )
-    follow(blocks_of("README.md")[2:], project.root, project.env)
-    assert (project.root / "report.html").is_file()
+def test_the_guide_leads_from_a_first_run_to_a_committed_gate(project):
+    (_, copy), *blocks = [block for page in GUIDE for block in blocks_of(page)]
+    shell(copy, REPOSITORY, {**project.env, "HOME": str(project.root)})
+    follow(blocks, project.root / "cart", project.env)
+    assert (project.root / "cart/report.html").is_file()
+    project.git("clone", "-q", "cart", "clone")
+    gate = project.json("gate", "--list", "-C", "clone")["tests"]
+    assert len(gate) == 4
+    assert "test_cart.py::test_checkout_in_a_browser" not in gate
+
+
+def test_the_readme_and_the_guide_stay_short():
+    assert sum(len(re.findall(r"\S*\w\S*", page.read_text())) for page in [PAGES[0], *GUIDE]) < 3000
 
 
 def test_the_example_config_is_valid(project):
