@@ -1,4 +1,4 @@
-"""Draws the pictures in docs/images from the current page, for a whole run on a real project.
+"""Draws the pictures in docs/images from the current page, for a project that has been measured.
 
 It needs Chromium and tests/requirements-browser.txt, which `./dev test --all` installs.
 """
@@ -10,7 +10,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from harness import REPOSITORY, SUBJECTS, killrate, python_subject
+from harness import REPOSITORY, killrate
 from playwright.sync_api import sync_playwright
 
 IMAGES = REPOSITORY / "docs" / "images"
@@ -34,13 +34,8 @@ def draw(report: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--subject", choices=SUBJECTS, default="cachetools")
-    parser.add_argument("--jobs", default="2")
-    parser.add_argument("--no-run", action="store_true", help="use the stored matrix as it is")
-    options = parser.parse_args()
-    folder = python_subject(options.subject, copy="pictures")
-    if not options.no_run:
-        killrate(folder, "run", "--jobs", options.jobs)
+    parser.add_argument("folder", type=Path, help="the project")
+    folder = parser.parse_args().folder
     with tempfile.TemporaryDirectory() as name:
         report = Path(name) / "report.html"
         killrate(folder, "report", "-o", report)
