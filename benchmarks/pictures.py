@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from harness import REPOSITORY, killrate
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import FloatRect, sync_playwright
 
 IMAGES = REPOSITORY / "docs" / "images"
 WIDTH = 1180
@@ -24,7 +24,7 @@ def draw(report: Path) -> None:
         page = browser.new_page(viewport={"width": WIDTH, "height": 760})
         page.goto(report.as_uri())
         height = page.evaluate("document.querySelector('#ranking').offsetTop - 20")
-        clip = {"x": 0, "y": 0, "width": WIDTH, "height": height}
+        clip: FloatRect = {"x": 0, "y": 0, "width": WIDTH, "height": height}
         page.screenshot(path=IMAGES / "report.png", full_page=True, clip=clip)
         page.click("nav >> text=Ranking")
         page.click("#ranking tbody a")

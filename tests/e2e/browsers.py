@@ -1,7 +1,7 @@
 """A pytest plug-in that opens report pages in headless browsers.
 
-Every test runs in Chromium. Those marked pages.IN_BOTH rest on what browsers do differently, and also run
-in Firefox. KILLRATE_BROWSER=firefox runs the others there instead.
+Every test runs in Chromium. Those marked pages.IN_BOTH rest on what browsers do differently, and
+also run in Firefox. KILLRATE_BROWSER=firefox runs the others there instead.
 """
 
 import os

@@ -1,5 +1,5 @@
-"""What the first release (3c67981) wrote opens whole. tests/projects/format_1 has a project with its
-stores and an export. format_1_applied has one after `freeze add`, `select` and `apply`, and in
+"""What the first release (3c67981) wrote opens whole. tests/projects/format_1 has a project with
+its stores and an export. format_1_applied has one after `freeze add`, `select` and `apply`, and in
 saved/, its store and what that release printed about it."""
 
 import json

@@ -24,7 +24,8 @@ LIBRARY = {
     "names.py": "def shout(name):\n    return name + '!'\n\ndef unused():\n    return 7\n",
     "test_fees.py": "import os, time, pytest, fees, names\n"
     + "".join(
-        f"def test_{n}_{x}():\n    assert fees.fee_{n}({x}) == {x * (n + 2) if x > n + 5 else x - 1}\n"
+        f"def test_{n}_{x}():\n"
+        f"    assert fees.fee_{n}({x}) == {x * (n + 2) if x > n + 5 else x - 1}\n"
         for n in range(FUNCTIONS)
         for x in (1, 20, 30)
     )

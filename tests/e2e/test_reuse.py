@@ -285,7 +285,8 @@ def test_killed_twenty_times_ends_with_the_same_matrix(project, measured):
     project.env.update(KILLRATE_TEST_PAUSE="0.01", KILLRATE_TEST_LOG=str(log))
     rng = random.Random(20)
     kept = []
-    for _ in range(20):
+    # A busy machine may need more kills until one finds some rows done.
+    while len(kept) < 20 or (not kept[-1] and len(kept) < 60):
         log.write_text("")
         # Moments count in test runs, so that they cover every phase on any machine.
         runs = rng.choice([0, *range(4, 13)])
