@@ -149,13 +149,14 @@ def test_a_full_disk_gives_no_catch_and_the_same_command_goes_on(project):
         {
             "note.py": "def size(lines):\n    return lines * 2 + 3\n",
             "test_note.py": """
-                import os, shutil, note
+                import os, shutil, tempfile, note
                 def test_saves(tmp_path):
                     filler = os.environ["FILLER"]
                     if note.size(1) != 5 and not os.path.exists(filler):
                         with open(filler, "wb") as out:
                             out.write(bytes(shutil.disk_usage(tmp_path).free - 1_000_000))
-                    (tmp_path / "note").write_bytes(bytes(3_000_000))
+                    with tempfile.TemporaryFile() as out:
+                        out.write(bytes(3_000_000))
             """,
         }
     )
