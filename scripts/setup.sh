@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Functions that install what is missing, for ./dev and scripts/extras/.
 
+# in_turn COMMAND...: CI runs two ./dev at once, and only one may install at a time.
+in_turn() {
+    flock --close "${BASH_SOURCE[0]}" "$@"
+}
+
 # need_packages NAME...: Debian packages.
 need_packages() {
     local missing=() name sudo=()
@@ -15,9 +20,10 @@ need_packages() {
     [ ${#missing[@]} -gt 0 ] || return 0
     [ "$(id -u)" -eq 0 ] || sudo=(sudo)
     echo "installing ${missing[*]}" >&2
-    "${sudo[@]}" apt-get update -qq >&2
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-        -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
+    [ -n "${package_lists_are_fresh:-}" ] || in_turn "${sudo[@]}" apt-get update -qq >&2
+    package_lists_are_fresh=1
+    in_turn "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq \
+        --no-install-recommends -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
 }
 
 # need_program PROGRAM PACKAGE...: leaves alone a program that came from elsewhere.
@@ -42,6 +48,6 @@ need_python() {
         python3 -c 'import ensurepip' 2>/dev/null || need_packages python3 python3-venv
         python3 -m venv "$venv"
     fi
-    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$1" >&2
+    in_turn "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$1" >&2
     touch "$stamp"
 }
