@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved
 void arc4random_buf(void *bytes, size_t size)
 {
     if (getentropy(bytes, size) != 0)

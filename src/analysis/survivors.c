@@ -51,7 +51,7 @@ static struct survivors group_mutants(struct arena *arena, const struct ranking 
         const char *key = arena_printf(arena, "%u %u %s", edit ? edit->file : NOT_FOUND,
                                        edit && by_line ? edit->line : 0,
                                        mutant->function ? mutant->function : "");
-        if (map_get(&places, key) == NOT_FOUND) {
+        if (!all.groups.count || map_get(&places, key) == NOT_FOUND) {
             map_put(arena, &places, key, (uint32_t)all.groups.count);
             LIST_PUSH(
                 arena, &all.groups,
