@@ -83,3 +83,19 @@ def test_a_pool_that_starts_new_interpreters_sees_the_mutant(project, method):
     assert list(matrix.cells().values()) == [
         {"test_calc.py::test_pool": "fail", "test_calc.py::test_second_pool": "fail"}
     ]
+
+
+def test_a_test_that_drops_stdout_breaks_no_later_one(project):
+    tests = """
+        import calc, sys
+
+        def test_exit():
+            del sys.stdout
+            assert calc.square(3) == 9
+
+        def test_print():
+            sys.stdout.write("squaring")
+            assert calc.square(3) == 9
+    """
+    project.write({"calc.py": CALC, "test_calc.py": tests})
+    assert set(project.measure(*WRONG_SUM, "--jobs", "1").verdicts().values()) == {"KEEP"}

@@ -48,7 +48,7 @@ class Plugin:
         self._problems: list[str] = []
         self._skipped: list[str] = []
         self._loading: list[str] = []
-        self._put_off_conftests = False
+        self._put_off_conftests = self._captures = False
         self._bare: dict[str, Bare] = {}
         self._compiling = CompileClock()
         if server.spec["learns"]:
@@ -64,7 +64,8 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
         options = early_config.known_args_namespace
-        if options.capture != "no":
+        self._captures = options.capture != "no"
+        if self._captures:
             sys.stdin = capture.DontReadFromInput()
         pytest_options.neutralize(options)
         # Unless a conftest has a say in pytest's start, the early point can wait until after it.
@@ -192,7 +193,7 @@ class Plugin:
             }
             steady_hypothesis(self._server.spec["seed"], list(tests.values()))
         _drop_tracebacks()
-        items = Items(self._server, session, self._skipped, self._bare)
+        items = Items(self._server, session, self._skipped, self._bare, self._captures)
         session.config.pluginmanager.register(items, "killrate-items")
         self._server.late_point(items)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from time import perf_counter
 from typing import Any, Generator
 
@@ -20,8 +21,14 @@ class Items:
     """A driver, and a plugin. Its run protocol comes first, so no plugin can retry a test."""
 
     def __init__(
-        self, server: Server, session: Any, skipped: list[str], bare: dict[str, Bare]
+        self,
+        server: Server,
+        session: Any,
+        skipped: list[str],
+        bare: dict[str, Bare],
+        captures: bool,
     ) -> None:
+        self._captures = captures
         self._bare = bare
         self._server, self._session, self._skipped = server, session, skipped
         self._items = {item.nodeid: item for item in reversed(session.items)}
@@ -151,6 +158,14 @@ class Items:
             self._result.shared_failure |= self._keeps
 
     def run(self, test: str, following: str | None) -> Result | None:
+        streams = (sys.stdout, sys.stderr) if self._captures else None
+        try:
+            return self._run(test, following)
+        finally:
+            if streams:  # pytest's capture, which is off here, would put them back
+                sys.stdout, sys.stderr = streams
+
+    def _run(self, test: str, following: str | None) -> Result | None:
         item = self._items.get(test)
         result = self._result = Result(self._server.describe)
         self._following = self._items.get(following or "")
