@@ -4,6 +4,7 @@
  * tautology. The tests take turns by how many verdicts a second their next task promises. */
 #include <math.h>
 
+#include "analysis/verdict.h"
 #include "model/stability.h"
 #include "plan/state.h"
 
@@ -172,7 +173,7 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
            (profile->checked || plan->goal.reference || !own_of(plan, t)->mutants.count);
 }
 
-static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
+static struct step best_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     plan->tests[t].waits_for_mutant = false;
     if (!seeks_verdict(plan, t))
@@ -212,6 +213,14 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     return best;
 }
 
+/* A test without a verdict stays in the gate, so that of a slow test is worth more. */
+static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
+{
+    struct step step = best_step(arena, plan, t);
+    step.value *= fmax(1, plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms);
+    return step;
+}
+
 static void count_verdicts(struct plan *plan)
 {
     plan->steps = plan->steps_done = 0;
@@ -234,6 +243,8 @@ void verdicts_begin(struct plan *plan)
 {
     own_index_loading(plan->own_index);
     chance_begin(plan);
+    for (size_t t = 0, count = plan->matrix->tests.count; t < count; t++)
+        plan->mean_test_ms += test_floored_cost_ms(&plan->matrix->tests.items[t]) / (double)count;
     for (size_t i = 0; i < plan->usable.count; i++)
         own_of(plan, plan->usable.items[i]);
     estimate_rows(plan);

@@ -19,6 +19,7 @@ struct world {
     struct ids corpus; /* the mutants of the truth that the run has */
     /* After a task on one of those mutants, those tests fail until a reset. */
     struct ids spoilers, fragile;
+    double first_extra_ms; /* how much longer the first test takes than the others */
 };
 
 struct simulation {
@@ -77,7 +78,7 @@ static struct simulation begin(struct world world, struct plan_goal goal)
         event_pack(&packed, &(struct event){ .kind = EVENT_RESULT,
                                              .test = event.test,
                                              .outcome = OUTCOME_PASS,
-                                             .ms = TEST_MS });
+                                             .ms = TEST_MS + (t ? 0 : world.first_extra_ms) });
     }
     if (world.spoilers.count)
         event_pack(&packed, &(struct event){ .kind = EVENT_SERVER });
@@ -93,7 +94,7 @@ static struct simulation begin(struct world world, struct plan_goal goal)
     goal.repeats = 3;
     goal.jobs = 1;
     struct clean *clean = clean_new(matrix, can, goal.switched, events);
-    clean_take_first(clean, events, TEST_MS * (double)matrix->tests.count);
+    clean_take_first(clean, events, TEST_MS * (double)matrix->tests.count + world.first_extra_ms);
     return (struct simulation){ .world = world, .matrix = matrix, .plan = plan_new(clean, goal) };
 }
 
@@ -311,6 +312,22 @@ static void test_quick_gives_each_test_a_verdict_from_few_cells(void **state)
     assert_true(quick.matrix->run.audited > 0);
 }
 
+/* Left UNMEASURED, it would hold half of the suite's time in every gate. */
+static void test_a_slow_test_does_not_wait_for_the_hard_ones(void **state)
+{
+    struct rng rng = { 3 };
+    struct matrix *truth = matrix_at_random(*state, &rng, 200, 400, "------.........F");
+    for (uint32_t m = 0; m < truth->mutants.count; m++)
+        row_set(*state, &truth->mutants.items[m].row, 0, OUTCOME_FAIL, true);
+    struct world world = world_of(*state, truth);
+    world.first_extra_ms = 200 * TEST_MS;
+    world.searches = true;
+    struct simulation quick = begin(world, (struct plan_goal){ .quick = true });
+    assert_false(advance(&quick, 1000));
+    assert_string_equal(verdict_of(&quick, 0), "DEFER");
+    assert_in_range(rank(&quick)->verdict_counts[VERDICT_UNMEASURED], 20, 199);
+}
+
 static void test_the_audit_has_its_share_before_the_end(void **state)
 {
     struct rng rng = { 4 };
@@ -422,6 +439,7 @@ int main(void)
         ARENA_TEST(test_no_claim_on_a_part_contradicts_the_whole),
         ARENA_TEST(test_a_fixture_is_no_evidence),
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
+        ARENA_TEST(test_a_slow_test_does_not_wait_for_the_hard_ones),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),
         ARENA_TEST(test_estimates_are_not_flattered_by_an_early_stop),
