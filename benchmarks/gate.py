@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import statistics
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import (
     KILLRATE,
     WITH_BYTECODE,
+    Usage,
     gated,
     killrate,
     plain_tests,
@@ -40,23 +43,34 @@ def commands_of(folder: Path) -> tuple[Command, Command]:
     return [python_of(folder), *arguments], [KILLRATE, "gate", "--", *arguments[2:]]
 
 
-def median_times(folder: Path, repeats: int) -> tuple[float, float]:
-    """Of the own command and of the gate, by the clock. They take turns, after one warm-up."""
+class Times(NamedTuple):
+    wall_s: float
+    cpu_s: float
+
+
+def median_of(runs: Sequence[Usage]) -> Times:
+    return Times(
+        statistics.median(run.wall_s for run in runs), statistics.median(run.cpu_s for run in runs)
+    )
+
+
+def median_times(folder: Path, repeats: int) -> tuple[Times, Times]:
+    """Of the own command and of the gate. They take turns, after one warm-up."""
     env = {**WITH_BYTECODE, "VIRTUAL_ENV": ""}
     own, gate = commands_of(folder)
     timed(gate, folder, env, codes=(0, 1))
     pairs = [
-        [timed(command, folder, env, codes=(0, 1)).wall_s for command in (own, gate)]
+        [timed(command, folder, env, codes=(0, 1)) for command in (own, gate)]
         for _ in range(repeats)
     ]
-    own_s, gate_s = map(statistics.median, zip(*pairs, strict=True))
-    return own_s, gate_s
+    own_times, gate_times = map(median_of, zip(*pairs, strict=True))
+    return own_times, gate_times
 
 
 def with_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
     with gated(folder) as store:
         traced = killrate(folder, "reach")
-        own_s, gate_s = median_times(folder, repeats)
+        (own_s, own_cpu_s), (gate_s, gate_cpu_s) = median_times(folder, repeats)
         stated = select(folder, store, "--budget", "20%")
         listed = json.loads(killrate(folder, "gate", "--list", "--format", "json").out)
         size = (folder / ".killrate/reach.txt").stat().st_size
@@ -65,6 +79,7 @@ def with_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
         f"{own_s:.1f}",
         f"{gate_s:.1f}",
         f"{gate_s / own_s:.0%}",
+        f"{gate_cpu_s:.1f} of {own_cpu_s:.1f}, {gate_cpu_s / own_cpu_s:.0%}",
         f"{stated['gate_tests']}, {stated['gate_ms'] / 1000:.1f} s",
         len(listed["unloaded"]),
         f"{traced.wall_s / own_s:.1f}",
@@ -74,7 +89,7 @@ def with_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
 
 
 def without_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
-    own_s, gate_s = median_times(folder, repeats)
+    (own_s, _), (gate_s, _) = median_times(folder, repeats)
     met = gate_s - own_s <= max(MOST_SLOWER_S, MOST_SLOWER_SHARE * own_s)
     return [f"{own_s:.2f}", f"{gate_s:.2f}", f"{gate_s - own_s:+.2f}"], met
 
@@ -85,7 +100,8 @@ def main() -> None:
     parser.add_argument("--nothing-demoted", action="store_true")
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    measure, more = with_list, ["share", "select says", "files unloaded", "reach", "reach.txt"]
+    measure = with_list
+    more = ["share", "CPU s", "select says", "files unloaded", "reach", "reach.txt"]
     headings = ["project", "tests", "own s", "gate s", *more]
     if options.nothing_demoted:
         measure, headings = without_list, ["project", "own s", "gate s", "difference"]

@@ -80,14 +80,18 @@ def edits(options: argparse.Namespace) -> None:
             first = killrate(folder, "run", "--store", whole, *corpus)
             matrix = export(folder, "--store", whole)
             rows.append([language, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
+            shares = []
             for name, path, content in edits_of(folder, matrix, options.functions):
                 store = Path(shutil.copy(whole, empty_store(f"{language}-edited")))
                 with applied([(path, content)]):
                     cpu_s = killrate(folder, "run", "--store", store, *corpus).cpu_s
                     measured = export(folder, "--store", store)["run"]["measured"]
                 share = cpu_s / first.cpu_s
+                shares += [share] * name.startswith("`")
                 missed |= share > MOST_SHARE if name.startswith("`") else measured > 0
                 rows.append([language, name, measured, f"{cpu_s:.1f}", f"{share:.1%}"])
+            summary = f"{statistics.median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
+            rows.append([language, "median and range of the functions", "", "", summary])
     print_table(["library", "edit", "mutants measured", "CPU s", "share of the first run"], rows)
     if missed:
         raise SystemExit("missed a target")
@@ -151,7 +155,7 @@ def main() -> None:
     modes = parser.add_subparsers(required=True)
     mode = modes.add_parser("edits")
     mode.add_argument("--languages", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
-    mode.add_argument("--functions", type=int, default=3, help="how many to draw in each")
+    mode.add_argument("--functions", type=int, default=5, help="how many to draw in each")
     mode.set_defaults(run=edits)
     mode = modes.add_parser("history")
     mode.add_argument("folder", type=Path, help="a git checkout whose tests run")
