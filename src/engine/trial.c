@@ -84,6 +84,8 @@ static struct result *result_of(const struct trial *trial, uint32_t test)
 
 static void take_result(struct attempt *attempt, struct result *result, const struct event *event)
 {
+    bool watched = event->watched && !result->given; /* two runs may stand behind one id */
+    result->watched = false;
     if (result->given && outcome_merge(result->outcome, event->outcome) == result->outcome)
         return;
     attempt->answered += !result->given;
@@ -97,6 +99,8 @@ static void take_result(struct attempt *attempt, struct result *result, const st
                                .detail = arena_strdup(attempt->worker->scratch, event->detail),
                                .given = true,
                                .searched = event->searched,
+                               .watched = watched,
+                               .entered = ids_copy(attempt->worker->scratch, event->numbers),
                                .had_second_limit =
                                    (alone || event->long_limit) && attempt->lone_factor > 1,
                                .fingerprint = result->fingerprint };

@@ -12,6 +12,8 @@ struct abilities {
     bool trace_lines; /* EVENT_LINES too */
     bool trace_sites; /* EVENT_SITES, for switched mutants */
     bool trace_suite; /* it can trace each test within one run of the suite */
+    /* A result on a mutant may be `watched`, and a trace shows each function that was entered. */
+    bool watches;
     /* Its isolation levels short of FRESH can change what a test does. The engine then checks each
      * level against a traced job on clean code, and gives each test the first that holds. */
     bool shortcuts;

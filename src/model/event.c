@@ -6,7 +6,7 @@
 struct packed {
     double ms;
     uint32_t size, line, number_count;
-    uint8_t kind, outcome, flags, texts_present;
+    uint32_t kind : 6, outcome : 4, texts_present : 6, flags : 16;
 };
 
 enum {
@@ -15,7 +15,11 @@ enum {
     FLAG_SHARED_FAILURE = 4,
     FLAG_IN_SETUP = 8,
     FLAG_INHERITED = 16,
-    FLAG_WEAK = 32
+    FLAG_WEAK = 32,
+    FLAG_WATCHED = 64,
+    FLAG_SEARCHED = 128,
+    FLAG_LONG_LIMIT = 256,
+    FLAG_TIDY = 512
 };
 
 void event_pack(struct buffer *out, const struct event *event)
@@ -29,10 +33,12 @@ void event_pack(struct buffer *out, const struct event *event)
         .number_count = (uint32_t)event->numbers.count,
         .kind = (uint8_t)event->kind,
         .outcome = (uint8_t)event->outcome,
-        .flags = (uint8_t)(event->test_code * FLAG_TEST_CODE | event->alone * FLAG_ALONE |
-                           event->shared_failure * FLAG_SHARED_FAILURE |
-                           event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED |
-                           event->weak * FLAG_WEAK)
+        .flags = (uint16_t)(event->test_code * FLAG_TEST_CODE | event->alone * FLAG_ALONE |
+                            event->shared_failure * FLAG_SHARED_FAILURE |
+                            event->in_setup * FLAG_IN_SETUP | event->inherited * FLAG_INHERITED |
+                            event->weak * FLAG_WEAK | event->watched * FLAG_WATCHED |
+                            event->searched * FLAG_SEARCHED | event->long_limit * FLAG_LONG_LIMIT |
+                            event->tidy * FLAG_TIDY)
     };
     size_t start = out->size;
     buffer_add(out, &head, sizeof head);
@@ -64,6 +70,10 @@ bool event_unpack(struct bytes events, size_t *at, struct event *event)
                              .in_setup = head->flags & FLAG_IN_SETUP,
                              .inherited = head->flags & FLAG_INHERITED,
                              .weak = head->flags & FLAG_WEAK,
+                             .watched = head->flags & FLAG_WATCHED,
+                             .searched = head->flags & FLAG_SEARCHED,
+                             .long_limit = head->flags & FLAG_LONG_LIMIT,
+                             .tidy = head->flags & FLAG_TIDY,
                              .numbers = { numbers, head->number_count, head->number_count } };
     const char **const texts[] = { &event->test, &event->group, &event->file, &event->name,
                                    &event->detail };

@@ -46,7 +46,10 @@ struct event {
     bool long_limit;     /* it was not alone, yet had its limit from `limits_if_first` */
     bool tidy;           /* it is known to have left nothing behind for the next test */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
-    const char *detail;  /* a line on why it failed; may be NULL */
+    /* `numbers` has each function that the test entered on the mutant: its file's index, and then
+     * one of its lines. It may leave out those that ran as clean code was loaded. */
+    bool watched;
+    const char *detail; /* a line on why it failed; may be NULL */
     struct ids numbers;
 };
 

@@ -1,5 +1,7 @@
 #include "reuse/code_files.h"
 
+#include <stdlib.h>
+
 #include "base/file.h"
 
 struct code_files {
@@ -9,6 +11,21 @@ struct code_files {
     struct syntax *syntax;
     struct code_file *all;
 };
+
+static int compare_keys(const void *a, const void *b)
+{
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+void keys_sort(struct keys *keys)
+{
+    sort_items(keys->items, keys->count, sizeof *keys->items, compare_keys);
+}
+
+bool keys_contain(struct keys sorted, uint64_t key)
+{
+    return sorted.count && bsearch(&key, sorted.items, sorted.count, sizeof key, compare_keys);
+}
 
 struct code_files *code_files_open(const struct matrix *matrix, const char *root,
                                    const char *preferred)
@@ -58,6 +75,9 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
     file->digest = digest_outline(files->arena, outline, file->is_test_code);
     if (file->digest.parsed)
         file->names = names_of_file(files->arena, outline, &file->digest);
+    for (uint32_t i = 0; i < file->digest.functions.count; i++)
+        LIST_PUSH(files->arena, &file->keys,
+                  hash_text(path, file->digest.outside + digest_unit(&file->digest, i)));
     return file;
 }
 

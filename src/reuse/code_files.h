@@ -4,11 +4,21 @@
 
 #include "syntax/names.h"
 
+/* Of functions. */
+struct keys {
+    uint64_t *items;
+    size_t count, capacity;
+};
+
+void keys_sort(struct keys *keys);
+bool keys_contain(struct keys sorted, uint64_t key);
+
 struct code_file {
     bool is_read;
     bool is_test_code;
     struct digest digest; /* not parsed if it is no code, or has errors */
     struct file_names names;
+    struct keys keys; /* for each function: a hash of it, and of its file's path and rest */
 };
 
 struct code_files;

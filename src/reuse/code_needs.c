@@ -10,6 +10,7 @@
 struct node {
     uint64_t hash;
     const struct function_names *names;
+    bool is_watched;
 };
 
 struct caller {
@@ -18,19 +19,20 @@ struct caller {
 
 struct code_needs {
     struct code_files *files;
+    struct arena *kept;
     uint32_t *first_node; /* of each file; NOT_FOUND if its functions do not stand apart */
     LIST_OF(struct node) nodes;
     LIST_OF(struct caller) callers; /* by name */
     struct bitset common;           /* the nodes that all of these tests need */
-    uint64_t common_hash;
+    struct needed_code common_code;
 };
 
 struct walk {
     struct arena *arena;
     const struct code_needs *needs;
-    struct bitset seen;
+    struct bitset seen, ran;
     struct ids pending;
-    uint64_t hash;
+    struct needed_code code;
 };
 
 static int compare_callers(const void *a, const void *b)
@@ -43,7 +45,8 @@ static void visit(struct walk *walk, uint32_t node)
     if (bitset_has(walk->seen, node))
         return;
     bitset_add(walk->seen, node);
-    walk->hash += walk->needs->nodes.items[node].hash;
+    const struct node *found = &walk->needs->nodes.items[node];
+    *(found->is_watched ? &walk->code.named : &walk->code.hash) += found->hash;
     LIST_PUSH(walk->arena, &walk->pending, node);
 }
 
@@ -65,6 +68,17 @@ static void visit_named(struct walk *walk, struct ids names)
     }
 }
 
+static void visit_as_run(struct walk *walk, uint32_t node)
+{
+    const struct node *found = &walk->needs->nodes.items[node];
+    visit(walk, node);
+    if (!found->is_watched || bitset_has(walk->ran, node))
+        return;
+    bitset_add(walk->ran, node);
+    walk->code.hash += found->hash;
+    LIST_PUSH(walk->needs->kept, &walk->code.ran, found->hash);
+}
+
 static void visit_lines(struct walk *walk, const struct line *lines, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
@@ -74,31 +88,31 @@ static void visit_lines(struct walk *walk, const struct line *lines, size_t coun
         const struct function_digest *function =
             digest ? digest_function_at(digest, lines[i].number) : NULL;
         if (function)
-            visit(walk, first + (uint32_t)(function - digest->functions.items));
+            visit_as_run(walk, first + (uint32_t)(function - digest->functions.items));
     }
 }
 
-static uint64_t finish(struct walk *walk)
+static struct needed_code finish(struct walk *walk)
 {
     while (walk->pending.count)
         visit_named(
             walk,
             walk->needs->nodes.items[walk->pending.items[--walk->pending.count]].names->mentions);
-    return walk->hash;
+    keys_sort(&walk->code.ran);
+    return walk->code;
 }
 
 static void add_nodes(struct arena *arena, struct code_needs *needs, const struct code_file *file,
-                      const char *path)
+                      struct bitset watched)
 {
     for (size_t i = 0; i < file->digest.functions.count; i++) {
-        const struct function_digest *function = &file->digest.functions.items[i];
         const struct function_names *names = &file->names.functions[i];
         for (size_t k = 0; k < names->called_by.count; k++)
             LIST_PUSH(arena, &needs->callers,
                       (struct caller){ names->called_by.items[k], (uint32_t)needs->nodes.count });
         LIST_PUSH(
             arena, &needs->nodes,
-            (struct node){ hash_text(path, hash_text(function->name, function->hash)), names });
+            (struct node){ file->keys.items[i], names, watched.size && bitset_has(watched, i) });
     }
 }
 
@@ -117,28 +131,31 @@ static void visit_roots(struct walk *walk, uint32_t f, const char *path)
     }
 }
 
-struct code_needs *code_needs_new(struct arena *arena, struct code_files *files,
+struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struct code_files *files,
                                   const struct matrix *matrix, struct ids needed,
-                                  const struct line *loaded, size_t count, bool by_function)
+                                  const struct line *loaded, size_t count,
+                                  const struct bitset *watched)
 {
     struct code_needs *needs = ARENA_NEW(arena, struct code_needs);
     struct walk walk = { .arena = arena, .needs = needs };
     needs->files = files;
+    needs->kept = kept;
     needs->first_node = ARENA_ARRAY(arena, uint32_t, matrix->files.count);
     memset(needs->first_node, 0xff, matrix->files.count * sizeof *needs->first_node);
     for (size_t i = 0; i < needed.count; i++) {
         const struct source_file *source = &matrix->files.items[needed.items[i]];
         const struct code_file *file = code_files_get(files, needed.items[i]);
-        walk.hash += hash_text(source->path, !file->digest.parsed ? source->hash
-                                             : by_function        ? file->digest.outside
-                                                                  : file->digest.whole);
-        if (!file->digest.parsed || !by_function)
+        walk.code.hash += hash_text(source->path, !file->digest.parsed ? source->hash
+                                                  : watched            ? file->digest.outside
+                                                                       : file->digest.whole);
+        if (!file->digest.parsed || !watched)
             continue;
         needs->first_node[needed.items[i]] = (uint32_t)needs->nodes.count;
-        add_nodes(arena, needs, file, source->path);
+        add_nodes(arena, needs, file, watched[needed.items[i]]);
     }
     sort_items(needs->callers.items, needs->callers.count, sizeof(struct caller), compare_callers);
     walk.seen = needs->common = bitset_new(arena, needs->nodes.count);
+    walk.ran = bitset_new(arena, needs->nodes.count);
     for (size_t i = 0; i < needed.count; i++) {
         const char *path = matrix->files.items[needed.items[i]].path;
         if (needs->first_node[needed.items[i]] != NOT_FOUND)
@@ -148,22 +165,28 @@ struct code_needs *code_needs_new(struct arena *arena, struct code_files *files,
                 visit(&walk, node);
     }
     visit_lines(&walk, loaded, count);
-    needs->common_hash = finish(&walk);
+    needs->common_code = finish(&walk);
+    needs->common_code.loaded = needs->common_code.ran;
+    needs->common_code.ran = (struct keys){ 0 };
     return needs;
 }
 
-uint64_t code_needs_hash(const struct code_needs *needs, const char *id, const struct line *lines,
-                         size_t count)
+struct needed_code code_needs_find(const struct code_needs *needs, const char *id,
+                                   const struct line *lines, size_t count)
 {
     struct arena *arena = arena_new();
-    struct walk walk = { arena, needs, needs->common, { 0 }, needs->common_hash };
+    struct walk walk = { .arena = arena,
+                         .needs = needs,
+                         .seen = needs->common,
+                         .ran = bitset_new(arena, needs->nodes.count),
+                         .code = needs->common_code };
     struct ids words = { 0 };
     walk.seen.words =
         arena_copy(arena, walk.seen.words, (walk.seen.size + 63) / 64 * sizeof(uint64_t));
     names_add_words(arena, &words, id, strlen(id));
     visit_named(&walk, words);
     visit_lines(&walk, lines, count);
-    uint64_t hash = finish(&walk);
+    struct needed_code code = finish(&walk);
     arena_free(arena);
-    return hash;
+    return code;
 }

@@ -1,6 +1,8 @@
 /* code_needs.h: from the functions that a test ran on clean code to those that it may run on a
  * mutant. A mutant can send a test down a branch that calls something else, and no trace of clean
- * code shows that. So a test also needs each function that its code names, and so on from there. */
+ * code shows that. So a test may need each function that its code names, and so on from there. One
+ * that is watched (watched.h) counts only for the cells that entered it, or that were not watched.
+ */
 #ifndef KILLRATE_REUSE_CODE_NEEDS_H
 #define KILLRATE_REUSE_CODE_NEEDS_H
 
@@ -9,14 +11,20 @@
 /* For the tests that need the same files. */
 struct code_needs;
 
-/* `loaded` are the lines that run while tests are loaded. Without `by_function`, every file counts
- * as a whole, less its comments. */
-struct code_needs *code_needs_new(struct arena *arena, struct code_files *files,
+struct needed_code {
+    uint64_t hash;           /* of what all of a test's cells need */
+    uint64_t named;          /* of the watched functions that it can name */
+    struct keys ran, loaded; /* sorted: the watched functions in `hash` */
+};
+
+/* `loaded` are the lines that run while tests are loaded. `watched` has a set for each file. If it
+ * is NULL, every file counts as a whole, less its comments. The lists of keys live in `kept`. */
+struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struct code_files *files,
                                   const struct matrix *matrix, struct ids needed,
-                                  const struct line *loaded, size_t count, bool by_function);
-/* A hash of all that a test needs in those files, if it runs these lines. Its id names its own
- * function. */
-uint64_t code_needs_hash(const struct code_needs *needs, const char *id, const struct line *lines,
-                         size_t count);
+                                  const struct line *loaded, size_t count,
+                                  const struct bitset *watched);
+/* All that a test needs in those files, if it runs these lines. Its id names its own function. */
+struct needed_code code_needs_find(const struct code_needs *needs, const char *id,
+                                   const struct line *lines, size_t count);
 
 #endif

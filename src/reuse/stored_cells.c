@@ -4,13 +4,16 @@
 
 #include "model/stability.h"
 #include "reuse/cache_key.h"
+#include "reuse/strays.h"
 #include "reuse/test_key.h"
 #include "store/cache.h"
+#include "syntax/language.h"
 
 /* From the indexes of an earlier run's tests to today's, or NOT_FOUND. */
 struct translation {
     uint64_t roster;
     struct ids tests;
+    struct bitset names_changed; /* the earlier tests that can name a function which has changed */
 };
 
 struct signed_test {
@@ -28,6 +31,9 @@ struct stored_cells {
     struct bitset stored;              /* the mutants that have a row under the present keys */
     LIST_OF(struct signed_test) tests; /* the sound ones, by key */
     LIST_OF(struct translation) translations;
+    struct needed_code *code; /* for each test; all zero until `exact` */
+    struct strays *strays;    /* for each mutant */
+    struct keys functions;    /* all of today's, once a stray has asked */
 };
 
 struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope scope,
@@ -35,14 +41,18 @@ struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope sc
 {
     struct arena *arena = scope.matrix->arena;
     struct stored_cells *cells = ARENA_NEW(arena, struct stored_cells);
-    *cells = (struct stored_cells){ .store = store,
-                                    .scope = scope,
-                                    .matrix = scope.matrix,
-                                    .row_keys = row_keys,
-                                    .declarations = cache_key_of_declarations(&scope),
-                                    .identity = identity,
-                                    .fresh = fresh,
-                                    .stored = bitset_new(arena, scope.matrix->mutants.count) };
+    *cells = (struct stored_cells){
+        .store = store,
+        .scope = scope,
+        .matrix = scope.matrix,
+        .row_keys = row_keys,
+        .declarations = cache_key_of_declarations(&scope),
+        .identity = identity,
+        .fresh = fresh,
+        .code = ARENA_ARRAY(arena, struct needed_code, scope.matrix->tests.count),
+        .strays = ARENA_ARRAY(arena, struct strays, scope.matrix->mutants.count),
+        .stored = bitset_new(arena, scope.matrix->mutants.count)
+    };
     return cells;
 }
 
@@ -54,43 +64,96 @@ static int compare_keys(const void *a, const void *b)
 static bool sign_tests(struct stored_cells *cells, struct error *err)
 {
     struct matrix *matrix = cells->matrix;
+    struct test_keys *keys = ARENA_ARRAY(matrix->arena, struct test_keys, matrix->tests.count);
     if (cells->exact)
-        test_keys_set(&cells->scope);
+        cells->code = test_keys_set(matrix->arena, &cells->scope);
     cells->tests.count = cells->translations.count = 0;
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         struct test *test = &matrix->tests.items[t];
         test->inputs = cells->exact ? test->inputs : hash_text(test->id, cells->identity);
+        keys[t] = (struct test_keys){ test->inputs, cells->code[t].named };
         if (test_is_sound(test))
             LIST_PUSH(matrix->arena, &cells->tests, (struct signed_test){ test->inputs, t });
     }
     sort_items(cells->tests.items, cells->tests.count, sizeof(struct signed_test), compare_keys);
-    return cache_save_roster(cells->store, matrix,
+    return cache_save_roster(cells->store, keys, matrix->tests.count,
                              cells->exact ? matrix->run.inputs.code : cells->identity,
                              &cells->roster, err);
 }
 
 static bool translate(struct arena *scratch, struct stored_cells *cells, uint64_t roster,
-                      struct ids *tests, struct error *err)
+                      struct translation *translation, struct error *err)
 {
     for (size_t i = 0; i < cells->translations.count; i++)
         if (cells->translations.items[i].roster == roster) {
-            *tests = cells->translations.items[i].tests;
+            *translation = cells->translations.items[i];
             return true;
         }
-    const uint64_t *keys;
+    const struct test_keys *keys;
     size_t count;
     if (!cache_find_roster(scratch, cells->store, roster, &keys, &count, err))
         return false;
-    *tests = ids_up_to(cells->matrix->arena, count);
+    struct arena *arena = cells->matrix->arena;
+    *translation =
+        (struct translation){ roster, ids_up_to(arena, count), bitset_new(arena, count) };
     for (size_t t = 0; t < count; t++) {
         const struct signed_test *found =
-            cells->tests.count ? bsearch(&(struct signed_test){ keys[t], 0 }, cells->tests.items,
-                                         cells->tests.count, sizeof *found, compare_keys)
-                               : NULL;
-        tests->items[t] = found ? found->test : NOT_FOUND;
+            cells->tests.count
+                ? bsearch(&(struct signed_test){ keys[t].inputs, 0 }, cells->tests.items,
+                          cells->tests.count, sizeof *found, compare_keys)
+                : NULL;
+        translation->tests.items[t] = found ? found->test : NOT_FOUND;
+        if (found && keys[t].named != cells->code[found->test].named)
+            bitset_add(translation->names_changed, t);
     }
-    LIST_PUSH(cells->matrix->arena, &cells->translations, (struct translation){ roster, *tests });
+    LIST_PUSH(arena, &cells->translations, *translation);
     return true;
+}
+
+static bool is_unchanged(struct stored_cells *cells, uint64_t function)
+{
+    const struct matrix *matrix = cells->matrix;
+    if (cells->functions.count)
+        return keys_contain(cells->functions, function);
+    for (uint32_t f = 0; f < matrix->files.count; f++) {
+        const char *names = cells->scope.languages;
+        const struct language *language = language_of(matrix->files.items[f].path, names);
+        if (!language || (names && !text_in_list(names, '|', language->name)))
+            continue;
+        struct keys keys = code_files_get(cells->scope.code, f)->keys;
+        for (size_t i = 0; i < keys.count; i++)
+            LIST_PUSH(matrix->arena, &cells->functions, keys.items[i]);
+    }
+    keys_sort(&cells->functions);
+    return keys_contain(cells->functions, function);
+}
+
+/* The translation of a row's tests, less those whose runs entered changed code, or may have. */
+static struct ids standing_tests(struct arena *scratch, struct stored_cells *cells,
+                                 const struct row *old, struct strays strays,
+                                 struct translation translation)
+{
+    struct ids tests = translation.tests, lost = { 0 };
+    for (size_t i = 0; i < old->cells.count; i++) {
+        struct cell cell = old->cells.items[i];
+        if (cell.searched && cell.test < tests.count &&
+            bitset_has(translation.names_changed, cell.test))
+            LIST_PUSH(scratch, &lost, cell.test);
+    }
+    for (size_t i = 0; i < strays.count; i++) {
+        struct stray stray = strays.items[i];
+        bool watched = stray.function != STRAY_UNWATCHED;
+        if (watched && is_unchanged(cells, stray.function))
+            continue;
+        for (size_t k = 0; k < stray.tests.count; k++)
+            if (stray.tests.items[k] < tests.count &&
+                (watched || bitset_has(translation.names_changed, stray.tests.items[k])))
+                LIST_PUSH(scratch, &lost, stray.tests.items[k]);
+    }
+    tests = lost.count ? ids_copy(scratch, tests) : tests;
+    for (size_t i = 0; i < lost.count; i++)
+        tests.items[lost.items[i]] = NOT_FOUND;
+    return tests;
 }
 
 /* Today's index of an earlier test that has no result in the row yet, or NOT_FOUND. */
@@ -119,6 +182,20 @@ static void add_cells(struct arena *arena, const struct row *old, struct ids tes
     row_sort(row);
 }
 
+static void add_results(struct arena *scratch, struct stored_cells *cells, uint32_t m,
+                        const struct cached_row *cached, struct translation translation)
+{
+    struct arena *arena = cells->matrix->arena;
+    struct row *row = &cells->matrix->mutants.items[m].row;
+    struct strays strays = strays_unpack(scratch, cached->strays);
+    struct ids tests = standing_tests(scratch, cells, &cached->row, strays, translation);
+    for (size_t i = 0; i < strays.count; i++)
+        for (size_t k = 0, t; k < strays.items[i].tests.count; k++)
+            if ((t = lacking(row, tests, strays.items[i].tests.items[k])) != NOT_FOUND)
+                strays_add(arena, &cells->strays[m], strays.items[i].function, (uint32_t)t);
+    add_cells(arena, &cached->row, tests, row);
+}
+
 static const char *keep_text(struct arena *arena, const char *text, const char *likely)
 {
     return text_equal(text, likely) ? likely : arena_strdup(arena, text);
@@ -141,7 +218,7 @@ static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t
     struct matrix *matrix = cells->matrix;
     struct mutant *mutant = &matrix->mutants.items[m];
     struct cached_row cached;
-    struct ids tests;
+    struct translation translation;
     if (cells->fresh)
         return cache_forget(cells->store, key_of(cells, m, false), err) &&
                cache_forget(cells->store, key_of(cells, m, true), err) &&
@@ -154,7 +231,7 @@ static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t
     if (!cached.id ||
         (!is_unviable && (cached.rejection || !cells->exact) && cached.roster != cells->roster))
         return true;
-    if (!translate(scratch, cells, cached.roster, &tests, err))
+    if (!translate(scratch, cells, cached.roster, &translation, err))
         return false;
     if (cached.rejection)
         mutant_reject(mutant, arena_strdup(matrix->arena, cached.reason));
@@ -165,7 +242,7 @@ static bool take_row(struct arena *scratch, struct stored_cells *cells, uint32_t
         row->machine = keep_text(matrix->arena, cached.row.machine, matrix->run.machine);
     }
     row->isolation = cached.row.isolation > row->isolation ? cached.row.isolation : row->isolation;
-    add_cells(matrix->arena, &cached.row, tests, row);
+    add_results(scratch, cells, m, &cached, translation);
     bitset_add(cells->stored, m);
     return true;
 }
@@ -192,13 +269,38 @@ bool stored_cells_take(struct stored_cells *cells, bool exact, struct error *err
     return store_end(cells->store, ok && (!exact || take_rows(cells, err)), err);
 }
 
+void stored_cells_note_run(struct stored_cells *cells, uint32_t m, uint32_t t,
+                           const struct ids *entered)
+{
+    struct arena *arena = cells->matrix->arena;
+    if (cells->scope.can.watches && !entered)
+        strays_add(arena, &cells->strays[m], STRAY_UNWATCHED, t);
+    for (size_t i = 0; entered && i + 1 < entered->count; i += 2) {
+        if (entered->items[i] >= cells->matrix->files.count)
+            continue;
+        const struct code_file *file = code_files_get(cells->scope.code, entered->items[i]);
+        uint32_t place = digest_function_around(&file->digest, entered->items[i + 1]);
+        if (place == NOT_FOUND || file->is_test_code)
+            continue;
+        uint64_t function = file->keys.items[place];
+        if (!keys_contain(cells->code[t].ran, function) &&
+            !keys_contain(cells->code[t].loaded, function))
+            strays_add(arena, &cells->strays[m], function, t);
+    }
+}
+
 bool stored_cells_save(struct stored_cells *cells, uint32_t m, struct error *err)
 {
     const struct mutant *mutant = &cells->matrix->mutants.items[m];
     uint64_t key = key_of(cells, m, cells->exact);
     bitset_add(cells->stored, m);
-    if (!mutant->rejection || mutant->origin != ORIGIN_GENERATED)
-        return cache_save(cells->store, key, cells->roster, mutant, err);
-    return cache_forget(cells->store, key, err) &&
-           cache_save(cells->store, key_of_unviable(cells, m), cells->roster, mutant, err);
+    if (mutant->rejection && mutant->origin == ORIGIN_GENERATED)
+        return cache_forget(cells->store, key, err) &&
+               cache_save(cells->store, key_of_unviable(cells, m), cells->roster, mutant,
+                          (struct ids){ 0 }, err);
+    struct arena *scratch = arena_new();
+    bool ok = cache_save(cells->store, key, cells->roster, mutant,
+                         strays_pack(scratch, cells->strays[m]), err);
+    arena_free(scratch);
+    return ok;
 }

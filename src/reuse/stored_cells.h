@@ -17,6 +17,10 @@ struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope sc
  * has changed but the bodies of other functions. `exact` says that the clean runs are made, and the
  * matrix describes them. */
 bool stored_cells_take(struct stored_cells *cells, bool exact, struct error *err);
+/* Call it for each run of a test on a mutant that a cell may come from, before the row is saved.
+ * `entered` is as in struct event; NULL if the run was not watched. A search needs no call. */
+void stored_cells_note_run(struct stored_cells *cells, uint32_t mutant, uint32_t test,
+                           const struct ids *entered);
 bool stored_cells_save(struct stored_cells *cells, uint32_t mutant, struct error *err);
 
 #endif

@@ -5,12 +5,12 @@
 #include "base/file.h"
 #include "model/stability.h"
 #include "reuse/cache_key.h"
-#include "reuse/code_needs.h"
 #include "reuse/dependencies.h"
+#include "reuse/watched.h"
 
 /* Signs the tests of `measured` by the suite's files as they are now. */
 struct signer {
-    struct arena *arena, *group_arena;
+    struct arena *arena, *group_arena, *kept;
     const struct reuse_scope *scope;
     const struct matrix *measured;
     struct dependencies *dependencies;
@@ -20,6 +20,7 @@ struct signer {
     LIST_OF(struct line) loaded;
     struct ids common; /* files that every test needs */
     struct strings names;
+    const struct bitset *watched; /* NULL if traces show no functions */
     /* Neighbouring tests mostly use the same files. */
     struct ids group_files;
     struct code_needs *group;
@@ -84,8 +85,8 @@ static void follow_lines(struct signer *signer, struct line_moves *moves)
     }
 }
 
-static struct signer signer_open(const struct reuse_scope *scope, const struct matrix *measured,
-                                 struct line_moves *moves)
+static struct signer signer_open(struct arena *kept, const struct reuse_scope *scope,
+                                 const struct matrix *measured, struct line_moves *moves)
 {
     const struct matrix *matrix = scope->matrix;
     struct arena *arena = arena_new();
@@ -103,6 +104,7 @@ static struct signer signer_open(const struct reuse_scope *scope, const struct m
     struct signer signer = {
         .arena = arena,
         .group_arena = arena_new(),
+        .kept = kept,
         .scope = scope,
         .measured = measured,
         .dependencies = dependencies_new(arena, matrix, cache_key_copy_root(arena, scope), unnamed),
@@ -114,6 +116,8 @@ static struct signer signer_open(const struct reuse_scope *scope, const struct m
     arena_adopt(arena, signer.group_arena);
     for (size_t f = 0; f < measured->files.count; f++)
         signer.places[f] = map_get(&matrix->file_paths, measured->files.items[f].path);
+    if (scope->can.trace_lines || scope->can.trace_sites)
+        signer.watched = watched_functions(arena, scope, measured, moves);
     find_common(&signer, unnamed);
     follow_lines(&signer, moves);
     return signer;
@@ -139,14 +143,13 @@ static bool enter_group(struct arena *scratch, struct signer *signer, const stru
         return true;
     arena_reset(signer->group_arena);
     signer->group_files = ids_copy(signer->group_arena, used);
-    signer->group = code_needs_new(signer->group_arena, scope->code, scope->matrix,
+    signer->group = code_needs_new(signer->group_arena, signer->kept, scope->code, scope->matrix,
                                    dependencies_of(signer->group_arena, signer->dependencies, used),
-                                   signer->loaded.items, signer->loaded.count,
-                                   scope->can.trace_lines || scope->can.trace_sites);
+                                   signer->loaded.items, signer->loaded.count, signer->watched);
     return true;
 }
 
-static uint64_t sign(struct signer *signer, uint32_t t)
+static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code)
 {
     const struct reuse_scope *scope = signer->scope;
     const struct test *test = &signer->measured->tests.items[t];
@@ -164,7 +167,8 @@ static uint64_t sign(struct signer *signer, uint32_t t)
     if (!moved || !enter_group(scratch, signer, test)) {
         hash += scope->matrix->run.inputs.code;
     } else {
-        hash += code_needs_hash(signer->group, signer->names.items[t], lines.items, lines.count);
+        *code = code_needs_find(signer->group, signer->names.items[t], lines.items, lines.count);
+        hash += code->hash;
         /* In a file that it reads as text, comments count too. */
         for (size_t i = 0; scope->can.trace_lines && i < test->used.count; i++)
             hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;
@@ -173,21 +177,23 @@ static uint64_t sign(struct signer *signer, uint32_t t)
     return hash_text(signer->names.items[t], hash);
 }
 
-void test_keys_set(const struct reuse_scope *scope)
+struct needed_code *test_keys_set(struct arena *arena, const struct reuse_scope *scope)
 {
-    struct signer signer = signer_open(scope, scope->matrix, NULL);
+    struct needed_code *code = ARENA_ARRAY(arena, struct needed_code, scope->matrix->tests.count);
+    struct signer signer = signer_open(arena, scope, scope->matrix, NULL);
     for (uint32_t t = 0; t < scope->matrix->tests.count; t++)
-        scope->matrix->tests.items[t].inputs = sign(&signer, t);
+        scope->matrix->tests.items[t].inputs = sign(&signer, t, &code[t]);
     arena_free(signer.arena);
+    return code;
 }
 
 struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope *scope,
                                   const struct matrix *earlier, struct line_moves *moves)
 {
-    struct signer signer = signer_open(scope, earlier, moves);
+    struct signer signer = signer_open(arena, scope, earlier, moves);
     struct bitset unchanged = bitset_new(arena, earlier->tests.count);
     for (uint32_t t = 0; t < earlier->tests.count; t++)
-        if (sign(&signer, t) == earlier->tests.items[t].inputs)
+        if (sign(&signer, t, &(struct needed_code){ 0 }) == earlier->tests.items[t].inputs)
             bitset_add(unchanged, t);
     arena_free(signer.arena);
     return unchanged;

@@ -1,14 +1,15 @@
 /* test_key.h: a hash of what a test's results depend on. A cell stands while this key and that of
- * its row (cache_key.h) are the same. */
+ * its row (cache_key.h) are the same, and so are its strays (strays.h). */
 #ifndef KILLRATE_REUSE_TEST_KEY_H
 #define KILLRATE_REUSE_TEST_KEY_H
 
+#include "reuse/code_needs.h"
 #include "reuse/scope.h"
 
 /* Sets each test's `inputs`, once its trace is known: the files and functions that it needs
  * (dependencies.h, code_needs.h), or all of them where that is in doubt, and what it did on clean
- * code. */
-void test_keys_set(const struct reuse_scope *scope);
+ * code. Returns for each test what single cells may need beyond that. */
+struct needed_code *test_keys_set(struct arena *arena, const struct reuse_scope *scope);
 /* The tests of an earlier matrix whose `inputs` would be the same today. */
 struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope *scope,
                                   const struct matrix *earlier, struct line_moves *moves);

@@ -43,12 +43,29 @@ static bool save_rows(struct run_state *state, bool in_matrix_too, struct error 
     return ok;
 }
 
+/* An audit or a run in order changes a cell only by making it unknown first. */
+static void note_runs(struct run_state *state, const struct task *task)
+{
+    const struct row *row = &state->matrix->mutants.items[task->mutant].row;
+    bool gives_cells = task->kind == TASK_CELLS || task->kind == TASK_CONFIRM;
+    for (size_t i = 0; i < task->tests.count; i++) {
+        const struct result *result = &task->results[i];
+        uint32_t t = task->tests.items[i];
+        if (row_has(row, t) && !result->searched &&
+            (gives_cells || row_outcome(row, t) == OUTCOME_UNKNOWN))
+            stored_cells_note_run(state->stored_cells, task->mutant, t,
+                                  gives_cells && result->watched ? &result->entered : NULL);
+    }
+}
+
 /* A matrix without any result says nothing, so it replaces no other. `task` may be NULL. */
 static bool commit(void *context, const struct task *task, struct error *err)
 {
     struct run_state *state = context;
     if (!state->store)
         return true;
+    if (task && task_is_on_mutant(task))
+        note_runs(state, task);
     state->replaces_matrix |= plan_has_results(state->plan) || plan_is_exact(state->plan);
     bool whole = state->replaces_matrix && (!task || clock_ms() > state->next_save_ms);
     bool ok = store_begin(state->store, err) && stored_runs_save(&state->stored_runs, task, err) &&

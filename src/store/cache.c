@@ -15,35 +15,29 @@ static uint64_t now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
-bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t files,
-                       uint64_t *key, struct error *err)
+bool cache_save_roster(struct store *store, const struct test_keys *tests, size_t count,
+                       uint64_t files, uint64_t *key, struct error *err)
 {
-    struct arena *arena = arena_new();
-    uint64_t *tests = ARENA_ARRAY(arena, uint64_t, matrix->tests.count);
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        tests[t] = matrix->tests.items[t].inputs;
-    struct roster roster = { { (const char *)tests, matrix->tests.count * sizeof *tests } };
+    struct roster roster = { { (const char *)tests, count * sizeof *tests } };
     *key = hash_bytes(roster.tests.data, roster.tests.size, files);
-    bool ok = database_write(store, TABLE_ROSTER, *key, &roster, err);
-    arena_free(arena);
-    return ok;
+    return database_write(store, TABLE_ROSTER, *key, &roster, err);
 }
 
 bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
-                       const uint64_t **tests, size_t *count, struct error *err)
+                       const struct test_keys **tests, size_t *count, struct error *err)
 {
     struct roster roster = { 0 };
     bool found, ok = database_find(arena, store, TABLE_ROSTER, key, &roster, &found, err);
-    *tests = (const uint64_t *)roster.tests.data;
+    *tests = (const struct test_keys *)roster.tests.data;
     *count = roster.tests.size / sizeof **tests;
     return ok;
 }
 
 bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct mutant *mutant,
-                struct error *err)
+                struct ids strays, struct error *err)
 {
-    struct cached_row cached_row = { mutant->id,     roster,      mutant->rejection,
-                                     mutant->reason, mutant->row, now_ms() };
+    struct cached_row cached_row = { mutant->id,  roster, mutant->rejection, mutant->reason,
+                                     mutant->row, strays, now_ms() };
     return database_write(store, TABLE_CACHE, key, &cached_row, err);
 }
 
@@ -76,7 +70,7 @@ bool cache_adopt(struct store *store, const char *path, struct error *err)
     if (!database_run(store, err, "ATTACH %Q AS other", path))
         return false;
     bool ok = /* A store of an older format has no cache that we can use. */
-        sqlite3_table_column_metadata(store->db, "other", "cached_row", NULL, NULL, NULL, NULL,
+        sqlite3_table_column_metadata(store->db, "other", "cached_row", "strays", NULL, NULL, NULL,
                                       NULL, NULL) != SQLITE_OK ||
         database_run(
             store, err,

@@ -5,9 +5,13 @@
 
 #include "store/store.h"
 
+struct test_keys {
+    uint64_t inputs, named; /* as in struct test, and in struct needed_code */
+};
+
 /* The tests of one run. */
 struct roster {
-    struct bytes tests; /* the `inputs` of each, in the order of their places */
+    struct bytes tests; /* a struct test_keys for each, in the order of their places */
 };
 
 /* The results of a row so far, under the hash of what they depend on. */
@@ -17,7 +21,8 @@ struct cached_row {
     enum rejection rejection;
     const char *reason;
     struct row row;
-    uint64_t written; /* in milliseconds since 1970; each run that uses it writes it again */
+    struct ids strays; /* packed; see reuse/strays.h */
+    uint64_t written;  /* in milliseconds since 1970; each run that uses it writes it again */
 };
 
 /* A part of what the runs on clean code showed; run/stored_runs.c gives it its meaning. */
@@ -25,16 +30,14 @@ struct clean_run {
     struct bytes record;
 };
 
-/* Saves the roster of the matrix's tests, and gives its key. `files` stands for the state of the
- * project. */
-bool cache_save_roster(struct store *store, const struct matrix *matrix, uint64_t files,
-                       uint64_t *key, struct error *err);
-/* The `inputs` of the roster's tests. */
+/* Saves a roster, and gives its key. `files` stands for the state of the project. */
+bool cache_save_roster(struct store *store, const struct test_keys *tests, size_t count,
+                       uint64_t files, uint64_t *key, struct error *err);
 bool cache_find_roster(struct arena *arena, struct store *store, uint64_t key,
-                       const uint64_t **tests, size_t *count, struct error *err);
+                       const struct test_keys **tests, size_t *count, struct error *err);
 
 bool cache_save(struct store *store, uint64_t key, uint64_t roster, const struct mutant *mutant,
-                struct error *err);
+                struct ids strays, struct error *err);
 /* `cached_row->id` is NULL if there is none. */
 bool cache_find(struct arena *arena, struct store *store, uint64_t inputs,
                 struct cached_row *cached_row, struct error *err);

@@ -265,9 +265,9 @@ static bool migrate(struct store *store, struct error *err)
     struct arena *arena = arena_new();
     struct matrix *matrix = NULL;
     bool ok = store_begin(store, err) && store_read(arena, store, &matrix, err) &&
-              database_run(store, err, "DROP TABLE memo; DROP TABLE roster; DROP TABLE journal");
-    for (int t = 0; ok && t < TABLE_CACHE; t++)
-        ok = database_run(store, err, "DROP TABLE %s", schema_tables[t].name);
+              database_run(store, err, "DROP TABLE IF EXISTS memo; DROP TABLE IF EXISTS journal");
+    for (int t = 0; ok && t < TABLE_COUNT; t++)
+        ok = database_run(store, err, "DROP TABLE IF EXISTS %s", schema_tables[t].name);
     ok = ok && create_tables(store, err) && (!matrix || store_save(store, matrix, err));
     arena_free(arena);
     return store_end(store, ok, err);

@@ -138,19 +138,13 @@ static const struct column edit_columns[] = {
 };
 
 static const struct column cached_row_columns[] = {
-    COLUMN(cached_row, id, TEXT),
-    COLUMN(cached_row, roster, U64),
-    COLUMN(cached_row, rejection, U32),
-    COLUMN(cached_row, reason, TEXT),
-    COLUMN(cached_row, row.cells, CELLS),
-    COLUMN(cached_row, row.passed, IDS),
-    COLUMN(cached_row, row.timed_out, IDS),
-    COLUMN(cached_row, row.cut, BOOL),
-    COLUMN(cached_row, row.isolation, U32),
-    COLUMN(cached_row, row.engine, TEXT),
-    COLUMN(cached_row, row.machine, TEXT),
-    COLUMN(cached_row, written, U64),
-    { 0 },
+    COLUMN(cached_row, id, TEXT),           COLUMN(cached_row, roster, U64),
+    COLUMN(cached_row, rejection, U32),     COLUMN(cached_row, reason, TEXT),
+    COLUMN(cached_row, row.cells, CELLS),   COLUMN(cached_row, row.passed, IDS),
+    COLUMN(cached_row, row.timed_out, IDS), COLUMN(cached_row, row.cut, BOOL),
+    COLUMN(cached_row, row.isolation, U32), COLUMN(cached_row, row.engine, TEXT),
+    COLUMN(cached_row, row.machine, TEXT),  COLUMN(cached_row, written, U64),
+    SINCE(3, cached_row, strays, IDS),      { 0 },
 };
 
 static const struct column roster_columns[] = {

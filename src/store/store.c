@@ -102,7 +102,7 @@ bool store_read(struct arena *arena, struct store *store, struct matrix **matrix
     for (int t = 0; ok && !store->empty && t <= TABLE_EDIT; t++)
         ok = database_scan(arena, store, (enum table_id)t, add_item, *matrix, err);
     ok = ok && (schema_holds(*matrix) || database_damaged(store, "a reference is lost", err));
-    if (store->format < STORE_FORMAT)
+    if (store->format < 2)
         upgrade(*matrix);
     if (!(*matrix)->run.runner)
         *matrix = NULL;

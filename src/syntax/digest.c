@@ -78,6 +78,9 @@ static void list_functions(struct reader *reader, bool holds_tests)
         entry.short_name = strrchr(entry.name, '.') ? strrchr(entry.name, '.') + 1 : entry.name;
         entry.is_test = holds_tests && path_matches(TEST_NAMES, entry.short_name) &&
                         !text_equal(entry.name, "TestMain");
+        entry.start_line = entry.first_line;
+        for (uint32_t at = entry.start; at < function->start; at++)
+            entry.start_line -= outline->source.data[at] == '\n';
         for (uint32_t at = function->start; at < function->body_start; at++)
             entry.body_line += outline->source.data[at] == '\n';
         if (entry.is_test)

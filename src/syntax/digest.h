@@ -11,6 +11,7 @@ struct function_digest {
     const char *name;       /* "Cart.total"; several may share it */
     const char *short_name; /* "total" */
     uint32_t start, end;    /* bytes, with its decorators */
+    uint32_t start_line;    /* of `start` */
     uint32_t first_line, body_line, last_line;
     uint64_t hash; /* of its body; for a test, of all of it with its decorators */
     bool is_test;  /* by its name, and nothing else in the file refers to it */
@@ -46,6 +47,10 @@ struct digest digest_outline(struct arena *arena, const struct outline *outline,
 void digest_number_lines(struct digest *digest);
 /* The outermost function whose body holds the line, or NULL. */
 const struct function_digest *digest_function_at(const struct digest *digest, uint32_t line);
+/* The place of the first function that the line is any part of, its head included; or NOT_FOUND. */
+uint32_t digest_function_around(const struct digest *digest, uint32_t line);
+/* A hash of the function at that place, by its name and its body. NOT_FOUND stands for the rest. */
+uint64_t digest_unit(const struct digest *digest, uint32_t f);
 /* A hash of the line's function and of its place there, which outlasts edits elsewhere. */
 uint64_t digest_place(const struct digest *digest, uint32_t line);
 /* For each line of `before` up to its last code: its number in `now`, or 0 if its function, or the

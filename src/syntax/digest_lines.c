@@ -24,6 +24,20 @@ const struct function_digest *digest_function_at(const struct digest *digest, ui
                : &digest->functions.items[f];
 }
 
+uint32_t digest_function_around(const struct digest *digest, uint32_t line)
+{
+    const struct function_digest *all = digest->functions.items;
+    size_t low = 0, high = digest->functions.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (all[middle].last_line < line)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < digest->functions.count && all[low].start_line <= line ? (uint32_t)low : NOT_FOUND;
+}
+
 /* How many functions before it have its name. */
 static size_t count_namesakes(const struct digest *digest, uint32_t f)
 {
@@ -33,7 +47,7 @@ static size_t count_namesakes(const struct digest *digest, uint32_t f)
     return count;
 }
 
-static uint64_t unit_key(const struct digest *digest, uint32_t f)
+uint64_t digest_unit(const struct digest *digest, uint32_t f)
 {
     return f == NOT_FOUND ? digest->outside
                           : hash_text(digest->functions.items[f].name,
@@ -58,7 +72,7 @@ void digest_number_lines(struct digest *digest)
         bool goes_on = i && code[-1].function == code->function;
         inside = goes_on ? inside : 0;
         uint32_t *tokens = code->function == NOT_FOUND ? &outside : &inside;
-        code->unit = goes_on ? code[-1].unit : unit_key(digest, code->function);
+        code->unit = goes_on ? code[-1].unit : digest_unit(digest, code->function);
         code->tokens_before = *tokens;
         *tokens += code->tokens;
     }

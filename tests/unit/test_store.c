@@ -21,9 +21,11 @@ static struct store *saved(const char *path, const struct matrix *matrix)
     struct store *store;
     uint64_t roster;
     assert_true(store_open(path, &store, &err) && store_save(store, matrix, &err));
-    assert_true(cache_save_roster(store, matrix, matrix->run.inputs.code, &roster, &err));
+    assert_true(cache_save_roster(store, &(struct test_keys){ 1, 2 }, 1, matrix->run.inputs.code,
+                                  &roster, &err));
     for (size_t m = 0; m < matrix->mutants.count; m++)
-        assert_true(cache_save(store, m, roster, &matrix->mutants.items[m], &err));
+        assert_true(
+            cache_save(store, m, roster, &matrix->mutants.items[m], (struct ids){ 0 }, &err));
     return store;
 }
 
@@ -139,7 +141,7 @@ static void test_pruning_bounds_the_versions_of_a_row(void **state)
     struct store *store = saved(new_path(*state), matrix);
     struct mutant *mutant = matrix->mutants.items;
     for (uint64_t key = 0; key < 20; key++)
-        assert_true(cache_save(store, key, 1, mutant, &err));
+        assert_true(cache_save(store, key, 1, mutant, (struct ids){ 0 }, &err));
     assert_true(cache_prune(store, &err));
     size_t left = 0;
     for (uint64_t inputs = 0; inputs < 20; inputs++) {

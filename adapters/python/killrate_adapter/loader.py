@@ -31,7 +31,7 @@ class Loader:
         self._own: dict[str, bool] = {}
         self.loaded: dict[str, CodeType] = {}
         self.before_first: Callable[[], None] | None = None
-        self.on_load: Callable[[str], None] | None = None
+        self.on_load: list[Callable[[str], None]] = []
         # May give other code for a file than the compiler would.
         self.translate: Callable[[str, bytes], CodeType | None] = lambda path, source: None
         self.rewritten: dict[str, str] = {}  # by which import hook
@@ -64,8 +64,8 @@ class Loader:
                 return original(loader, name)
             if self.before_first:
                 self.before_first()
-            if self.on_load:
-                self.on_load(path)
+            for note in self.on_load:
+                note(path)
             self.reading(lambda: load(loader, name))
             return self.loaded[path]
 

@@ -40,12 +40,12 @@ def _load() -> Any:
     return library
 
 
-_LIBRARY = _load()
+LIBRARY = _load()
 
-set_trace: Callable[[Any], None] = _LIBRARY.killrate_trace if _LIBRARY else sys.settrace
+set_trace: Callable[[Any], None] = LIBRARY.killrate_trace if LIBRARY else sys.settrace
 """As sys.settrace, but an event that the function has had may be left out until `forget_events`."""
 
-forget_events: Callable[[], int] = _LIBRARY.killrate_forget if _LIBRARY else int
+forget_events: Callable[[], int] = LIBRARY.killrate_forget if LIBRARY else int
 """Returns whether the trace function has raised, and so missed something."""
 
 
@@ -63,7 +63,7 @@ class Reading:
         ]
         self._spans = spans
         self._kept = self._contents()  # so that no new object gets the address of one of these
-        if _LIBRARY:
+        if LIBRARY:
             self._describe()
 
     def _describe(self) -> None:
@@ -84,7 +84,7 @@ class Reading:
         return [*keys, *get_referents(*self._dicts, *self._holders)]
 
     def __call__(self) -> Any:
-        if _LIBRARY:
-            return _LIBRARY.killrate_digest(self._watched)
+        if LIBRARY:
+            return LIBRARY.killrate_digest(self._watched)
         spans = map(ctypes.string_at, self._spans[::2], self._spans[1::2])
         return list(map(id, self._contents())), list(spans)

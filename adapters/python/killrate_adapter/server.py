@@ -26,6 +26,7 @@ from typing import Any, NoReturn, Protocol
 from . import paths
 from .bytecode import SharedCode
 from .database_use import DatabaseUse
+from .entries import entries_for
 from .forking import Forker
 from .link import Link
 from .load_watch import LoadWatch
@@ -118,6 +119,8 @@ class Server:
         shared = SharedCode(self.shared_folder, writes=self.mode == "suite")
         self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
         self._forker = Forker() if self.forks else None
+        self._entries = entries_for(spec) if self.forks else None
+        self._shares_setup = False  # what one test has set up in this process may serve others
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
@@ -142,6 +145,8 @@ class Server:
             self.loader.preload(spec["learnt"].get("libraries", []))
             compile_patterns(spec["learnt"].get("patterns", []))
             self.loader.before_first = self.early_point
+        if self.loader and self._entries:
+            self.loader.on_load.append(self._entries.add_spelling)
 
     @property
     def in_order(self) -> bool:
@@ -162,6 +167,8 @@ class Server:
             self.link.put(f"P{getpid()}\n")
             return True
         _, status, usage = os.wait4(child, 0)
+        if self._entries and (entered := self._entries.take_from_ended_fork()):
+            self.link.put(entered)
         self.link.reply(f"end {status} {usage.ru_maxrss >> 10}")
         return False
 
@@ -223,6 +230,8 @@ class Server:
             self._load_watch = LoadWatch(self.loader.is_own)
         if self.load["trace"]:
             self._trace(from_start=self.forks).begin(None)
+        elif self._entries:
+            self._entries.begin()
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -257,6 +266,7 @@ class Server:
         graph.widen(modules)
         self._snapshot = Snapshot(graph, self.spec["temp"], changes)
         self._snapshot.arm()
+        self._shares_setup = bool(self.request)
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
     def _plan_swap(self, swap: dict[str, Any]) -> Codes | None:
@@ -280,6 +290,8 @@ class Server:
             self.databases.settle()
         if self.tracer:
             self.link.put(self.tracer.report(None))
+        if self._entries:
+            self.link.put(self._entries.take("L"))
         safe = self.forks and self._prepare_to_fork()
         _silence()
         if self._load_watch and self.loader:
@@ -413,11 +425,14 @@ class Server:
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
         compares = self.forks and len(tests) > 1 and not self.in_order
+        entries = None if self.describe or self.in_order or request["search"] else self._entries
         if self._snapshot and compares:
             self._snapshot.arm()
         lines, red, all_pass = "", None, True
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
+            if entries and not self._shares_setup:
+                entries.begin()
             self.position = at
             following = tests[at + 1] if at + 1 < len(tests) else None
             if tracer:
@@ -442,6 +457,9 @@ class Server:
             if last and not self.keeps_setup:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
+            if entries:
+                entered = entries.take("E", may_have_children=not tidy)
+                lines += "" if self._shares_setup else entered
             self.outcome = result.outcome
             lines += f"R{at} {result.outcome} {result.ms:.4f} "
             lines += f"{result.shared_failure + 2 * tidy} {result.detail}\n"

@@ -70,7 +70,8 @@ class Tracer:
         self._recorders: dict[str, Callable[[Any], None] | None] = {}
         self._children = has_had_children()
         self._on_event = self._trace_event
-        loader.on_load, loader.reading = self._loaded.add, self._read_source
+        loader.on_load.append(self._loaded.add)
+        loader.reading = self._read_source
         self._excuse_source_readers()
         os.register_at_fork(before=self._before_fork, after_in_child=lambda: self._redirect(True))
         sys.addaudithook(self._audit)

@@ -136,6 +136,8 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
     native->forms.originals =
         ARENA_ARRAY(suite->arena, struct bytes, native->instrumented.files.count);
     suite->can.trace_sites = native->instrumented.built;
+    /* What a generator wrote depends on functions that no test enters. */
+    suite->can.watches = native->instrumented.built && !native->build_runs_code;
     *prepared = (struct prepared){ bitset_ids(suite->arena, native->instrumented.switched),
                                    native->instrumented.rejections };
     if (!suite->reference)

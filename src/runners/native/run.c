@@ -165,6 +165,22 @@ static void report_visits(const struct run *run, struct event about, const uint3
     }
 }
 
+/* As an EVENT_RESULT has them. */
+static struct ids entered_functions(const struct run *run, const uint32_t *visits)
+{
+    const struct instrumented *instrumented = &run->native->instrumented;
+    struct ids entered = { 0 };
+    for (size_t i = 0; i < instrumented->line_counters.count; i++) {
+        const struct line_counter *line = &instrumented->line_counters.items[i];
+        if (!visits[line->counter])
+            continue;
+        LIST_PUSH(run->arena, &entered,
+                  map_get(&run->worker->suite->matrix->file_paths, line->file));
+        LIST_PUSH(run->arena, &entered, line->line);
+    }
+    return entered;
+}
+
 /* What a program visits without running any test, as in initializers. */
 static bool trace_loading(const struct run *run, const struct program *program, uint32_t **visits,
                           struct error *err)
@@ -253,6 +269,9 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
     if (!execute_case(run, test, &execution, &run->loading[test->program], err))
         return false;
     *result = execution_judge(&execution, name, true);
+    result->watched = run->job->switched && run->worker->suite->can.watches;
+    if (result->watched)
+        result->numbers = entered_functions(run, execution.memory->words->visits);
     /* Limits are derived from this run, and they hold for whole processes. */
     if (!run->job->mutant)
         result->ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);

@@ -46,6 +46,7 @@ struct native {
     struct workspace *clean_copy, *switched_copy; /* that those are built from */
     struct instrumented instrumented;
     struct bitset run_by_build;    /* mutants in functions that the build runs, such as a macro's */
+    bool build_runs_code;          /* whether it runs any function of the project */
     struct clean_work *clean_work; /* for each case */
     struct form_checks forms;
     struct turns turns;

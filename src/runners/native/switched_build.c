@@ -67,6 +67,7 @@ static bool find_run_by_build(const struct suite *suite, const char *switch_path
         if (visits)
             map_put(arena, &visited, arena_printf(arena, "%s:%u", line.file, line.line), 0);
     }
+    native->build_runs_code = visited.count > 0;
     for (size_t m = 0; visited.count && m < matrix->mutants.count; m++)
         for (size_t i = 0; i < matrix->mutants.items[m].edits.count; i++) {
             const struct edit *edit = &matrix->mutants.items[m].edits.items[i];

@@ -15,7 +15,9 @@ void python_take_result(struct request *request, const char *line)
     memcpy(word, at + 1, size);
     struct event event = { .kind = EVENT_RESULT,
                            .test = request->tests.items[place],
-                           .alone = !place };
+                           .alone = !place,
+                           .watched = request->entered.known,
+                           .numbers = request->entered.functions };
     outcome_from_name(word, &event.outcome);
     event.ms = strtod(at + 1 + size, &at);
     long flags = strtol(at, &at, 10);

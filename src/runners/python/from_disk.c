@@ -61,6 +61,8 @@ static void report_load_error(const struct python_job *task, struct test_batch b
                                               .outcome = OUTCOME_LOAD_ERROR,
                                               .ms = NAN,
                                               .alone = true,
+                                              .watched = request->entered.known,
+                                              .numbers = request->entered.functions,
                                               .detail = detail });
 }
 

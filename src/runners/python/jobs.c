@@ -25,6 +25,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .trace_files = true,
                                      .trace_lines = true,
                                      .trace_suite = true,
+                                     .watches = true,
                                      .searches = !python->always_alone,
                                      .shortcuts = true,
                                      .meter_cpu = true,

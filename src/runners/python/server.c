@@ -22,6 +22,30 @@ struct following {
     struct watchdog watchdog;
 };
 
+/* Each number has eight hexadecimal digits. Adds them to the list. */
+static void read_entered(struct arena *arena, const char *text, struct entered *entered)
+{
+    char digits[9] = "";
+    entered->known = true;
+    for (size_t left = strlen(text) / 8; left; left--, text += 8) {
+        memcpy(digits, text, 8);
+        LIST_PUSH(arena, &entered->functions, (uint32_t)strtoul(digits, NULL, 16));
+    }
+}
+
+/* A test that has started has had the loading too. */
+static void take_entered(const struct following *following, const char *text)
+{
+    const struct server *server = following->server;
+    struct entered *entered = &following->request->entered;
+    struct ids loaded = following->in_test ? server->loaded.functions : (struct ids){ 0 };
+    entered->functions.count = 0;
+    for (size_t i = 0; i < loaded.count; i++)
+        LIST_PUSH(server->worker->scratch, &entered->functions, loaded.items[i]);
+    read_entered(server->worker->scratch, text, entered);
+    entered->known = !following->in_test || server->loaded.known;
+}
+
 static void take_line(struct following *following, const char *line)
 {
     struct server *server = following->server;
@@ -30,9 +54,14 @@ static void take_line(struct following *following, const char *line)
         server->at_work = (pid_t)strtol(line + 1, NULL, 10);
     } else if (*line == 'C') {
         request->past_conftests = true;
+    } else if (*line == 'L') {
+        read_entered(server->worker->arena, line + 1, &server->loaded);
+    } else if (*line == 'E') {
+        take_entered(following, line + 1);
     } else if (*line == 'S' || *line == 'R') {
         if (*line == 'R')
             python_take_result(request, line);
+        request->entered.known = false;
         following->in_test = *line == 'S' && request->finished < request->tests.count;
         watchdog_restart(&following->watchdog, request->load_limit);
     } else {
@@ -81,7 +110,9 @@ static void report_ending(struct server *server, struct request *request, int st
                            .test = request->tests.items[request->finished],
                            .outcome = outcome_of_ending(&ending),
                            .ms = NAN,
-                           .alone = !request->finished };
+                           .alone = !request->finished,
+                           .watched = request->entered.known,
+                           .numbers = request->entered.functions };
     bool signaled = ending.end == PROCESS_SIGNALED;
     /* It was on its way to the cap when its time ran out, or the kernel ended it. */
     if ((request->timed_out || (signaled && ending.code == SIGKILL)) && cap_mb &&
@@ -184,6 +215,17 @@ void server_put_load(struct json_writer *out, struct load load, const struct req
     json_put_number(out, "limit", request->load_limit.cpu_ms, 1);
 }
 
+/* In the order of the matrix's files, with null for each that is not Python. */
+static void put_sources(struct json_writer *out, const struct matrix *matrix)
+{
+    json_open(out, "sources", '[');
+    for (size_t f = 0; f < matrix->files.count; f++) {
+        const char *path = matrix->files.items[f].path;
+        json_put_text(out, NULL, text_ends_with(path, ".py") ? path : NULL);
+    }
+    json_close(out, ']');
+}
+
 static bool write_spec(const struct server *server, const char *path, const char *mode,
                        struct load load, const struct request *request, struct error *err)
 {
@@ -212,6 +254,7 @@ static bool write_spec(const struct server *server, const char *path, const char
         json_put_null(&out, "folders");
     else
         json_put_strings(&out, "folders", server->opens.folders);
+    put_sources(&out, server->worker->suite->matrix);
     json_open(&out, "load", '{');
     server_put_load(&out, load, request);
     json_close(&out, '}');

@@ -10,6 +10,8 @@
  *   Ppid                              this process is now at work
  *   C                                 the conftests are loaded
  *   Sn                                the request's test n starts
+ *   Lhex                              the functions that the loading entered, if that is known
+ *   Ehex                              the same for the test, or for a loading that failed
  *   Rn outcome ms flags text          its result; flag 1 is `shared_failure`, and 2 is `tidy`
  *   {"kind": ...}                     anything rarer */
 #ifndef KILLRATE_RUNNERS_PYTHON_SERVER_H
@@ -18,6 +20,12 @@
 #include "base/cleanup.h"
 #include "base/json.h"
 #include "runners/python/form_checks.h"
+
+/* Functions, as in an EVENT_RESULT. */
+struct entered {
+    bool known;
+    struct ids functions;
+};
 
 /* What the workers of a Python runner share. */
 struct python {
@@ -42,6 +50,7 @@ struct server {
     size_t base_mb;
     bool imports_interfere; /* loading one module changed another, so it matters which files are
                                loaded */
+    struct entered loaded;  /* by the last loading; nothing where that was of clean code */
     struct strings startup_files; /* what pytest read before the early point */
 };
 
@@ -59,6 +68,7 @@ struct request {
     const char *unloaded, *loaded_outside_copy, *output;
     struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
     struct strings listed;
+    struct entered entered; /* since the last test started */
 };
 
 /* What to load. */

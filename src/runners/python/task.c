@@ -215,6 +215,7 @@ bool task_need_warm(struct python_job *task, struct error *err)
     if (!start_on_clean(task, &servers->warm, "warm", &request, err))
         return false;
     servers->searching = false;
+    servers->warm.loaded = (struct entered){ .known = true };
     servers->no_warm = !request.ready || !request.safe;
     if (servers->no_warm)
         server_stop(&servers->warm);
@@ -227,6 +228,8 @@ bool task_request_early(struct python_job *task, const char *op, struct load loa
     struct json_writer out = { 0 };
     json_open(&out, NULL, '{');
     json_put_text(&out, "op", op);
+    task->servers->cold.loaded.known = false;
+    task->servers->cold.loaded.functions.count = 0;
     server_put_load(&out, load, request);
     json_close(&out, '}');
     bool ok = server_request(&task->servers->cold, &out, request, err);

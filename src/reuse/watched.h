@@ -1,0 +1,14 @@
+/* watched.h: the functions that no test can enter unseen, on clean code or on a mutant. The proof
+ * is that a trace has shown one: a function may also lack a counter, or be compiled by a library.
+ */
+#ifndef KILLRATE_REUSE_WATCHED_H
+#define KILLRATE_REUSE_WATCHED_H
+
+#include "reuse/scope.h"
+
+/* For each of today's files, a set of places in its digest's functions; of size 0 if it has none.
+ * `moves` is NULL if `measured` is today's matrix. */
+struct bitset *watched_functions(struct arena *arena, const struct reuse_scope *scope,
+                                 const struct matrix *measured, struct line_moves *moves);
+
+#endif
