@@ -2,8 +2,9 @@
 
 #define WIDE "                                                            "
 
-/* An id that is not in the map is of a test that was neither traced nor examined. */
-enum kind { KIND_READS_SOURCE, KIND_BEHAVIOUR, KIND_FORM, KIND_BOTH };
+/* An id that is not in the map is of a test that was neither traced nor examined. A trace within
+ * the suite does not show what a test reads. */
+enum kind { KIND_TRACED_IN_SUITE, KIND_READS_SOURCE, KIND_BEHAVIOUR, KIND_FORM, KIND_BOTH };
 
 /* What one job said. */
 struct hearing {
@@ -12,6 +13,7 @@ struct hearing {
     struct arena *arena;
     struct buffer events; /* all of them, without `passed_on` */
     struct map red, green, reading, running;
+    struct map controlled; /* they passed with the mutant on disk, once it was out of memory */
 };
 
 void python_forms_open(struct arena *arena, struct python_forms *forms)
@@ -44,8 +46,10 @@ static void hear(void *context, const struct event *event)
     uint32_t file = event->file ? map_get(&matrix->file_paths, event->file) : NOT_FOUND;
     bool in_source = file != NOT_FOUND && is_source(&matrix->files.items[file]);
     struct map *tests = NULL;
-    if (is_failure(event))
+    if (is_failure(event) && !event->searched)
         tests = &hearing->red;
+    else if (event->kind == EVENT_CONTROL)
+        tests = &hearing->controlled;
     else if (event->kind == EVENT_RESULT && event->outcome == OUTCOME_PASS)
         tests = &hearing->green;
     else if (event->kind == EVENT_SPAWNS ||
@@ -81,7 +85,7 @@ static uint32_t kind_of(struct python_forms *forms, const char *id)
 
 static bool is_unexamined(uint32_t kind)
 {
-    return kind == NOT_FOUND || kind == KIND_READS_SOURCE;
+    return kind == NOT_FOUND || kind <= KIND_READS_SOURCE;
 }
 
 /* What was found by examining a test stands. So does a trace that saw it read. */
@@ -89,7 +93,8 @@ static void note(struct python_forms *forms, const char *id, enum kind kind, boo
 {
     pthread_mutex_lock(&forms->lock);
     uint32_t before = map_get(&forms->kinds, id);
-    if (before == NOT_FOUND || examined || (before == KIND_BEHAVIOUR && kind == KIND_READS_SOURCE))
+    if (before == NOT_FOUND || before == KIND_TRACED_IN_SUITE || examined ||
+        (before == KIND_BEHAVIOUR && kind == KIND_READS_SOURCE))
         map_put(forms->arena, &forms->kinds, arena_strdup(forms->arena, id), kind);
     pthread_mutex_unlock(&forms->lock);
 }
@@ -141,6 +146,13 @@ static bool try_with(job_runner *run, struct worker *worker, const struct job *j
     return ok;
 }
 
+/* A search counts only with a control, and a control shows that the text is not the cause. */
+static bool needs_examining(struct python_forms *forms, const struct hearing *heard, const char *id)
+{
+    return has(&heard->red, id) && !has(&heard->controlled, id) &&
+           is_unexamined(kind_of(forms, id));
+}
+
 static bool examine(struct python_forms *forms, job_runner *run, struct worker *worker,
                     const struct job *job, const struct hearing *heard, struct error *err)
 {
@@ -149,7 +161,7 @@ static bool examine(struct python_forms *forms, job_runner *run, struct worker *
     struct hearing untidy = { 0 }, clean = { 0 };
     for (size_t i = 0; i < job->tests.count; i++) {
         const char *id = matrix->tests.items[job->tests.items[i]].id;
-        if (has(&heard->red, id) && is_unexamined(kind_of(forms, id)))
+        if (needs_examining(forms, heard, id))
             LIST_PUSH(worker->scratch, &failed, job->tests.items[i]);
     }
     if (!failed.count)
@@ -182,14 +194,16 @@ static bool run_traced(struct python_forms *forms, job_runner *run, struct worke
     bool ok = listen_to(run, worker, *job, &heard, err);
     for (size_t i = 0; ok && i < job->tests.count; i++) {
         const char *id = worker->suite->matrix->tests.items[job->tests.items[i]].id;
+        enum kind kind = has(&heard.reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR;
         if (has(&heard.green, id))
-            note(forms, id, has(&heard.reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR, false);
+            note(forms, id, job_is_suite(job) ? KIND_TRACED_IN_SUITE : kind, false);
     }
     return ok;
 }
 
-static void pass_on(struct python_forms *forms, const struct job *job, struct bytes events)
+static void pass_on(struct python_forms *forms, const struct job *job, const struct hearing *heard)
 {
+    struct bytes events = { heard->events.bytes, heard->events.size };
     struct event event;
     for (size_t at = 0; event_unpack(events, &at, &event);) {
         uint32_t kind = is_failure(&event) ? kind_of(forms, event.test) : KIND_BEHAVIOUR;
@@ -198,7 +212,7 @@ static void pass_on(struct python_forms *forms, const struct job *job, struct by
             event.detail = NULL;
         }
         /* Only a job that was stopped leaves one unexamined. */
-        if (!is_unexamined(kind))
+        if (!is_failure(&event) || !needs_examining(forms, heard, event.test))
             job_report(job, event);
     }
 }
@@ -209,15 +223,22 @@ bool python_forms_run(struct python_forms *forms, job_runner *run, struct worker
     if (job->trace && !job->mutant)
         return run_traced(forms, run, worker, job, err);
     bool in_doubt = false;
-    for (size_t i = 0; job->mutant_index != NOT_FOUND && i < job->tests.count && !in_doubt; i++)
-        in_doubt = kind_of(forms, worker->suite->matrix->tests.items[job->tests.items[i]].id) !=
-                   KIND_BEHAVIOUR;
+    struct job controlled = *job;
+    controlled.controls = ids_copy(worker->scratch, job->controls);
+    for (size_t i = 0; job->mutant_index != NOT_FOUND && i < job->tests.count; i++) {
+        uint32_t t = job->tests.items[i];
+        uint32_t kind = kind_of(forms, worker->suite->matrix->tests.items[t].id);
+        in_doubt |= kind != KIND_BEHAVIOUR;
+        /* Until its lone run tells, a control costs far less than the load that examines it. */
+        if (kind == KIND_TRACED_IN_SUITE && !job->in_order)
+            ids_insert(worker->scratch, &controlled.controls, t);
+    }
     if (!in_doubt)
         return run(worker, job, err);
     struct hearing heard = { 0 };
-    bool ok =
-        listen_to(run, worker, *job, &heard, err) && examine(forms, run, worker, job, &heard, err);
-    pass_on(forms, job, (struct bytes){ heard.events.bytes, heard.events.size });
+    bool ok = listen_to(run, worker, controlled, &heard, err) &&
+              examine(forms, run, worker, job, &heard, err);
+    pass_on(forms, job, &heard);
     buffer_free(&heard.events);
     return ok;
 }

@@ -3,7 +3,7 @@
  *
  * A test is such a check if it passes on clean code, and fails once each source file ends with a
  * badly written statement that does nothing. That is asked when it first fails on a mutant, unless
- * its trace has shown that it opens no source file. */
+ * its trace has shown that it opens no source file, or a control that the text is not the cause. */
 #ifndef KILLRATE_RUNNERS_PYTHON_FORM_CHECKS_H
 #define KILLRATE_RUNNERS_PYTHON_FORM_CHECKS_H
 
