@@ -120,6 +120,8 @@ class Environment {
   async reload() {
     const { config, environment, runtime, state, root, global } = this;
     this.takeErrors();
+    // Once a test has ended, Jest 30 loads nothing until the next one starts.
+    runtime.enterTestCode?.();
     runtime.resetModules();
     const timers = config.fakeTimers?.legacyFakeTimers ? "fakeTimers" : "fakeTimersModern";
     if (config.fakeTimers?.enableGlobally) environment[timers].useFakeTimers();

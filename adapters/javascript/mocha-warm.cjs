@@ -116,6 +116,7 @@ exports.takeOver = (Mocha) => {
   Mocha.prototype.run = function () {
     const fit = this.cleanReferencesAfterRun && this.lazyLoadFiles && !this.options.delay;
     const context = {};
+    if (!this.options.checkLeaks) Mocha.Runner.prototype.globalProps = () => [];
     (async () => {
       if (!fit) return announce(undefined);
       await this.runGlobalSetup?.(context);

@@ -1,7 +1,7 @@
 // The switch, as JavaScript sees it. See src/syntax/dialect_ecmascript.h.
 "use strict";
 
-const VISITS_PER_CHECK = 4096;
+const VISITS_PER_CHECK = 2048;
 
 /**
  * One evaluation of a test file and of the project's code below it.

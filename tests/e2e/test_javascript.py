@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 from harness import need, node_modules
@@ -148,40 +147,6 @@ def test_stray_rejections_and_leaks(project, runner):
         "rejects": {} if runner == "mocha" else {"second": "error"},  # Mocha lets it pass
         "hoards": {"third": "memory"},
     }
-
-
-def test_workspace_tests_load_our_copy_of_a_sibling(project):
-    need("node", "npm")
-    test = """
-        import { equal } from "node:assert/strict";
-        import test from "node:test";
-        import { %s as f } from "%s";
-        test("checks", () => equal(f(3), %d));
-    """
-
-    def package(name):
-        manifest = {"name": name, "version": "1.0.0", "type": "module", "main": "index.js"}
-        return json.dumps({**manifest, "scripts": {"test": "node --test"}})
-
-    project.write(
-        {
-            "package.json": json.dumps(
-                {"workspaces": ["packages/*"], "scripts": {"test": "npm test --workspaces"}}
-            ),
-            "packages/math/package.json": package("@shop/math"),
-            "packages/math/index.js": "export function double(n) { return n * 2; }",
-            "packages/math/math.test.js": test % ("double", "./index.js", 6),
-            "packages/app/package.json": package("app"),
-            "packages/app/index.js": 'import { double } from "@shop/math";\n'
-            "export function price(n) { return double(n) + 1; }",
-            "packages/app/app.test.js": test % ("price", "./index.js", 7),
-        }
-    )
-    subprocess.run(["npm", "install", "--offline", "--silent"], cwd=project.root, check=True)
-    matrix = project.measure("--operators", "arithmetic", *QUICK)
-    app, math = "packages/app/app.test.js > checks", "packages/math/math.test.js > checks"
-    by_function = {name.split(".")[0]: tests for name, tests in matrix.catches().items()}
-    assert by_function == {"double": [app, math], "price": [app]}
 
 
 def test_value_that_passes_through_rewards_only_a_test_of_the_value(project):

@@ -55,6 +55,10 @@ static void test_a_copy_is_the_least_that_keeps_the_meaning(void **state)
         { "a.rs", "fn f(a: u8) { let b = g(a + 1); }", "g(a + 1)" },
         { "a.rs", "fn f(a: u8) { let ref b = c[a + 1]; }", "let ref b = c[a + 1];" },
         { "a.rs", "const fn f(a: u8) -> u8 { a + 1 }", NULL },
+        { "a.js", "const b = 1 + 1;", "1 + 1" },
+        { "a.js", "function f(a) { return a * 2 + 1; }", "a * 2 + 1" },
+        { "a.js", "function f(a) { g()\n a + 1 }", "a + 1" },
+        { "a.ts", "enum E { A = 1 + 1 }", NULL },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *text = copied(*state, cases[i][0], cases[i][1]);

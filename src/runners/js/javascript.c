@@ -125,6 +125,9 @@ static void command(const struct relay *relay, struct arena *arena, size_t part,
     /* The last two would make `node --test` take itself for a test file's process. */
     strings_add(arena, &launch->env, path_setting(arena, launch->folder), "NODE_V8_COVERAGE",
                 "NODE_TEST_CONTEXT", "KILLRATE_PARENT", NULL);
+    /* Node checks each entry against its source, so no mutant can be missed. */
+    LIST_PUSH(arena, &launch->env,
+              arena_printf(arena, "NODE_COMPILE_CACHE=%s/node", request->cache));
     strings_extend(arena, &launch->env, package->call.env);
     if (package->tool_folder)
         LIST_PUSH(arena, &launch->env,

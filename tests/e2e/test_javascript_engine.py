@@ -1,0 +1,95 @@
+"""The warm, switched engine for JavaScript gives the cells that fresh processes give."""
+
+import json
+
+import js_traps
+import pytest
+from harness import need, node_modules
+
+pytestmark = pytest.mark.heavy
+
+QUICK = "--repeats", "2", "--jobs", "1"
+
+
+def install(project, script, files, **manifest):
+    need("node")
+    if not script.startswith("node"):
+        (project.root / "node_modules").symlink_to(node_modules())
+    project.write({"package.json": json.dumps({"scripts": {"test": script}, **manifest}), **files})
+
+
+def measure_warm(project, *options):
+    """Each mutant's red cells, by what it puts in and by the tests' titles."""
+    warned = project.killrate("run", "--audit", "0", *QUICK, *options).stderr
+    assert "switched build" not in warned
+    return {
+        mutant["edits"][0]["text"]: "unviable"
+        if mutant["status"] == "unviable"
+        else {test.rpartition(" > ")[2]: outcome for test, outcome in mutant["cells"].items()}
+        for mutant in project.export().mutants.values()
+    }
+
+
+@pytest.mark.parametrize("runner", js_traps.SCRIPTS)
+def test_traps_give_the_matrix_of_the_reference_engine(project, runner):
+    """After a change to the operators, run `./dev bench javascript_traps --write`."""
+    need("node")
+    names = js_traps.names_for(runner)
+    js_traps.install(project.root, runner, names, None if runner == "node" else node_modules())
+    project.measure(*QUICK, *js_traps.sources(names))
+    expected = json.loads(js_traps.expected_path(runner).read_text())
+    assert js_traps.rows(project.json("export")) == expected
+
+
+@pytest.mark.parametrize("runner", js_traps.SCRIPTS)
+def test_file_that_cannot_be_loaded_twice_gets_a_restart(project, runner):
+    test = """
+        const { it } = globalThis.it ? globalThis : require("node:test");
+        Object.defineProperty(globalThis, "once", { value: {} });
+        const { LIMIT } = require("./code.cjs");
+        it("limit", () => require("node:assert").equal(LIMIT, 6));
+        it("positive", () => require("node:assert").ok(LIMIT > 0));
+    """
+    script = js_traps.SCRIPTS[runner]
+    files = {"a/code.cjs": "exports.LIMIT = 2 * 3;", "a/code.test.cjs": test}
+    install(project, script, files, jest={"testMatch": ["**/*.test.cjs"]})
+    cells = measure_warm(project, "--source=a", "--operators", "binary")
+    assert [sorted(row) for row in cells.values()] == [["limit"]]
+
+
+def test_typescript_and_jsx_are_switched(project):
+    source = """
+        /** @jsx h */
+        const h = (tag: string, props: object, ...children: unknown[]) => ({ props, children });
+        export const Price = ({ net }: { net: number }) => (
+          <b wide={net > 9}>{(net * 2) as number}</b>
+        );
+    """
+    test = """
+        import { expect, it } from "vitest";
+        import { Price } from "./price";
+        it("doubles", () => expect(Price({ net: 3 }).children).toEqual([6]));
+        it("is narrow", () => expect(Price({ net: 9 }).props).toEqual({ wide: false }));
+    """
+    install(project, "vitest run", {"src/price.tsx": source, "src/price.test.ts": test})
+    cells = measure_warm(project, "--operators", "arithmetic,boundary")
+    assert cells == {"/": {"doubles": "fail"}, ">=": {"is narrow": "fail"}}
+
+
+def test_mutant_that_ts_jest_refuses_is_no_catch(project):
+    test = """
+        import { expect, it } from "@jest/globals";
+        import { count } from "./count";
+        it("counts", () => expect(count([4, 5])).toBe(2));
+    """
+    options = {"strict": True, "skipLibCheck": True, "lib": ["es2020"], "esModuleInterop": True}
+    files = {
+        "src/count.ts": "export function count(all: number[]): number {\n  return all.length;\n}",
+        "src/count.test.ts": test,
+        "tsconfig.json": json.dumps({"compilerOptions": {**options, "types": []}}),
+    }
+    install(project, "jest", files, jest={"preset": "ts-jest"})
+    cells = measure_warm(project)
+    assert cells.pop("null") == "unviable"
+    assert {"counts": "fail"} in cells.values()
+    assert all(row in ("unviable", {"counts": "fail"}) for row in cells.values())
