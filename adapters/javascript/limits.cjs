@@ -132,6 +132,8 @@ function catchExit(target) {
 /** Call it once the runner has started. What the process waits for now does not end a test. */
 function begin() {
   setInterval(() => {}, 2 ** 30);
+  // Node opens each of these as it is first used.
+  void [process.stdin, process.stdout, process.stderr];
   usualResources = [...activeResources().filter((kind) => /Pipe|TTY|Port|Process/.test(kind))];
   usualResources.push("Timeout");
 }
