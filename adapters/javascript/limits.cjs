@@ -9,6 +9,8 @@ const { eventLoopUtilization } = require("node:perf_hooks").performance;
 const clock = process.hrtime.bigint;
 const cpuUsage = process.cpuUsage.bind(process);
 const activeResources = process.getActiveResourcesInfo.bind(process);
+/** @type {() => import("node:net").Socket[]} */
+const activeHandles = /** @type {any} */ (process)._getActiveHandles.bind(process);
 
 const LEAST_WAIT_MS = 10;
 
@@ -73,8 +75,20 @@ function pendingResources() {
   });
 }
 
+/** Whether each socket has its other end in this process, as when a test calls its own server. */
+function talksOnlyToItself() {
+  const sockets = activeHandles().filter((handle) => handle.remotePort);
+  const ends = new Set(sockets.map((socket) => `${socket.localPort} ${socket.remotePort}`));
+  return sockets.every((socket) => ends.has(`${socket.remotePort} ${socket.localPort}`));
+}
+
+/** @param {string[]} pending */
+const needsNoOther = (pending) =>
+  pending.every((kind) => /^(Timeout|TCPServerWrap|TCPSocketWrap)$/.test(kind)) &&
+  talksOnlyToItself();
+
 /**
- * Calls back if the test can never go on, or has only waited for timers until its limit. All other
+ * Calls back if the test can never go on, or has only waited for itself until its limit. All other
  * waits are left to killrate, which can tell when the machine is busy.
  * @param {(error: Error) => void} fail
  * @param {number} runnerTimers those that the runner keeps for its own limit
@@ -85,7 +99,7 @@ function watchWaiting(fail, runnerTimers) {
     const pending = pendingResources();
     const waitedMs = eventLoopUtilization().idle - idle;
     const neededMs = pending.length > runnerTimers ? limit.wallMs : limit.cpuMs;
-    if (pending.every((kind) => kind === "Timeout") && waitedMs >= neededMs)
+    if (waitedMs >= neededMs && needsNoOther(pending))
       fail(stop("killrateLimit", "it was still waiting at its limit"));
     else timer = setTimeout(look, Math.max(LEAST_WAIT_MS, waitedMs / 4)).unref();
   };

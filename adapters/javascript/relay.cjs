@@ -53,7 +53,9 @@ function describe(error) {
   const text = typeof error === "object" ? error?.message : error;
   // A stack is dear to format, and says nothing more of a check.
   const isCheck = marks.length || error?.name === "AssertionError";
-  const origin = isCheck ? "" : /^\s+at .*/m.exec(String(error?.stack))?.[0];
+  // SuperTest puts the place of its check first, and then the error's own frames.
+  const frames = isCheck ? "" : String(error?.stack).replace(/^.*\n----\n/s, "");
+  const origin = /^\s+at .*/m.exec(frames)?.[0];
   return [[...types, ...marks].filter(Boolean).join(" "), text, origin].map((field) =>
     oneLine(String(field ?? "").slice(0, 600)).slice(0, 300),
   );

@@ -57,6 +57,22 @@ def test_file_that_cannot_be_loaded_twice_gets_a_restart(project, runner):
     assert [sorted(row) for row in cells.values()] == [["limit"]]
 
 
+def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
+    app = """
+        module.exports = (request, response) => {
+          response.statusCode = 201;
+          response.end();
+        };
+    """
+    test = """
+        const request = require("supertest");
+        it("creates", (done) => void request(require("../app.js")).post("/").expect(201, done));
+    """
+    install(project, "mocha --exit --timeout 0", {"app.js": app, "test/app.js": test})
+    cells = measure_warm(project, "--operators", "number,remove-call")
+    assert sorted(row["creates"] for row in cells.values()) == ["fail", "timeout"]
+
+
 def test_typescript_and_jsx_are_switched(project):
     source = """
         /** @jsx h */
