@@ -113,7 +113,10 @@ def audit(folder: Path) -> Row:
 
 
 PARTS: dict[str, tuple[Callable[[Path], Row], str]] = {
-    "speed": (speed, "project,runner,tests,mutants (hangs),killrate,mutants (hangs),StrykerJS,ratio"),
+    "speed": (
+        speed,
+        "project,runner,tests,mutants (hangs),killrate,mutants (hangs),StrykerJS,ratio",
+    ),
     "quick": (quick, "project,tests,mutants,suite-time,verdicts,suite-times"),
     "audit": (audit, "project,cells,wrong"),
 }

@@ -58,6 +58,11 @@ let marks = new Set();
 let lastTest;
 /** @type {Map<string, number>} the most that each test has made as it passed */
 const cleanVisits = new Map();
+/** @type {Map<string, number>} the same for a file's load, and for the hooks around a test */
+const cleanSetupVisits = new Map();
+/** @type {import("./limits.cjs").Limit} for what runs between the tests of this pass */
+let pause;
+let mostPauseVisits = 0;
 let loads = 0;
 let flushed = 0n;
 let setupHit = false;
@@ -69,7 +74,26 @@ function sendVisits(owner) {
   visited?.clear();
 }
 
+/** @type {(clean: number | undefined) => number} */
+const visitLimit = (clean) => pass.mostVisits + pass.visitTimes * (clean ?? Infinity);
+
+/** @param {string[]} owners of the set-up that is to run */
+function beginSetup(owners) {
+  const clean = owners.reduce((most, id) => Math.max(most, cleanSetupVisits.get(id) ?? Infinity), 0);
+  pause = { ...pass.pause, visits: visitLimit(clean) };
+  mostPauseVisits = 0;
+  limits.restart(pause);
+}
+
+/** @param {string[]} owners */
+function endSetup(owners) {
+  const visits = Math.max(mostPauseVisits, state.visits);
+  for (const id of pass.mutant < 0 ? owners : [])
+    cleanSetupVisits.set(id, Math.max(visits, cleanSetupVisits.get(id) ?? 0));
+}
+
 function endPause() {
+  mostPauseVisits = Math.max(mostPauseVisits, state.visits);
   setupHit ||= state.hit;
   state.hit = false;
 }
@@ -77,8 +101,8 @@ function endPause() {
 observer.start = (test) => {
   sendVisits({ test, number: 1 });
   endPause();
-  const visits = pass.mostVisits + pass.visitTimes * (cleanVisits.get(test) ?? Infinity);
-  const limit = pass.limits.get(test) ?? pass.pause;
+  const visits = visitLimit(cleanVisits.get(test));
+  const limit = pass.limits.get(test) ?? pause;
   limits.restart({ ...limit, visits });
   lastTest = test;
   // Each write wakes killrate. If a quick test ends the process unannounced, all run again singly.
@@ -91,7 +115,7 @@ observer.start = (test) => {
 observer.finish = (kind, test, error) => {
   if (kind === "pass" && test === lastTest && (pass.mutant < 0 || !cleanVisits.has(test)))
     cleanVisits.set(test, Math.max(state.visits, cleanVisits.get(test) ?? 0));
-  const stopped = limits.restart(pass.pause);
+  const stopped = limits.restart(pause);
   const unvisited = pass.mutant >= 0 && !state.hit && !setupHit;
   if (test === lastTest) sendVisits({ test });
   state.hit = false;
@@ -133,16 +157,18 @@ async function loadFile(runner, restoreProcess) {
   if (runner.keepsOne) kept.clear();
   kept.delete(file);
   send("load", { file });
+  beginSetup([file]);
   try {
     const load = await runner.load(file, pass);
-    const stopped = limits.restart(pass.pause);
+    endSetup([file]);
+    const stopped = limits.restart(pause);
     if (stopped) throw stopped;
     const restores = [saveGlobals(load.global), saveProcess(load.global.process)];
     const restore = () => restores.forEach((each) => void each());
     entered = { load, modules: state.modules, restore, spoilt: state.hit, contents: new Map() };
     kept.set(file, entered);
   } catch (error) {
-    send("broken", { file, error: limits.restart(pass.pause) ?? error });
+    send("broken", { file, error: limits.restart(pause) ?? error });
   }
   sendVisits({ file });
   send("end");
@@ -173,7 +199,10 @@ async function runTests(loaded) {
   }
   if (pass.mutant >= 0 && !loaded.contents.size) noteChanges(loaded);
   for (const mark of ["spawned", "changed", "here"]) marks.delete(mark);
-  if (pass.limits.size) await loaded.load.run([...pass.limits.keys()]);
+  const ids = [...pass.limits.keys()];
+  beginSetup(ids);
+  if (ids.length) await loaded.load.run(ids);
+  endSetup(ids);
   // Lets Node report the rejections that nothing has handled.
   await new Promise(setImmediate);
   if (lastTest) sendVisits({ test: lastTest, number: 1 });
@@ -197,7 +226,6 @@ async function makePass(runner, restoreProcess) {
   flushed = clock();
   // A runner may ask for whole stacks, and that of an endless recursion is dear.
   Error.stackTraceLimit = STACK_FRAMES;
-  limits.restart(pass.pause);
   if (mustLoad) loaded = await loadFile(runner, restoreProcess);
   setupHit = Boolean(loaded?.spoilt);
   if (loaded) await runTests(loaded);

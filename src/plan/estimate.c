@@ -8,6 +8,8 @@
  * many times the overhead, since it may have started a server or met a hang. */
 #define LEARNING_RATE 0.1
 #define MOST_SURPRISE 4
+/* A failure that takes this many times the test's clean time is the mutant's cost. */
+#define SLOW_FAILURE_TIMES 2
 /* In a process that takes this long to start, each test gets a fork. In smaller ones, most share.
  */
 #define LARGE_START_MS 10000
@@ -182,6 +184,11 @@ void estimate_learn(struct plan *plan, const struct task *task)
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
             return;
         }
+    /* A test can also be slow to fail, as by a recursion without end. */
+    for (size_t i = 0; plan->can.keeps_files && i < task->tests.count; i++)
+        plan->mutants[task->mutant].overrun_ms +=
+            fmax(0, task->results[i].ms - SLOW_FAILURE_TIMES * own_ms(plan, task->tests.items[i])) *
+            outcome_catches(task->results[i].outcome);
     if (task->search && task->results->outcome == OUTCOME_PASS)
         learn_search(plan, *task->tests.items, task->spent_ms);
     if (task->search)

@@ -9,7 +9,7 @@
 /* These name a function, and call none. */
 #define DECLARATIONS                                                                               \
     "import_statement|import_from_statement|import_declaration|use_declaration|"                   \
-    "function_declarator|method_elem|method_spec|function_signature_item"
+    "function_declarator|method_elem|method_spec|function_signature_item|export_clause"
 /* What a language or its standard library calls by itself. */
 #define IMPLICIT_NAMES                                                                             \
     "__*__|main|init|TestMain|String|GoString|Error|Format|Unwrap|Is|As|Read*|Write*|Close|Flush|" \
@@ -69,12 +69,33 @@ static void name_function(struct arena *arena, const struct outline *outline,
     ids_sort(&names->mentions);
 }
 
+/* As in `exports.total = total` and `module.exports = { total }`, which keep each name. */
+static bool is_exported_name(const char *source, TSNode node)
+{
+    uint32_t start = ts_node_start_byte(node), size = ts_node_end_byte(node) - start;
+    if (text_equal(ts_node_type(node), "shorthand_property_identifier"))
+        return text_starts_with(source + ts_node_start_byte(ts_node_parent(ts_node_parent(node))),
+                                "module.exports = {");
+    if (!text_equal(ts_node_type(node), "assignment_expression"))
+        return false;
+    const char *text = source + start, *end = text + size;
+    text += text_starts_with(text, "module.") ? strlen("module.") : 0;
+    if (!text_starts_with(text, "exports."))
+        return false;
+    const char *name = text + strlen("exports."), *value = name + strcspn(name, " =");
+    size_t name_size = (size_t)(value - name);
+    value += strspn(value, " =");
+    return value + name_size == end && !memcmp(name, value, name_size);
+}
+
 static bool is_declaration(const struct outline *outline, TSNode node)
 {
     const char *text = outline->source.data + ts_node_start_byte(node);
     size_t size = ts_node_end_byte(node) - ts_node_start_byte(node);
     if (text_in_list(DECLARATIONS, '|', ts_node_type(node)))
         return !memmem(text, size, " as ", strlen(" as "));
+    if (is_exported_name(outline->source.data, node))
+        return true;
     if (text_starts_with(text, "if __name__ == ")) /* a test that gets in there has a trace of it */
         return text_equal(ts_node_type(node), "if_statement") &&
                ts_node_named_child_count(node) == 2;

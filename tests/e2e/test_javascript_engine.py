@@ -109,3 +109,33 @@ def test_mutant_that_ts_jest_refuses_is_no_catch(project):
     assert cells.pop("null") == "unviable"
     assert {"counts": "fail"} in cells.values()
     assert all(row in ("unviable", {"counts": "fail"}) for row in cells.values())
+
+
+def test_reuse_and_the_gate_go_by_function(project):
+    source = (
+        "function double(a) {\n  return a * 2;\n}\n\nconst more = (a) => a + 1;\n"
+        "module.exports = { more };\nmodule.exports.double = double;\n"
+    )
+    test = """
+        const code = require("./code.js");
+        require("node:test")("%s", () => require("node:assert").ok(code.%s));
+    """
+    files = {
+        "a.test.js": test % ("twice", "double(3) > 5"),
+        "b.test.js": test % ("more", "more(3) === 4"),
+    }
+    install(project, "node --test", {"code.js": source, **files})
+    options = *QUICK, "--operators", "arithmetic"
+    project.measure(*options)
+    project.write({"keep.txt": "a.test.js > twice\n"})
+    project.killrate("apply", "--keep-list", "keep.txt", "--owner", "tester")
+    project.commit()
+
+    def after(old, new):
+        project.write({"code.js": source.replace(old, new)})
+        gate = project.killrate("gate", "--since", "HEAD", "--list").stdout
+        return project.measure(*options).run["measured"], "more" in gate
+
+    assert after("\n\n", "\n\n// A comment.\n") == (0, False)
+    assert after("a * 2", "a * 3") == (1, False)
+    assert after("a + 1", "1 + a") == (1, True)

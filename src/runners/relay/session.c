@@ -48,7 +48,8 @@ static void take_message(struct session *session, const struct link *link,
         session->hooks_ms -= message->number;
 }
 
-/* Between tests a process may be starting, loading a file or running any test's set-up. */
+/* Between tests a process may be starting, loading a file or running any test's set-up. The CPU
+ * limit is for a warm process, which counts only from when the project's code runs. */
 struct limit session_pause_limit(const struct session *session)
 {
     const struct suite *suite = session->worker->suite;
@@ -61,7 +62,7 @@ struct limit session_pause_limit(const struct session *session)
                        ? suite->matrix->tests.items[t].setup_ms
                        : setup_ms;
     struct limit startup = session->job->startup;
-    return (struct limit){ startup.cpu_ms + SETUP_TIMES * setup_ms,
+    return (struct limit){ fmin(startup.cpu_ms, longest_ms) + SETUP_TIMES * setup_ms,
                            startup.wall_ms + longest_ms + SETUP_TIMES * setup_ms };
 }
 
