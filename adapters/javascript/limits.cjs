@@ -98,7 +98,8 @@ function watchWaiting(fail, runnerTimers) {
   const look = () => {
     const pending = pendingResources();
     const waitedMs = eventLoopUtilization().idle - idle;
-    const neededMs = pending.length > runnerTimers ? limit.wallMs : limit.cpuMs;
+    const timers = pending.filter((kind) => kind === "Timeout").length;
+    const neededMs = timers > runnerTimers ? limit.wallMs : limit.cpuMs;
     if (waitedMs >= neededMs && needsNoOther(pending))
       fail(stop("killrateLimit", "it was still waiting at its limit"));
     else timer = setTimeout(look, Math.max(LEAST_WAIT_MS, waitedMs / 4)).unref();

@@ -172,6 +172,19 @@ static void learn_search(struct plan *plan, uint32_t t, double spent_ms)
         fmin(fmax(overrun_ms, -own_ms(plan, t)), plan->costs.load_ms);
 }
 
+/* In a warm process a wait for nothing costs as much as hundreds of cells. So the untried mutants
+ * of an operator that has caused one are expected to do so as often as the tried ones did. */
+static void expect_hangs(struct plan *plan, uint32_t hung, double ms)
+{
+    const struct mutant *mutants = plan->matrix->mutants.items;
+    double tried = 1;
+    for (size_t m = 0; m < plan->matrix->mutants.count; m++)
+        tried += plan->mutants[m].tried && text_equal(mutants[m].operator, mutants[hung].operator);
+    for (size_t m = 0; m < plan->matrix->mutants.count; m++)
+        if (!plan->mutants[m].tried && text_equal(mutants[m].operator, mutants[hung].operator))
+            plan->mutants[m].overrun_ms += ms / tried;
+}
+
 void estimate_learn(struct plan *plan, const struct task *task)
 {
     struct costs *costs = &plan->costs;
@@ -182,6 +195,8 @@ void estimate_learn(struct plan *plan, const struct task *task)
         if (task->results[i].outcome == OUTCOME_TIMEOUT ||
             task->results[i].outcome == OUTCOME_MEMORY) {
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
+            if (plan->can.keeps_files && task->purpose == PURPOSE_VERDICT)
+                expect_hangs(plan, task->mutant, fmax(0, surprise_ms));
             return;
         }
     /* A test can also be slow to fail, as by a recursion without end. */
