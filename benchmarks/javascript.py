@@ -102,9 +102,10 @@ def quick(folder: Path) -> Row:
 
 
 def audit(folder: Path) -> Row:
-    """Goes on from the store of the last `speed` or `quick`, and measures no more than that."""
+    """Goes on from the store of the last `speed`, if there is one. Otherwise it is a quick run."""
     store = CACHE / "stores" / folder.name / "matrix.db"
-    whole = all(mutant["complete"] for mutant in viable(export(folder, "--store", store)))
+    whole = store.exists() and not export(folder, "--store", store)["run"]["partial"]
+    store = store if whole else empty_store(f"{folder.name}-audit")
     run = killrate(folder, "run", "--store", store, "--audit=300", *([] if whole else ["--quick"]))
     print(*re.findall(r".*audit: .*", run.err), sep="\n")
     facts = export(folder, "--store", store)["run"]

@@ -65,7 +65,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         .set_up = ARENA_ARRAY(arena, const char *, goal.jobs),
         .order = ids_up_to(arena, mutants),
         .one_job = clean->one_job,
-        .spent_ms = { [PURPOSE_CLEAN] = clean->first_run_ms },
+        .spent_ms = { [PURPOSE_CLEAN] = clean->first_run_ms + goal.spent_ms },
         .unsaved = bitset_new(arena, mutants),
     };
     rng_shuffle(&(struct rng){ goal.seed }, plan->order);
@@ -213,6 +213,20 @@ static void note_finished(struct plan *plan)
                           (row_of(plan, m)->complete && !(plan->goal.keep && row_of(plan, m)->cut));
 }
 
+/* A number that the user gave for the audit is not held to the budget of --quick. */
+static bool owes_audit(const struct plan *plan)
+{
+    return plan->out_of_time && is_quick(plan) && !plan->goal.limit_ms && plan->has_results &&
+           plan->audit.turn < plan->goal.audit_cells;
+}
+
+static void lift_budget(struct plan *plan)
+{
+    plan->out_of_time = false;
+    plan->budget_ms = 0;
+    plan->queued_out = plan->queue.count;
+}
+
 /* A stage ends when it has no task to give and none is under way. */
 static const struct stage {
     const char *label;
@@ -251,6 +265,7 @@ static const struct stage {
     { "sabotage", .begin = sabotage_queue_rest },
     { "audit", .next = next_audit },
     { .begin = note_finished },
+    { "audit", owes_audit, lift_budget, .next = next_audit },
 };
 
 static bool next_queued(struct plan *plan, struct task *task)
@@ -318,7 +333,8 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
     for (; plan->stage < COUNT_OF(stages); plan->stage++, plan->entered = false) {
         const struct stage *stage = &stages[plan->stage];
         if (!plan->entered) {
-            if (plan->out_of_time || (stage->applies && !stage->applies(plan)))
+            if ((plan->out_of_time && stage->applies != owes_audit) ||
+                (stage->applies && !stage->applies(plan)))
                 continue;
             plan->entered = true;
             plan->steps = plan->steps_done = 0;

@@ -25,6 +25,7 @@ struct plan_goal {
     bool clean_first; /* make all clean runs before any cell, so that stored cells are found */
     bool only_traces; /* stop once every test has its exact trace */
     double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
+    double spent_ms;  /* so far, beside the first run of the suite */
     long long audit_cells; /* negative for a share of the time */
     uint32_t repeats, jobs;
     uint64_t seed;

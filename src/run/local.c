@@ -134,7 +134,8 @@ static bool mark_changes(struct run_state *state, struct plan_goal *goal, struct
     return changed_tests_mark(&state->changes, &scope, err);
 }
 
-static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, struct error *err)
+static bool make_plan(struct run_state *state, double limit_ms, double spent_ms, bool may_reuse,
+                      struct error *err)
 {
     const struct measurement *request = state->request;
     const struct engine *engine = &state->engine;
@@ -144,6 +145,7 @@ static bool make_plan(struct run_state *state, double limit_ms, bool may_reuse, 
                               .reference = engine->suite.reference,
                               .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
+                              .spent_ms = spent_ms,
                               .audit_cells = run_audit_cells(request->settings),
                               .repeats = engine->repeats,
                               .jobs = (uint32_t)engine->jobs,
@@ -225,6 +227,7 @@ static bool start(struct run_state *state, struct error *err)
     if (admitting && engine->suite.can.shortcuts && engine->clean->suite_ms >= SLOW_SUITE_MS &&
         !settings_given(state->request->settings, "jobs"))
         engine->jobs = 1;
+    double check_began_ms = clock_ms();
     if (state->request->checks_own_command && !state->stored_runs.reused &&
         !own_command_check(engine, err))
         return false;
@@ -237,7 +240,8 @@ static bool start(struct run_state *state, struct error *err)
                       "its name in _$KILLRATE_WORKER, and make one for each worker",
                       engine->clean->shared_database);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
-    return make_plan(state, limit_ms, has_cells && !state->stored_runs.reused, err);
+    return make_plan(state, limit_ms, clock_ms() - check_began_ms,
+                     has_cells && !state->stored_runs.reused, err);
 }
 
 static bool take_step(struct run_state *state, enum plan_answer step, struct error *err)

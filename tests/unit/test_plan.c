@@ -338,6 +338,19 @@ static void test_the_audit_has_its_share_before_the_end(void **state)
     assert_true(plain.by_kind[TASK_AUDIT] > 0);
 }
 
+static void test_quick_counts_what_came_before_it_and_audits_all_that_was_asked(void **state)
+{
+    struct rng rng = { 5 };
+    struct matrix *truth = matrix_at_random(*state, &rng, 400, 300, "--...............F");
+    struct simulation whole = run(world_of(*state, truth), (struct plan_goal){ .quick = true });
+    struct plan_goal late = { .quick = true, .spent_ms = 2 * 400 * TEST_MS };
+    assert_in_range(run(world_of(*state, truth), late).cells, 1, whole.cells - 1);
+    late.audit_cells = 300;
+    struct simulation audited = run(world_of(*state, truth), late);
+    assert_int_equal(audited.matrix->run.audited, 300);
+    assert_false(audited.matrix->run.finished);
+}
+
 /* A few mutants are killed by all, and the planner soon chooses only those. */
 static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
 {
@@ -441,6 +454,7 @@ int main(void)
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
         ARENA_TEST(test_a_slow_test_does_not_wait_for_the_hard_ones),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
+        ARENA_TEST(test_quick_counts_what_came_before_it_and_audits_all_that_was_asked),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),
         ARENA_TEST(test_estimates_are_not_flattered_by_an_early_stop),
         ARENA_TEST(test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells),
