@@ -109,7 +109,7 @@ struct plan {
     size_t steps_done, steps;
 
     struct costs costs;
-    double mean_test_ms; /* once verdicts are sought */
+    double mean_test_ms;            /* once verdicts are sought */
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
     double rows_ms, rows_done_ms;   /* sums of `row_ms` */

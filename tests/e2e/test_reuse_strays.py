@@ -213,7 +213,8 @@ def test_a_function_that_the_build_runs_counts_for_the_tests_that_can_name_it(
     project.write(
         {
             "Cargo.toml": crate.format("x")
-            + '[dependencies]\nmade = { path = "made" }\n[workspace]\ndefault-members = [".", "made"]\n',
+            + '[dependencies]\nmade = { path = "made" }\n'
+            + '[workspace]\ndefault-members = [".", "made"]\n',
             "src/lib.rs": """
                 pub fn double(a: i32) -> i32 {
                     a * 2
