@@ -153,28 +153,52 @@ static bool needs_examining(struct python_forms *forms, const struct hearing *he
            is_unexamined(kind_of(forms, id));
 }
 
+static struct ids suspects_of(struct python_forms *forms, struct worker *worker,
+                              const struct job *job, const struct hearing *heard)
+{
+    struct ids tests = { 0 };
+    for (size_t i = 0; i < job->tests.count; i++)
+        if (needs_examining(forms, heard,
+                            worker->suite->matrix->tests.items[job->tests.items[i]].id))
+            LIST_PUSH(worker->scratch, &tests, job->tests.items[i]);
+    return tests;
+}
+
+/* A job that is stopped loses the failures of its unexamined tests. One that outlasts --max-time
+ * would do so in every run, so tests that will get no control are then examined before it. */
+static struct ids to_examine_first(struct python_forms *forms, struct worker *worker,
+                                   const struct job *job)
+{
+    struct ids tests = { 0 };
+    if (job->mutant_index == NOT_FOUND || job->search || job->tests.count < 2 ||
+        !settings_given(worker->suite->settings, "max-time"))
+        return tests;
+    for (size_t i = 0; i < job->tests.count; i++) {
+        uint32_t kind = kind_of(forms, worker->suite->matrix->tests.items[job->tests.items[i]].id);
+        if (is_unexamined(kind) &&
+            (kind != KIND_TRACED_IN_SUITE || job->mutant->origin != ORIGIN_GENERATED))
+            LIST_PUSH(worker->scratch, &tests, job->tests.items[i]);
+    }
+    return tests;
+}
+
 static bool examine(struct python_forms *forms, job_runner *run, struct worker *worker,
-                    const struct job *job, const struct hearing *heard, struct error *err)
+                    const struct job *job, struct ids tests, struct error *err)
 {
     const struct matrix *matrix = worker->suite->matrix;
-    struct ids failed = { 0 }, failed_untidy = { 0 };
+    struct ids failed_untidy = { 0 };
     struct hearing untidy = { 0 }, clean = { 0 };
-    for (size_t i = 0; i < job->tests.count; i++) {
-        const char *id = matrix->tests.items[job->tests.items[i]].id;
-        if (needs_examining(forms, heard, id))
-            LIST_PUSH(worker->scratch, &failed, job->tests.items[i]);
-    }
-    if (!failed.count)
+    if (!tests.count)
         return true;
-    if (!try_with(run, worker, job, untidy_mutant(forms, matrix), failed, &untidy, err))
+    if (!try_with(run, worker, job, untidy_mutant(forms, matrix), tests, &untidy, err))
         return false;
-    for (size_t i = 0; i < failed.count; i++)
-        if (has(&untidy.red, matrix->tests.items[failed.items[i]].id))
-            LIST_PUSH(worker->scratch, &failed_untidy, failed.items[i]);
+    for (size_t i = 0; i < tests.count; i++)
+        if (has(&untidy.red, matrix->tests.items[tests.items[i]].id))
+            LIST_PUSH(worker->scratch, &failed_untidy, tests.items[i]);
     if (!try_with(run, worker, job, NULL, failed_untidy, &clean, err))
         return false;
-    for (size_t i = 0; i < failed.count; i++) {
-        const char *id = matrix->tests.items[failed.items[i]].id;
+    for (size_t i = 0; i < tests.count; i++) {
+        const char *id = matrix->tests.items[tests.items[i]].id;
         bool is_check = has(&clean.green, id) && has(&clean.reading, id);
         bool is_news = is_check && is_unexamined(kind_of(forms, id));
         enum kind kind = has(&clean.running, id) ? KIND_BOTH : KIND_FORM;
@@ -222,6 +246,8 @@ bool python_forms_run(struct python_forms *forms, job_runner *run, struct worker
 {
     if (job->trace && !job->mutant)
         return run_traced(forms, run, worker, job, err);
+    if (!examine(forms, run, worker, job, to_examine_first(forms, worker, job), err))
+        return false;
     bool in_doubt = false;
     struct job controlled = *job;
     controlled.controls = ids_copy(worker->scratch, job->controls);
@@ -237,7 +263,7 @@ bool python_forms_run(struct python_forms *forms, job_runner *run, struct worker
         return run(worker, job, err);
     struct hearing heard = { 0 };
     bool ok = listen_to(run, worker, controlled, &heard, err) &&
-              examine(forms, run, worker, job, &heard, err);
+              examine(forms, run, worker, job, suspects_of(forms, worker, job, &heard), err);
     pass_on(forms, job, &heard);
     buffer_free(&heard.events);
     return ok;
