@@ -37,6 +37,7 @@ function evidenceList(title, [count, ...entries], headings, cellsOf) {
 /** @param {Test} test */
 function testFigures(test) {
   const { clean, cover } = test;
+  const catches = test.catches === 1 ? "1 catch" : `${test.catches} catches`;
   const reach = test.reached === null ? "" : `; it reaches ${test.reached} mutants`;
   const cost = `${number(test.cost_ms, 2)} ms, so ${test.estimated ? "about " : ""}${number(test.rate, 2)} kills/s; shared set-up ${number(test.setup_ms, 1)} ms; budget ${report.budget_ms} ms`;
   const covers = ", which catches all of this and costs no more";
@@ -48,7 +49,7 @@ function testFigures(test) {
     ["Rank", `${test.rank} of ${report.tests.length}`],
     [
       "Kills",
-      `${test.kills}, among ${test.catches} catches, ${test.unique} of them unique${reach}`,
+      `${test.kills}, among ${catches}, ${test.unique} of them unique${reach}`,
     ],
     ["Estimate", test.kills_low !== null && estimate],
     ["Cost", test.cost_ms !== null && cost],
