@@ -47,10 +47,7 @@ function testFigures(test) {
   const figures = [
     ["Freeze", test.freeze],
     ["Rank", `${test.rank} of ${report.tests.length}`],
-    [
-      "Kills",
-      `${test.kills}, among ${catches}, ${test.unique} of them unique${reach}`,
-    ],
+    ["Kills", `${test.kills}, among ${catches}, ${test.unique} of them unique${reach}`],
     ["Estimate", test.kills_low !== null && estimate],
     ["Cost", test.cost_ms !== null && cost],
     [
