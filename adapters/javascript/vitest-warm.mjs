@@ -208,6 +208,7 @@ export default class Runner extends Base {
       },
     };
     await serve(runner, true);
-    this.importFile = () => {};
+    // Vitest's main process knows none of the tests that were loaded here.
+    this.importFile = this.onTaskUpdate = () => {};
   }
 }

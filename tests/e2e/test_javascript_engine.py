@@ -42,19 +42,22 @@ def test_traps_give_the_matrix_of_the_reference_engine(project, runner):
 
 
 @pytest.mark.parametrize("runner", js_traps.SCRIPTS)
-def test_file_that_cannot_be_loaded_twice_gets_a_restart(project, runner):
+def test_file_that_cannot_be_loaded_twice_gets_a_restart(project, runner, tmp_path):
+    project.env["LOG"] = str(tmp_path / "log")
     test = """
         const { it } = globalThis.it ? globalThis : require("node:test");
         Object.defineProperty(globalThis, "once", { value: {} });
         const { LIMIT } = require("./code.cjs");
+        const way = globalThis.__killrate ? "switched " : "on-disk ";
+        if (LIMIT !== 6) require("node:fs").appendFileSync(process.env.LOG, way);
         it("limit", () => require("node:assert").equal(LIMIT, 6));
-        it("positive", () => require("node:assert").ok(LIMIT > 0));
     """
     script = js_traps.SCRIPTS[runner]
     files = {"a/code.cjs": "exports.LIMIT = 2 * 3;", "a/code.test.cjs": test}
     install(project, script, files, jest={"testMatch": ["**/*.test.cjs"]})
     cells = measure_warm(project, "--source=a", "--operators", "binary")
     assert [sorted(row) for row in cells.values()] == [["limit"]]
+    assert set((tmp_path / "log").read_text().split()) == {"switched"}
 
 
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
