@@ -79,7 +79,10 @@ const visitLimit = (clean) => pass.mostVisits + pass.visitTimes * (clean ?? Infi
 
 /** @param {string[]} owners of the set-up that is to run */
 function beginSetup(owners) {
-  const clean = owners.reduce((most, id) => Math.max(most, cleanSetupVisits.get(id) ?? Infinity), 0);
+  const clean = owners.reduce(
+    (most, id) => Math.max(most, cleanSetupVisits.get(id) ?? Infinity),
+    0,
+  );
   pause = { ...pass.pause, visits: visitLimit(clean) };
   mostPauseVisits = 0;
   limits.restart(pause);
