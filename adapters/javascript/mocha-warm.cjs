@@ -11,6 +11,7 @@ const { tsNodeChecker } = require("./types.cjs");
 const { serve, announce, blocksAbove } = require("./warm.cjs");
 
 const exit = process.exit.bind(process);
+const { queueMicrotask } = globalThis;
 
 /** @type {(mocha: any, file: string) => Promise<void>} */
 async function loadInto(mocha, file) {
@@ -28,7 +29,7 @@ function listTests(mocha, file) {
   beginFile(file);
   suite.eachTest((/** @type {any} */ test) => {
     if (options.grep && options.grep.test(test.fullTitle()) === Boolean(options.invert)) return;
-    if (resolve(test.file ?? file) !== file) return;
+    if (test.file && test.file !== file && resolve(test.file) !== file) return;
     ids.set(test, newId(file, test.titlePath()));
     tests.set(ids.get(test), test);
     test.fn &&= limited(test.fn, 0, 1);
@@ -85,6 +86,7 @@ function runnerFor(Mocha, run, model) {
         ...(anew && { rootHooks: undefined }),
         reporter,
         failZero: false,
+        fullTrace: true,
         enableGlobalSetup: false,
         enableGlobalTeardown: false,
       });
@@ -107,18 +109,34 @@ function runnerFor(Mocha, run, model) {
   };
 }
 
+/**
+ * Spares work that a quick test would spend most of its time on.
+ * @param {any} runner the prototype of Mocha's
+ * @param {any} options
+ */
+function trimRunner(runner, options) {
+  const { hook } = runner;
+  // Only tests that are to run are left, so counting them is needless.
+  runner.grepTotal = () => 1;
+  if (!options.checkLeaks) runner.globalProps = () => [];
+  // Mocha lets the event loop turn for each kind of hook in each suite, even where there is none.
+  // The turns before and after each test stay.
+  runner.hook = function (/** @type {string} */ name, /** @type {() => void} */ done) {
+    const waits = this.suite.root || this.suite.getHooks(name).length;
+    return waits ? hook.call(this, name, done) : queueMicrotask(done);
+  };
+}
+
 /** @param {any} Mocha */
 exports.takeOver = (Mocha) => {
   const { run } = Mocha.prototype;
   Mocha.prototype.loadFiles = Mocha.prototype.loadFilesAsync = async () => {};
-  // Only tests that are to run are left, so counting them is needless.
-  Mocha.Runner.prototype.grepTotal = () => 1;
   Mocha.prototype.run = function () {
     const fit = this.cleanReferencesAfterRun && this.lazyLoadFiles && !this.options.delay;
     const context = {};
-    if (!this.options.checkLeaks) Mocha.Runner.prototype.globalProps = () => [];
     (async () => {
       if (!fit) return announce(undefined);
+      trimRunner(Mocha.Runner.prototype, this.options);
       await this.runGlobalSetup?.(context);
       catchExit(process);
       await serve(runnerFor(Mocha, run, this));
