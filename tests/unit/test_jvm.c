@@ -13,11 +13,12 @@ static struct strings jars_of(const struct pom_context *context, const char *mod
 static void test_surefire_gets_late_properties_and_only_the_executions_of_mvn_test(void **state)
 {
     static const char xml[] =
-        "<project><properties><heap>1g</heap><groups>slow</groups></properties>"
+        "<?xml version='1.0'?>\n<?xml version='1.0'?>\n"
+        "<project><properties>\n<odd?></odd?>\n<heap>1g</heap><groups>slow</groups></properties>"
         "<build><directory>/p/target</directory><plugins><plugin>"
         "<artifactId>maven-surefire-plugin</artifactId><configuration>"
         "<argLine>@{coverage} -Xmx@{heap} -javaagent:${org.mockito:mockito-core:jar}</argLine>"
-        "<workingDirectory>run</workingDirectory></configuration><executions>"
+        "<jvm>${not.set}</jvm><workingDirectory>run</workingDirectory></configuration><executions>"
         "<execution><phase>test</phase><goals><goal>test</goal></goals></execution>"
         "<execution><phase>verify</phase><goals><goal>test</goal></goals></execution>"
         "<execution><goals><goal>test</goal></goals><configuration><skip>true</skip>"
@@ -33,6 +34,7 @@ static void test_surefire_gets_late_properties_and_only_the_executions_of_mvn_te
     assert_string_equal(strings_join(*state, execution->jvm_options, " "),
                         "-ea -Xmx1g -javaagent:/m2/mockito-core-5.1.jar -Dbasedir=/p "
                         "-Dgroups=fast -Dtest=A*,!AB");
+    assert_null(execution->java);
     assert_string_equal(execution->folder, "/p/run");
     assert_string_equal(execution->tags, "fast");
     assert_true(class_filter_passes(&found.items->filter, "shop/AA.class"));

@@ -389,7 +389,8 @@ static struct surefire_execution read_execution(struct step step)
     struct execution execution = {
         .name = arena_printf(arena, "%s (%s)", pom->module.name, child(step.execution, "id")->text),
         .folder = in_module(pom, fill(pom, text_setting(step, "workingDirectory", ""))),
-        .java = *java ? java : NULL,
+        /* Maven takes a property that is not set for no value. */
+        .java = *java && !strstr(java, "${") ? java : NULL,
         .class_path = class_path_of(pom, true),
         .jvm_options = jvm_options(step),
         .tags = joined_setting(step, "groups", "groups"),
@@ -440,11 +441,27 @@ static void add_module(struct pom *pom, struct jvm_build *build,
     LIST_PUSH(arena, &build->modules, *module);
 }
 
+/* A plugin may add a property whose name XML does not allow, such as "qualifier?". The effective
+ * POM then has that on a line of its own, and a second XML declaration. */
+static struct bytes without_illegal_lines(struct arena *arena, struct bytes xml)
+{
+    struct strings lines = text_split(arena, xml.data, '\n'), kept = { 0 };
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *tag = lines.items[i] + strspn(lines.items[i], " \t");
+        bool illegal = *tag == '<' && tag[1] != '!' && strcspn(tag, "?$*+@") < strcspn(tag, " >");
+        if (!illegal || !i)
+            LIST_PUSH(arena, &kept, lines.items[i]);
+    }
+    const char *text = strings_join(arena, kept, "\n");
+    return (struct bytes){ text, strlen(text) };
+}
+
 bool pom_read(struct arena *arena, struct bytes xml, const struct pom_context *context,
               struct jvm_build *build, struct surefire_executions *executions, struct error *err)
 {
     struct element document = { .text = "" };
     struct reader reader = { arena, &document };
+    xml = without_illegal_lines(arena, xml);
     XML_Parser parser = XML_ParserCreate(NULL);
     XML_SetUserData(parser, &reader);
     XML_SetElementHandler(parser, on_start, on_end);
