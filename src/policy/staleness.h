@@ -14,7 +14,8 @@
 #define SETUP_FILES                                                                                \
     "pyproject.toml|pytest.ini|pytest.toml|setup.py|setup.cfg|tox.ini|requirements*.txt|*.lock|"   \
     "go.mod|go.sum|Cargo.toml|package.json|package-lock.json|pnpm-lock.yaml|tsconfig*.json|"       \
-    "jest.config.*|vitest.config.*|pom.xml|build.gradle*|Makefile|CMakeLists.txt|*.cmake"
+    "jest.config.*|vitest.config.*|pom.xml|build.gradle*|settings.gradle*|gradle.properties|"      \
+    "Makefile|CMakeLists.txt|*.cmake"
 /* What `apply` and `freeze` write. */
 #define POLICY_FILES "/" PROJECT_POLICY "|/bench/freezes|/bench/attic"
 
