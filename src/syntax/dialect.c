@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "syntax/dialect_ecmascript.h"
+#include "syntax/dialect_java.h"
 
 TSNode node_field(TSNode node, const char *field)
 {
@@ -190,6 +191,7 @@ static const struct dialect dialects[] = {
       .holders = "block",
       .blocks = "block",
       .refuses = rust_refuses },
+    { .language = "java", JAVA_DIALECT },
     { .language = "javascript", .header = "", ECMASCRIPT_DIALECT },
     { .language = "typescript", .header = TYPESCRIPT_HEADER, ECMASCRIPT_DIALECT },
     { .language = "tsx", .header = TYPESCRIPT_HEADER, ECMASCRIPT_DIALECT },

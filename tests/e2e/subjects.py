@@ -262,6 +262,7 @@ MAVEN = Subject(
         """,
     },
     ("mvn", "javac"),
+    switches=True,
     unloaded="error",  # a class is initialised once its first test has begun
 )
 GRADLE = replace(

@@ -123,13 +123,17 @@ def check_clean_jobs(driver):
 
 @pytest.mark.parametrize(
     "runner",
-    [pytest.param(name, marks=[] if name in LIGHT else [pytest.mark.heavy]) for name in SUBJECTS],
+    [
+        pytest.param(name, marks=[] if name in LIGHT else [pytest.mark.heavy])
+        for name in SUBJECTS
+        if name != "gradle"  # its jobs take the same code as Maven's
+    ],
 )
 def test_a_runner_reports_each_outcome_and_keeps_clean_jobs_clean(project, request, runner):
     subject = SUBJECTS[runner]
     if runner in ("jest", "vitest", "mocha"):
         (project.root / "node_modules").symlink_to(node_modules())
-    if runner in ("maven", "gradle"):
+    if runner == "maven":
         request.getfixturevalue(runner)
     with driving(project, subject) as (driver, prepared):
         assert prepared == {

@@ -186,18 +186,12 @@ def test_javascript(project, runner):
 
 @heavy
 @pytest.mark.usefixtures("maven")
-@pytest.mark.parametrize("junit", [4, 5])
-def test_java(project, junit):
+def test_junit_4(project):
+    """The traps of Java have the same for JUnit 5."""
     project.copy("tests/projects/cart_java")
     (project.root / "src/test/java/shop/ShopTest.java").unlink()
-    imports = "import org.junit.jupiter.api.*; import static org.junit.jupiter.api.Assertions.*;"
-    annotated, expected = "", {"thrown": "fail", "hollow": "error"}
-    if junit == 4:
-        pom = project.root / "pom.xml"
-        pom.write_text(re.sub("(?s)<groupId>org.junit.*?</version>", JUNIT_4, pom.read_text()))
-        imports = "import org.junit.*; import static org.junit.Assert.*;"
-        annotated = "@Test(expected = SecurityException.class) public void mark() { Cart.check(); }"
-        expected["mark"] = "fail"
+    pom = project.root / "pom.xml"
+    pom.write_text(re.sub("(?s)<groupId>org.junit.*?</version>", JUNIT_4, pom.read_text()))
     source = """
         package shop;
         class Cart {
@@ -208,18 +202,18 @@ def test_java(project, junit):
             }
         }
     """
-    tests = f"""
-        package shop; {imports}
-        public class CartTest {{
-            @Test public void thrown() {{ assertThrows(SecurityException.class, Cart::check); }}
-            @Test public void hollow() {{ assertNotNull(Cart.lenient()); }}
-            {annotated}
-        }}
+    tests = """
+        package shop; import org.junit.*; import static org.junit.Assert.*;
+        public class CartTest {
+            @Test public void thrown() { assertThrows(SecurityException.class, Cart::check); }
+            @Test public void hollow() { assertNotNull(Cart.lenient()); }
+            @Test(expected = SecurityException.class) public void mark() { Cart.check(); }
+        }
     """
     project.write(
         {"src/main/java/shop/Cart.java": source, "src/test/java/shop/CartTest.java": tests}
     )
-    assert red_cells(project) == [expected]
+    assert red_cells(project) == [{"thrown": "fail", "hollow": "error", "mark": "fail"}]
 
 
 @heavy

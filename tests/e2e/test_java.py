@@ -3,6 +3,7 @@
 import json
 import re
 
+import jvm_traps
 import pytest
 from harness import REPOSITORY
 
@@ -60,7 +61,7 @@ def test_cells_and_verdicts(project, junit):
         late=("{9,", "{10,"),
         hang=("from -= 1", "from -= 2"),
     )
-    matrix = project.measure(*mutants, *QUICK)
+    matrix = project.measure(*mutants, *QUICK, "--audit", "0")
     assert {name: short(cells) for name, cells in matrix.cells().items()} == {
         "minus": {"CartTest#strong": "fail", twin: "fail"},
         "start": {"CartTest#strong": "fail", "CartTest#twin": "fail"},
@@ -88,6 +89,19 @@ def test_cells_and_verdicts(project, junit):
 
 @pytest.mark.heavy
 @pytest.mark.usefixtures("maven")
+def test_the_traps_give_the_matrix_of_the_reference(project):
+    """benchmarks/java_traps.py makes that matrix."""
+    project.copy("tests/projects/java_traps")
+    said = project.killrate("run", *QUICK, "--audit", "0", "--jobs", "1").stderr
+    assert "warning" not in said
+    exported = project.json("export")
+    assert jvm_traps.rows(exported) == json.loads(jvm_traps.EXPECTED.read_text())
+    reached = {test["id"]: test["reached"] for test in exported["tests"]}
+    assert (reached["traps.StateTest#thread"], reached["traps.SyntaxTest#constant"]) == (2, 0)
+
+
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
 def test_modules_and_constants_that_javac_copies(project):
     pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
     pom = re.sub("<groupId>org.junit.*?</version>", JUNIT_4, pom, flags=re.S)
@@ -104,6 +118,7 @@ def test_modules_and_constants_that_javac_copies(project):
             "pom.xml": pom.replace("<properties>", modules + "<properties>"),
             "lib/pom.xml": module % ("lib", ""),
             "lib/src/main/java/Limits.java": "public interface Limits { int MOST = 3; }",
+            "lib/src/main/java/Tax.java": "public interface Tax { static int of() { return 5; } }",
             "app/pom.xml": module % ("app", f"<dependency>{name % 'lib'}</dependency>"),
             "app/src/main/java/App.java": """
                 public class App {
@@ -114,14 +129,14 @@ def test_modules_and_constants_that_javac_copies(project):
             "app/src/test/java/AppTest.java": """
                 public class AppTest {
                     @org.junit.Test
-                    public void most() { org.junit.Assert.assertEquals(3, App.most()); }
+                    public void most() { org.junit.Assert.assertEquals(8, App.most() + Tax.of()); }
                 }
             """,
         }
     )
-    matrix = project.measure("--operators", "constant,arithmetic", *QUICK)
+    matrix = project.measure("--operators", "constant,arithmetic", "--audit", "0", *QUICK)
     statuses = {name.split(".")[0]: status for name, status in matrix.statuses().items()}
-    assert statuses == {"Limits": "caught", "App": "unviable"}
+    assert statuses == {"Limits": "caught", "Tax": "caught", "App": "unviable"}
 
 
 PRICES = "lib/src/main/java/shop/Prices.java"

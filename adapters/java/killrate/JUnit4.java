@@ -6,6 +6,7 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
@@ -20,9 +21,21 @@ import org.junit.runner.manipulation.NoTestsRemainException;
 import org.junit.runner.notification.Failure;
 import org.junit.runner.notification.RunListener;
 import org.junit.runner.notification.RunNotifier;
+import org.junit.runners.BlockJUnit4ClassRunner;
+import org.junit.runners.model.FrameworkMethod;
+import org.junit.runners.model.InitializationError;
 
 /** Launches JUnit 4, which also runs JUnit 3's test cases. */
 public final class JUnit4 extends Relay {
+    private static final ClassValue<Found> FOUND =
+            new ClassValue<Found>() {
+                @Override
+                protected Found computeValue(Class<?> type) {
+                    return new Found(holdsTests(type));
+                }
+            };
+
+    /** Of the tests to run. */
     private final Map<Description, String> ids = new HashMap<>();
     private final List<Description> standIns = new ArrayList<>();
 
@@ -42,34 +55,59 @@ public final class JUnit4 extends Relay {
 
     @Override
     void runClass(Class<?> testClass) {
-        if (!holdsTests(testClass)) return;
+        Found found = FOUND.get(testClass);
+        if (!found.holdsTests) return;
         ids.clear();
         standIns.clear();
-        Runner runner = Request.aClass(testClass).getRunner();
-        if (!(runner instanceof ErrorReportingRunner)) {
-            choose(runner.getDescription());
-            if (listsOnly() || (ids.isEmpty() && standIns.isEmpty())) return;
-            try {
-                new Chosen().apply(runner);
-            } catch (NoTestsRemainException none) {
-                return;
-            }
+        Runner runner =
+                found.reusable == null ? Request.aClass(testClass).getRunner() : found.reusable;
+        if (runner instanceof ErrorReportingRunner) {
+            run(runner);
+            return;
         }
+        if (found.reusable == null) {
+            found.ids.clear();
+            nameAll(runner.getDescription(), found.ids);
+            found.reusable = reusableFor(runner, testClass);
+        }
+        for (Map.Entry<Description, String> test : found.ids.entrySet()) {
+            if (enrol(test.getValue())) ids.put(test.getKey(), test.getValue());
+        }
+        if (listsOnly() || (ids.isEmpty() && standIns.isEmpty())) return;
+        try {
+            if (found.reusable == null) new Chosen().apply(runner);
+            run(found.reusable == null ? runner : found.reusable);
+        } catch (NoTestsRemainException none) {
+            // The runner has none of them after all.
+        }
+    }
+
+    private void run(Runner runner) {
         RunNotifier notifier = new RunNotifier();
         notifier.addListener(new Listener());
         runner.run(notifier);
     }
 
-    private void choose(Description node) {
-        for (Description child : node.getChildren()) choose(child);
-        if (!node.isTest() || node.getMethodName() == null || ids.containsKey(node)) return;
+    /** In place of JUnit's plain runner, which a filter changes for good; null for any other. */
+    private Runner reusableFor(Runner runner, Class<?> testClass) {
+        boolean isPlain =
+                runner.getClass() == BlockJUnit4ClassRunner.class
+                        || runner.getClass() == org.junit.runners.JUnit4.class;
+        try {
+            return isPlain && isWarm() ? new Reusable(testClass) : null;
+        } catch (InitializationError error) {
+            return null;
+        }
+    }
+
+    private void nameAll(Description node, Map<Description, String> named) {
+        for (Description child : node.getChildren()) nameAll(child, named);
+        if (!node.isTest() || node.getMethodName() == null || named.containsKey(node)) return;
         if (isStandIn(node.getClassName(), node.getMethodName())) {
             standIns.add(node);
-            return;
+        } else if (inCategory(node, "tags", true) && !inCategory(node, "excludedTags", false)) {
+            named.put(node, name(node.getClassName(), node.getMethodName()));
         }
-        if (!inCategory(node, "tags", true) || inCategory(node, "excludedTags", false)) return;
-        String id = enrol(node.getClassName(), node.getMethodName());
-        if (id != null) ids.put(node, id);
     }
 
     /** Whether the test is in one of the filter's categories; `otherwise` if it names none. */
@@ -101,6 +139,40 @@ public final class JUnit4 extends Relay {
         if (ids.containsKey(node)) tests.add(ids.get(node));
         for (Description child : node.getChildren()) tests.addAll(testsAt(child));
         return tests;
+    }
+
+    /** What a warm JVM need not find out again about a class. */
+    private static final class Found {
+        final boolean holdsTests;
+        final Map<Description, String> ids = new LinkedHashMap<>();
+        Runner reusable;
+
+        Found(boolean holdsTests) {
+            this.holdsTests = holdsTests;
+        }
+    }
+
+    private final class Reusable extends BlockJUnit4ClassRunner {
+        private Description description;
+
+        Reusable(Class<?> testClass) throws InitializationError {
+            super(testClass);
+        }
+
+        @Override
+        public Description getDescription() {
+            if (description == null) description = super.getDescription();
+            return description;
+        }
+
+        /** JUnit's own runner has checked the class. */
+        @Override
+        protected void collectInitializationErrors(List<Throwable> errors) {}
+
+        @Override
+        protected void runChild(FrameworkMethod method, RunNotifier notifier) {
+            if (ids.containsKey(describeChild(method))) super.runChild(method, notifier);
+        }
     }
 
     private final class Chosen extends Filter {

@@ -1,10 +1,13 @@
 package killrate;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.Filter;
 import org.junit.platform.engine.FilterResult;
 import org.junit.platform.engine.TestDescriptor;
@@ -28,10 +31,15 @@ import org.junit.platform.launcher.core.LauncherFactory;
  * factory is one test with all that it makes.
  */
 public final class Platform extends Relay implements TestExecutionListener {
-    private final Launcher launcher = LauncherFactory.create();
+    private static final String PRUNES_STACKS = "junit.platform.stacktrace.pruning.enabled";
+
+    private final Launcher launcher = newLauncher();
     private final List<PostDiscoveryFilter> tagFilters = new ArrayList<>();
     private final List<Filter<?>> filters = new ArrayList<>();
-    /** By unique id; null for a test that must not run. */
+    /** For each class that has run: the ids of its tests, by their unique ids. */
+    private final Map<String, Map<String, String>> knownTests = new HashMap<>();
+    /** Those of the class at hand that discovery has found, and those that are to run. */
+    private Map<String, String> found;
     private final Map<String, String> ids = new HashMap<>();
     private final Map<String, Throwable> errors = new HashMap<>();
     private String className;
@@ -52,34 +60,63 @@ public final class Platform extends Relay implements TestExecutionListener {
         filters.add((PostDiscoveryFilter) test -> FilterResult.includedIf(choose(test)));
     }
 
+    /** Without a session, which came with version 1.8, each call looks for the engines again. */
+    private static Launcher newLauncher() {
+        try {
+            Method open = LauncherFactory.class.getMethod("openSession");
+            Object session = open.invoke(null);
+            return (Launcher) open.getReturnType().getMethod("getLauncher").invoke(session);
+        } catch (ReflectiveOperationException old) {
+            return LauncherFactory.create();
+        }
+    }
+
     @Override
     void runClass(Class<?> testClass) {
         ids.clear();
         errors.clear();
         className = testClass.getName();
+        Map<String, String> known = knownTests.get(className);
+        List<DiscoverySelector> selectors = new ArrayList<>();
+        found = new LinkedHashMap<>();
+        if (known == null) selectors.add(DiscoverySelectors.selectClass(testClass));
+        for (Map.Entry<String, String> test : (known == null ? found : known).entrySet()) {
+            if (!enrol(test.getValue())) continue;
+            ids.put(test.getKey(), test.getValue());
+            selectors.add(DiscoverySelectors.selectUniqueId(test.getKey()));
+        }
+        if (selectors.isEmpty()) return;
         LauncherDiscoveryRequest request =
                 LauncherDiscoveryRequestBuilder.request()
-                        .selectors(DiscoverySelectors.selectClass(testClass))
+                        .selectors(selectors)
                         .filters(filters.toArray(new Filter<?>[0]))
                         .configurationParameter("junit.jupiter.execution.parallel.enabled", "false")
+                        .configurationParameter(PRUNES_STACKS, "false")
                         .build();
         if (listsOnly()) launcher.discover(request);
         else launcher.execute(request, this);
+        // Other engines may run the project's code to find their tests.
+        boolean isJupiter = !found.isEmpty();
+        for (String key : found.keySet()) isJupiter &= key.startsWith("[engine:junit-jupiter]");
+        if (known == null && isJupiter) knownTests.put(className, found);
     }
 
     private boolean choose(TestDescriptor test) {
         TestSource source = test.getSource().orElse(null);
         boolean isMethod = source instanceof MethodSource;
         if (!test.getChildren().isEmpty() || !(isMethod || test.isTest())) return true;
+        String key = test.getUniqueId().toString();
+        boolean isNamed = knownTests.containsKey(className) || found.containsKey(key);
+        if (isNamed) return ids.containsKey(key);
         String owner = ownerOf(test, isMethod ? ((MethodSource) source).getClassName() : className);
         String name = test.getLegacyReportingName().replace("()", "");
-        String key = test.getUniqueId().toString();
         if (isStandIn(key, name)) return true;
         for (PostDiscoveryFilter tags : tagFilters) {
             if (tags.apply(test).excluded()) return false;
         }
-        if (!ids.containsKey(key)) ids.put(key, enrol(owner, name));
-        return ids.get(key) != null;
+        found.put(key, name(owner, name));
+        if (enrol(found.get(key))) ids.put(key, found.get(key));
+        return ids.containsKey(key);
     }
 
     /** A nested class may be inherited, so its tests are named by the class that they run in. */
@@ -100,7 +137,10 @@ public final class Platform extends Relay implements TestExecutionListener {
     /** The key of the test that this is or is a part of, or null. */
     private String keyOf(TestIdentifier node) {
         // A parameterized class runs its methods once for each set of arguments.
-        String key = node.getUniqueId().replaceAll("/\\[class-template-invocation:[^]]*]", "");
+        String key = node.getUniqueId();
+        if (key.contains("/[class-template-invocation:")) {
+            key = key.replaceAll("/\\[class-template-invocation:[^]]*]", "");
+        }
         while (ids.get(key) == null && key.contains("/[")) {
             key = key.substring(0, key.lastIndexOf("/["));
         }

@@ -144,6 +144,38 @@ const char *build_class_path(struct arena *arena, const struct jvm_build *build,
     return strings_join(arena, entries, ":");
 }
 
+const char *build_name_in(struct strings folders, const char *path)
+{
+    const char *shortest = NULL;
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *name = path_below(folders.items[i], path);
+        shortest = name && (!shortest || strlen(name) < strlen(shortest)) ? name : shortest;
+    }
+    return shortest;
+}
+
+static bool set_lists(const struct source_set *set, const char *path)
+{
+    const char *name = build_name_in(set->sources, path);
+    return name && class_filter_passes(&set->filter, name);
+}
+
+bool build_set_compiles(const struct jvm_build *build, const struct source_set *set,
+                        const char *path)
+{
+    const struct source_set *holder = NULL;
+    for (size_t s = 0; s < build->sets.count; s++) {
+        const struct source_set *other = &build->sets.items[s];
+        const char *folder = build->modules.items[other->module].folder;
+        if (set_lists(other, path))
+            return set_lists(set, path);
+        if (path_below(folder, path) && !other->filter.includes.count &&
+            (!holder || strlen(folder) > strlen(build->modules.items[holder->module].folder)))
+            holder = other;
+    }
+    return holder == set;
+}
+
 const char *build_source_of(struct arena *arena, const struct jvm_build *build, const char *path)
 {
     bool is_class = text_ends_with(path, ".class"), built = is_unknown_jar(build, path);

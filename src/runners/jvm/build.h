@@ -79,6 +79,12 @@ const char *build_overlay(struct arena *arena, const char *overlay, const struct
  * and these after the folder in `overlay` (which may be NULL) that stands in for them. */
 const char *build_class_path(struct arena *arena, const struct jvm_build *build,
                              struct strings class_path, const char *top, const char *overlay);
+/* The part of `path` below the innermost of the folders, or NULL. */
+const char *build_name_in(struct strings folders, const char *path);
+/* Whether the set compiles the file at that path of the built tree. A plugin may add source
+ * folders, so a file that no set lists goes to the first whole set of its module. */
+bool build_set_compiles(const struct jvm_build *build, const struct source_set *set,
+                        const char *path);
 /* The file from which the class or resource at `path` was built; `path` itself if it was not built;
  * NULL if that could be any. */
 const char *build_source_of(struct arena *arena, const struct jvm_build *build, const char *path);

@@ -7,6 +7,7 @@
 #include "runners/jvm/archive.h"
 #include "runners/jvm/launchers.h"
 #include "runners/jvm/overlay.h"
+#include "runners/jvm/switched_classes.h"
 #include "runners/jvm/tree.h"
 #include "runners/relay/account.h"
 
@@ -16,6 +17,9 @@ struct state {
     struct workspace *built_in;
     struct found_tests *found;     /* for each execution */
     struct strings with_constants; /* sources that any test may use without loading their classes */
+    struct workspace *first_copy;  /* the first worker's switched one */
+    struct instrumented instrumented;
+    struct visit_index index;
 };
 
 struct jvm_worker {
@@ -146,21 +150,58 @@ static const char *saved_outputs(struct arena *arena, const struct suite *suite)
     return path_join(arena, suite->temp_root->path, "built");
 }
 
-static bool install_outputs(struct arena *arena, const struct suite *suite,
+static bool install_outputs(struct arena *arena, const struct suite *suite, const char *from,
                             struct workspace *workspace, struct error *err)
 {
     const struct jvm_build *build = &((const struct state *)suite->state)->build;
-    bool ok = copy_outputs(arena, build, saved_outputs(arena, suite), workspace->top, err);
+    bool ok = copy_outputs(arena, build, from, workspace->top, err);
     for (size_t i = 0; ok && i < build->executions.count; i++)
         ok = folder_make(
             build_rebase(arena, build, workspace->top, build->executions.items[i].folder), err);
     return ok && workspace_keep(workspace, err);
 }
 
+static struct jvm_worker *add_worker(struct worker *worker)
+{
+    const struct jvm_build *build = &((const struct state *)worker->suite->state)->build;
+    struct jvm_worker *jvm = worker->state = ARENA_NEW(worker->arena, struct jvm_worker);
+    jvm->overlay = (struct overlay){ .build = build,
+                                     .worker = worker,
+                                     .folder = path_join(worker->arena, worker->workspace->folder,
+                                                         "overlay") };
+    jvm->tree = (struct jvm_tree){ .build = build, .overlay = &jvm->overlay };
+    return jvm;
+}
+
+static bool build_switched(struct suite *suite, struct worker *first, struct prepared *prepared,
+                           struct error *err)
+{
+    struct state *state = suite->state;
+    struct instrumented *instrumented = &state->instrumented;
+    struct overlay *overlay = &add_worker(first)->overlay;
+    if (!state->build.executions.count)
+        return true;
+    if (!overlay_check(overlay, err) ||
+        !workspace_open(suite->temp_root, "s0", 0, &state->first_copy, err) ||
+        !install_outputs(first->scratch, suite, state->build.top, state->first_copy, err) ||
+        !switched_classes_build(overlay, state->first_copy, instrumented, err))
+        return false;
+    if (!instrumented->built) {
+        progress_warn(suite->progress,
+                      "each mutant gets a JVM of its own, which is slow; with the switch %s",
+                      instrumented->failure);
+        return true;
+    }
+    state->index = visit_index_new(suite->arena, instrumented, suite->matrix->mutants.count);
+    prepared->switched = bitset_ids(suite->arena, instrumented->switched);
+    prepared->rejections = instrumented->rejections;
+    warm_declare(&suite->can);
+    return true;
+}
+
 bool jvm_prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
                  struct error *err)
 {
-    (void)prepared;
     struct state *state = suite->state;
     struct jvm_build *build = &state->build;
     state->built_in = first->workspace;
@@ -181,52 +222,76 @@ bool jvm_prepare(struct suite *suite, struct worker *first, struct prepared *pre
     }
     return copy_outputs(first->scratch, build, build->top, saved_outputs(first->scratch, suite),
                         err) &&
-           workspace_keep(first->workspace, err);
+           workspace_keep(first->workspace, err) && build_switched(suite, first, prepared, err);
+}
+
+static bool open_switched_copy(struct worker *worker, struct workspace **copy, struct error *err)
+{
+    const struct suite *suite = worker->suite;
+    const struct state *state = suite->state;
+    *copy = worker->index ? NULL : state->first_copy;
+    return *copy ||
+           (workspace_open(suite->temp_root, arena_printf(worker->arena, "s%zu", worker->index),
+                           worker->index, copy, err) &&
+            install_outputs(worker->scratch, suite, state->first_copy->top, *copy, err));
 }
 
 bool jvm_open(struct worker *worker, struct error *err)
 {
-    const struct state *state = worker->suite->state;
-    const struct jvm_build *build = &state->build;
-    const struct workspace *workspace = worker->workspace;
-    struct jvm_worker *jvm = worker->state = ARENA_NEW(worker->arena, struct jvm_worker);
-    const char *overlay = path_join(worker->arena, workspace->folder, "overlay");
-    jvm->overlay = (struct overlay){ .build = build, .worker = worker, .folder = overlay };
-    jvm->tree = (struct jvm_tree){ .build = build,
-                                   .top = workspace->top,
-                                   .overlay = overlay,
-                                   .temp = workspace->temp,
-                                   .memory_mb = worker->suite->memory_mb };
-    tree_open(worker->arena, &jvm->tree, state->found);
-    if (worker->index)
-        return install_outputs(worker->scratch, worker->suite, worker->workspace, err);
-    return !build->executions.count || overlay_check(&jvm->overlay, err);
+    const struct suite *suite = worker->suite;
+    const struct state *state = suite->state;
+    struct jvm_tree *tree =
+        &(worker->index ? add_worker(worker) : (struct jvm_worker *)worker->state)->tree;
+    tree->index = &state->index;
+    if (state->instrumented.built && !open_switched_copy(worker, &tree->switched_copy, err))
+        return false;
+    tree_open(worker->arena, tree, state->found);
+    return !worker->index ||
+           install_outputs(worker->scratch, suite, saved_outputs(worker->scratch, suite),
+                           worker->workspace, err);
 }
 
 bool jvm_run(struct worker *worker, const struct job *job, struct error *err)
 {
+    const struct state *state = worker->suite->state;
     struct jvm_worker *jvm = worker->state;
-    if (!overlay_update(&jvm->overlay, job->mutant, err))
+    bool on_disk = job->mutant && !job->switched;
+    if (on_disk && !overlay_update(&jvm->overlay, job->mutant, err))
         return false;
-    if (jvm->overlay.refusal) {
+    if (on_disk && jvm->overlay.refusal) {
         job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = jvm->overlay.refusal });
         return true;
     }
-    const struct state *state = worker->suite->state;
     for (size_t i = 0; job->trace && i < state->with_constants.count; i++)
         job_report(job,
-                   (struct event){ .kind = EVENT_USES, .file = state->with_constants.items[i] });
-    if (!tree_run(&jvm->tree, worker, job, err))
+                   (struct event){ .kind = state->instrumented.built ? EVENT_LOADS : EVENT_USES,
+                                   .file = state->with_constants.items[i] });
+    if (!tree_run(&jvm->tree, job, err))
         return false;
     return job->kind != JOB_DISCOVER || !state->build.executions.count ||
            archive_make(worker->scratch, &state->build, state->build.executions.items, err);
 }
 
+void jvm_reset(struct worker *worker)
+{
+    tree_reset(&((struct jvm_worker *)worker->state)->tree);
+}
+
 void jvm_close(struct worker *worker)
 {
     struct jvm_worker *jvm = worker->state;
-    if (jvm)
-        javac_close(&jvm->overlay.javac);
+    if (!jvm)
+        return;
+    javac_close(&jvm->overlay.javac);
+    tree_reset(&jvm->tree);
+    if (worker->index)
+        workspace_close(jvm->tree.switched_copy);
+}
+
+void jvm_stop(struct suite *suite)
+{
+    if (suite->state)
+        workspace_close(((struct state *)suite->state)->first_copy);
 }
 
 /* Neither tool can list tests, so the adapter does. */
@@ -234,7 +299,7 @@ static bool list_tests(const struct gate *gate, struct error *err)
 {
     struct suite *suite = gate->suite;
     struct jvm_build build = { .top = suite->project->top, .root = suite->project->root };
-    struct jvm_tree tree = { .build = &build, .top = build.top };
+    struct jvm_tree tree = { .build = &build };
     struct request request;
     if (!describe(suite, &build, err) || !account_open(gate, &request, err))
         return false;
@@ -263,6 +328,8 @@ bool jvm_gate(struct suite *suite, const struct gate_request *request, struct ga
     /* The tool may have built again in the first worker's copy, and cleaning removes all that. */
     if (request->aim == GATE_COMPARE && state->built_in)
         return workspace_clean(state->built_in, err) &&
-               install_outputs(suite->arena, suite, state->built_in, err) && ok;
+               install_outputs(suite->arena, suite, saved_outputs(suite->arena, suite),
+                               state->built_in, err) &&
+               ok;
     return ok;
 }

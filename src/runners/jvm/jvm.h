@@ -1,5 +1,6 @@
 /* jvm.h: the body of the runners for Java. A build tool builds the clean code once and describes it
- * (build.h); after that javac compiles each mutant, and adapters/java launches JUnit. */
+ * (build.h); javac then compiles the switched build, and any mutant that is not in it, and
+ * adapters/java launches JUnit. */
 #ifndef KILLRATE_RUNNERS_JVM_JVM_H
 #define KILLRATE_RUNNERS_JVM_JVM_H
 
@@ -24,12 +25,15 @@ bool jvm_prepare(struct suite *suite, struct worker *first, struct prepared *pre
                  struct error *err);
 bool jvm_open(struct worker *worker, struct error *err);
 bool jvm_run(struct worker *worker, const struct job *job, struct error *err);
+void jvm_reset(struct worker *worker);
 void jvm_close(struct worker *worker);
+void jvm_stop(struct suite *suite);
 bool jvm_gate(struct suite *suite, const struct gate_request *request, struct gate_result *result,
               struct error *err);
 
 #define JVM_RUNNER                                                                                 \
     .languages = "java", .imitates = true, .detect = jvm_detect, .start = jvm_start,               \
-    .prepare = jvm_prepare, .open = jvm_open, .run = jvm_run, .close = jvm_close, .gate = jvm_gate
+    .prepare = jvm_prepare, .open = jvm_open, .run = jvm_run, .reset = jvm_reset,                  \
+    .close = jvm_close, .stop = jvm_stop, .gate = jvm_gate
 
 #endif

@@ -42,41 +42,53 @@ bool java_shares_constants(struct bytes source)
     return shares;
 }
 
-static bool open_compiler(struct overlay *overlay, struct error *err)
-{
-    struct arena *arena = overlay->worker->scratch;
-    struct launch launch = worker_launch(overlay->worker);
-    strings_add(arena, &launch.argv, jdk_program(arena, overlay->build->jdk, "java"), COMPILER_JIT,
-                COMPILER_STACK, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-cp",
-                overlay->build->adapters, "killrate.Compiler", NULL);
-    return javac_open(&overlay->javac, launch, err);
-}
-
 static const char *in_copy(const struct overlay *overlay, const char *path)
 {
     return build_rebase(overlay->worker->scratch, overlay->build, overlay->worker->workspace->top,
                         path);
 }
 
-static bool compile(struct overlay *overlay, const struct source_set *set, struct strings files,
-                    struct error *err)
+bool overlay_ask(struct overlay *overlay, struct strings arguments, const char **refusal,
+                 struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
-    const char *output = build_overlay(arena, overlay->folder, set), *refusal;
-    if (!folder_make(output, err) || (!overlay->javac.process && !open_compiler(overlay, err)))
-        return false;
+    struct launch launch = worker_launch(overlay->worker);
+    strings_add(arena, &launch.argv, jdk_program(arena, overlay->build->jdk, "java"), COMPILER_JIT,
+                COMPILER_STACK, "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Duser.language=en", "-cp",
+                overlay->build->adapters, "killrate.Compiler", NULL);
+    return (overlay->javac.process || javac_open(&overlay->javac, launch, err)) &&
+           javac_compile(arena, &overlay->javac, arguments, refusal, err);
+}
+
+bool overlay_compile(struct overlay *overlay, const struct source_set *set, const char *output,
+                     struct strings more, const char **refusal, struct error *err)
+{
+    struct arena *arena = overlay->worker->scratch;
     struct strings arguments = { 0 }, class_path = { 0 };
+    if (!folder_make(output, err))
+        return false;
     LIST_PUSH(arena, &class_path, set->classes);
     strings_extend(arena, &class_path, set->class_path);
-    strings_add(arena, &arguments, "-g", "-nowarn", "-Xmaxerrs", "1", "-implicit:none",
-                "-sourcepath", output, "-d", output, "-cp",
+    LIST_PUSH(arena, &class_path, overlay->build->adapters);
+    strings_add(arena, &arguments, "-g", "-nowarn", "-implicit:none", "-sourcepath", output, "-d",
+                output, "-cp",
                 build_class_path(arena, overlay->build, class_path, overlay->worker->workspace->top,
                                  overlay->folder),
                 NULL);
     for (size_t i = 0; i < set->javac_options.count; i++)
         LIST_PUSH(arena, &arguments, in_copy(overlay, set->javac_options.items[i]));
-    strings_extend(arena, &arguments, files);
-    if (!javac_compile(arena, &overlay->javac, arguments, &refusal, err))
+    strings_extend(arena, &arguments, more);
+    return overlay_ask(overlay, arguments, refusal, err);
+}
+
+static bool compile(struct overlay *overlay, const struct source_set *set, struct strings files,
+                    struct error *err)
+{
+    struct arena *arena = overlay->worker->scratch;
+    const char *refusal;
+    strings_add(arena, &files, "-Xmaxerrs", "1", NULL);
+    if (!overlay_compile(overlay, set, build_overlay(arena, overlay->folder, set), files, &refusal,
+                         err))
         return false;
     const char *root = refusal ? strstr(refusal, overlay->worker->workspace->root) : NULL;
     refusal = root ? root + strlen(overlay->worker->workspace->root) + 1 : refusal;
@@ -104,46 +116,11 @@ static void add_all_sources(const struct overlay *overlay, const struct source_s
     }
 }
 
-/* The part of `path` below the innermost of the folders, or NULL. */
-static const char *name_in(struct strings folders, const char *path)
-{
-    const char *shortest = NULL;
-    for (size_t i = 0; i < folders.count; i++) {
-        const char *name = path_below(folders.items[i], path);
-        shortest = name && (!shortest || strlen(name) < strlen(shortest)) ? name : shortest;
-    }
-    return shortest;
-}
-
-static bool set_lists(const struct source_set *set, const char *path)
-{
-    const char *name = name_in(set->sources, path);
-    return name && class_filter_passes(&set->filter, name);
-}
-
-/* Whether the set compiles the file at that path of the built tree. A plugin may add source
- * folders, so a file that no set lists goes to the first whole set of its module. */
-static bool set_compiles(const struct jvm_build *build, const struct source_set *set,
-                         const char *path)
-{
-    const struct source_set *holder = NULL;
-    for (size_t s = 0; s < build->sets.count; s++) {
-        const struct source_set *other = &build->sets.items[s];
-        const char *folder = build->modules.items[other->module].folder;
-        if (set_lists(other, path))
-            return set_lists(set, path);
-        if (path_below(folder, path) && !other->filter.includes.count &&
-            (!holder || strlen(folder) > strlen(build->modules.items[holder->module].folder)))
-            holder = other;
-    }
-    return holder == set;
-}
-
 static bool copy_resource(const struct overlay *overlay, const struct source_set *set,
                           const char *path, struct error *err)
 {
     struct arena *arena = overlay->worker->scratch;
-    const char *name = name_in(set->resources, path);
+    const char *name = build_name_in(set->resources, path);
     const char *output = build_overlay(arena, overlay->folder, set);
     struct bytes content;
     return !name || (file_read(arena, in_copy(overlay, path), &content, err) &&
@@ -162,7 +139,7 @@ static bool build_sets(struct overlay *overlay, struct strings edited, bool ever
         for (size_t i = 0; ok && i < edited.count; i++) {
             if (!text_ends_with(edited.items[i], ".java"))
                 ok = copy_resource(overlay, set, edited.items[i], err);
-            else if (set_compiles(overlay->build, set, edited.items[i]))
+            else if (build_set_compiles(overlay->build, set, edited.items[i]))
                 LIST_PUSH(arena, &files, in_copy(overlay, edited.items[i]));
         }
         /* Only the edited set and those built after it can depend on the edit. */

@@ -20,6 +20,12 @@ struct overlay {
 bool overlay_update(struct overlay *overlay, const struct mutant *mutant, struct error *err);
 /* Fails unless the clean code compiles this way, since otherwise no mutant would. */
 bool overlay_check(struct overlay *overlay, struct error *err);
+/* Compiles some of the set's files, which are among `more`, against the worker's classes. */
+bool overlay_compile(struct overlay *overlay, const struct source_set *set, const char *output,
+                     struct strings more, const char **refusal, struct error *err);
+/* Passes a request to its compiler, as javac_compile does. */
+bool overlay_ask(struct overlay *overlay, struct strings arguments, const char **refusal,
+                 struct error *err);
 /* Whether the source may declare a constant that javac copies into other classes, which then use it
  * without loading its own. */
 bool java_shares_constants(struct bytes source);

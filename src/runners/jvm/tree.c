@@ -5,19 +5,37 @@
 #include "base/file.h"
 #include "runners/jvm/archive.h"
 
-static void add_jvm_options(const struct jvm_tree *tree, struct arena *arena,
-                            const struct execution *execution, struct strings *argv)
+/* Each module's tests need a JVM of their own, and a mutant may reach all modules. */
+enum { MOST_WARM_JVMS = 16 };
+
+/* Classes are loaded many times, and a switched method may be huge. */
+#define WARM_OPTIONS                                                                               \
+    "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UnlockDiagnosticVMOptions",                          \
+        "-XX:-BytecodeVerificationRemote", "-XX:-DontCompileHugeMethods", "-XX:MetaspaceSize=96m", \
+        "-XX:ReservedCodeCacheSize=160m", "-XX:InitialRAMPercentage=0.5"
+
+/* `copy` is where it runs; NULL for a list. */
+static void add_jvm_options(const struct jvm_tree *tree, const struct workspace *copy,
+                            struct arena *arena, const struct execution *execution,
+                            struct strings *argv)
 {
+    const char *top = copy ? copy->top : tree->build->top;
+    size_t memory_mb = copy ? tree->overlay->worker->suite->memory_mb : 0;
     bool chooses_collector = false;
-    if (tree->temp)
+    if (copy)
         strings_add(arena, argv, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
-                    arena_printf(arena, "-Djava.io.tmpdir=%s", tree->temp), NULL);
+                    arena_printf(arena, "-Djava.io.tmpdir=%s", copy->temp), NULL);
+    if (copy && copy == tree->switched_copy)
+        strings_add(
+            arena, argv, WARM_OPTIONS, arena_printf(arena, "-Dkillrate.top=%s", top),
+            arena_printf(arena, "-Dkillrate.counters=%zu", tree->index->instrumented->counters),
+            NULL);
     for (size_t i = 0; i < execution->jvm_options.count; i++) {
         const char *option = execution->jvm_options.items[i];
         chooses_collector |= text_starts_with(option, "-XX:+Use") && text_ends_with(option, "GC");
-        LIST_PUSH(arena, argv, build_rebase(arena, tree->build, tree->top, option));
+        LIST_PUSH(arena, argv, build_rebase(arena, tree->build, top, option));
     }
-    if (tree->temp && !chooses_collector)
+    if (copy && !chooses_collector)
         LIST_PUSH(arena, argv, "-XX:+UseSerialGC");
     const char *const filters[][2] = { { "tags", execution->tags },
                                        { "excludedTags", execution->excluded_tags },
@@ -28,8 +46,8 @@ static void add_jvm_options(const struct jvm_tree *tree, struct arena *arena,
         if (filters[i][1] && *filters[i][1])
             LIST_PUSH(arena, argv,
                       arena_printf(arena, "-Dkillrate.%s=%s", filters[i][0], filters[i][1]));
-    if (tree->memory_mb)
-        LIST_PUSH(arena, argv, arena_printf(arena, "-Xmx%zum", tree->memory_mb));
+    if (memory_mb)
+        LIST_PUSH(arena, argv, arena_printf(arena, "-Xmx%zum", memory_mb));
 }
 
 /* Only the classes in which the request's tests were found are loaded. */
@@ -45,7 +63,7 @@ static void add_test_classes(const struct jvm_part *part, struct arena *arena,
     }
     for (size_t i = 0; i < execution->test_classes.count; i++) {
         const char *file = execution->test_files.items[i];
-        if (request->except || map_get(&wanted, file) != NOT_FOUND)
+        if (request->except || request->pass || map_get(&wanted, file) != NOT_FOUND)
             LIST_PUSH(arena, argv,
                       arena_printf(arena, "%s=%s", execution->test_classes.items[i], file));
     }
@@ -58,14 +76,17 @@ static void command(const struct relay *relay, struct arena *arena, size_t only_
     const struct jvm_part *part = relay->context;
     const struct jvm_tree *tree = part->tree;
     const struct execution *execution = part->execution;
-    const char *class_path =
-        build_class_path(arena, tree->build, execution->class_path, tree->top, tree->overlay);
+    const struct overlay *overlay = request->pass ? NULL : tree->overlay;
+    const struct workspace *copy = overlay ? overlay->worker->workspace : tree->switched_copy;
+    const char *top = copy ? copy->top : tree->build->top;
+    const char *class_path = build_class_path(arena, tree->build, execution->class_path, top,
+                                              overlay ? overlay->folder : NULL);
     for (size_t i = 0; i < execution->env.count; i++)
         LIST_PUSH(arena, &launch->env,
-                  build_rebase(arena, tree->build, tree->top, execution->env.items[i]));
+                  build_rebase(arena, tree->build, top, execution->env.items[i]));
     LIST_PUSH(arena, &launch->argv, execution->java);
-    add_jvm_options(tree, arena, execution, &launch->argv);
-    if (tree->temp)
+    add_jvm_options(tree, copy, arena, execution, &launch->argv);
+    if (copy)
         archive_add_options(arena, tree->build, part == tree->parts && request->except,
                             &launch->argv);
     strings_add(arena, &launch->argv, "-cp",
@@ -82,6 +103,20 @@ static const char *source_of(const struct relay *relay, struct arena *arena, con
     return source ? path_relative(arena, build->root, source) : NULL;
 }
 
+/* A switched mutant is compiled only if some test needs it on disk. */
+static bool compile_mutant(const struct relay *relay, struct worker *worker,
+                           struct workspace *workspace, size_t only_part, const struct job *job,
+                           const char **unbuilt, struct error *err)
+{
+    (void)only_part;
+    struct overlay *overlay = ((const struct jvm_part *)relay->context)->tree->overlay;
+    if (workspace != worker->workspace)
+        return true;
+    bool ok = overlay_update(overlay, job->mutant, err);
+    *unbuilt = overlay->refusal;
+    return ok;
+}
+
 void tree_open(struct arena *arena, struct jvm_tree *tree, struct found_tests *found)
 {
     const struct jvm_build *build = tree->build;
@@ -95,11 +130,47 @@ void tree_open(struct arena *arena, struct jvm_tree *tree, struct found_tests *f
             .relay = { .name = "JUnit",
                        .command = command,
                        .source_of = source_of,
+                       .build = compile_mutant,
                        .context = part },
         };
         LIST_PUSH(arena, &part->relay.parts,
                   path_relative(arena, build->root, part->execution->folder));
+        if (tree->switched_copy)
+            part->warm =
+                warm_open(&part->relay, tree->index, tree->overlay->worker, tree->switched_copy);
     }
+}
+
+static void reset_part(struct jvm_part *part)
+{
+    warm_reset(part->warm);
+    part->last_use = 0;
+}
+
+void tree_reset(struct jvm_tree *tree)
+{
+    for (size_t i = 0; tree->parts && i < tree->build->executions.count; i++)
+        reset_part(&tree->parts[i]);
+}
+
+static bool run_part(struct jvm_tree *tree, struct jvm_part *part, const struct job *job,
+                     struct error *err)
+{
+    if (!part->warm)
+        return relay_run(&part->relay, tree->overlay->worker, job, err);
+    struct jvm_part *oldest = part;
+    size_t count = 0;
+    part->last_use = ++tree->uses;
+    for (size_t i = 0; i < tree->build->executions.count; i++) {
+        struct jvm_part *other = &tree->parts[i];
+        if (other != part && other->last_use && warm_holds(other->warm))
+            reset_part(other);
+        count += other->last_use > 0;
+        oldest = other->last_use && other->last_use < oldest->last_use ? other : oldest;
+    }
+    if (count > MOST_WARM_JVMS)
+        reset_part(oldest);
+    return warm_run(part->warm, job, err);
 }
 
 /* A test that more than one execution may run, until all of them have. */
@@ -193,9 +264,9 @@ static struct job job_of_part(struct merge *merge)
     return own;
 }
 
-bool tree_run(const struct jvm_tree *tree, struct worker *worker, const struct job *job,
-              struct error *err)
+bool tree_run(struct jvm_tree *tree, const struct job *job, struct error *err)
 {
+    struct worker *worker = tree->overlay->worker;
     struct merge merge = { .worker = worker, .job = job };
     bool isolates = !job_is_suite(job) && job->isolation != ISOLATION_SHARED, used = false;
     for (size_t i = 0; i < tree->build->executions.count; i++) {
@@ -204,7 +275,7 @@ bool tree_run(const struct jvm_tree *tree, struct worker *worker, const struct j
         if (!own.tests.count && job->kind != JOB_DISCOVER)
             continue;
         if ((used && isolates && !workspace_clean(worker->workspace, err)) ||
-            !relay_run(&merge.part->relay, worker, &own, err))
+            !run_part(tree, &tree->parts[i], &own, err))
             return false;
         used = true;
     }

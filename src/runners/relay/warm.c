@@ -30,6 +30,14 @@ struct warm *warm_open(const struct relay *relay, const struct visit_index *inde
     return warm;
 }
 
+bool warm_holds(const struct warm *warm)
+{
+    bool holds = false;
+    for (size_t i = 0; i < warm->relay->parts.count; i++)
+        holds |= warm->processes[i].link.process && warm->processes[i].holds;
+    return holds;
+}
+
 void warm_reset(struct warm *warm)
 {
     for (size_t i = 0; warm && i < warm->relay->parts.count; i++) {

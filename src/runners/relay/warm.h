@@ -17,6 +17,8 @@ struct warm *warm_open(const struct relay *relay, const struct visit_index *inde
                        struct worker *worker, struct workspace *copy);
 /* Does a runner's `run`. */
 bool warm_run(struct warm *warm, const struct job *job, struct error *err);
+/* Whether a process holds what another may need, such as a port. */
+bool warm_holds(const struct warm *warm);
 /* Ends its processes. NULL is fine. */
 void warm_reset(struct warm *warm);
 
