@@ -20,7 +20,7 @@ static void add_jvm_options(const struct jvm_tree *tree, const struct workspace 
                             struct strings *argv)
 {
     const char *top = copy ? copy->top : tree->build->top;
-    size_t memory_mb = copy ? tree->overlay->worker->suite->memory_mb : 0;
+    size_t memory_mb = tree->overlay ? tree->overlay->worker->suite->memory_mb : 0;
     bool chooses_collector = false;
     if (copy)
         strings_add(arena, argv, "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData",
