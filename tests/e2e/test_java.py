@@ -188,10 +188,8 @@ def test_measuring_and_the_gate_see_what_the_build_tool_runs(project, request, t
     edit(project.root / PRICES, ("55", "56"))
     result = project.json("gate", "--since", "HEAD", code=1)
     assert result["failed"] == ["shop.SettingsTest#seesTheBuild"]
-    assert set(result["tests"]) == set(matrix.tests) - demoted | {
-        "shop.SettingsTest#seesTheBuild",
-        "shop.ThreeTest#testOpens",
-    }
+    # ThreeTest runs another function of that file.
+    assert set(result["tests"]) == set(matrix.tests) - demoted | {"shop.SettingsTest#seesTheBuild"}
 
 
 def test_the_wrapper_is_preferred_even_if_it_lost_its_mode(project):
