@@ -72,7 +72,7 @@ def run_stryker(folder: Path, runner: str, sources: list[str]) -> tuple[float, l
 
 def speed(folder: Path) -> Row:
     store = empty_store(folder.name)
-    ours_s = cpu_of(lambda: killrate(folder, "run", "--store", store, "--jobs", "1"))
+    ours_s = cpu_of(lambda: killrate(folder, "run", "--store", store, "--jobs=1", "--audit=0"))
     matrix = export(folder, "--store", store)
     runner, mutants = matrix["run"]["runner"], viable(matrix)
     sources = sorted({edit["file"] for mutant in mutants for edit in mutant["edits"]})
@@ -107,7 +107,7 @@ def audit(folder: Path) -> Row:
     whole = store.exists() and not export(folder, "--store", store)["run"]["partial"]
     store = store if whole else empty_store(f"{folder.name}-audit")
     run = killrate(folder, "run", "--store", store, "--audit=300", *([] if whole else ["--quick"]))
-    print(*re.findall(r".*audit: .*", run.err), sep="\n")
+    print(*re.findall(r".*audit: '.*", run.err), sep="\n")
     facts = export(folder, "--store", store)["run"]
     cells, wrong = facts["audited"], facts["audit_disagreed"]
     return [folder.name, cells, wrong], cells >= 300 and not wrong

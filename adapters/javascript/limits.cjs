@@ -13,6 +13,7 @@ const activeResources = process.getActiveResourcesInfo.bind(process);
 const activeHandles = /** @type {any} */ (process)._getActiveHandles.bind(process);
 
 const LEAST_WAIT_MS = 10;
+const DEEP_FRAMES = 200;
 
 /** @typedef {{cpuMs: number, wallMs: number, visits?: number}} Limit */
 
@@ -46,9 +47,24 @@ function isPastCpuLimit() {
   return wallMs > limit.cpuMs && cpuMs() - busySince.cpuMs > limit.cpuMs;
 }
 
+/** A recursion without end is left to overflow the stack, as it would without the switch. */
+function isRecursing() {
+  const { stackTraceLimit, prepareStackTrace } = Error;
+  const here = { stack: 0 };
+  try {
+    Error.stackTraceLimit = DEEP_FRAMES;
+    Error.prepareStackTrace = (_error, frames) => frames.length;
+    Error.captureStackTrace(here);
+    return here.stack >= DEEP_FRAMES;
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+    Error.prepareStackTrace = prepareStackTrace;
+  }
+}
+
 state.check = () => {
   if (stopped) throw stop("", "");
-  if (state.visits > (limit.visits ?? Infinity) || isPastCpuLimit())
+  if ((state.visits > (limit.visits ?? Infinity) && !isRecursing()) || isPastCpuLimit())
     throw stop("killrateLimit", "it was still running at its limit");
 };
 
