@@ -25,7 +25,7 @@
 #define WEAK_WORTH 2
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
-enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3 };
+enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
 
 struct step {
     enum task_kind kind;
@@ -350,6 +350,20 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
     }
 }
 
+/* A value that has fallen is noticed when its turn comes, but one that has risen is not. A test may
+ * have thousands of siblings, so a kill raises only the next few, and theirs do so for the rest. */
+static void revalue_siblings(struct plan *plan, uint32_t t)
+{
+    uint32_t count = (uint32_t)plan->matrix->tests.count;
+    for (uint32_t step = 1, left = REVALUED_SIBLINGS; step < count && left; step++) {
+        uint32_t other = (t + step) % count;
+        if (!chance_are_siblings(plan, t, other) || plan->tests[other].kills)
+            continue;
+        revalue(plan, other);
+        left--;
+    }
+}
+
 static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, struct result result)
 {
     struct test_state *test = &plan->tests[t];
@@ -361,10 +375,8 @@ static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, s
     if (chosen && killed && test->tries >= LATE_KILL_TRIES && !result.searched && plan->can.isolate)
         plan_queue(plan, confirm_task(plan->arena, plan, task->mutant,
                                       ids_copy(plan->arena, (struct ids){ &t, 1, 1 })));
-    /* A value that has fallen is noticed when its turn comes, but one that has risen is not. */
-    for (uint32_t other = 0; chosen && killed && other < plan->matrix->tests.count; other++)
-        if (chance_are_siblings(plan, t, other))
-            revalue(plan, other);
+    if (chosen && killed)
+        revalue_siblings(plan, t);
     if (chosen && !killed)
         test->recent[test->tries++ % RECENT_TRIES] = task->mutant;
 }
