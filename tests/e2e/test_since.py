@@ -166,7 +166,7 @@ def test_a_reach_file_of_format_1_still_counts(project):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("runner", ["node", "jest", "vitest", "mocha"])
-def test_scripts_go_by_files(project, runner):
+def test_scripts_go_by_functions(project, runner):
     need("node")
     if runner != "node":
         (project.root / "node_modules").symlink_to(node_modules())
@@ -180,7 +180,9 @@ def test_scripts_go_by_files(project, runner):
     result = project.json("gate", "--since", "main")
     assert (result["demoted"], result["unloaded"]) == (2, ["test/other.test.js"])
     edit(project, "other.js", "act(0)", "act(1)")
-    assert set(project.json("gate", "--since", "main", code=1)["recalled"]) == demoted
+    assert set(project.json("gate", "--since", "main", code=1)["recalled"]) == {
+        "test/other.test.js > checks"
+    }
 
 
 @pytest.mark.heavy
