@@ -9,7 +9,6 @@ import json
 import os
 import re
 import resource
-import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -58,6 +57,7 @@ def run_stryker(folder: Path, runner: str, sources: list[str]) -> tuple[float, l
             "mutate": sources,
             "disableBail": True,
             "concurrency": 1,
+            "cleanTempDir": "always",
             "ignorePatterns": [".killrate-cache"],
             "reporters": ["json"],
             "jsonReporter": {"fileName": str(report)},
@@ -65,7 +65,6 @@ def run_stryker(folder: Path, runner: str, sources: list[str]) -> tuple[float, l
         config.write_text(json.dumps(settings))
         command: list[str | Path] = ["node", packages / "core/bin/stryker.js", "run", config]
         cpu_s = cpu_of(lambda: timed(command, folder))
-        shutil.rmtree(folder / ".stryker-tmp", ignore_errors=True)
         files = json.loads(report.read_text())["files"].values()
     return cpu_s, [mutant for file in files for mutant in file["mutants"]]
 
