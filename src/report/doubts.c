@@ -117,8 +117,11 @@ static void doubt_partial(struct doubting *doubting)
     size_t tests = ranking->order.count, judged = tests, whole = 0;
     if (doubting->run->finished)
         return;
-    for (size_t t = 0; t < tests; t++)
-        judged -= text_equal(ranking->ranks[t].judgement.reason, "incomplete");
+    for (size_t t = 0; t < doubting->matrix->tests.count; t++) {
+        const char *reason = ranking->ranks[t].judgement.reason;
+        judged -= text_equal(reason, "incomplete") || text_equal(reason, "skipped");
+        tests -= text_equal(reason, "skipped");
+    }
     for (size_t m = 0; m < doubting->matrix->mutants.count; m++)
         whole += doubting->matrix->mutants.items[m].row.complete;
     const char *verdicts = arena_printf(arena, "%s of %s", number_text(arena, judged),

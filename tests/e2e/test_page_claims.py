@@ -165,7 +165,7 @@ def test_a_shard_asks_to_be_merged(view, library):
 def test_a_quick_run_marks_its_estimates_and_asks_for_a_proof(view, project):
     project.write(LIBRARY).killrate(*RUN, "--quick")
     page, answer = answer_of(view, project)
-    assert re.search(r"A quick run\. It judged \d+ of 21 tests", answer)
+    assert re.search(r"A quick run\. It judged \d+ of 20 tests", answer)  # one is skipped
     assert re.search(r"A gate would catch\s+not known", answer)
     assert "killrate prove --quick" in page.locator(".steps code").nth(1).inner_text()
     estimated = [
