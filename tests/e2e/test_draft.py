@@ -264,6 +264,7 @@ def test_candidates_get_no_network_secrets_or_writes(paging, tmp_path):
 
 
 def test_a_project_that_is_the_home_folder_is_not_shown_to_candidates(paging):
+    need_sandbox()
     paging.env["HOME"] = str(paging.root)
     refused = paging.write({"reply.md": GOOD}).killrate("draft", "--from", "reply.md", code=2)
     assert "the project is your home folder" in refused.stderr
