@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -11,7 +13,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +24,7 @@ CACHE = Path(os.environ.get("KILLRATE_BENCH_DIR", Path.home() / ".cache" / "kill
 CATCHES = {"fail", "timeout", "error", "crash", "memory", "load-error"}
 PYTEST = ("pytest==9.2.0", "pytest-cov==7.1.0")
 PLAIN_PYTEST = ("-m", "pytest", "-q", "-p", "no:cacheprovider")
+PR_SET_CHILD_SUBREAPER = 36
 WITH_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}
 
 
@@ -109,6 +112,20 @@ def timed(
     return Usage(
         used.ru_utime + used.ru_stime, wall_s, used.ru_maxrss / 1024, code, printed, warned
     )
+
+
+def adopt_orphans() -> None:
+    """Makes `children_cpu_s` count the processes that other tools leave behind."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def children_cpu_s() -> float:
+    """Of all processes that have ended, also those that their parent did not wait for."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def environment(folder: Path, *requirements: str) -> Path:

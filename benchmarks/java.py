@@ -4,9 +4,6 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import ctypes
-import os
-import resource
 import shlex
 import shutil
 import tempfile
@@ -14,9 +11,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import KILLRATE, empty_store, export, judged_share, print_table, timed, viable
+from harness import (
+    KILLRATE,
+    adopt_orphans,
+    children_cpu_s,
+    empty_store,
+    export,
+    judged_share,
+    print_table,
+    timed,
+    viable,
+)
 
-PR_SET_CHILD_SUBREAPER = 36
 POM = "{http://maven.apache.org/POM/4.0.0}"
 PIT = "org.pitest:pitest-maven:1.22.1:mutationCoverage"
 PIT_FOR_JUNIT_5 = f"""
@@ -27,15 +33,6 @@ PIT_FOR_JUNIT_5 = f"""
     <version>1.2.3</version>
   </dependency></dependencies>
 </plugin>"""
-
-
-def children_cpu_s() -> float:
-    """Of all processes that have ended, also those that their parent did not wait for."""
-    with contextlib.suppress(ChildProcessError):
-        while True:
-            os.wait()
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
 
 
 def cpu_s(folder: Path, *command: str | Path, codes: Sequence[int] = (0,)) -> float:
@@ -133,7 +130,7 @@ def main() -> None:
     parser.add_argument("--audit", type=int, default=0, help="cells to audit after a quick run")
     parser.add_argument("--passed", type=shlex.split, default=[], help="for Maven or Gradle")
     options = parser.parse_args()
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     missed = []
     for folder in map(Path.resolve, options.folders):
         print(f"\n## {folder.name}\n", flush=True)

@@ -3,39 +3,36 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
-import ctypes
 import json
-import os
 import re
-import resource
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from harness import CACHE, empty_store, export, judged_share, killrate, print_table, timed, viable
+from harness import (
+    CACHE,
+    adopt_orphans,
+    children_cpu_s,
+    empty_store,
+    export,
+    judged_share,
+    killrate,
+    print_table,
+    timed,
+    viable,
+)
 
-PR_SET_CHILD_SUBREAPER = 36
 STRYKER = "10.1.1"
 # The most that a mutant may cost, as a share of what StrykerJS pays.
 TARGETS = {"vitest": 0.5, "jest": 0.5, "mocha": 1.0}
 Row = tuple[list[object], bool]  # for the table, and whether it meets the target
 
 
-def children_cpu() -> float:
-    """Seconds used by all processes that have ended, the orphans of other tools among them."""
-    with contextlib.suppress(ChildProcessError):
-        while True:
-            os.wait()
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def cpu_of(work: Callable[[], object]) -> float:
-    before = children_cpu()
+    before = children_cpu_s()
     work()
-    return children_cpu() - before
+    return children_cpu_s() - before
 
 
 def stryker_packages() -> Path:
@@ -127,7 +124,7 @@ def main() -> None:
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("folders", nargs="+", type=Path, help="with their packages installed")
     options = parser.parse_args()
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    adopt_orphans()
     measure, headings = PARTS[options.part]
     rows = [measure(folder.resolve()) for folder in options.folders]
     print_table(headings.split(","), [row for row, _ in rows])
