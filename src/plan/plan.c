@@ -235,6 +235,7 @@ static const struct stage {
     bool (*next)(struct plan *plan, struct arena *arena, struct task *task);
     enum plan_answer step; /* for the caller to do, unless it is PLAN_TASK */
     bool ends_quick;       /* --quick goes on from here only while a test lacks its verdict */
+    bool after_budget;     /* it may begin although the time is spent */
 } stages[] = {
     { "clean run", .begin = clean_tasks_queue_hidden },
     { .step = PLAN_REUSE },
@@ -265,7 +266,7 @@ static const struct stage {
     { "sabotage", .begin = sabotage_queue_rest },
     { "audit", .next = next_audit },
     { .begin = note_finished },
-    { "audit", owes_audit, lift_budget, .next = next_audit },
+    { "audit", owes_audit, lift_budget, .next = next_audit, .after_budget = true },
 };
 
 static bool next_queued(struct plan *plan, struct task *task)
@@ -333,7 +334,7 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
     for (; plan->stage < COUNT_OF(stages); plan->stage++, plan->entered = false) {
         const struct stage *stage = &stages[plan->stage];
         if (!plan->entered) {
-            if ((plan->out_of_time && stage->applies != owes_audit) ||
+            if ((plan->out_of_time && !stage->after_budget) ||
                 (stage->applies && !stage->applies(plan)))
                 continue;
             plan->entered = true;
