@@ -47,16 +47,18 @@ def test_a_form_check_catches_nothing_and_a_child_process_still_does(project, en
     }
 
 
-def test_a_test_that_reads_no_source_costs_no_load_of_untidy_files(project):
+@pytest.mark.parametrize("at_load", ["import calc", ""], ids=["imported", "imported-by-the-test"])
+def test_a_test_that_reads_no_source_costs_no_load_of_untidy_files(project, at_load):
     """Its first kill comes before its lone run. The untidy statement makes the file far longer."""
     numbers = range(6)
     code = "".join(f"def add_{n}(a):\n    return a + {n + 1}\n" for n in numbers)
-    tests = "".join(f"def test_{n}():\n    assert add_{n}(1) == {n + 2}\n" for n in numbers)
+    tests = "".join(
+        f"def test_{n}():\n    import calc\n    assert calc.add_{n}(1) == {n + 2}\n"
+        for n in numbers
+    )
     log = project.temp / "untidy"
     watch = f"if os.path.getsize('calc.py') > {len(code) + 60}:\n    open({str(log)!r}, 'w')\n"
-    project.write(
-        {"calc.py": code, "test_calc.py": f"import os\n{watch}from calc import *\n{tests}"}
-    )
+    project.write({"calc.py": code, "test_calc.py": f"import os\n{watch}{at_load}\n{tests}"})
     matrix = project.measure("--quick", "--audit", 0, "--max-time", "5m")
     assert set(matrix.verdicts().values()) == {"KEEP"}
     assert not log.exists()

@@ -99,6 +99,17 @@ static void note(struct python_forms *forms, const char *id, enum kind kind, boo
     pthread_mutex_unlock(&forms->lock);
 }
 
+static void note_traces(struct python_forms *forms, const struct hearing *heard, struct ids tests,
+                        bool in_suite)
+{
+    for (size_t i = 0; i < tests.count; i++) {
+        const char *id = heard->matrix->tests.items[tests.items[i]].id;
+        enum kind kind = has(&heard->reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR;
+        if (has(&heard->green, id))
+            note(forms, id, in_suite ? KIND_TRACED_IN_SUITE : kind, false);
+    }
+}
+
 static const struct mutant *untidy_mutant(struct python_forms *forms, const struct matrix *matrix)
 {
     static const char text[] = "\nif  False and (not not True):" WIDE WIDE "pass;\n";
@@ -121,8 +132,8 @@ static const struct mutant *untidy_mutant(struct python_forms *forms, const stru
 
 /* Runs some of the job's tests with another mutant on disk, or traced with none. */
 static bool try_with(job_runner *run, struct worker *worker, const struct job *job,
-                     const struct mutant *mutant, struct ids tests, struct hearing *hearing,
-                     struct error *err)
+                     const struct mutant *mutant, enum isolation isolation, struct ids tests,
+                     struct hearing *hearing, struct error *err)
 {
     const struct matrix *matrix = worker->suite->matrix;
     struct limit *limits = ARENA_ARRAY(worker->scratch, struct limit, tests.count);
@@ -132,7 +143,7 @@ static bool try_with(job_runner *run, struct worker *worker, const struct job *j
                          .mutant = mutant,
                          .mutant_index = NOT_FOUND,
                          .tests = tests,
-                         .isolation = ISOLATION_COLD,
+                         .isolation = isolation,
                          .trace = !mutant,
                          .seed = job->seed,
                          .limits = limits,
@@ -190,12 +201,13 @@ static bool examine(struct python_forms *forms, job_runner *run, struct worker *
     struct hearing untidy = { 0 }, clean = { 0 };
     if (!tests.count)
         return true;
-    if (!try_with(run, worker, job, untidy_mutant(forms, matrix), tests, &untidy, err))
+    if (!try_with(run, worker, job, untidy_mutant(forms, matrix), ISOLATION_COLD, tests, &untidy,
+                  err))
         return false;
     for (size_t i = 0; i < tests.count; i++)
         if (has(&untidy.red, matrix->tests.items[tests.items[i]].id))
             LIST_PUSH(worker->scratch, &failed_untidy, tests.items[i]);
-    if (!try_with(run, worker, job, NULL, failed_untidy, &clean, err))
+    if (!try_with(run, worker, job, NULL, ISOLATION_COLD, failed_untidy, &clean, err))
         return false;
     for (size_t i = 0; i < tests.count; i++) {
         const char *id = matrix->tests.items[tests.items[i]].id;
@@ -216,13 +228,25 @@ static bool run_traced(struct python_forms *forms, job_runner *run, struct worke
 {
     struct hearing heard = { .passed_on = job };
     bool ok = listen_to(run, worker, *job, &heard, err);
-    for (size_t i = 0; ok && i < job->tests.count; i++) {
-        const char *id = worker->suite->matrix->tests.items[job->tests.items[i]].id;
-        enum kind kind = has(&heard.reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR;
-        if (has(&heard.green, id))
-            note(forms, id, job_is_suite(job) ? KIND_TRACED_IN_SUITE : kind, false);
-    }
+    if (ok)
+        note_traces(forms, &heard, job->tests, job_is_suite(job));
     return ok;
+}
+
+/* A trace in a fork clears most tests, and costs far less than the load that examines one. */
+static bool examine_suspects(struct python_forms *forms, job_runner *run, struct worker *worker,
+                             const struct job *job, const struct hearing *heard, struct error *err)
+{
+    struct ids suspects = suspects_of(forms, worker, job, heard), untraced = { 0 };
+    struct hearing traced = { 0 };
+    for (size_t i = 0; i < suspects.count; i++)
+        if (kind_of(forms, heard->matrix->tests.items[suspects.items[i]].id) ==
+            KIND_TRACED_IN_SUITE)
+            LIST_PUSH(worker->scratch, &untraced, suspects.items[i]);
+    if (!try_with(run, worker, job, NULL, ISOLATION_ALONE, untraced, &traced, err))
+        return false;
+    note_traces(forms, &traced, untraced, false);
+    return examine(forms, run, worker, job, suspects_of(forms, worker, job, heard), err);
 }
 
 static void pass_on(struct python_forms *forms, const struct job *job, const struct hearing *heard)
@@ -263,7 +287,7 @@ bool python_forms_run(struct python_forms *forms, job_runner *run, struct worker
         return run(worker, job, err);
     struct hearing heard = { 0 };
     bool ok = listen_to(run, worker, controlled, &heard, err) &&
-              examine(forms, run, worker, job, suspects_of(forms, worker, job, &heard), err);
+              examine_suspects(forms, run, worker, job, &heard, err);
     pass_on(forms, job, &heard);
     buffer_free(&heard.events);
     return ok;
