@@ -1,5 +1,7 @@
 """Runs on a part of the matrix: --quick, --max-time and a corpus that is cut down."""
 
+from collections import Counter
+
 import pytest
 
 CLIENT = """
@@ -128,13 +130,32 @@ def test_a_check_of_a_keyword_that_a_fixture_passes_is_not_condemned(project):
     assert matrix.verdicts() == {"test_users.py::test_admin": "KEEP"}
 
 
+def test_a_search_serves_a_module_that_only_the_tests_import(project):
+    numbers, log = range(20), project.temp / "runs"
+    unshared = f"/proc/self/root{log}"  # a test that writes to a shared file gets no search
+    test = "def test_{}():\n    import calc\n    note()\n    assert calc.add_{}(1) {}\n"
+    project.write(
+        {
+            "calc.py": "".join(f"def add_{n}(a):\n    return a + {n + 1}\n" for n in numbers),
+            "test_calc.py": f"import os\ndef note(): print(os.getpid(), file=open({unshared!r}, 'a'))\n"
+            + "".join(test.format(n, n, f"== {n + 2}") for n in numbers)
+            + test.format("weak", 0, "is not None"),
+        }
+    )
+    verdicts = project.measure("--quick", "--audit", 0, "--jobs", 1, "--max-time", "5m").verdicts()
+    assert verdicts.pop("test_calc.py::test_weak") == "TAUTOLOGY"
+    assert set(verdicts.values()) == {"KEEP"}
+    runs_of_forks = sorted(Counter(log.read_text().split()).values())
+    assert runs_of_forks[-1] > len(numbers) + 1  # more than a run of the suite, so a search
+
+
 def test_the_other_commands_work_on_a_partial_matrix(project):
     project.write(FILES).measure(*QUICK)
     project.killrate("report", "-o", "report.html")
     selected = project.killrate("select", "--lossless", "--no-run", "-o", "keep.txt")
     assert "may lose" in selected.stdout
     assert "nothing could be held out" in selected.stdout
-    assert "cannot be judged" in project.json("report")["headline"]
+    assert "It would probably catch" in project.json("report")["headline"]
     proof = project.json("prove", "--keep-list", "keep.txt", code=2)
     assert (proof["control"]["beats_chance"], proof["control"]["p_value"]) == (False, None)
     project.killrate("apply")

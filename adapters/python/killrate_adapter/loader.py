@@ -6,6 +6,7 @@ import importlib
 import warnings
 from importlib.machinery import SourceFileLoader
 from os import stat
+from os.path import realpath
 from types import CodeType
 from typing import Any, Callable
 
@@ -29,11 +30,13 @@ class Loader:
         self._first: dict[str, tuple[bytes, CodeType]] = {}
         self._compiled: dict[str, tuple[bytes, CodeType]] = {}  # the last of each file
         self._own: dict[str, bool] = {}
+        self._real: dict[str, str] = {}
         self.loaded: dict[str, CodeType] = {}
         self.before_first: Callable[[], None] | None = None
         self.on_load: list[Callable[[str], None]] = []
         # May give other code for a file than the compiler would.
         self.translate: Callable[[str, bytes], CodeType | None] = lambda path, source: None
+        self.substitutes: dict[str, bytes] = {}  # what to compile instead, by a file's real path
         self.rewritten: dict[str, str] = {}  # by which import hook
         # Calls a function that reads a source file; it returns whether that was only to compile it.
         self.reading: Callable[[Callable[[], bool]], object] = lambda read: read()
@@ -91,6 +94,7 @@ class Loader:
 
     def _compile(self, path: str, source: bytes) -> CodeType:
         """A file goes back and forth between its clean text and one mutant after another."""
+        source = self.substitutes.get(realpath(path), source) if self.substitutes else source
         known = (self._first.get(path), self._compiled.get(path))
         pair = next((pair for pair in known if pair and pair[0] == source), None)
         pair = self._compiled[path] = pair or (
@@ -99,6 +103,14 @@ class Loader:
         )
         self._first.setdefault(path, pair)
         return pair[1]
+
+    def spellings(self) -> dict[str, list[str]]:
+        """By its real path, the paths that each file was loaded by."""
+        found: dict[str, list[str]] = {}
+        for path in self.loaded:
+            real = self._real.get(path) or self._real.setdefault(path, realpath(path))
+            found.setdefault(real, []).append(path)
+        return found
 
     def precompile(self, paths: list[str]) -> None:
         with warnings.catch_warnings():

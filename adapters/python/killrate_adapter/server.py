@@ -18,6 +18,7 @@ import stat
 import sys
 import warnings
 from os import _exit, getpid
+from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
 from time import perf_counter
@@ -128,6 +129,7 @@ class Server:
         self._swapper: Swapper | None = None
         self._planned: tuple[Any, Codes | None] = (None, None)
         self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
+        self._unloaded: dict[str, bytes] = {}  # the clean text of those that only a test imports
         self.request: dict[str, Any] = {}  # the run at hand
         self.learnt: dict[str, Any] = {}  # what a driver adds to the first pass's notes
         self.spoiled = False  # a driver sets it when no further test may run in this process
@@ -269,14 +271,31 @@ class Server:
         self._shares_setup = bool(self.request)
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
+    def _path_of(self, swap: dict[str, Any]) -> str:
+        return os.path.join(self.spec["root"], swap["file"])
+
     def _plan_swap(self, swap: dict[str, Any]) -> Codes | None:
         assert self.loader and self._swapper
-        if self._planned[0] != swap:
-            path = os.path.join(self.spec["root"], swap["file"])
-            spellings = self._spellings.get(path, [])
-            is_plain = self.loader.rewritten.keys().isdisjoint(spellings)
-            self._planned = (swap, self._swapper.plan(path, swap, spellings) if is_plain else None)
+        path, swapper = self._path_of(swap), self._swapper
+        spellings = self._spellings.get(path, [])
+        if path in self.loader.substitutes:
+            spellings = self.loader.spellings().get(path, [])
+            swapper = Swapper({spelling: self.loader.loaded[spelling] for spelling in spellings})
+        elif self._planned[0] == swap:
+            return self._planned[1]
+        is_plain = self.loader.rewritten.keys().isdisjoint(spellings)
+        self._planned = (swap, swapper.plan(path, swap, spellings) if is_plain else None)
         return self._planned[1]
+
+    def _prepare_to_swap(self, loader: Loader) -> None:
+        for path, hook in loader.rewritten.items():
+            self.link.event("rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook)
+        self._swapper, self._spellings = Swapper(loader.loaded), loader.spellings()
+        for name in self.spec["learnt"].get("own", []):
+            path = Path(self.spec["top"], name)
+            if str(path) not in self._spellings and path.is_file():
+                self._unloaded[str(path)] = path.read_bytes()
+        gc.collect()
 
     def late_point(self, driver: Driver) -> NoReturn:
         """Call it once the tests are loaded."""
@@ -295,14 +314,7 @@ class Server:
         safe = self.forks and self._prepare_to_fork()
         _silence()
         if self._load_watch and self.loader:
-            for path, hook in self.loader.rewritten.items():
-                self.link.event(
-                    "rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook
-                )
-            self._swapper = Swapper(self.loader.loaded)
-            for path in self.loader.loaded:
-                self._spellings.setdefault(os.path.realpath(path), []).append(path)
-            gc.collect()
+            self._prepare_to_swap(self.loader)
         gc.freeze()
         if self._forker:
             self._forker.settle(many=self.mode == "warm")
@@ -327,8 +339,10 @@ class Server:
 
     def _serve_run(self, driver: Driver, request: dict[str, Any]) -> None:
         plan = self._codes_for(request)
-        # What only a test imports cannot be taken out again, as a search must.
-        is_idle = not plan if request["search"] else not (request["tests"] or request["here"])
+        if request["search"]:
+            is_idle = not plan and self._path_of(request["swap"]) not in self._unloaded
+        else:
+            is_idle = not (request["tests"] or request["here"])
         if plan is None or is_idle:
             self.link.reply("end 0 0")
             return
@@ -402,8 +416,17 @@ class Server:
 
     def _serve_searches(self, driver: Driver, request: dict[str, Any]) -> NoReturn:
         """In a fork, which stays for the next searches. Its end is the reply to the last."""
+        assert self.loader
+        self.loader.substitutes = self._unloaded
         for count in itertools.count(1):
             plan = self._codes_for(request)
+            if plan == [] and self._path_of(request["swap"]) in self._unloaded:
+                # The test imports the file, and gets its clean text.
+                self.request = request
+                if self._run_again(driver, request, 0) != "pass":
+                    break
+                if not (plan := self._codes_for(request)):
+                    break
             if plan and not (self._search(driver, request, plan) and count < _MOST_SEARCHES):
                 break
             self.link.reply(f"ready 1 {self._base_mb}")
