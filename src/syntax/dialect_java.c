@@ -74,6 +74,9 @@ static bool refuses_value(struct bytes source, TSNode node)
     TSNode parent = ts_node_parent(node);
     if (node_is(node, "array_initializer|line_comment|block_comment"))
         return true;
+    /* Any other body may be that of a lambda without a value. */
+    if (node_is(parent, "lambda_expression"))
+        return !node_is(node, "binary_expression|unary_expression");
     if (node_is(parent, "for_statement"))
         return !node_is(node, "update_expression|assignment_expression");
     if (node_is(parent, "argument_list"))

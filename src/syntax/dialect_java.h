@@ -20,7 +20,8 @@ bool java_calls_constructor(struct bytes source, TSNode statement);
     .conditions = "if_statement.condition|while_statement.condition|do_statement.condition|"       \
                   "for_statement.condition|ternary_expression.condition",                          \
     .values = "variable_declarator.value|array_initializer.|argument_list.|resource.value|"        \
-              "enhanced_for_statement.value|for_statement.update|switch_expression.condition",     \
+              "enhanced_for_statement.value|for_statement.update|switch_expression.condition|"     \
+              "lambda_expression.body",                                                            \
     .braced = "for_statement.update", .braces = { "killrate.Switch.ignore(", ")" },                \
     .statements = "expression_statement|return_statement|throw_statement|break_statement|"         \
                   "continue_statement|yield_statement|assert_statement|if_statement|"              \

@@ -102,6 +102,35 @@ def test_the_traps_give_the_matrix_of_the_reference(project):
 
 @pytest.mark.heavy
 @pytest.mark.usefixtures("maven")
+def test_a_spring_context_is_kept_and_hides_no_mutant(project):
+    project.copy("tests/projects/java_spring")
+    arguments = (
+        "--operators",
+        "arithmetic,constant",
+        "--audit",
+        "0",
+        "--repeats",
+        "1",
+        "--jobs",
+        "1",
+    )
+    catchers = {}
+    for name, tests in project.measure(*arguments).catches().items():
+        catchers.setdefault(name.split(".")[1], []).append(sorted(short(dict.fromkeys(tests))))
+    expected = {
+        "Tax": ["TillTest#total"],
+        "on": ["TillTest#total"],
+        "total": ["MockedTaxTest#total", "TillTest#total"],
+        "fee": ["TillTest#fee"],
+        "deposit": ["TillTest#deposit"],
+    }
+    assert catchers.keys() == expected.keys()
+    for function, rows in catchers.items():
+        assert rows == [expected[function]] * len(rows), function
+
+
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
 def test_modules_and_constants_that_javac_copies(project):
     pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
     pom = re.sub("<groupId>org.junit.*?</version>", JUNIT_4, pom, flags=re.S)

@@ -71,8 +71,12 @@ final class Load {
         if (initial != null) initial.adopt(classes);
     }
 
-    void beforeTest() {
-        if (initial != null) setUp = initial.changes();
+    /** With `ordered`, what the test changes stays for the next. */
+    void beforeTest(boolean ordered) {
+        List<Object> beans = Beans.takeNew();
+        if (initial == null) return;
+        initial.adoptObjects(beans);
+        if (!ordered) setUp = initial.changes();
     }
 
     void afterTest() {

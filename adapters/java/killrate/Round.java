@@ -70,7 +70,7 @@ final class Round extends Reporter {
         Visits.hit = false;
         running = true;
         load.tested.add(test);
-        if (!pass.ordered) load.beforeTest();
+        load.beforeTest(pass.ordered);
         Limit.begin(pass, test, limitMs);
         if (silent || isOver()) return;
         channel.write("start", test, "", "", "");

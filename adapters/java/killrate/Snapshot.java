@@ -55,6 +55,14 @@ final class Snapshot {
         for (Class<?> type : classes) add(Saved.staticsOf(type), this);
     }
 
+    /** Takes in those of the objects that are the project's. */
+    synchronized void adoptObjects(List<Object> objects) {
+        for (Object object : objects) {
+            Saved saved = object != null && Load.isOfProject(object.getClass()) ? Saved.of(object) : null;
+            if (saved != null) add(saved, this);
+        }
+    }
+
     /** A snapshot of only what differs from this one. */
     synchronized Snapshot changes() {
         Snapshot changes = new Snapshot();

@@ -133,7 +133,7 @@ void exclusions_note_run(struct exclusions *exclusions, const char *outer, const
     if (nested && outer && !strchr(outer, '$'))
         class_name = arena_printf(gate->arena, "%s%s", outer, nested);
     char *name = arena_strdup(gate->arena, method), *runs = strstr(name, ")[");
-    if (runs && runs < strchr(name, '['))
+    if (runs && strchr(name, '(') < strchr(name, '['))
         runs[1] = '\0';
     if (text_ends_with(name, "()"))
         name[strlen(name) - 2] = '\0';
