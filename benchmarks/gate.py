@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import json
 import statistics
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,13 +68,18 @@ def median_times(folder: Path, repeats: int) -> tuple[Times, Times]:
     return own_times, gate_times
 
 
-def with_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
+def reach_cost(folder: Path, own_s: float, demoted: int) -> list[str]:
+    traced = killrate(folder, "reach")
+    size = (folder / ".killrate/reach.txt").stat().st_size
+    return [f"{traced.wall_s / own_s:.1f}", f"{size // 1000} KB for {demoted}"]
+
+
+def with_list(folder: Path, repeats: int, with_reach: bool) -> tuple[list[object], bool]:
     with gated(folder) as store:
-        traced = killrate(folder, "reach")
         (own_s, own_cpu_s), (gate_s, gate_cpu_s) = median_times(folder, repeats)
         stated = select(folder, store, "--budget", "20%")
         listed = json.loads(killrate(folder, "gate", "--list", "--format", "json").out)
-        size = (folder / ".killrate/reach.txt").stat().st_size
+        reach = reach_cost(folder, own_s, listed["demoted"]) if with_reach else ["", ""]
     row = [
         f"{len(listed['tests'])} of {stated['all_tests']}",
         f"{own_s:.1f}",
@@ -82,8 +88,7 @@ def with_list(folder: Path, repeats: int) -> tuple[list[object], bool]:
         f"{gate_cpu_s:.1f} of {own_cpu_s:.1f}, {gate_cpu_s / own_cpu_s:.0%}",
         f"{stated['gate_tests']}, {stated['gate_ms'] / 1000:.1f} s",
         len(listed["unloaded"]),
-        f"{traced.wall_s / own_s:.1f}",
-        f"{size // 1000} KB for {listed['demoted']}",
+        *reach,
     ]
     return row, own_s < LONG_SUITE_S or gate_s <= MOST_SHARE * own_s
 
@@ -99,8 +104,10 @@ def main() -> None:
     parser.add_argument("folders", nargs="+", type=Path, help="git checkouts whose tests run")
     parser.add_argument("--nothing-demoted", action="store_true")
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--reach", action="store_true", help="also time `killrate reach`")
     options = parser.parse_args()
-    measure = with_list
+    measure: Callable[[Path, int], tuple[list[object], bool]]
+    measure = partial(with_list, with_reach=options.reach)
     more = ["share", "CPU s", "select says", "files unloaded", "reach", "reach.txt"]
     headings = ["project", "tests", "own s", "gate s", *more]
     if options.nothing_demoted:

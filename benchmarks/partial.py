@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
+import json
 import math
+import re
 import statistics
 from bisect import bisect_left, bisect_right
 from pathlib import Path
@@ -61,6 +63,13 @@ def compare_kills(part: Any, whole: Any) -> tuple[float, float]:
     return correlation, sum(estimates) / sum(kills)
 
 
+def reported_catch(folder: Path, store: Path) -> str:
+    """What the report says that the gate, with the UNMEASURED, would catch."""
+    report = json.loads(killrate(folder, "report", "--store", store, "--format", "json").out)
+    figure = report["figures"][-1]
+    return " ".join([figure["title"], *re.findall(r"\d+% to \d+%", figure["text"])])
+
+
 def compare_gates(
     folder: Path, store: Path, whole_store: Path, part: Any, whole: Any
 ) -> tuple[list[str], bool]:
@@ -73,7 +82,8 @@ def compare_gates(
     caught = caught_share(whole, chosen)
     with_unmeasured = caught_share(whole, chosen | with_verdict(part, "UNMEASURED"))
     shares = (time_share, caught, with_unmeasured, by_site, by_function)
-    return ["" if share is None else f"{share:.1%}" for share in shares], caught >= by_site - 0.03
+    figures = ["" if share is None else f"{share:.1%}" for share in shares]
+    return [*figures, reported_catch(folder, store)], caught >= by_site - 0.03
 
 
 def main() -> None:
@@ -110,7 +120,7 @@ def main() -> None:
         print("\nThe 20% list and the estimated kills after `--quick`:\n")
         gate = ["its true time", "it catches", "with the UNMEASURED"]
         held_out = ["whole, held out by site", "by function"]
-        estimates = ["kills: rank correlation", "ratio of sums"]
+        estimates = ["the report says", "kills: rank correlation", "ratio of sums"]
         print_table(["subject", *gate, *held_out, *estimates], quick_rows)
     if missed:
         raise SystemExit(f"missed the target: {', '.join(missed)}")

@@ -179,6 +179,7 @@ struct mutant {
     enum rejection rejection;
     const char *reason; /* for the defect */
     bool unreached;     /* known: nothing executes, loads or opens its site */
+    bool drawn;         /* at random, and put to a random few of the tests that execute it */
     /* Not stored. For `admit`: every test that was seen to run its site has met it. */
     bool tried;
     struct ids reached; /* the tests that executed its site on clean code */

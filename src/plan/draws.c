@@ -1,18 +1,22 @@
 /* Chosen cells flatter a test, so its rate is estimated from others: the first of those that it
  * executes, in the random order of the mutants. That order is fixed before any result, and all
- * tests share it, so that their draws fall into batches. Blunt mutants give no kill, and those that
- * need a load of their own are too dear where the rest do not, so neither is drawn. */
+ * tests share it, so that their draws fall into batches. Blunt mutants give no kill, so they are
+ * not drawn. */
 #include "plan/state.h"
 
 /* Of the time left, a batch takes at most the first share, or the second if its size is limited. */
 #define BATCH_SHARE 0.25
 #define SMALL_BATCH_SHARE 0.02
 
+bool draws_may_take(const struct plan *plan, uint32_t m)
+{
+    return !plan->matrix->mutants.items[m].rejection &&
+           !(plan->can.shortcuts && estimate_loads(plan, m));
+}
+
 static bool may_be_drawn(const struct plan *plan, uint32_t m)
 {
-    const struct mutant *mutant = &plan->matrix->mutants.items[m];
-    return !mutant->blunt && !mutant->rejection &&
-           !(plan->can.shortcuts && estimate_loads(plan, m));
+    return !plan->matrix->mutants.items[m].blunt && draws_may_take(plan, m);
 }
 
 static uint32_t find_next_draw(struct plan *plan, uint32_t t)

@@ -12,8 +12,8 @@
  * run one by one cost more than in their rows. One with a limit does so for at least as long as
  * --quick would. */
 #define VERDICTS_SHARE 0.01
-/* Draws get this share of the time while verdicts are sought. */
-#define DRAWS_SHARE 0.08
+/* While verdicts are sought, drawn cells get this share of that time. */
+#define DRAWS_SHARE 0.05
 
 enum { ROUGH_RATE_DRAWS = 6, SHARE_BATCH = 8, TRIAGE_STARTS = 2 };
 
@@ -160,23 +160,33 @@ static bool is_quick(const struct plan *plan)
     return seeks_verdicts(plan) && plan->goal.quick;
 }
 
+static bool is_owed(const struct plan *plan, enum purpose purpose, double share)
+{
+    return may_stop(plan) && plan->spent_ms[purpose] < share * plan->spent_ms[PURPOSE_VERDICT];
+}
+
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
     if (!plan->goal.quick && !admits(plan) &&
         plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
         (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan->clean->suite_ms)))
         return false;
-    bool draws_are_owed = may_stop(plan) && plan->spent_ms[PURPOSE_DRAW] <
-                                                DRAWS_SHARE * plan->spent_ms[PURPOSE_VERDICT];
-    return (draws_are_owed && draws_next(plan, arena, ROUGH_RATE_DRAWS, SHARE_BATCH, task)) ||
+    return (is_owed(plan, PURPOSE_DRAW, DRAWS_SHARE) &&
+            draws_next(plan, arena, ROUGH_RATE_DRAWS, SHARE_BATCH, task)) ||
+           (is_owed(plan, PURPOSE_DRAWN_MUTANT, drawn_mutants_share(plan)) &&
+            drawn_mutants_next(plan, arena, task)) ||
            verdicts_next(plan, arena, task);
 }
 
+/* Drawn cells and drawn mutants share the time that is left. */
 static bool next_draw(struct plan *plan, struct arena *arena, struct task *task)
 {
     plan->steps = plan->usable.count * ROUGH_RATE_DRAWS;
     plan->steps_done = draws_count(plan, ROUGH_RATE_DRAWS);
-    return draws_next(plan, arena, ROUGH_RATE_DRAWS, SIZE_MAX, task);
+    return (plan->spent_ms[PURPOSE_DRAW] < plan->spent_ms[PURPOSE_DRAWN_MUTANT] &&
+            draws_next(plan, arena, ROUGH_RATE_DRAWS, SIZE_MAX, task)) ||
+           drawn_mutants_next(plan, arena, task) ||
+           draws_next(plan, arena, ROUGH_RATE_DRAWS, SIZE_MAX, task);
 }
 
 static bool next_audit(struct plan *plan, struct arena *arena, struct task *task)
@@ -286,8 +296,8 @@ static void mark_busy(struct plan *plan, const struct task *task, bool busy)
 {
     plan->under_way += busy ? 1 : (size_t)-1;
     /* A draw that starts a server must not use up the share of the draws. */
-    double start_ms =
-        busy || task->purpose != PURPOSE_DRAW ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
+    bool is_draw = task->purpose == PURPOSE_DRAW || task->purpose == PURPOSE_DRAWN_MUTANT;
+    double start_ms = busy || !is_draw ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
     plan->spent_ms[PURPOSE_CLEAN] += start_ms;
     plan->spent_ms[task->purpose] +=
         busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;

@@ -41,6 +41,7 @@ struct mutant_state {
     uint32_t named_misses;          /* by tests that mention the name that it binds */
     double overrun_ms;              /* what its cells took beyond what was expected */
     double row_ms;                  /* what its row was expected to take when rows began */
+    uint32_t drawn_tests;           /* how many it has met as a drawn mutant */
     bool busy, measured, built, chosen;
     bool may_leave_state, ran_in_order; /* within a process */
     bool leaves_state;                  /* beyond it: a recheck has failed just after it */
@@ -116,6 +117,11 @@ struct plan {
     double told_end_ms; /* what the user was told that the run will spend; 0 before that */
     bool recalibrated;
 
+    struct {
+        size_t count, caught;
+        size_t open_from; /* a place in `order` */
+        bool has_ended;
+    } drawn;
     struct {
         uint32_t turn, kind; /* cells drawn so far, and what kind the next is to be */
         uint32_t owed;       /* more cells, for the disagreements */
@@ -212,6 +218,13 @@ bool draws_next(struct plan *plan, struct arena *arena, uint32_t wanted, size_t 
 /* How many of `wanted` draws for each usable test are made, or cannot be. */
 size_t draws_count(struct plan *plan, uint32_t wanted);
 void draws_sum_up(struct plan *plan);
+/* False for a mutant that needs a load of its own where the rest do not, since it is too dear. */
+bool draws_may_take(const struct plan *plan, uint32_t mutant);
+
+/* drawn_mutants.c: mutants drawn uniformly, from which the loss of a gate is estimated. */
+bool drawn_mutants_next(struct plan *plan, struct arena *arena, struct task *task);
+/* What they may take while verdicts are sought, as a share of that time. */
+double drawn_mutants_share(const struct plan *plan);
 
 /* rows.c: the whole matrix, or the part that --since or a proof asks for. */
 /* Closes the rows that reuse has filled, and chooses those of --since. */

@@ -26,6 +26,7 @@ enum purpose {
     PURPOSE_CLEAN,
     PURPOSE_VERDICT, /* cells chosen for being likely kills, or needed to show that there is none */
     PURPOSE_DRAW,    /* cells drawn uniformly, for the estimates */
+    PURPOSE_DRAWN_MUTANT,
     PURPOSE_ROW,
     PURPOSE_CHECK, /* confirmation, rechecks, runs in order and sabotage */
     PURPOSE_AUDIT,

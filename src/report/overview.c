@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/gate_estimate.h"
 #include "analysis/holdout.h"
 #include "base/buffer.h"
 #include "report/actions.h"
@@ -125,8 +126,28 @@ static const char *add_gate_cost(struct arena *arena, struct overview *overview)
                               number_text(arena, matrix->tests.count));
 }
 
-/* Returns the second sentence of the headline. */
-static const char *add_unjudged_yield(struct arena *arena, struct overview *overview)
+static const char *scope_text(const struct overview *overview)
+{
+    return overview->assessment->ranking->matrix->run.left_out ? " among the mutants tried" : "";
+}
+
+/* These three return the second sentence of the headline. */
+static const char *add_estimated_yield(struct arena *arena, struct overview *overview,
+                                       struct gate_estimate estimate)
+{
+    const char *range = range_text(arena, estimate.range);
+    add_figure(arena, overview, "A gate would catch",
+               arena_printf(arena, "about %s", percent_text(arena, fmin(estimate.share, 0.99))),
+               arena_printf(
+                   arena,
+                   "Of the suite's catches in the code that its tests call. The 95%% range is %s, "
+                   "from %s drawn at random and held out from the choice.",
+                   range, count_text(arena, estimate.mutants, "mutant")));
+    return arena_printf(arena, "It would probably catch %s of what the suite does%s.", range,
+                        scope_text(overview));
+}
+
+static const char *add_yield_without_folds(struct arena *arena, struct overview *overview)
 {
     const struct proposal *proposal = overview->assessment->proposal;
     struct yield yield = selector_yield(proposal->selector, proposal->gate);
@@ -139,6 +160,9 @@ static const char *add_unjudged_yield(struct arena *arena, struct overview *over
                                 count_text(arena, yield.catchable, "mutant")));
         return "What it would miss cannot be judged on so few mutants.";
     }
+    struct gate_estimate estimate = estimate_gate(proposal->selector, &proposal->goal);
+    if (estimate.mutants >= FEWEST_HELD_OUT)
+        return add_estimated_yield(arena, overview, estimate);
     const char *reach =
         yield.reachable_lines
             ? arena_printf(
@@ -168,10 +192,9 @@ static const char *add_yield(struct arena *arena, struct overview *overview, str
             arena,
             "Of the suite's catches, on mutants held out from the choice (random tests: %s).%s",
             random, harsher));
-    return arena_printf(arena, "It would catch about %s of what the suite does%s%s.", ours,
-                        proposal->ranking->matrix->run.left_out ? " among the mutants tried" : "",
-                        shares.gate > shares.random_gate.high ? ""
-                                                              : ", which does not beat chance");
+    return arena_printf(
+        arena, "It would catch about %s of what the suite does%s%s.", ours, scope_text(overview),
+        shares.gate > shares.random_gate.high ? "" : ", which does not beat chance");
 }
 
 static const char *refusal_text(struct arena *arena, const struct assessment *assessment)
@@ -203,7 +226,7 @@ static void add_gate(struct arena *arena, struct overview *overview)
     const char *cost = add_gate_cost(arena, overview);
     const char *loss = sites.folds && sites.all.mutants >= FEWEST_HELD_OUT
                            ? add_yield(arena, overview, sites.all)
-                           : add_unjudged_yield(arena, overview);
+                           : add_yield_without_folds(arena, overview);
     overview->headline = arena_printf(arena, "%s %s", cost, loss);
 }
 

@@ -166,7 +166,8 @@ def test_a_quick_run_marks_its_estimates_and_asks_for_a_proof(view, project):
     project.write(LIBRARY).killrate(*RUN, "--quick")
     page, answer = answer_of(view, project)
     assert re.search(r"A quick run\. It judged \d+ of 20 tests", answer)  # one is skipped
-    assert re.search(r"A gate would catch\s+not known", answer)
+    assert re.search(r"It would probably catch \d+% to \d+% of what the suite does", answer)
+    assert re.search(r"A gate would catch\s+about \d+%", answer)
     assert "killrate prove --quick" in page.locator(".steps code").nth(1).inner_text()
     estimated = [
         test for test in project.json("rank")["tests"][:20] if test["kills_low"] is not None

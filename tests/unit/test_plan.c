@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/gate_estimate.h"
 #include "analysis/proof.h"
 #include "analysis/ranking.h"
 #include "plan/plan.h"
@@ -398,6 +399,58 @@ static void test_estimates_are_not_flattered_by_an_early_stop(void **state)
     assert_true(drawn > 1000 && fabs(drawn_kills / drawn - 0.25) < 0.03);
 }
 
+/* Some mutants have one test and some have many, of which few or most catch them. */
+static struct matrix *uneven_matrix(struct arena *arena, struct rng *rng)
+{
+    struct matrix *truth = matrix_at_random(arena, rng, 150, 300, "-");
+    for (size_t m = 0; m < truth->mutants.count; m++) {
+        uint32_t executors = 1 << rng_below(rng, 7), catching = rng_below(rng, 11);
+        for (uint32_t i = 0; i < executors; i++)
+            row_set(arena, &truth->mutants.items[m].row, rng_below(rng, 150),
+                    rng_below(rng, 10) < catching ? OUTCOME_FAIL : OUTCOME_PASS, true);
+    }
+    return truth;
+}
+
+/* Of the drawn mutants that the suite truly catches, by a list that was chosen without them. */
+static double caught_unseen(struct arena *arena, const struct simulation *quick,
+                            const struct selector *selector, const struct goal *goal)
+{
+    bool *drawn = ARENA_ARRAY(arena, bool, quick->matrix->mutants.count);
+    for (size_t m = 0; m < quick->matrix->mutants.count; m++)
+        drawn[m] = quick->matrix->mutants.items[m].drawn;
+    const struct proof *proof =
+        proof_new(arena, quick->world.truth, select_tests(arena, selector, goal, drawn).tests);
+    double kept = 0, caught = 0;
+    for (size_t m = 0; m < proof->rows.count; m++) {
+        kept += drawn[m] && proof->rows.items[m].kept;
+        caught += drawn[m] && proof->rows.items[m].full;
+    }
+    return kept / caught;
+}
+
+static void test_a_quick_run_estimates_what_its_gate_catches(void **state)
+{
+    enum { ROUNDS = 20 };
+    struct rng rng = { 9 };
+    double error = 0, within = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct world world = world_of(*state, uneven_matrix(*state, &rng));
+        world.searches = round % 2;
+        struct simulation quick =
+            run(world, (struct plan_goal){ .quick = true, .seed = rng_next(&rng) });
+        struct goal goal = { .aim = AIM_COUNT, .limit = 30 };
+        struct selector *selector = selector_new(*state, quick.matrix, &rank(&quick)->catches);
+        struct gate_estimate estimate = estimate_gate(selector, &goal);
+        double real = caught_unseen(*state, &quick, selector, &goal);
+        assert_true(estimate.mutants >= 20 && real < 0.9);
+        error += (estimate.share - real) / ROUNDS;
+        within += estimate.range.low <= real && real <= estimate.range.high;
+    }
+    assert_true(-0.06 < error && error < 0.01);
+    assert_true(within >= 0.8 * ROUNDS);
+}
+
 static void test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells(void **state)
 {
     struct rng rng = { 6 };
@@ -457,6 +510,7 @@ int main(void)
         ARENA_TEST(test_quick_counts_what_came_before_it_and_audits_all_that_was_asked),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),
         ARENA_TEST(test_estimates_are_not_flattered_by_an_early_stop),
+        ARENA_TEST(test_a_quick_run_estimates_what_its_gate_catches),
         ARENA_TEST(test_a_quick_proof_finds_what_the_whole_matrix_does_from_fewer_cells),
         ARENA_TEST(test_a_cell_that_the_audit_contradicts_is_unknown_at_once),
     };
