@@ -180,6 +180,14 @@ enum outcome row_outcome(const struct row *row, uint32_t test)
     return row->complete ? OUTCOME_UNREACHED : OUTCOME_UNKNOWN;
 }
 
+bool row_is_caught(const struct row *row)
+{
+    for (size_t i = 0; i < row->cells.count; i++)
+        if (outcome_catches(row->cells.items[i].outcome))
+            return true;
+    return false;
+}
+
 void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome outcome, bool alone)
 {
     ids_remove(&row->passed, test);

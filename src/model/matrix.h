@@ -264,6 +264,8 @@ enum outcome row_outcome(const struct row *row, uint32_t test);
 struct cell *row_find(const struct row *row, uint32_t test);
 /* Whether the test has run on the mutant. Otherwise the cell is unreached, or is still to run. */
 bool row_has(const struct row *row, uint32_t test);
+/* By any test, with a vote or without. */
+bool row_is_caught(const struct row *row);
 /* Sets one cell, keeping the row sorted. */
 void row_set(struct arena *arena, struct row *row, uint32_t test, enum outcome outcome, bool alone);
 /* Puts in order a row whose lists were filled directly. */

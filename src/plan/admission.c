@@ -203,7 +203,7 @@ bool admission_next_catcher(struct plan *plan, struct arena *arena, struct task 
 void admission_finish_or_stop(struct plan *plan)
 {
     if (plan->exact)
-        estimate_rows(plan);
+        forecast_rows(plan);
     plan->out_of_time |= !plan->exact || plan->rows_ms > plan_left_ms(plan);
     plan->budget_ms = 0;
 }

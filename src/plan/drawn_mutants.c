@@ -20,14 +20,6 @@ double drawn_mutants_share(const struct plan *plan)
     return plan->drawn.caught < FIRST_CAUGHT ? FIRST_SHARE : LATER_SHARE;
 }
 
-static bool is_caught(const struct row *row)
-{
-    bool caught = false;
-    for (size_t i = 0; i < row->cells.count; i++)
-        caught |= outcome_catches(row->cells.items[i].outcome);
-    return caught;
-}
-
 /* The same on each run with the same seed, so that a later one goes on from the stored cells. */
 static struct ids shuffled_executors(struct arena *arena, struct plan *plan, uint32_t m)
 {
@@ -81,7 +73,7 @@ bool drawn_mutants_next(struct plan *plan, struct arena *arena, struct task *tas
             }
             mutant->drawn = plan->mutants[m].drawn_tests > 0;
             plan->drawn.count += mutant->drawn;
-            plan->drawn.caught += mutant->drawn && is_caught(&mutant->row);
+            plan->drawn.caught += mutant->drawn && row_is_caught(&mutant->row);
         }
         plan->drawn.open_from += rank == plan->drawn.open_from;
     }

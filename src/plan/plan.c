@@ -30,9 +30,10 @@ double plan_left_ms(const struct plan *plan)
     return plan->budget_ms ? plan->budget_ms - plan_spent_ms(plan) : INFINITY;
 }
 
-static double quick_budget_ms(double suite_ms)
+static double quick_budget_ms(const struct plan *plan, double suite_ms)
 {
-    return fmax(LEAST_BUDGET_MS, TASKS_SHARE * QUICK_SUITE_TIMES * suite_ms);
+    return fmax(LEAST_BUDGET_MS,
+                TASKS_SHARE * QUICK_SUITE_TIMES * fmax(suite_ms, plan->goal.own_command_ms));
 }
 
 void plan_queue(struct plan *plan, struct task task)
@@ -83,8 +84,9 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         goal.admission && !plan->exact && !goal.reference &&
         (!goal.admission->is_whole_suite ||
          plan_spent_ms(plan) + clean_tasks_left_ms(plan) > goal.admission->budget_ms * 2 / 3);
-    plan->budget_ms =
-        goal.quick && !goal.keep && !goal.limit_ms ? quick_budget_ms(plan->clean->suite_ms) : 0;
+    plan->budget_ms = goal.quick && !goal.keep && !goal.limit_ms
+                          ? quick_budget_ms(plan, plan->clean->suite_ms)
+                          : 0;
     return plan;
 }
 
@@ -169,7 +171,8 @@ static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task
 {
     if (!plan->goal.quick && !admits(plan) &&
         plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
-        (!plan->goal.limit_ms || plan_spent_ms(plan) > quick_budget_ms(plan->clean->suite_ms)))
+        (!plan->goal.limit_ms ||
+         plan_spent_ms(plan) > quick_budget_ms(plan, plan->clean->suite_ms)))
         return false;
     return (is_owed(plan, PURPOSE_DRAW, DRAWS_SHARE) &&
             draws_next(plan, arena, ROUGH_RATE_DRAWS, SHARE_BATCH, task)) ||
@@ -417,7 +420,7 @@ void plan_record(struct plan *plan, const struct task *task)
     /* The first run may have met a cold or a busy machine. */
     if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped &&
         !admits(plan))
-        plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(task->spent_ms));
+        plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(plan, task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
@@ -475,7 +478,7 @@ struct plan_status plan_status(const struct plan *plan)
     const struct stage *stage = &stages[plan->stage];
     struct plan_status status = { stage->label, plan->steps_done, plan->steps, NAN };
     if (stage->next == rows_next)
-        status.left_ms = estimate_rows_left_ms(plan);
+        status.left_ms = forecast_left_ms(plan);
     else if (stage->next == next_audit)
         status.done = plan->matrix->run.audited;
     else if (stage->next && plan->budget_ms)

@@ -26,6 +26,7 @@ struct plan_goal {
     bool only_traces; /* stop once every test has its exact trace */
     double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
     double spent_ms;  /* so far, beside the first run of the suite */
+    double own_command_ms; /* stands for a run of the suite in the budget, if it is more */
     long long audit_cells; /* negative for a share of the time */
     uint32_t repeats, jobs;
     uint64_t seed;

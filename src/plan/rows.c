@@ -151,7 +151,7 @@ void rows_begin(struct plan *plan)
                   arena_printf(plan->arena, "%zu mutant%s to measure, %zu reused", plan->rows.count,
                                text_plural(plan->rows.count), reused));
     own_index_loading(plan->own_index);
-    estimate_rows(plan);
+    forecast_rows(plan);
     order_tail(plan);
 }
 
@@ -208,7 +208,7 @@ bool rows_next_revisit(struct plan *plan, struct arena *arena, struct task *task
 
 bool rows_next(struct plan *plan, struct arena *arena, struct task *task)
 {
-    estimate_recalibrate(plan);
+    forecast_recalibrate(plan);
     while (!rows_next_revisit(plan, arena, task)) {
         if (plan->rows_begun == plan->rows.count)
             return false;

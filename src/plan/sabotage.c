@@ -17,14 +17,6 @@ static void queue_sabotage(struct plan *plan, uint32_t file)
                                     .loads = true });
 }
 
-static bool is_caught(const struct row *row)
-{
-    for (size_t i = 0; i < row->cells.count; i++)
-        if (outcome_catches(row->cells.items[i].outcome))
-            return true;
-    return false;
-}
-
 static void note_mutant(struct plan *plan, const struct mutant *mutant, bool tried)
 {
     for (size_t i = 0; !mutant->rejection && i < mutant->edits.count; i++) {
@@ -33,7 +25,7 @@ static void note_mutant(struct plan *plan, const struct mutant *mutant, bool tri
         file->tried += tried;
         if (file->visibility == FILE_UNTRIED &&
             (edit->kind == EDIT_CREATE_FILE || reach_sees_file(plan->reach, edit->file) ||
-             is_caught(&mutant->row)))
+             row_is_caught(&mutant->row)))
             file->visibility = FILE_SEEN;
     }
 }

@@ -316,11 +316,13 @@ bool estimate_keeps_setup(const struct plan *plan, uint32_t mutant, uint32_t tes
 double estimate_search_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 double estimate_task_ms(const struct plan *plan, const struct task *task);
 void estimate_learn(struct plan *plan, const struct task *task);
+
+/* forecast.c: how long the rows will take. */
 /* Sets each `row_ms`, and the first time tells the user how long the whole matrix will take. */
-void estimate_rows(struct plan *plan);
+void forecast_rows(struct plan *plan);
 /* Tells the user again, once, if the first rows show that estimate to be far off. */
-void estimate_recalibrate(struct plan *plan);
+void forecast_recalibrate(struct plan *plan);
 /* By the clock, from what the rows so far took against what was expected. */
-double estimate_rows_left_ms(const struct plan *plan);
+double forecast_left_ms(const struct plan *plan);
 
 #endif

@@ -247,7 +247,7 @@ void verdicts_begin(struct plan *plan)
         plan->mean_test_ms += test_floored_cost_ms(&plan->matrix->tests.items[t]) / (double)count;
     for (size_t i = 0; i < plan->usable.count; i++)
         own_of(plan, plan->usable.items[i]);
-    estimate_rows(plan);
+    forecast_rows(plan);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
     count_verdicts(plan);

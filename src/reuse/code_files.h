@@ -21,7 +21,13 @@ struct code_file {
     struct keys keys; /* for each function: a hash of it, and of its file's path and rest */
 };
 
-struct code_files;
+struct code_files {
+    struct arena *arena;
+    const struct matrix *matrix;
+    const char *root, *languages;
+    struct syntax *syntax;
+    struct code_file *all;
+};
 
 /* The files are read below `root`. `preferred` is as for language_of. */
 struct code_files *code_files_open(const struct matrix *matrix, const char *root,
@@ -29,17 +35,8 @@ struct code_files *code_files_open(const struct matrix *matrix, const char *root
 /* NULL is fine. */
 void code_files_close(struct code_files *files);
 const struct code_file *code_files_get(struct code_files *files, uint32_t file);
-
-/* Where the lines of an earlier matrix's files are now. */
-struct line_moves;
-
-/* It lives as long as `files`, and borrows `earlier`. */
-struct line_moves *line_moves_new(struct code_files *files, const struct matrix *earlier);
-/* 0 if the line has changed or gone. */
-uint32_t line_moves_follow(struct line_moves *moves, uint32_t earlier_file, uint32_t line);
-/* Whether that line of one of today's files has no earlier line that led to it. */
-bool line_moves_is_new(struct line_moves *moves, uint32_t file, uint32_t line);
-/* The function that held the line then; NULL if none did, or that is not known. */
-const char *line_moves_function(struct line_moves *moves, uint32_t earlier_file, uint32_t line);
+/* NULL if it is no code, or has errors. It lasts until the next file is read. */
+const struct outline *code_files_parse(struct code_files *files, const char *path,
+                                       struct bytes source);
 
 #endif

@@ -4,6 +4,7 @@
 #define KILLRATE_REUSE_TEST_KEY_H
 
 #include "reuse/code_needs.h"
+#include "reuse/line_moves.h"
 #include "reuse/scope.h"
 
 /* Sets each test's `inputs`, once its trace is known: the files and functions that it needs

@@ -4,6 +4,7 @@
 #ifndef KILLRATE_REUSE_WATCHED_H
 #define KILLRATE_REUSE_WATCHED_H
 
+#include "reuse/line_moves.h"
 #include "reuse/scope.h"
 
 /* For each of today's files, a set of places in its digest's functions; of size 0 if it has none.

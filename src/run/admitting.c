@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "reuse/changed_tests.h"
+#include "reuse/line_moves.h"
 
 /* In runs of the suite: what all may take, with and without a background. Both leave room, since a
  * measured suite is slower than a plain one, and the report takes time too. */

@@ -4,7 +4,7 @@
 #define KILLRATE_RUN_CARRIED_RUNS_H
 
 #include "base/buffer.h"
-#include "reuse/code_files.h"
+#include "reuse/line_moves.h"
 
 struct carried_runs {
     struct arena *arena;

@@ -134,7 +134,8 @@ static bool mark_changes(struct run_state *state, struct plan_goal *goal, struct
     return changed_tests_mark(&state->changes, &scope, err);
 }
 
-static bool make_plan(struct run_state *state, double limit_ms, double spent_ms, bool may_reuse,
+/* `check` is what the project's own command took. */
+static bool make_plan(struct run_state *state, double limit_ms, struct limit check, bool may_reuse,
                       struct error *err)
 {
     const struct measurement *request = state->request;
@@ -145,12 +146,18 @@ static bool make_plan(struct run_state *state, double limit_ms, double spent_ms,
                               .reference = engine->suite.reference,
                               .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
-                              .spent_ms = spent_ms,
+                              .spent_ms = check.wall_ms,
                               .audit_cells = run_audit_cells(request->settings),
                               .repeats = engine->repeats,
                               .jobs = (uint32_t)engine->jobs,
                               .seed = engine->seed,
                               .switched = engine->suite.switched };
+    /* A build tool may cost far more than its tests. Then a suite-time is its CPU, and the builds
+     * count against the budget too. */
+    if (goal.quick && check.cpu_ms > engine->clean->suite_ms) {
+        goal.own_command_ms = check.cpu_ms;
+        goal.spent_ms = clock_cpu_ms() - engine->clean->first_run_ms;
+    }
     /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
      */
     goal.clean_first =
@@ -227,10 +234,11 @@ static bool start(struct run_state *state, struct error *err)
     if (admitting && engine->suite.can.shortcuts && engine->clean->suite_ms >= SLOW_SUITE_MS &&
         !settings_given(state->request->settings, "jobs"))
         engine->jobs = 1;
-    double check_began_ms = clock_ms();
+    struct limit check = { -clock_cpu_ms(), -clock_ms() };
     if (state->request->checks_own_command && !state->stored_runs.reused &&
         !own_command_check(engine, err))
         return false;
+    check = (struct limit){ check.cpu_ms + clock_cpu_ms(), check.wall_ms + clock_ms() };
     double limit_ms = state->limit.ms + state->limit.suite_times * engine->clean->suite_ms;
     if (state->limit.suite_times)
         interrupt_after(fmax(1, limit_ms - suite_ms));
@@ -240,8 +248,7 @@ static bool start(struct run_state *state, struct error *err)
                       "its name in _$KILLRATE_WORKER, and make one for each worker",
                       engine->clean->shared_database);
     engine->jobs = engine->clean->one_job ? 1 : engine->jobs;
-    return make_plan(state, limit_ms, clock_ms() - check_began_ms,
-                     has_cells && !state->stored_runs.reused, err);
+    return make_plan(state, limit_ms, check, has_cells && !state->stored_runs.reused, err);
 }
 
 static bool take_step(struct run_state *state, enum plan_answer step, struct error *err)

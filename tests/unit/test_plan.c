@@ -346,6 +346,8 @@ static void test_quick_counts_what_came_before_it_and_audits_all_that_was_asked(
     struct simulation whole = run(world_of(*state, truth), (struct plan_goal){ .quick = true });
     struct plan_goal late = { .quick = true, .spent_ms = 2 * 400 * TEST_MS };
     assert_in_range(run(world_of(*state, truth), late).cells, 1, whole.cells - 1);
+    struct plan_goal built = { .quick = true, .own_command_ms = 2 * 400 * TEST_MS };
+    assert_true(run(world_of(*state, truth), built).cells > whole.cells);
     late.audit_cells = 300;
     struct simulation audited = run(world_of(*state, truth), late);
     assert_int_equal(audited.matrix->run.audited, 300);

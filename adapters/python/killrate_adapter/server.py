@@ -8,8 +8,6 @@ from __future__ import annotations
 
 import _thread
 import gc
-import itertools
-import json
 import math
 import os
 import random
@@ -18,7 +16,6 @@ import stat
 import sys
 import warnings
 from os import _exit, getpid
-from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
 from time import perf_counter
@@ -29,22 +26,22 @@ from .bytecode import SharedCode
 from .database_use import DatabaseUse
 from .entries import entries_for
 from .forking import Forker
+from .learning import report_modules
 from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
 from .outcomes import Result, description
-from .patterns import compile_patterns, compiled_patterns
+from .patterns import compile_patterns
+from .searches import Searches
 from .state import Graph, Snapshot, has_had_children
-from .swap import Codes, Swapper
+from .swap import Codes, assign
+from .swaps import Swaps
 from .trace import Tracer, opened_files
 from .trace_marks import MarkTracer
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
 KEEP_SECONDS = 0.01
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
-_RELEASE_SECONDS = 60
-# A fork ends after so many searches, or so many errors in a row, which may be its own fault.
-_MOST_SEARCHES, _MOST_ERRORS = 100, 6
 
 
 class Driver(Protocol):
@@ -99,14 +96,6 @@ def _silence() -> None:
     os.close(null)
 
 
-def _assign(codes: Codes) -> Codes:
-    """Returns what undoes it."""
-    before = [(function, function.__code__) for function, _ in codes]
-    for function, code in codes:
-        function.__code__ = code
-    return before
-
-
 class Server:
     def __init__(self, spec: dict[str, Any], link: Link) -> None:
         self.spec, self.link = spec, link
@@ -126,16 +115,13 @@ class Server:
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
         self.snapshot_seconds = 0.0  # what one takes; no end if the project holds too much
-        self._swapper: Swapper | None = None
-        self._planned: tuple[Any, Codes | None] = (None, None)
-        self._spellings: dict[str, list[str]] = {}  # the paths that each file was loaded by
-        self._unloaded: dict[str, bytes] = {}  # the clean text of those that only a test imports
+        self.swaps: Swaps | None = None
         self.request: dict[str, Any] = {}  # the run at hand
         self.learnt: dict[str, Any] = {}  # what a driver adds to the first pass's notes
         self.spoiled = False  # a driver sets it when no further test may run in this process
         self.position = 0  # of the running test, in its request
         self.outcome = ""  # of the last test
-        self._base_mb = self._errors = 0
+        self.base_mb = 0
         self._offsets: dict[int, int] = {}
         self._random: Any = None
         self._load_watch: LoadWatch | None = None
@@ -271,32 +257,6 @@ class Server:
         self._shares_setup = bool(self.request)
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
-    def _path_of(self, swap: dict[str, Any]) -> str:
-        return os.path.join(self.spec["root"], swap["file"])
-
-    def _plan_swap(self, swap: dict[str, Any]) -> Codes | None:
-        assert self.loader and self._swapper
-        path, swapper = self._path_of(swap), self._swapper
-        spellings = self._spellings.get(path, [])
-        if path in self.loader.substitutes:
-            spellings = self.loader.spellings().get(path, [])
-            swapper = Swapper({spelling: self.loader.loaded[spelling] for spelling in spellings})
-        elif self._planned[0] == swap:
-            return self._planned[1]
-        is_plain = self.loader.rewritten.keys().isdisjoint(spellings)
-        self._planned = (swap, swapper.plan(path, swap, spellings) if is_plain else None)
-        return self._planned[1]
-
-    def _prepare_to_swap(self, loader: Loader) -> None:
-        for path, hook in loader.rewritten.items():
-            self.link.event("rewritten", file=os.path.relpath(path, self.spec["root"]), hook=hook)
-        self._swapper, self._spellings = Swapper(loader.loaded), loader.spellings()
-        for name in self.spec["learnt"].get("own", []):
-            path = Path(self.spec["top"], name)
-            if str(path) not in self._spellings and path.is_file():
-                self._unloaded[str(path)] = path.read_bytes()
-        gc.collect()
-
     def late_point(self, driver: Driver) -> NoReturn:
         """Call it once the tests are loaded."""
         assert self.load
@@ -314,22 +274,26 @@ class Server:
         safe = self.forks and self._prepare_to_fork()
         _silence()
         if self._load_watch and self.loader:
-            self._prepare_to_swap(self.loader)
+            for path, hook in self.loader.rewritten.items():
+                file = os.path.relpath(path, self.spec["root"])
+                self.link.event("rewritten", file=file, hook=hook)
+            self.swaps = Swaps(self.loader, self.spec)
+            gc.collect()
         gc.freeze()
         if self._forker:
             self._forker.settle(many=self.mode == "warm")
-        self._base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
-        self.link.reply(f"ready {safe:d} {self._base_mb}")
+        self.base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
+        self.link.reply(f"ready {safe:d} {self.base_mb}")
         while True:
             request = self.link.receive()
             if request["op"] == "leave":
                 _exit(0)
             self._serve_run(driver, request)
 
-    def _codes_for(self, request: dict[str, Any]) -> Codes | None:
+    def codes_for(self, request: dict[str, Any]) -> Codes | None:
         """What to swap in. None, once killrate is told why, if the mutant cannot be."""
         try:
-            plan = self._plan_swap(request["swap"]) if request["swap"] else []
+            plan = self.swaps.plan(request["swap"]) if self.swaps and request["swap"] else []
         except (SyntaxError, ValueError) as error:
             self.link.event("unbuilt", detail=description(error))
             return None
@@ -338,9 +302,9 @@ class Server:
         return plan
 
     def _serve_run(self, driver: Driver, request: dict[str, Any]) -> None:
-        plan = self._codes_for(request)
+        plan = self.codes_for(request)
         if request["search"]:
-            is_idle = not plan and self._path_of(request["swap"]) not in self._unloaded
+            is_idle = not plan and not (self.swaps and self.swaps.is_unloaded(request["swap"]))
         else:
             is_idle = not (request["tests"] or request["here"])
         if plan is None or is_idle:
@@ -363,17 +327,17 @@ class Server:
                 if self._random:
                     random.setstate(self._random)
             if request["search"]:
-                self._serve_searches(driver, request)
-            clean = _assign(plan)
-            red = self._run_tests(driver, request, request["controls"] if plan else [])
+                Searches(self, driver).serve(request)
+            clean = assign(plan)
+            red = self.run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
-                self._control(driver, request, red, clean, plan)
+                self.control(driver, request, red, clean, plan)
             if self.mode == "suite" and (self.spec["learns"] or not self.tracer):
-                self._report_modules()
+                report_modules(self.spec, self.link, self.learnt, self._database_use)
         finally:
             _exit(0)
 
-    def _run_again(self, driver: Driver, request: dict[str, Any], at: int) -> str | None:
+    def run_again(self, driver: Driver, request: dict[str, Any], at: int) -> str | None:
         """Costs a small part of what another fork would. A hang ends the fork, and is no result."""
         test, seconds, pid = request["tests"][at], request["limits"][at] / 1e3, getpid()
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
@@ -387,61 +351,20 @@ class Server:
         setitimer(signal.ITIMER_REAL, 0)
         return result.outcome if result else None
 
-    def _control(
+    def control(
         self, driver: Driver, request: dict[str, Any], at: int, clean: Codes, plan: Codes
     ) -> bool:
         """This fork may hold anything by now, so a red result counts only if it goes with the
         mutant and comes back with it. False if the test is red without the mutant too."""
-        _assign(clean)
-        if self._run_again(driver, request, at) != "pass":
+        assign(clean)
+        if self.run_again(driver, request, at) != "pass":
             return False
-        _assign(plan)
-        if self._run_again(driver, request, at) == self.outcome:
+        assign(plan)
+        if self.run_again(driver, request, at) == self.outcome:
             self.link.event("control", test=at)
         return True
 
-    def _search(self, driver: Driver, request: dict[str, Any], plan: Codes) -> bool:
-        """False if this fork is of no more use."""
-        driver.reset(request["tests"][0])
-        clean = _assign(plan)
-        red = self._run_tests(driver, request, [0]) is not None
-        if self.outcome == "fail" and not self._control(driver, request, 0, clean, plan):
-            return False
-        _assign(clean)
-        self._errors = self._errors + 1 if red and self.outcome != "fail" else 0
-        has_threads = _thread._count() and not self.keeps_setup
-        return self._errors < _MOST_ERRORS and not (
-            self.spoiled or has_threads or has_had_children()[1]
-        )
-
-    def _serve_searches(self, driver: Driver, request: dict[str, Any]) -> NoReturn:
-        """In a fork, which stays for the next searches. Its end is the reply to the last."""
-        assert self.loader
-        self.loader.substitutes = self._unloaded
-        for count in itertools.count(1):
-            plan = self._codes_for(request)
-            if plan == [] and self._path_of(request["swap"]) in self._unloaded:
-                # The test imports the file, and gets its clean text.
-                self.request = request
-                if self._run_again(driver, request, 0) != "pass":
-                    break
-                if not (plan := self._codes_for(request)):
-                    break
-            if plan and not (self._search(driver, request, plan) and count < _MOST_SEARCHES):
-                break
-            self.link.reply(f"ready 1 {self._base_mb}")
-            request = self.link.receive()
-            if request["op"] == "leave":
-                break
-            self.link.put(f"P{getpid()}\n")
-        if self.keeps_setup:
-            setitimer(signal.ITIMER_REAL, _RELEASE_SECONDS)
-            driver.release(Result(describe=False))
-        _exit(0)
-
-    def _run_tests(
-        self, driver: Driver, request: dict[str, Any], controls: list[int]
-    ) -> int | None:
+    def run_tests(self, driver: Driver, request: dict[str, Any], controls: list[int]) -> int | None:
         """Stops early after a test that leaves the process or the files changed, and after one of
         `controls` that is red. Returns that one."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
@@ -491,24 +414,3 @@ class Server:
         setitimer(ITIMER_PROF, 0)
         put(lines)
         return red
-
-    def _report_modules(self) -> None:
-        """What the suite loaded: ours, the libraries', and any of the user's own copy."""
-        own, libraries = [], []
-        for name, path in paths.module_files().items():
-            if paths.own_part(self.spec["top"], path) is not None:
-                own.append(paths.below(self.spec["top"], os.path.realpath(path)))
-            elif paths.own_part(self.spec["user_top"], path) is not None:
-                self.link.event("foreign", file=path)
-            elif not name.startswith(("__", "killrate_")) and not name.endswith("__main__"):
-                libraries.append(name)
-        learnt = {
-            **self.learnt,
-            "own": own,
-            "libraries": libraries,
-            "patterns": compiled_patterns(),
-        }
-        if self._database_use:
-            self._database_use.report(self.link)
-            with open(self.spec["learnt_file"], "w", encoding="utf-8") as file:
-                json.dump(learnt, file)

@@ -50,6 +50,14 @@ def _function_at(module: CodeType, name: str, line: int) -> tuple[CodeType, tupl
     return max(found, key=lambda pair: pair[0].co_firstlineno) if found else None
 
 
+def assign(codes: Codes) -> Codes:
+    """Returns what undoes it."""
+    before = [(function, function.__code__) for function, _ in codes]
+    for function, code in codes:
+        function.__code__ = code
+    return before
+
+
 def compile_unit(path: str, unit: dict[str, Any], classes: tuple[str, ...], flags: int) -> CodeType:
     """A module that holds the one function as it is on disk. Far cheaper than the whole file."""
     with open(path, "rb") as file:

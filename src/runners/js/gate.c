@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "runners/js/npm.h"
+#include "runners/js/scripts.h"
 #include "runners/relay/account.h"
 
 /* A script may set NODE_OPTIONS itself, so the `node` that it finds first puts the hook back. */

@@ -9,6 +9,7 @@
 #include "runners/js/gate.h"
 #include "runners/js/links.h"
 #include "runners/js/npm.h"
+#include "runners/js/scripts.h"
 #include "runners/relay/warm.h"
 
 /* The cap is on V8's heap. The process gets this much more, for its threads' stacks and its code,

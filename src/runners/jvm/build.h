@@ -4,12 +4,7 @@
 #define KILLRATE_RUNNERS_JVM_BUILD_H
 
 #include "base/error.h"
-#include "base/text.h"
-
-/* Patterns for classes, as Maven's plugins write them. Without `includes`, all are included. */
-struct class_filter {
-    struct strings includes, excludes;
-};
+#include "runners/jvm/class_filter.h"
 
 struct module {
     const char *name;
@@ -62,8 +57,6 @@ struct jvm_build {
 
 /* `jdk` is as in struct jvm_build. */
 const char *jdk_program(struct arena *arena, const char *jdk, const char *name);
-/* Whether the filter lets the class or source at `path` through, such as "shop/CartTest.class". */
-bool class_filter_passes(const struct class_filter *filter, const char *path);
 /* Those of the options with which a mutant is compiled. Those that make warnings fatal, or
  * need a plugin of the compiler, are left out. */
 struct strings javac_options_to_keep(struct arena *arena, struct strings options);

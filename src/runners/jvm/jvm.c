@@ -7,6 +7,7 @@
 #include "runners/jvm/archive.h"
 #include "runners/jvm/launchers.h"
 #include "runners/jvm/overlay.h"
+#include "runners/jvm/shared_constants.h"
 #include "runners/jvm/switched_classes.h"
 #include "runners/jvm/tree.h"
 #include "runners/relay/account.h"

@@ -26,8 +26,5 @@ bool overlay_compile(struct overlay *overlay, const struct source_set *set, cons
 /* Passes a request to its compiler, as javac_compile does. */
 bool overlay_ask(struct overlay *overlay, struct strings arguments, const char **refusal,
                  struct error *err);
-/* Whether the source may declare a constant that javac copies into other classes, which then use it
- * without loading its own. */
-bool java_shares_constants(struct bytes source);
 
 #endif

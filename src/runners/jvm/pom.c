@@ -1,68 +1,10 @@
 #include "runners/jvm/pom.h"
 
-#include <expat.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/shell.h"
-
-struct element {
-    const char *name;
-    char *text;
-    struct element *parent;
-    LIST_OF(struct element *) children;
-};
-
-struct reader {
-    struct arena *arena;
-    struct element *open;
-};
-
-static void on_start(void *context, const char *name, const char **attributes)
-{
-    (void)attributes;
-    struct reader *reader = context;
-    struct element *element = ARENA_NEW(reader->arena, struct element);
-    *element = (struct element){ .name = arena_strdup(reader->arena, name),
-                                 .text = arena_strdup(reader->arena, ""),
-                                 .parent = reader->open };
-    LIST_PUSH(reader->arena, &reader->open->children, element);
-    reader->open = element;
-}
-
-static void on_text(void *context, const char *text, int size)
-{
-    struct reader *reader = context;
-    if (!reader->open->children.count)
-        reader->open->text = arena_printf(reader->arena, "%s%.*s", reader->open->text, size, text);
-}
-
-static void on_end(void *context, const char *name)
-{
-    (void)name;
-    struct reader *reader = context;
-    reader->open->text = text_trim(reader->open->text);
-    reader->open = reader->open->parent;
-}
-
-/* An empty element if there is none. */
-static const struct element *child(const struct element *element, const char *name)
-{
-    static const struct element none = { .name = "", .text = "" };
-    for (size_t i = 0; i < element->children.count; i++)
-        if (text_equal(element->children.items[i]->name, name))
-            return element->children.items[i];
-    return &none;
-}
-
-static const struct element *child_with(const struct element *list, const char *key,
-                                        const char *value)
-{
-    for (size_t i = 0; i < list->children.count; i++)
-        if (text_equal(child(list->children.items[i], key)->text, value))
-            return list->children.items[i];
-    return child(list, "");
-}
+#include "formats/xml_tree.h"
 
 /* One module of the effective POM while it is read. */
 struct pom {
@@ -89,16 +31,17 @@ static struct steps steps_of(const struct pom *pom, const char *artifact, const 
 {
     static const char later[] = "none|prepare-package|package|pre-integration-test|"
                                 "integration-test|post-integration-test|verify|install|deploy";
-    const struct element *plugin = child_with(child(pom->build, "plugins"), "artifactId", artifact);
-    const struct element *executions = child(plugin, "executions");
+    const struct element *plugin =
+        xml_child_with(xml_child(pom->build, "plugins"), "artifactId", artifact);
+    const struct element *executions = xml_child(plugin, "executions");
     struct steps steps = { 0 };
     for (size_t i = 0; i < executions->children.count; i++) {
         const struct element *execution = executions->children.items[i];
-        const struct element *goals = child(execution, "goals");
+        const struct element *goals = xml_child(execution, "goals");
         bool has_goal = false;
         for (size_t g = 0; g < goals->children.count; g++)
             has_goal |= text_equal(goals->children.items[g]->text, goal);
-        if (has_goal && !text_in_list(later, '|', child(execution, "phase")->text))
+        if (has_goal && !text_in_list(later, '|', xml_child(execution, "phase")->text))
             LIST_PUSH(pom->arena, &steps, (struct step){ pom, plugin, execution });
     }
     return steps;
@@ -110,13 +53,13 @@ static const char *property(const struct pom *pom, const char *name)
     for (size_t i = given.count; *name && i-- > 0;)
         if (text_starts_with(given.items[i], name) && given.items[i][strlen(name)] == '=')
             return given.items[i] + strlen(name) + 1;
-    return child(child(pom->project, "properties"), name)->text;
+    return xml_child(xml_child(pom->project, "properties"), name)->text;
 }
 
 static const struct element *setting(struct step step, const char *name)
 {
-    const struct element *found = child(child(step.execution, "configuration"), name);
-    return *found->name ? found : child(child(step.plugin, "configuration"), name);
+    const struct element *found = xml_child(xml_child(step.execution, "configuration"), name);
+    return *found->name ? found : xml_child(xml_child(step.plugin, "configuration"), name);
 }
 
 /* The setting, or else the property that stands for it; "" without either. */
@@ -212,8 +155,8 @@ static struct strings class_path_of(const struct pom *pom, bool tests)
 {
     struct strings entries = { 0 };
     if (tests)
-        LIST_PUSH(pom->arena, &entries, child(pom->build, "testOutputDirectory")->text);
-    LIST_PUSH(pom->arena, &entries, child(pom->build, "outputDirectory")->text);
+        LIST_PUSH(pom->arena, &entries, xml_child(pom->build, "testOutputDirectory")->text);
+    LIST_PUSH(pom->arena, &entries, xml_child(pom->build, "outputDirectory")->text);
     strings_extend(pom->arena, &entries, pom->jars);
     return entries;
 }
@@ -222,7 +165,7 @@ static struct source_set read_set(struct step step, const struct scope *scope)
 {
     const struct pom *pom = step.pom;
     struct arena *arena = pom->arena;
-    const char *classes = child(pom->build, scope->classes)->text;
+    const char *classes = xml_child(pom->build, scope->classes)->text;
     struct source_set set = {
         .filter = { list_setting(step, scope->includes, ""),
                     list_setting(step, scope->excludes, "") },
@@ -237,14 +180,14 @@ static struct source_set read_set(struct step step, const struct scope *scope)
     add_paths(pom, &set.sources, list_setting(step, "compileSourceRoots", ""));
     if (!set.sources.count) {
         struct steps helpers = steps_of(pom, "build-helper-maven-plugin", scope->add_source);
-        LIST_PUSH(arena, &set.sources, child(pom->build, scope->sources)->text);
+        LIST_PUSH(arena, &set.sources, xml_child(pom->build, scope->sources)->text);
         for (size_t i = 0; i < helpers.count; i++)
             add_paths(pom, &set.sources, list_setting(helpers.items[i], "sources", ""));
     }
-    const struct element *resources = child(pom->build, scope->resources);
+    const struct element *resources = xml_child(pom->build, scope->resources);
     for (size_t i = 0; i < resources->children.count && set.classes == classes; i++)
         LIST_PUSH(arena, &set.resources,
-                  in_module(pom, child(resources->children.items[i], "directory")->text));
+                  in_module(pom, xml_child(resources->children.items[i], "directory")->text));
     return set;
 }
 
@@ -289,10 +232,11 @@ static void add_pairs(const struct pom *pom, struct strings *list, const char *p
     for (size_t i = 0; i < pairs->children.count; i++) {
         const struct element *pair = pairs->children.items[i];
         bool is_long = pair->children.count;
-        add_if_filled(pom->arena, list,
-                      arena_printf(pom->arena, "%s%s=%s", prefix,
-                                   is_long ? child(pair, "name")->text : pair->name,
-                                   fill(pom, is_long ? child(pair, "value")->text : pair->text)));
+        add_if_filled(
+            pom->arena, list,
+            arena_printf(pom->arena, "%s%s=%s", prefix,
+                         is_long ? xml_child(pair, "name")->text : pair->name,
+                         fill(pom, is_long ? xml_child(pair, "value")->text : pair->text)));
     }
 }
 
@@ -340,7 +284,7 @@ static struct strings jvm_options(struct step step)
                    file_setting(step, "systemPropertiesFile", "surefire.systemPropertiesFile"));
     add_pairs(pom, &options, "-D", setting(step, "systemPropertyVariables"));
     add_properties(arena, &options,
-                   child(setting(step, "properties"), "configurationParameters")->text);
+                   xml_child(setting(step, "properties"), "configurationParameters")->text);
     for (size_t i = 0; i < pom->context->properties.count; i++)
         LIST_PUSH(arena, &options, arena_printf(arena, "-D%s", pom->context->properties.items[i]));
     return options;
@@ -387,7 +331,8 @@ static struct surefire_execution read_execution(struct step step)
     const char *java = text_setting(step, "jvm", "jvm");
     const char *classes = text_setting(step, "testClassesDirectory", "");
     struct execution execution = {
-        .name = arena_printf(arena, "%s (%s)", pom->module.name, child(step.execution, "id")->text),
+        .name =
+            arena_printf(arena, "%s (%s)", pom->module.name, xml_child(step.execution, "id")->text),
         .folder = in_module(pom, fill(pom, text_setting(step, "workingDirectory", ""))),
         /* Maven takes a property that is not set for no value. */
         .java = *java && !strstr(java, "${") ? java : NULL,
@@ -405,8 +350,8 @@ static struct surefire_execution read_execution(struct step step)
     add_paths(pom, &execution.class_path,
               list_setting(step, "additionalClasspathElements", "maven.test.additionalClasspath"));
     add_pairs(pom, &execution.env, "", setting(step, "environmentVariables"));
-    const struct element *vintage =
-        child_with(child(step.plugin, "dependencies"), "artifactId", "junit-vintage-engine");
+    const struct element *vintage = xml_child_with(xml_child(step.plugin, "dependencies"),
+                                                   "artifactId", "junit-vintage-engine");
     return (struct surefire_execution){ execution, test_filter(step), *vintage->name };
 }
 
@@ -415,11 +360,11 @@ static void add_module(struct pom *pom, struct jvm_build *build,
 {
     struct arena *arena = pom->arena;
     struct module *module = &pom->module;
-    module->name = arena_printf(arena, "%s.%s", child(pom->project, "groupId")->text,
-                                child(pom->project, "artifactId")->text);
-    module->output = child(pom->build, "directory")->text;
+    module->name = arena_printf(arena, "%s.%s", xml_child(pom->project, "groupId")->text,
+                                xml_child(pom->project, "artifactId")->text);
+    module->output = xml_child(pom->build, "directory")->text;
     /* The effective POM does not say where it is. Hardly any project moves this folder. */
-    const char *scripts = child(pom->build, "scriptSourceDirectory")->text;
+    const char *scripts = xml_child(pom->build, "scriptSourceDirectory")->text;
     const char *tail = "/src/main/scripts";
     module->folder = text_ends_with(scripts, tail)
                          ? arena_copy(arena, scripts, strlen(scripts) - strlen(tail))
@@ -459,25 +404,18 @@ static struct bytes without_illegal_lines(struct arena *arena, struct bytes xml)
 bool pom_read(struct arena *arena, struct bytes xml, const struct pom_context *context,
               struct jvm_build *build, struct surefire_executions *executions, struct error *err)
 {
-    struct element document = { .text = "" };
-    struct reader reader = { arena, &document };
-    xml = without_illegal_lines(arena, xml);
-    XML_Parser parser = XML_ParserCreate(NULL);
-    XML_SetUserData(parser, &reader);
-    XML_SetElementHandler(parser, on_start, on_end);
-    XML_SetCharacterDataHandler(parser, on_text);
-    bool ok = XML_Parse(parser, xml.data, (int)xml.size, XML_TRUE) == XML_STATUS_OK ||
-              FAIL(err, ERROR_INPUT, "cannot read the effective POM: %s",
-                   XML_ErrorString(XML_GetErrorCode(parser)));
-    XML_ParserFree(parser);
-    const struct element *several = child(&document, "projects");
+    struct element document;
+    bool ok = xml_tree_read(arena, "the effective POM", without_illegal_lines(arena, xml),
+                            &document, err);
+    const struct element *several = xml_child(&document, "projects");
     const struct element *list = *several->name ? several : &document;
     for (size_t i = 0; ok && i < list->children.count; i++) {
         const struct element *project = list->children.items[i];
-        struct pom pom = {
-            .arena = arena, .context = context, .project = project, .build = child(project, "build")
-        };
-        if (!text_equal(child(project, "packaging")->text, "pom"))
+        struct pom pom = { .arena = arena,
+                           .context = context,
+                           .project = project,
+                           .build = xml_child(project, "build") };
+        if (!text_equal(xml_child(project, "packaging")->text, "pom"))
             add_module(&pom, build, executions);
     }
     return ok;

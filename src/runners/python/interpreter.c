@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
+#include "runners/python/installed.h"
 
 const struct option python_options[] = {
     { .name = "python",
@@ -64,55 +64,6 @@ static const char *named_program(struct arena *arena, const struct suite *suite)
     return file_is_folder(path) ? path_join(arena, path, "bin/python") : path;
 }
 
-/* A line of the RECORD is "path,hash,size", and the hash may be absent. Scripts and the files of an
- * editable install hold absolute paths, so they do not count. */
-static uint64_t hash_installed_record(struct arena *arena, const char *folder)
-{
-    struct bytes record;
-    uint64_t sum = 0;
-    if (!file_read(arena, path_join(arena, folder, "RECORD"), &record, &(struct error){ 0 }))
-        return 0;
-    for (const char *line = record.data; *line; line += strspn(line, "\r\n")) {
-        const char *entry = arena_copy(arena, line, strcspn(line, "\r\n"));
-        line += strlen(entry);
-        if (*entry == '.' || strstr(entry, ".dist-info/") || strstr(entry, ".pth,") ||
-            strstr(entry, ".pyc,") || text_starts_with(entry, "__editable__"))
-            continue;
-        const char *empty = strstr(entry, ",,");
-        uint64_t content =
-            empty
-                ? file_hash(arena_printf(arena, "%s/../%.*s", folder, (int)(empty - entry), entry))
-                : 0;
-        sum += hash_text(entry, content);
-    }
-    return sum;
-}
-
-static uint64_t hash_installed(struct arena *arena, const struct project *project,
-                               struct strings answer)
-{
-    uint64_t hash = hash_text(answer.items[2], 1);
-    for (size_t i = 3; i < answer.count; i++) {
-        const char *folder = answer.items[i];
-        struct strings names;
-        struct error ignored;
-        if (path_below(project->top, folder) && !strstr(folder, "-packages"))
-            continue;
-        folder_list(arena, folder, &names, &ignored);
-        for (size_t k = 0; k < names.count; k++) {
-            struct stat info = { 0 };
-            if (text_equal(names.items[k], "__pycache__"))
-                continue;
-            stat(path_join(arena, folder, names.items[k]), &info);
-            /* It has the hash of each file, which a version alone does not settle. */
-            if (text_ends_with(names.items[k], ".dist-info"))
-                hash += hash_installed_record(arena, path_join(arena, folder, names.items[k]));
-            hash = hash_text(names.items[k], hash + (S_ISREG(info.st_mode) ? info.st_size : 0));
-        }
-    }
-    return hash;
-}
-
 bool python_find(struct suite *suite, const char *package, const char **program, struct error *err)
 {
     struct arena *arena = suite->arena;
@@ -146,7 +97,9 @@ bool python_find(struct suite *suite, const char *package, const char **program,
                        programs.items[i], package);
         } else if (ran) {
             *program = programs.items[i];
-            suite->environment = suite->matrix ? hash_installed(arena, suite->project, answer) : 0;
+            struct strings folders = { answer.items + 3, answer.count - 3, 0 };
+            suite->environment =
+                suite->matrix ? installed_hash(arena, suite->project, answer.items[2], folders) : 0;
             return true;
         }
         if (!i || problem.kind == ERROR_INTERRUPTED)
