@@ -114,8 +114,7 @@ def quick(folder: Path, options: argparse.Namespace) -> bool:
     ]
     print_table(["figure", "measured", "target", "met"], rows)
     if options.audit:
-        # A limit in time takes the place of the budget, which would cut the audit short.
-        cpu_s(folder, *run, "--max-time=1h", f"--audit={options.audit}", "--", *options.passed)
+        cpu_s(folder, *run, f"--audit={options.audit}", "--", *options.passed)
         matrix = export(folder, "--store", store)
     audited, wrong = matrix["run"]["audited"], matrix["run"]["audit_disagreed"]
     print(f"\n{wrong} of {audited} audited cells are wrong.")

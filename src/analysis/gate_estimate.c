@@ -4,7 +4,8 @@
 
 /* Tests of the gate that have not met the mutant are taken to catch it as often as those that have.
  * One catch is left out of that rate, since only caught mutants are asked about. So a mutant with
- * one known catcher, outside the gate, counts as missed. */
+ * one known catcher, outside the gate, counts as missed. A hang is put to one test only, and
+ * mostly stops the others too. */
 static double chance_of_catch(const struct catches *catches, const struct mutant *mutant,
                               struct ids catchers, struct bitset gate)
 {
@@ -19,10 +20,10 @@ static double chance_of_catch(const struct catches *catches, const struct mutant
         if (!catches->votes[t] || (cell && cell->searched))
             continue;
         met += row_has(&mutant->row, t);
-        caught += cell && outcome_catches(cell->outcome);
+        caught += cell ? outcome_catches(cell->outcome) + outcome_is_hang(cell->outcome) : 0;
         open += !row_has(&mutant->row, t) && bitset_has(gate, t);
     }
-    return caught > 1 ? 1 - pow(1 - (caught - 1) / met, open) : 0;
+    return caught > 1 ? 1 - pow(fmax(0, 1 - (caught - 1) / met), open) : 0;
 }
 
 struct gate_estimate estimate_gate(const struct selector *selector, const struct goal *goal)

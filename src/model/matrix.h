@@ -281,6 +281,12 @@ static inline bool outcome_catches(enum outcome outcome)
     return outcome >= OUTCOME_FAIL;
 }
 
+/* The test was stopped at a limit. */
+static inline bool outcome_is_hang(enum outcome outcome)
+{
+    return outcome == OUTCOME_TIMEOUT || outcome == OUTCOME_MEMORY;
+}
+
 /* A kill shows that the test checks something. */
 static inline bool outcome_kills(enum outcome outcome, const struct mutant *mutant)
 {

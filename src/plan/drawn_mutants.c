@@ -3,7 +3,7 @@
 #include "plan/state.h"
 
 /* A mutant meets tests until so many have caught it, or it has met so many. */
-enum { ENOUGH_CATCHES = 3, MOST_TESTS = 16 };
+enum { ENOUGH_CATCHES = 3, MOST_TESTS = 15 };
 /* Enough for a range of about five points each way. */
 enum { MOST_MUTANTS = 200 };
 /* Until so many are caught, there is hardly an estimate. Each takes about so many cells. */
@@ -20,35 +20,43 @@ double drawn_mutants_share(const struct plan *plan)
     return plan->drawn.caught < FIRST_CAUGHT ? FIRST_SHARE : LATER_SHARE;
 }
 
-/* The same on each run with the same seed, so that a later one goes on from the stored cells. */
-static struct ids shuffled_executors(struct arena *arena, struct plan *plan, uint32_t m)
+/* The same on each run with the same seed, so that a later one goes on from the stored cells. The
+ * slow ones come last, since most mutants are caught before. */
+static struct ids drawn_executors(struct arena *arena, struct plan *plan, uint32_t m)
 {
-    struct ids tests = { 0 };
+    struct ids tests = { 0 }, ordered = { 0 };
     for (size_t i = 0; i < plan->usable.count; i++)
         if (ids_contain(own_of(plan, plan->usable.items[i])->executed, m))
             LIST_PUSH(arena, &tests, plan->usable.items[i]);
     rng_shuffle(&(struct rng){ hash_text(plan->matrix->mutants.items[m].id, plan->goal.seed) },
                 tests);
-    tests.count = tests.count < MOST_TESTS ? tests.count : MOST_TESTS;
-    return tests;
+    for (int slow = 0; slow <= 1; slow++)
+        for (size_t i = 0; i < tests.count && i < MOST_TESTS; i++)
+            if (estimate_is_slow(plan, tests.items[i]) == slow)
+                LIST_PUSH(arena, &ordered, tests.items[i]);
+    return ordered;
 }
 
-/* None once the mutant has met enough tests. Each batch is as large as all before it. */
+static bool has_met_enough(const struct row *row, struct ids met)
+{
+    uint32_t catches = 0;
+    for (size_t i = 0; i < met.count; i++) {
+        enum outcome outcome = row_outcome(row, met.items[i]);
+        catches += outcome_is_hang(outcome) ? ENOUGH_CATCHES : outcome_catches(outcome);
+    }
+    return catches >= ENOUGH_CATCHES;
+}
+
+/* None once the mutant has met enough tests. The first meets it alone, since a hang is dear. */
 static struct ids next_batch(struct arena *arena, struct plan *plan, uint32_t m)
 {
-    struct ids tests = shuffled_executors(arena, plan, m), open = { 0 };
+    struct ids tests = drawn_executors(arena, plan, m), open = { 0 };
     uint32_t *met = &plan->mutants[m].drawn_tests;
-    while (!open.count && *met < tests.count) {
-        uint32_t catches = 0;
-        for (size_t i = 0; i < *met; i++)
-            catches += outcome_catches(row_outcome(row_of(plan, m), tests.items[i]));
-        if (catches >= ENOUGH_CATCHES)
-            break;
-        for (size_t end = *met ? 2 * *met : ENOUGH_CATCHES; *met < end && *met < tests.count;
-             ++*met)
+    while (!open.count && *met < tests.count &&
+           !has_met_enough(row_of(plan, m), (struct ids){ tests.items, *met, 0 }))
+        for (size_t end = 2 * (size_t)*met + 1; *met < end && *met < tests.count; ++*met)
             if (cell_is_open(plan, m, tests.items[*met]))
                 LIST_PUSH(arena, &open, tests.items[*met]);
-    }
     ids_sort(&open);
     return open;
 }

@@ -7,6 +7,8 @@
  * many times the overhead, since it may have started a server or met a hang. */
 #define LEARNING_RATE 0.1
 #define MOST_SURPRISE 4
+/* A slow test takes this many times the mean. */
+#define SLOW_TIMES 10
 /* A failure that takes this many times the test's clean time is the mutant's cost. */
 #define SLOW_FAILURE_TIMES 2
 /* In a process that takes this long to start, each test gets a fork. In smaller ones, most share.
@@ -61,7 +63,22 @@ bool estimate_loads(const struct plan *plan, uint32_t m)
 
 static double own_ms(const struct plan *plan, uint32_t t)
 {
-    return fmax(0, plan->matrix->tests.items[t].cost_ms);
+    double switched_ms = plan->tests[t].switched_ms;
+    return switched_ms ? switched_ms : fmax(0, plan->matrix->tests.items[t].cost_ms);
+}
+
+/* The switch makes a busy test several times slower, and a warm process a short one quicker. */
+static void learn_switched_times(struct plan *plan, const struct task *task)
+{
+    bool is_warm = task->trace || (task->kind == TASK_CELLS && !task->loads);
+    for (size_t i = 0; plan->can.keeps_files && is_warm && i < task->tests.count; i++)
+        if (task->results[i].outcome == OUTCOME_PASS && task->results[i].ms > 0)
+            plan->tests[task->tests.items[i]].switched_ms = task->results[i].ms;
+}
+
+bool estimate_is_slow(const struct plan *plan, uint32_t t)
+{
+    return plan->matrix->tests.items[t].cost_ms > SLOW_TIMES * plan->mean_test_ms;
 }
 
 double estimate_test_ms(const struct plan *plan, uint32_t t)
@@ -175,15 +192,12 @@ static void expect_hangs(struct plan *plan, uint32_t hung, double ms)
             plan->mutants[m].overrun_ms += ms / tried;
 }
 
-void estimate_learn(struct plan *plan, const struct task *task)
+static void learn_overheads(struct plan *plan, const struct task *task)
 {
     struct costs *costs = &plan->costs;
-    if (task->stopped || task->unbuilt || !task->tests.count)
-        return;
     double surprise_ms = task->spent_ms - estimate_task_ms(plan, task);
     for (size_t i = 0; i < task->tests.count; i++)
-        if (task->results[i].outcome == OUTCOME_TIMEOUT ||
-            task->results[i].outcome == OUTCOME_MEMORY) {
+        if (outcome_is_hang(task->results[i].outcome)) {
             plan->mutants[task->mutant].overrun_ms += fmax(0, surprise_ms);
             if (plan->can.keeps_files && task->purpose == PURPOSE_VERDICT)
                 expect_hangs(plan, task->mutant, fmax(0, surprise_ms));
@@ -209,4 +223,13 @@ void estimate_learn(struct plan *plan, const struct task *task)
         learn(&costs->task_ms, &costs->tasks_seen, costs->task_ms + surprise_ms);
     else if (!task->controls.count)
         learn(&costs->cell_ms, &costs->cells_seen, costs->cell_ms + surprise_ms / count);
+}
+
+void estimate_learn(struct plan *plan, const struct task *task)
+{
+    if (task->stopped || task->unbuilt || !task->tests.count)
+        return;
+    learn_switched_times(plan, task);
+    if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
+        learn_overheads(plan, task);
 }

@@ -423,8 +423,7 @@ void plan_record(struct plan *plan, const struct task *task)
         plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(plan, task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
-    if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)
-        estimate_learn(plan, task);
+    estimate_learn(plan, task);
     if (task->kind == TASK_CELLS) {
         sabotage_watch(plan, task);
         keep_list_record(plan, task);

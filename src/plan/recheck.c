@@ -254,8 +254,7 @@ static void add_entry(struct plan *plan, const struct task *task, struct ids tes
     struct entry entry = { task->mutant, tests, false };
     for (size_t i = 0; i < task->tests.count; i++) {
         enum outcome outcome = task->results[i].outcome;
-        entry.ended_badly |=
-            outcome == OUTCOME_CRASH || outcome == OUTCOME_TIMEOUT || outcome == OUTCOME_MEMORY;
+        entry.ended_badly |= outcome == OUTCOME_CRASH || outcome_is_hang(outcome);
     }
     LIST_PUSH(plan->arena, &plan->recheck->entries, entry);
     plan->clean->has_met_mutants = true;

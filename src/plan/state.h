@@ -13,7 +13,8 @@ struct test_state {
     /* As last seen. Its cells are dropped when these change. */
     bool sound;
     enum isolation least;
-    bool busy; /* in a task that seeks its verdict */
+    double switched_ms; /* its last pass in a process that keeps files loaded; 0 before that */
+    bool busy;          /* in a task that seeks its verdict */
     struct own own;
     bool has_own;
     enum trace_quality own_quality;
@@ -111,6 +112,7 @@ struct plan {
 
     struct costs costs;
     double mean_test_ms;            /* once verdicts are sought */
+    double slow_verdicts_ms;        /* spent on the verdicts of slow tests */
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
     double rows_ms, rows_done_ms;   /* sums of `row_ms` */
@@ -309,6 +311,8 @@ void audit_record(struct plan *plan, const struct task *task);
 void estimate_begin(struct plan *plan);
 /* Whether the mutant needs a load or a build of its own. */
 bool estimate_loads(const struct plan *plan, uint32_t mutant);
+/* Whether the test takes many times the mean. */
+bool estimate_is_slow(const struct plan *plan, uint32_t test);
 double estimate_test_ms(const struct plan *plan, uint32_t test);
 double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 /* Whether a search of that cell is to keep the test's shared set-up for the next. */

@@ -23,6 +23,10 @@
 #define TAUTOLOGY_WORTH 10
 /* A factor on that, for a test whose source shows only weak checks. */
 #define WEAK_WORTH 2
+/* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
+#define HANG_TIMES 5
+/* Slow tests go before their turn for at most this share of the time. */
+#define SLOW_SHARE 0.25
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
@@ -79,6 +83,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
 {
     double all_ms = 0, left_ms = plan_left_ms(plan), test_ms = estimate_test_ms(plan, t);
     bool searches = may_search(plan, t);
+    left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
     double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
@@ -173,7 +178,7 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
            (profile->checked || plan->goal.reference || !own_of(plan, t)->mutants.count);
 }
 
-static struct step best_step(struct arena *arena, struct plan *plan, uint32_t t)
+static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     plan->tests[t].waits_for_mutant = false;
     if (!seeks_verdict(plan, t))
@@ -211,14 +216,6 @@ static struct step best_step(struct arena *arena, struct plan *plan, uint32_t t)
         finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
     offer(&best, finish);
     return best;
-}
-
-/* A test without a verdict stays in the gate, so that of a slow test is worth more. */
-static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
-{
-    struct step step = best_step(arena, plan, t);
-    step.value *= fmax(1, plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms);
-    return step;
 }
 
 static void count_verdicts(struct plan *plan)
@@ -268,7 +265,8 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
         const struct test_state *state = &plan->tests[other];
         bool comes = !plan->can.isolate ||
                      (!state->busy && state->value > 0 && !state->kills &&
-                      ((loads && !plan->can.shortcuts) || is_neighbour(plan, t, other)) &&
+                      ((loads && !plan->can.shortcuts) ||
+                       (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
                       ids_contain(own_of(plan, other)->mutants, m));
         if (comes && other != t && cell_is_open(plan, m, other) &&
             estimate_test_ms(plan, other) < room_ms) {
@@ -298,12 +296,23 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
     return batch;
 }
 
+/* A test without a verdict stays in the gate, so that of a slow test is worth more. Each of its
+ * misses takes the time of many other verdicts, so that worth wears off, and is rationed. */
+static double worth_of(const struct plan *plan, uint32_t t)
+{
+    if (estimate_is_slow(plan, t) && plan->slow_verdicts_ms + estimate_test_ms(plan, t) >
+                                         SLOW_SHARE * plan->spent_ms[PURPOSE_VERDICT])
+        return 1;
+    return fmax(1, plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms /
+                       (1 + plan->tests[t].tries));
+}
+
 /* Its value to the worker that asks, which may have to drop the set-up that it keeps. */
 static double value_here(const struct plan *plan, uint32_t t)
 {
     const char *file = plan->set_up[plan->asking];
-    double value = plan->tests[t].value;
-    if (!file || text_equal(file, plan->matrix->tests.items[t].file))
+    double value = plan->tests[t].value ? plan->tests[t].value * worth_of(plan, t) : 0;
+    if (!value || !file || text_equal(file, plan->matrix->tests.items[t].file))
         return value;
     double setup_ms =
         plan->can.keeps_files ? plan->matrix->tests.items[t].setup_ms : fork_setup_ms(plan, t);
@@ -385,6 +394,8 @@ void verdicts_record(struct plan *plan, const struct task *task)
 {
     if (task->kind == TASK_LONE)
         own_index_loading(plan->own_index);
+    if (task->purpose == PURPOSE_VERDICT && estimate_is_slow(plan, *task->tests.items))
+        plan->slow_verdicts_ms += task->spent_ms;
     for (size_t i = 0; i < task->tests.count; i++) {
         uint32_t t = task->tests.items[i];
         struct result result = task->results[i];

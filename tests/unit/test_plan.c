@@ -324,7 +324,9 @@ static void test_a_slow_test_does_not_wait_for_the_hard_ones(void **state)
     world.first_extra_ms = 200 * TEST_MS;
     world.searches = true;
     struct simulation quick = begin(world, (struct plan_goal){ .quick = true });
-    assert_false(advance(&quick, 1000));
+    assert_false(advance(&quick, 300));
+    assert_string_equal(verdict_of(&quick, 0), "incomplete"); /* the easy ones go first */
+    assert_false(advance(&quick, 700));
     assert_string_equal(verdict_of(&quick, 0), "DEFER");
     assert_in_range(rank(&quick)->verdict_counts[VERDICT_UNMEASURED], 20, 199);
 }
