@@ -149,7 +149,8 @@ static void answer(struct simulation *simulation, struct task *task)
     }
     meet_state(simulation, task);
     task->events = finish(world->arena, &packed);
-    task->spent_ms = 1 + TEST_MS * (double)task->tests.count;
+    task->spent_ms = 1 + TEST_MS * (double)task->tests.count +
+                     (ids_contain(task->tests, 0) ? world->first_extra_ms : 0);
     simulation->cells += task->kind == TASK_CELLS ? task->tests.count : 0;
     simulation->by_kind[task->kind]++;
 }
