@@ -29,7 +29,10 @@
 #define SLOW_SHARE 0.25
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
-enum { LATE_KILL_TRIES = 5, BACKING_BATCH = 2, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
+enum { LATE_KILL_TRIES = 5, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
+
+/* Each batch of backers is as large as all before it, within these sizes. */
+enum { FEWEST_BACKERS = 2, MOST_BACKERS = 16 };
 
 struct step {
     enum task_kind kind;
@@ -125,7 +128,8 @@ static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_
 {
     const struct test *tests = plan->matrix->tests.items;
     struct ids missing = rows_missing(arena, plan, m), backers = { 0 };
-    size_t wanted = BACKING_BATCH + plan->mutants[m].tried;
+    size_t wanted = FEWEST_BACKERS + plan->mutants[m].tried;
+    wanted = wanted < MOST_BACKERS ? wanted : MOST_BACKERS;
     for (int near = 1; near >= 0 && !backers.count; near--)
         for (size_t i = 0; i < missing.count && backers.count < wanted; i++) {
             uint32_t other = missing.items[i];

@@ -17,6 +17,9 @@ enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 50 };
 
 /* The plan of `admit` ends itself this far into --max-time, and so can sum up. */
 #define LIMIT_SHARE 0.8
+/* The project's command is slower the first time in a copy, and a JVM compiles on other threads,
+ * whose time no task accounts for. */
+#define OWN_COMMAND_SHARE 0.85
 
 static bool save_matrix(struct run_state *state, struct error *err)
 {
@@ -155,7 +158,7 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
     /* A build tool may cost far more than its tests. Then a suite-time is its CPU, and the builds
      * count against the budget too. */
     if (goal.quick && check.cpu_ms > engine->clean->suite_ms) {
-        goal.own_command_ms = check.cpu_ms;
+        goal.own_command_ms = OWN_COMMAND_SHARE * check.cpu_ms;
         goal.spent_ms = clock_cpu_ms() - engine->clean->first_run_ms;
     }
     /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
