@@ -136,6 +136,7 @@ static const char *add_estimated_yield(struct arena *arena, struct overview *ove
                                        struct gate_estimate estimate)
 {
     const char *range = range_text(arena, estimate.range);
+    /* No sample shows that nothing is lost, so it never says 100%. */
     add_figure(arena, overview, "A gate would catch",
                arena_printf(arena, "about %s", percent_text(arena, fmin(estimate.share, 0.99))),
                arena_printf(

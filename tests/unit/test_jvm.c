@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "runners/jvm/exclusions.h"
 #include "runners/jvm/launchers.h"
 #include "runners/jvm/pom.h"
 #include "support.h"
@@ -58,6 +59,18 @@ static void test_a_jar_of_unknown_content_may_stand_for_any_source(void **state)
     assert_string_equal(build_source_of(arena, &build, "/p/libs/other.jar"), "/p/libs/other.jar");
 }
 
+static void test_each_run_of_a_parameterised_test_counts_for_that_test(void **state)
+{
+    struct gate_result result = { 0 };
+    struct gate gate = { *state, NULL, &(struct gate_request){ 0 }, &result };
+    struct exclusions exclusions = exclusions_open(&gate);
+    exclusions_note_run(&exclusions, NULL, "A", "total(int)[2]", false);
+    exclusions_note_run(&exclusions, NULL, "A", "sum(int[], Kind[])[10]", false);
+    exclusions_note_run(&exclusions, NULL, "A", "old[0: f(x)[1]]", false);
+    assert_string_equal(strings_join(*state, result.tests, " "),
+                        "A#total(int) A#sum(int[], Kind[]) A#old[0: f(x)[1]]");
+}
+
 static void test_testng_is_named_as_unsupported(void **state)
 {
     struct jvm_build build = { 0 };
@@ -74,6 +87,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_surefire_gets_late_properties_and_only_the_executions_of_mvn_test),
         ARENA_TEST(test_a_jar_of_unknown_content_may_stand_for_any_source),
+        ARENA_TEST(test_each_run_of_a_parameterised_test_counts_for_that_test),
         ARENA_TEST(test_testng_is_named_as_unsupported),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

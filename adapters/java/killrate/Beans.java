@@ -1,6 +1,7 @@
 package killrate;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,8 +23,9 @@ final class Beans {
     /** The singletons of the contexts that have started since the last call, without proxies. */
     static List<Object> takeNew() {
         List<Object> beans = new ArrayList<>();
+        if (!HAS_SPRING) return beans;
         try {
-            for (Object context : HAS_SPRING ? contexts() : beans) {
+            for (Object context : contexts()) {
                 if (SEEN.add(context)) addSingletons(context, beans);
             }
         } catch (ReflectiveOperationException unknownVersion) {
@@ -33,8 +35,8 @@ final class Beans {
     }
 
     private static List<Object> contexts() throws ReflectiveOperationException {
-        Class<?> owner = Class.forName(TEST_CONTEXT + "cache.DefaultCacheAwareContextLoaderDelegate");
-        Object cache = read(owner, "defaultContextCache", null);
+        String owner = TEST_CONTEXT + "cache.DefaultCacheAwareContextLoaderDelegate";
+        Object cache = read(Class.forName(owner), "defaultContextCache", null);
         return new ArrayList<>(((Map<?, ?>) read(cache.getClass(), "contextMap", cache)).values());
     }
 
@@ -53,10 +55,12 @@ final class Beans {
                         .invoke(context);
         Class<?> registry =
                 Class.forName("org.springframework.beans.factory.config.SingletonBeanRegistry");
-        Class<?> proxies = Class.forName("org.springframework.aop.framework.AopProxyUtils");
+        Method targetOf =
+                Class.forName("org.springframework.aop.framework.AopProxyUtils")
+                        .getMethod("getSingletonTarget", Object.class);
         for (String name : (String[]) registry.getMethod("getSingletonNames").invoke(factory)) {
             Object bean = registry.getMethod("getSingleton", String.class).invoke(factory, name);
-            Object target = proxies.getMethod("getSingletonTarget", Object.class).invoke(null, bean);
+            Object target = targetOf.invoke(null, bean);
             to.add(target == null ? bean : target);
         }
     }

@@ -58,7 +58,8 @@ final class Snapshot {
     /** Takes in those of the objects that are the project's. */
     synchronized void adoptObjects(List<Object> objects) {
         for (Object object : objects) {
-            Saved saved = object != null && Load.isOfProject(object.getClass()) ? Saved.of(object) : null;
+            boolean isOwn = object != null && Load.isOfProject(object.getClass());
+            Saved saved = isOwn ? Saved.of(object) : null;
             if (saved != null) add(saved, this);
         }
     }

@@ -1,5 +1,7 @@
 package killrate;
 
+import static killrate.Beans.HAS_SPRING;
+
 import java.util.ArrayList;
 import java.util.List;
 
@@ -10,7 +12,6 @@ import java.util.List;
 public final class Visits {
     private static final int VISITS_PER_CHECK = 4096;
     private static final int COUNTERS = Integer.getInteger("killrate.counters", 0);
-    private static final boolean HAS_SPRING = Beans.HAS_SPRING;
 
     /** By counter: whether it has run in a static initialiser, or as Spring started a context. */
     private static final boolean[] IN_INITIALISER = new boolean[COUNTERS];

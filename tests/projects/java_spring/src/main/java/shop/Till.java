@@ -7,7 +7,8 @@ import org.springframework.util.ConcurrentReferenceHashMap;
 @Component
 public class Till {
     private final Tax tax;
-    private final ConcurrentReferenceHashMap<Integer, Integer> fees = new ConcurrentReferenceHashMap<>();
+    private final ConcurrentReferenceHashMap<Integer, Integer> fees =
+            new ConcurrentReferenceHashMap<>();
     private Integer deposit;
 
     Till(Tax tax) { this.tax = tax; }
