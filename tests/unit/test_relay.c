@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/shell.h"
-#include "runners/jvm/overlay.h"
+#include "runners/jvm/shared_constants.h"
 #include "runners/relay/result_tracker.h"
 #include "support.h"
 
