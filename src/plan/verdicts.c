@@ -301,14 +301,17 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
 }
 
 /* A test without a verdict stays in the gate, so that of a slow test is worth more. Each of its
- * misses takes the time of many other verdicts, so that worth wears off, and is rationed. */
+ * misses takes the time of many other verdicts, so that worth wears off, and is rationed. A search
+ * seldom misses. */
 static double worth_of(const struct plan *plan, uint32_t t)
 {
+    double worth = plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms;
+    if (may_search(plan, t))
+        return fmax(1, worth);
     if (estimate_is_slow(plan, t) && plan->slow_verdicts_ms + estimate_test_ms(plan, t) >
                                          SLOW_SHARE * plan->spent_ms[PURPOSE_VERDICT])
         return 1;
-    return fmax(1, plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms /
-                       (1 + plan->tests[t].tries));
+    return fmax(1, worth / (1 + plan->tests[t].tries));
 }
 
 /* Its value to the worker that asks, which may have to drop the set-up that it keeps. */

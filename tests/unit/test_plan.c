@@ -323,13 +323,16 @@ static void test_a_slow_test_does_not_wait_for_the_hard_ones(void **state)
         row_set(*state, &truth->mutants.items[m].row, 0, OUTCOME_FAIL, true);
     struct world world = world_of(*state, truth);
     world.first_extra_ms = 200 * TEST_MS;
-    world.searches = true;
-    struct simulation quick = begin(world, (struct plan_goal){ .quick = true });
-    assert_false(advance(&quick, 300));
-    assert_string_equal(verdict_of(&quick, 0), "incomplete"); /* the easy ones go first */
-    assert_false(advance(&quick, 700));
-    assert_string_equal(verdict_of(&quick, 0), "DEFER");
-    assert_in_range(rank(&quick)->verdict_counts[VERDICT_UNMEASURED], 20, 199);
+    for (int searches = 0; searches <= 1; searches++) {
+        world.searches = searches;
+        struct simulation quick = begin(world, (struct plan_goal){ .quick = true });
+        assert_false(advance(&quick, 300));
+        /* Where a miss is dear, the easy ones go first. */
+        assert_string_equal(verdict_of(&quick, 0), searches ? "DEFER" : "incomplete");
+        assert_false(advance(&quick, 700));
+        assert_string_equal(verdict_of(&quick, 0), "DEFER");
+        assert_in_range(rank(&quick)->verdict_counts[VERDICT_UNMEASURED], 20, 199);
+    }
 }
 
 static void test_the_audit_has_its_share_before_the_end(void **state)
