@@ -9,12 +9,12 @@
 enum { RECENT_TRIES = 8 };
 
 struct test_state {
-    uint32_t kills;
-    /* As last seen. Its cells are dropped when these change. */
-    bool sound;
-    enum isolation least;
     double switched_ms; /* its last pass in a process that keeps files loaded; 0 before that */
-    bool busy;          /* in a task that seeks its verdict */
+    uint32_t kills;
+    /* As last seen. Its cells are dropped when these two change. */
+    enum isolation least;
+    bool sound;
+    bool busy; /* in a task that seeks its verdict */
     struct own own;
     bool has_own;
     enum trace_quality own_quality;

@@ -137,7 +137,8 @@ def test_a_search_serves_a_module_that_only_the_tests_import(project):
     project.write(
         {
             "calc.py": "".join(f"def add_{n}(a):\n    return a + {n + 1}\n" for n in numbers),
-            "test_calc.py": f"import os\ndef note(): print(os.getpid(), file=open({unshared!r}, 'a'))\n"
+            "test_calc.py": "import os\n"
+            + f"def note(): print(os.getpid(), file=open({unshared!r}, 'a'))\n"
             + "".join(test.format(n, n, f"== {n + 2}") for n in numbers)
             + test.format("weak", 0, "is not None"),
         }
