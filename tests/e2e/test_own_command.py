@@ -103,11 +103,14 @@ def test_a_threshold_that_fails_for_lack_of_demoted_tests_is_explained(project):
 
 
 def test_xdist_groups_keep_their_ids(project):
-    tests = "import pytest\n\n@pytest.mark.xdist_group('db')\ndef test_red():\n    assert 0\n"
-    project.write({"test_a.py": tests + "\ndef test_green():\n    pass\n"})
-    project.write({".killrate/nightly.txt": "test_a.py::test_red"})
+    names = [f"test_red_{n}" for n in range(30)]  # one alone could be found by a lucky hash
+    tests = "".join(f"@pytest.mark.xdist_group('db')\ndef {name}(): assert 0\n" for name in names)
+    project.write({"test_a.py": f"import pytest\n{tests}def test_green(): pass\n"})
+    as_in_pytest_8 = "import pytest\npytest.Item.__hash__ = lambda item: hash(item.nodeid)\n"
+    project.write({"conftest.py": as_in_pytest_8})
+    project.write({".killrate/nightly.txt": "".join(f"test_a.py::{name}\n" for name in names)})
     result = project.json("gate", "--", "-p", "xdist.plugin", "-n1", "--dist=loadgroup")
-    assert (result["tests"], result["demoted"]) == (["test_a.py::test_green"], 1)
+    assert (result["tests"], result["demoted"]) == (["test_a.py::test_green"], 30)
 
 
 def go_test(package, **bodies):

@@ -8,7 +8,6 @@ import pytest
 
 from .gate_order import leaves_out, leaves_unloaded, note, order
 
-_collected_as: dict[Any, str] = {}  # xdist adds a test's group to its id later
 _ids: dict[str, str] = {}  # by the id that reports have
 
 
@@ -21,7 +20,8 @@ if not hasattr(pytest, "version_tuple"):  # before pytest 7, the hook has anothe
 
 
 def pytest_itemcollected(item: Any) -> None:
-    _collected_as[item] = item.nodeid
+    """xdist adds a test's group to its id later, which also changes the item's hash."""
+    item.killrate_id = item.nodeid
 
 
 @pytest.hookimpl(trylast=True)
@@ -29,7 +29,7 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> None:
     kept: list[Any] = []
     dropped: list[Any] = []
     for item in items:
-        _ids[item.nodeid] = _collected_as.get(item, item.nodeid)
+        _ids[item.nodeid] = getattr(item, "killrate_id", item.nodeid)
         (dropped if leaves_out(_ids[item.nodeid]) else kept).append(item)
     items[:] = kept
     if dropped:
