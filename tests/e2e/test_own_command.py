@@ -106,8 +106,16 @@ def test_xdist_groups_keep_their_ids(project):
     names = [f"test_red_{n}" for n in range(30)]  # one alone could be found by a lucky hash
     tests = "".join(f"@pytest.mark.xdist_group('db')\ndef {name}(): assert 0\n" for name in names)
     project.write({"test_a.py": f"import pytest\n{tests}def test_green(): pass\n"})
-    as_in_pytest_8 = "import pytest\npytest.Item.__hash__ = lambda item: hash(item.nodeid)\n"
-    project.write({"conftest.py": as_in_pytest_8})
+    as_pytest_8_with_xdist_3_8 = """
+        import pytest
+
+        pytest.Item.__hash__ = lambda item: hash(item.nodeid)
+
+        def pytest_collection_modifyitems():
+            plain = pytest.Item.nodeid.fget
+            pytest.Item.nodeid = property(lambda item: plain(item) + "@db" * ("red" in item.name))
+    """
+    project.write({"conftest.py": as_pytest_8_with_xdist_3_8})
     project.write({".killrate/nightly.txt": "".join(f"test_a.py::{name}\n" for name in names)})
     result = project.json("gate", "--", "-p", "xdist.plugin", "-n1", "--dist=loadgroup")
     assert (result["tests"], result["demoted"]) == (["test_a.py::test_green"], 30)
