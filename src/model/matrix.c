@@ -223,8 +223,7 @@ bool outcomes_agree(enum outcome a, enum outcome b)
 {
     static const struct mutant sharp;
     /* A loop that appends for ever meets whichever limit comes first. */
-    bool exhausted = (a == OUTCOME_TIMEOUT && b == OUTCOME_MEMORY) ||
-                     (a == OUTCOME_MEMORY && b == OUTCOME_TIMEOUT);
+    bool exhausted = outcome_is_hang(a) && outcome_is_hang(b);
     return exhausted || (outcome_catches(a) == outcome_catches(b) &&
                          outcome_kills(a, &sharp) == outcome_kills(b, &sharp) &&
                          (a == OUTCOME_UNKNOWN) == (b == OUTCOME_UNKNOWN));
