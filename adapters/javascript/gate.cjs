@@ -14,7 +14,7 @@ function waitForJest() {
   const patched = new WeakSet();
   Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...more) {
     const exported = load.call(this, request, ...more);
-    if (/\/jest-circus\/(build\/)?runner\.js$/.test(request) && !/jest-circus/.test(more[0]?.id))
+    if (/\/jest-circus\/(build\/)?runner\.js$/.test(request) && !/jest-(circus|parts)/.test(more[0]?.id))
       return require("./jest-listener.cjs").withListener(exported.default ?? exported);
     if (/\/@jest\/test-sequencer\/build\/index\.js$/.test(request) && !patched.has(exported)) {
       patched.add(exported);
@@ -29,6 +29,19 @@ function waitForJest() {
     }
     return exported;
   };
+}
+
+/**
+ * The first run has compiled every file, and Jest keeps them under a key of its whole configuration.
+ * @param {string} folder
+ */
+function shareJestCache(folder) {
+  process.env.KILLRATE_TOOL = folder;
+  process.argv.push(
+    "--coverage=false",
+    `--cacheDirectory=${__dirname}/cache`,
+    `--testRunner=${__dirname}/jest-runner.cjs`,
+  );
 }
 
 /** @param {string} folder */
@@ -50,10 +63,12 @@ function joinVitest(folder) {
 if (process.env.KILLRATE_PLAN) {
   const mocha = /^(.*\/mocha)\/bin\/_?mocha(\.js)?$/.exec(main);
   const vitest = /^(.*\/vitest)\/vitest\.mjs$/.exec(main);
+  const jest = /^(.*\/jest)\/bin\/jest\.js$/.exec(main);
   const isManager = /\/(npm|npx|pnpm|yarn)(-cli)?(\.c?js)?$/.test(main);
   if (mocha) joinMocha(mocha[1]);
   else if (vitest) joinVitest(vitest[1]);
   else if (!isManager) waitForJest();
+  if (jest && process.env.KILLRATE_IN_COPY) shareJestCache(jest[1]);
   const mayBeTestFile = main && !main.includes("/node_modules/") && !isManager;
   if (mayBeTestFile && !process.execArgv.includes("--test")) require("./node-file.cjs").follow();
 }

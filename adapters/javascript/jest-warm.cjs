@@ -36,6 +36,8 @@ class Environment {
     const report = reporter(environment, this.ids);
     this.onWaiting = () => onLoaded?.(this);
     this.savedEnv = { ...this.global.process.env };
+    // Each environment would parse the switched files' maps anew, only to name lines in a stack.
+    runtime.getSourceMaps = () => undefined;
     catchExit(this.global.process);
     addListener(environment, (event, state) => {
       if (event.name === "setup") this.expect = event.runtimeGlobals.expect;
@@ -173,11 +175,13 @@ function runnerFor(globalConfig) {
   const configs = [...contexts.keys()].map((context) => context.config);
   /** @type {Map<string, Environment>} */
   const environments = new Map();
-  const testsAt = (/** @type {string} */ file) => files.filter((test) => test.path === file);
+  /** @type {(file: string) => any[]} in this process's project, and in those after it */
+  const testsAt = (file) => files.filter((test) => test.path === file).slice(plan.configuration);
   return {
     holds: [globalConfig, ...configs].some((config) => config.globalSetup),
     checkTypes: configs.length === 1 ? tsJestChecker(configs[0]) : undefined,
-    objects: (file) => (testsAt(file).length === 1 ? undefined : "refused"),
+    objects: (file) => (testsAt(file).length ? undefined : "refused"),
+    hasMore: (file) => testsAt(file).length > 1,
     async load(file, pass) {
       let environment = environments.get(file);
       // An environment opens each file only once.

@@ -19,7 +19,7 @@ const DEEP_FRAMES = 200;
 
 /** @type {Limit} */
 let limit = { cpuMs: Infinity, wallMs: Infinity };
-/** @type {{wall: bigint, cpuMs: number} | undefined} when the code was first seen to be busy */
+/** @type {{wall: bigint, cpuMs?: number} | undefined} when the code was first seen to be busy */
 let busySince;
 /** @type {Error | undefined} why the code is being stopped; it may catch that and go on */
 let stopped;
@@ -42,8 +42,11 @@ function cpuMs() {
 
 /** The CPU time includes other threads', and the clock other processes', so both must agree. */
 function isPastCpuLimit() {
-  busySince ??= { wall: clock(), cpuMs: cpuMs() };
+  busySince ??= { wall: clock() };
   const wallMs = Number(clock() - busySince.wall) / 1e6;
+  // Asking for the CPU time costs more than most tests.
+  if (wallMs < 1) return false;
+  busySince.cpuMs ??= cpuMs();
   return wallMs > limit.cpuMs && cpuMs() - busySince.cpuMs > limit.cpuMs;
 }
 

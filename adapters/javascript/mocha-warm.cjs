@@ -120,9 +120,9 @@ function trimRunner(runner, options) {
   runner.grepTotal = () => 1;
   if (!options.checkLeaks) runner.globalProps = () => [];
   // Mocha lets the event loop turn for each kind of hook in each suite, even where there is none.
-  // The turns before and after each test stay.
+  // The turn after each test stays.
   runner.hook = function (/** @type {string} */ name, /** @type {() => void} */ done) {
-    const waits = this.suite.root || this.suite.getHooks(name).length;
+    const waits = (this.suite.root && name === "afterEach") || this.suite.getHooks(name).length;
     return waits ? hook.call(this, name, done) : queueMicrotask(done);
   };
 }

@@ -20,6 +20,7 @@ const plan = {
   pass: values("pass")[0],
   temp: values("temp")[0],
   clean: values("clean")[0],
+  configuration: Number(values("configuration")[0]),
   tests: new Set(values("test")),
   files: values("file"),
   others: new Set(values("other")),

@@ -20,8 +20,8 @@ const { vi } = await partOfVitest("index");
 const { startTests } = await partOfVitest("browser");
 const getTestFn = Base.getTestFn ?? (await partOfVitest("suite")).getFn;
 
-/** @type {Record<string, string | null>} what each test file needs; null if it has two projects */
-const kinds = JSON.parse(readFileSync(`${plan.pass}.kinds`, "utf8"));
+/** @type {Record<string, {kind: string, hasMore: boolean}>} a worker serves test files of one kind */
+const testFiles = JSON.parse(readFileSync(`${plan.pass}.files`, "utf8"));
 
 /** One load of a file. Vitest finds that file for ever, and this waits for a pass before each. */
 class Load extends ReportingRunner {
@@ -199,9 +199,10 @@ export default class Runner extends Base {
       holds: Boolean(process.env.KILLRATE_HOLDS),
       /** @type {(file: string, restart: boolean) => string | undefined} */
       objects(file, restart) {
-        if (!kinds[file]) return "refused";
-        return restart || kinds[file] !== kinds[first] ? "spent" : undefined;
+        if (!testFiles[file]) return "refused";
+        return restart || testFiles[file].kind !== testFiles[first].kind ? "spent" : undefined;
       },
+      hasMore: (/** @type {string} */ file) => Boolean(testFiles[file]?.hasMore),
       load: (/** @type {string} */ file) => {
         if (loads++) this.forgetLoad(executor);
         return this.loadFile(file, addHooks);

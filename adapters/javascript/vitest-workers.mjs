@@ -27,23 +27,27 @@ function kindOf({ project, moduleId, pool }) {
 /** @type {(vitest: any, filter: string[]) => Promise<void>} */
 export async function keepWorker(vitest, filter) {
   const specifications = await vitest.globTestSpecifications(filter);
-  const kinds = {};
-  for (const each of specifications)
-    kinds[each.moduleId] = each.moduleId in kinds ? null : kindOf(each);
-  writeFileSync(`${plan.pass}.kinds`, JSON.stringify(kinds));
+  specifications.sort((a, b) => a.project.name.localeCompare(b.project.name));
+  /** @type {(file: string) => any[]} in this process's project, and in those after it */
+  const specificationsOf = (file) =>
+    specifications.filter((each) => each.moduleId === file).slice(plan.configuration);
+  const files = {};
+  for (const { moduleId } of specifications) {
+    const [own, next] = specificationsOf(moduleId);
+    if (own) files[moduleId] = { kind: kindOf(own), hasMore: Boolean(next) };
+  }
+  writeFileSync(`${plan.pass}.files`, JSON.stringify(files));
   const holds = [vitest, ...vitest.projects].some(({ config }) => config.globalSetup.length);
   process.env.KILLRATE_HOLDS = holds ? "1" : "";
   relay.forgetOpenedFiles();
   warm.announce({ holds });
   for (let pass = passes.nextPass(); pass.file; pass = passes.lastPass()) {
-    if (!kinds[pass.file]) {
+    if (!files[pass.file]) {
       send("done", { words: "refused" });
       passes.nextPass();
       continue;
     }
-    await vitest.runTestSpecifications(
-      specifications.filter((each) => each.moduleId === pass.file),
-    );
+    await vitest.runTestSpecifications(specificationsOf(pass.file).slice(0, 1));
     // A worker that dies takes the result of its pass with it.
     const [error] = vitest.state.getUnhandledErrors();
     if (error) throw error;

@@ -32,6 +32,7 @@ const clock = process.hrtime.bigint;
  * @typedef {object} Runner
  * @property {(file: string, pass: Pass) => Promise<Load>} load
  * @property {(file: string, restart: boolean) => "spent" | "refused" | undefined} objects to a load
+ * @property {(file: string) => boolean} [hasMore] configurations for it, after this process's
  * @property {boolean} [keepsOne] a load takes the place of all others
  * @property {boolean} [holds] it has global set-up to undo
  * @property {(file: string, mutated: string) => void} [checkTypes] throws if they are wrong
@@ -222,6 +223,7 @@ async function makePass(runner, restoreProcess) {
   const objection = spent
     ? "spent"
     : mustLoad && runner.objects(pass.file, loads > 0 && pass.restart);
+  if (runner.hasMore?.(pass.file)) marks.add("more");
   if (objection) return marks.add(objection);
   Object.assign(state, { mutant: pass.mutant, counter: pass.counter, hit: false, stale: false });
   state.visited = pass.trace ? new Set() : undefined;

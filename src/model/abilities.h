@@ -20,6 +20,9 @@ struct abilities {
     /* Its shortcuts keep a test file loaded, and load it anew where a test must be alone. The
      * set-up of a file is then no part of any test's time. */
     bool keeps_files;
+    /* Each test file gets its own copy of the project's modules, so a trace within the suite tells
+     * what each load runs. */
+    bool loads_apart;
     bool searches;    /* it can take a job as a search */
     bool meter_cpu;   /* `cpu_ms` binds only the test itself, in a process that has loaded it */
     bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */

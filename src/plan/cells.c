@@ -125,7 +125,7 @@ struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purp
                          .isolation = !plan->can.isolate     ? ISOLATION_SHARED
                                       : plan->goal.reference ? ISOLATION_FRESH
                                                              : row->isolation,
-                         .loads = estimate_loads(plan, m),
+                         .loads = estimate_task_loads(plan, m, tests),
                          .loading = reach_loading(arena, plan->reach, m, plan->all_tests) };
     for (size_t i = 0; i < row->cells.count; i++)
         task.hangs |= row->cells.items[i].outcome == OUTCOME_TIMEOUT && !row->reused;

@@ -61,6 +61,22 @@ bool estimate_loads(const struct plan *plan, uint32_t m)
            own_runs_at_load(plan->own_index, m);
 }
 
+bool estimate_cell_loads(const struct plan *plan, uint32_t m, uint32_t t)
+{
+    bool by_file = plan->can.loads_apart && !plan->goal.reference &&
+                   row_of(plan, m)->isolation < ISOLATION_COLD &&
+                   bitset_has(plan->goal.switched, m);
+    return estimate_loads(plan, m) && (!by_file || reach_site_loads(plan->reach, m, t));
+}
+
+bool estimate_task_loads(const struct plan *plan, uint32_t m, struct ids tests)
+{
+    bool loads = !tests.count && estimate_loads(plan, m);
+    for (size_t i = 0; i < tests.count && !loads; i++)
+        loads = estimate_cell_loads(plan, m, tests.items[i]);
+    return loads;
+}
+
 static double own_ms(const struct plan *plan, uint32_t t)
 {
     double switched_ms = plan->tests[t].switched_ms;
@@ -97,7 +113,8 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
     double load_setup_ms =
         plan->can.keeps_files ? 0 : plan->matrix->tests.items[t].setup_ms - fork_setup_ms(plan, t);
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
-           (estimate_loads(plan, m) ? plan->costs.load_ms + load_setup_ms : plan->costs.task_ms);
+           (estimate_cell_loads(plan, m, t) ? plan->costs.load_ms + load_setup_ms
+                                            : plan->costs.task_ms);
 }
 
 bool estimate_keeps_setup(const struct plan *plan, uint32_t m, uint32_t t)

@@ -159,11 +159,17 @@ static struct trace_owner *change_owner(struct reach *reach, uint32_t index)
     return &reach->owners.items[index];
 }
 
+/* Whether a trace of that quality tells one file's loading from another's. */
+static bool tells_loads(const struct reach *reach, enum trace_quality quality)
+{
+    return quality == TRACE_EXACT || (quality == TRACE_ROUGH && reach->can.loads_apart);
+}
+
 static struct trace_owner *owner_of_event(struct reach *reach, const struct event *event,
                                           enum trace_quality quality)
 {
     if (!event->test)
-        return change_owner(reach, quality == TRACE_EXACT
+        return change_owner(reach, tells_loads(reach, quality)
                                        ? group_named(reach, event->group ? event->group : "")
                                        : reach->rough_loading);
     uint32_t t = map_get(&reach->matrix->test_ids, event->test);
@@ -359,7 +365,7 @@ static bool add_affected(const struct reach *reach, uint32_t m, struct bitset ow
 static bool holds_loading(const struct reach *reach, struct bitset owners, uint32_t t)
 {
     struct test_reach test = reach->tests[t];
-    if (test.quality == TRACE_EXACT)
+    if (tells_loads(reach, test.quality))
         return bitset_has(owners, reach->every_loading) || bitset_has(owners, test.group);
     return test.quality == TRACE_NONE || bitset_has(owners, reach->rough_loading);
 }
@@ -414,6 +420,15 @@ struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t muta
         if (holds_loading(reach, owners, tests.items[i]))
             LIST_PUSH(arena, &loading, tests.items[i]);
     return loading;
+}
+
+bool reach_site_loads(struct reach *reach, uint32_t mutant, uint32_t test)
+{
+    update_index(reach);
+    const struct trace_owner *owners = reach->owners.items;
+    return !tells_loads(reach, reach->tests[test].quality) ||
+           ids_contain(owners[reach->every_loading].touched[TOUCHED_SITES], mutant) ||
+           ids_contain(owners[reach->tests[test].group].touched[TOUCHED_SITES], mutant);
 }
 
 bool reach_uses(struct reach *reach, uint32_t test, const struct mutant *mutant)

@@ -47,6 +47,8 @@ struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant
 /* Those of `tests` whose loading it may affect. */
 struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t mutant,
                          struct ids tests);
+/* Whether the loading of the test's file may run the switched mutant's site. */
+bool reach_site_loads(struct reach *reach, uint32_t mutant, uint32_t test);
 /* Whether any part of a file that the mutant edits may matter to the test, by its exact trace. */
 bool reach_uses(struct reach *reach, uint32_t test, const struct mutant *mutant);
 /* The switched mutants whose sites run while any tests are loaded. */

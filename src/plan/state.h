@@ -311,6 +311,9 @@ void audit_record(struct plan *plan, const struct task *task);
 void estimate_begin(struct plan *plan);
 /* Whether the mutant needs a load or a build of its own. */
 bool estimate_loads(const struct plan *plan, uint32_t mutant);
+/* The same for one test, and for any of several. */
+bool estimate_cell_loads(const struct plan *plan, uint32_t mutant, uint32_t test);
+bool estimate_task_loads(const struct plan *plan, uint32_t mutant, struct ids tests);
 /* Whether the test takes many times the mean. */
 bool estimate_is_slow(const struct plan *plan, uint32_t test);
 double estimate_test_ms(const struct plan *plan, uint32_t test);

@@ -204,7 +204,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
         weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
-    plan->tests[t].waits_for_load = best.value && estimate_loads(plan, best.mutant);
+    plan->tests[t].waits_for_load = best.value && estimate_cell_loads(plan, best.mutant, t);
 
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
@@ -259,7 +259,7 @@ void verdicts_begin(struct plan *plan)
 static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant_state *mutant = &plan->mutants[m];
-    bool loads = estimate_loads(plan, m);
+    bool loads = estimate_cell_loads(plan, m, t);
     size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
     double room_ms = loads && plan->can.shortcuts ? plan->costs.load_ms : INFINITY;
     struct ids batch = { 0 };

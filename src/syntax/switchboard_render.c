@@ -47,6 +47,15 @@ static void put_source(struct rendering *out, uint32_t end)
         }
 }
 
+/* A statement without a semicolon takes in the comment after it, which would hide what we add. */
+static void end_comment(struct rendering *out, const struct unit *unit, uint32_t mutant)
+{
+    TSNode root = ts_tree_root_node(out->board->tree);
+    if (unit->start < unit->end &&
+        ts_node_is_extra(ts_node_descendant_for_byte_range(root, unit->end - 1, unit->end)))
+        put(out, "\n", 1, mutant);
+}
+
 static void put_copy(struct rendering *out, const struct unit *unit, uint32_t place)
 {
     const struct edit *edit = &out->board->mutants.items[place].edit;
@@ -55,6 +64,7 @@ static void put_copy(struct rendering *out, const struct unit *unit, uint32_t pl
     put(out, source + unit->start, edit->start - unit->start, place);
     put(out, edit->text.data, edit->text.size, place);
     put(out, source + edit->end, unit->end - edit->end, place);
+    end_comment(out, unit, place);
 }
 
 static void put_range(struct rendering *out, uint32_t end, bool nested);
@@ -77,6 +87,7 @@ static void put_choice(struct rendering *out, const struct unit *unit, struct id
         } else {
             put(out, "\n", 1, NOT_FOUND);
             put_range(out, unit->end, unit->start < unit->end);
+            end_comment(out, unit, NOT_FOUND);
         }
     }
 }
@@ -101,6 +112,7 @@ static void put_unit(struct rendering *out, const struct unit *unit)
     if (unit->form == FORM_COUNT) {
         buffer_printf(&out->text, "(%sat(%u), ", prefix, unit->counter);
         put_range(out, unit->end, true);
+        end_comment(out, unit, NOT_FOUND);
         buffer_add_char(&out->text, ')');
     } else if (unit->mutants.count) {
         const char *const *braces = out->board->dialect->braces;

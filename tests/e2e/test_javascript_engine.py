@@ -60,6 +60,62 @@ def test_file_that_cannot_be_loaded_twice_gets_a_restart(project, runner, tmp_pa
     assert set((tmp_path / "log").read_text().split()) == {"switched"}
 
 
+@pytest.mark.parametrize("runner", ["vitest", "jest"])
+def test_file_of_two_projects_is_warm_and_red_if_it_is_so_in_either(project, runner, tmp_path):
+    project.env["LOG"] = str(tmp_path / "log")
+    code = "exports.size = (way, n) => { if (way === 'a') return n + 1; return n * 2; };"
+    test = """
+        const { size } = require("./code.cjs");
+        it("sizes", () => {
+          const found = size(WAY, 3);
+          const where = globalThis.__killrate ? "switched " : "on-disk ";
+          if (found !== EXPECTED) require("node:fs").appendFileSync(process.env.LOG, where);
+          expect(found).toBe(EXPECTED);
+        });
+    """
+    files = {"src/code.cjs": code, "src/code.test.js": test}
+    projects = []
+    for way, expected in ("a", 4), ("b", 6):
+        files[f"{way}.setup.js"] = f"globalThis.WAY = '{way}'; globalThis.EXPECTED = {expected};"
+        projects.append({"setupFiles": [f"./{way}.setup.js"]})
+    named = [{"test": {**each, "name": str(n), "globals": True}} for n, each in enumerate(projects)]
+    files["vitest.config.mjs"] = f"export default {json.dumps({'test': {'projects': named}})};"
+    install(project, runner, files, jest={"projects": projects})
+    cells = measure_warm(project, "--source=src", "--operators", "arithmetic")
+    assert cells == {"-": {"sizes": "fail"}, "/": {"sizes": "fail"}}
+    assert set((tmp_path / "log").read_text().split()) == {"switched"}
+
+
+def test_file_that_fails_to_load_on_the_switched_build_is_named_and_measured(project):
+    test = """
+        const { double } = require("../code.js");
+        if (globalThis.__killrate) throw new Error("no switch here");
+        it("doubles", () => require("node:assert").equal(double(3), 6));
+    """
+    install(project, "mocha", {"code.js": "exports.double = (n) => n * 2;", "test/code.js": test})
+    warned = project.killrate("run", "--quick", "--operators", "arithmetic", *QUICK).stderr
+    assert "'test/code.js' does not load on the switched build" in warned
+    assert "no switch here" in warned
+    assert list(project.export().statuses().values()) == ["caught"]
+
+
+def test_build_that_the_tests_do_without_is_never_made(project):
+    """Their script only checks types, and one of them reads the source."""
+    test = """
+        const text = require("node:fs").readFileSync("src/code.js", "utf8");
+        it("doubles", () => require("node:assert").equal(require("../src/code.js")(3), 6));
+    """
+    options = {"noEmit": True, "allowJs": True, "types": [], "lib": ["es5"], "skipLibCheck": True}
+    files = {
+        "src/code.js": "module.exports = (n) => n * 2;",
+        "test/code.js": test,
+        "check.json": json.dumps({"compilerOptions": options, "include": ["src"]}),
+    }
+    scripts = {"test": "tsc -p check.json && mocha", "build": "exit 1"}
+    install(project, "mocha", files, main="dist/code.js", scripts=scripts)
+    assert measure_warm(project, "--operators", "arithmetic") == {"/": {"doubles": "fail"}}
+
+
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     app = """
         module.exports = (request, response) => {

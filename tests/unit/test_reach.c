@@ -1,4 +1,4 @@
-/* Which tests meet the mutant of a constant that their file's loading binds. */
+/* Which tests meet a mutant that their file's loading runs. */
 #include "plan/reach.h"
 #include "support.h"
 
@@ -52,12 +52,43 @@ static void test_all_do_if_the_trace_says_nothing_of_reads(void **state)
     assert_string_equal(tests_for(*state, NULL, 0), "t0 t1 t2");
 }
 
+/* Only the loading of t0's file runs the site. */
+static size_t count_loading(struct arena *arena, bool loads_apart)
+{
+    struct matrix *matrix = matrix_from(arena, "--");
+    struct bitset switched = bitset_new(arena, 1);
+    uint32_t file = matrix_add_file(matrix, "lib.js"), site = 0;
+    LIST_PUSH(arena, &matrix->mutants.items[0].edits, (struct edit){ .file = file });
+    bitset_add(switched, 0);
+    matrix->tests.items[0].file = "a.test.js";
+    matrix->tests.items[1].file = "b.test.js";
+    struct reach *reach =
+        reach_new(matrix, (struct abilities){ .trace_sites = true, .loads_apart = loads_apart },
+                  switched, bitset_new(arena, matrix->files.count));
+    reach_add(
+        reach,
+        &(struct event){ .kind = EVENT_SITES, .group = "a.test.js", .numbers = { &site, 1, 1 } },
+        TRACE_ROUGH);
+    reach_traced(reach, 0, TRACE_ROUGH);
+    reach_traced(reach, 1, TRACE_ROUGH);
+    assert_true(reach_site_loads(reach, 0, 0));
+    assert_int_equal(reach_site_loads(reach, 0, 1), !loads_apart);
+    return reach_loading(arena, reach, 0, ids_up_to(arena, 2)).count;
+}
+
+static void test_a_suite_trace_tells_loads_apart_only_where_files_share_no_modules(void **state)
+{
+    assert_int_equal(count_loading(*state, true), 1);
+    assert_int_equal(count_loading(*state, false), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_only_its_readers_do),
         ARENA_TEST(test_all_do_if_the_loading_reads_it),
         ARENA_TEST(test_all_do_if_the_trace_says_nothing_of_reads),
+        ARENA_TEST(test_a_suite_trace_tells_loads_apart_only_where_files_share_no_modules),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

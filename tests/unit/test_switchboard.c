@@ -130,12 +130,26 @@ static void test_rust_condemns_a_mutant_only_in_a_copy_of_the_body(void **state)
     switchboard_close(board);
 }
 
+static void test_a_comment_at_the_end_of_a_copy_hides_nothing(void **state)
+{
+    const char *source = "function f(a) {\n for (;;) {\n break // out\n }\n}";
+    struct switchboard *board = board_of(*state, "a.ts", source);
+    add(board, 0, "break", "continue");
+    assert_int_equal(board->mutants.count, 1);
+    struct switchboard *switched =
+        board_of(*state, "a.ts", switchboard_render(*state, board, "").data);
+    assert_false(ts_node_has_error(ts_tree_root_node(switched->tree)));
+    switchboard_close(switched);
+    switchboard_close(board);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_a_copy_is_the_least_that_keeps_the_meaning),
         ARENA_TEST(test_an_error_in_a_copy_drops_only_that_mutant),
         ARENA_TEST(test_an_error_beside_the_copies_widens_them_and_condemns_none),
+        ARENA_TEST(test_a_comment_at_the_end_of_a_copy_hides_nothing),
         ARENA_TEST(test_rust_condemns_a_mutant_only_in_a_copy_of_the_body),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -69,6 +69,13 @@ struct builds builds_plan(const struct suite *suite, struct strings parts, const
                     ids_insert(arena, &builds.switched, p);
                 }
     }
+    /* Tests that pass without a build do not load it. */
+    for (uint32_t p = 0; p < count; p++) {
+        struct workspace_package *package = &builds.packages.items[p];
+        if (package->output && !ids_contain(builds.switched, p) &&
+            !project_has(suite->project, output_path(arena, package)))
+            package->output = NULL;
+    }
     return builds;
 }
 

@@ -44,6 +44,8 @@ bool npm_gate(const struct gate *gate, const char *adapters, struct strings dire
     if (!account_open(gate, &request, err) || !request_write(&request, plan, err) ||
         !add_hook(arena, adapters, plan, &env, err))
         return false;
+    if (gate->request->aim == GATE_COMPARE)
+        LIST_PUSH(arena, &env, "KILLRATE_IN_COPY=1");
     if (!scripts.count)
         LIST_PUSH(arena, &scripts, (struct npm_script){ .folder = "" });
     for (size_t i = 0; i < scripts.count; i++) {

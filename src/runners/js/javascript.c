@@ -234,6 +234,7 @@ bool javascript_prepare(struct suite *suite, struct worker *first, struct prepar
         visit_index_new(suite->arena, &state->instrumented, suite->matrix->mutants.count);
     prepared->switched = bitset_ids(suite->arena, state->instrumented.switched);
     warm_declare(&suite->can);
+    suite->can.loads_apart = true;
     return true;
 }
 

@@ -3,10 +3,14 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/process.h"
+#include "base/shell.h"
 #include "formats/yaml.h"
 #include "runners/js/npm.h"
 
 #define OUTPUT_FOLDERS "dist|build|out|lib|es|esm|cjs"
+
+enum { ASK_LIMIT_MS = 60000 };
 
 static void add_pnpm_patterns(struct arena *arena, const struct project *project,
                               struct strings *patterns)
@@ -75,14 +79,48 @@ static const char *script_of(const json_t *manifest, const char *name)
     return json_string_value(json_object_get(json_object_get(manifest, "scripts"), name));
 }
 
-static bool calls_build(const char *script)
+/* Whether the compiler says that this call of it, from `place` on, writes nothing. */
+static bool only_checks_types(struct arena *arena, const char *path, struct words words,
+                              size_t place)
 {
-    return script && (strstr(script, "build") || strstr(script, "compile") ||
-                      (strstr(script, "tsc") && !strstr(script, "--noEmit")));
+    const char *compiler = npm_find_package(arena, path, "typescript");
+    struct launch launch = { .folder = path, .keep_stdout = true, .timeout_ms = ASK_LIMIT_MS };
+    struct process_result result;
+    if (!compiler)
+        return false;
+    strings_add(arena, &launch.argv, "node", npm_program(arena, compiler, "tsc"), "--showConfig",
+                NULL);
+    for (size_t i = place + 1; i < words.count; i++)
+        LIST_PUSH(arena, &launch.argv, words.items[i].text);
+    if (!process_run(arena, &launch, &result, &(struct error){ 0 }))
+        return false;
+    json_t *config = json_loadb(result.out.data, result.out.size, 0, NULL);
+    bool only = json_is_true(json_object_get(json_object_get(config, "compilerOptions"), "noEmit"));
+    json_decref(config);
+    return only;
 }
 
-static struct workspace_package describe(struct arena *arena, const char *folder,
-                                         const json_t *manifest, const json_t *root)
+static bool calls_build(struct arena *arena, const char *path, const char *script)
+{
+    while (script && *script) {
+        struct words words = shell_next_command(arena, &script);
+        for (size_t i = 0; i < words.count; i++) {
+            const char *word = words.items[i].text;
+            if (text_equal(path_name(word), "tsc")) {
+                if (!only_checks_types(arena, path, words, i))
+                    return true;
+                break;
+            }
+            if (strstr(word, "build") || strstr(word, "compile"))
+                return true;
+        }
+    }
+    return false;
+}
+
+static struct workspace_package describe(struct arena *arena, const struct project *project,
+                                         const char *folder, const json_t *manifest,
+                                         const json_t *root)
 {
     static const char *const entries[] = { "exports", "main", "module", "bin" };
     const struct {
@@ -93,17 +131,21 @@ static struct workspace_package describe(struct arena *arena, const char *folder
                     { manifest, "pretest" },
                     { root, "build" },
                     { root, "pretest" } };
-    struct workspace_package package = { .folder = folder,
-                                         .builds_for_tests =
-                                             calls_build(script_of(manifest, "pretest")) ||
-                                             calls_build(script_of(manifest, "test")) };
+    const char *path = project_path(arena, project, folder);
+    struct workspace_package package = {
+        .folder = folder,
+        .builds_for_tests = calls_build(arena, path, script_of(manifest, "pretest")) ||
+                            calls_build(arena, path, script_of(manifest, "test"))
+    };
     for (size_t i = 0; i < COUNT_OF(entries) && !package.output; i++)
         package.output = output_of(arena, json_object_get(manifest, entries[i]));
     for (size_t i = 0; i < COUNT_OF(scripts) && !package.script; i++) {
         const char *script = script_of(scripts[i].manifest, scripts[i].name);
-        if (script && (!text_equal(scripts[i].name, "pretest") || calls_build(script))) {
+        const char *script_folder = scripts[i].manifest == root ? "" : folder;
+        if (script && (!text_equal(scripts[i].name, "pretest") ||
+                       calls_build(arena, project_path(arena, project, script_folder), script))) {
             package.script = scripts[i].name;
-            package.script_folder = scripts[i].manifest == root ? "" : folder;
+            package.script_folder = script_folder;
         }
     }
     return package;
@@ -135,7 +177,8 @@ struct workspace_packages packages_find(struct arena *arena, const struct projec
     for (size_t i = 0; i < folders.count; i++) {
         manifests[i] = npm_read_manifest(arena, project_path(arena, project, folders.items[i]),
                                          &(struct error){ 0 });
-        LIST_PUSH(arena, &packages, describe(arena, folders.items[i], manifests[i], manifests[0]));
+        LIST_PUSH(arena, &packages,
+                  describe(arena, project, folders.items[i], manifests[i], manifests[0]));
     }
     for (uint32_t i = 0; i < folders.count; i++)
         add_needs(arena, manifests, folders.count, i, &packages.items[i].needs);

@@ -8,8 +8,7 @@ static void command(struct arena *arena, const struct javascript_call *call, str
     LIST_PUSH(arena, argv, call->program);
     strings_extend(arena, argv, call->arguments);
     strings_add(arena, argv, "--ci", "--bail=0", "--coverage=false", "--watchman=false",
-                "--passWithNoTests",
-                arena_printf(arena, "--cacheDirectory=%s", call->request->cache),
+                "--passWithNoTests", arena_printf(arena, "--cacheDirectory=%s/cache", adapters),
                 arena_printf(arena, "--testRunner=%s/jest-runner.cjs", adapters),
                 arena_printf(arena, "--testSequencer=%s/jest-sequencer.cjs", adapters),
                 arena_printf(arena, "--reporters=%s/jest-reporter.cjs", adapters), NULL);

@@ -18,7 +18,8 @@ bool link_open(struct link *link, struct arena *arena, const struct relay *relay
                const struct worker *worker, const struct workspace *workspace, size_t part,
                bool replies, struct request *request, struct error *err)
 {
-    const char *folder = arena_printf(arena, "%s/part%zu", workspace->folder, part);
+    const char *folder =
+        arena_printf(arena, "%s/part%zu-%zu", workspace->folder, part, request->configuration);
     *link = (struct link){ .channel = -1, .reply = -1 };
     request->root = workspace->root;
     request->channel = path_join(arena, folder, "channel");

@@ -16,7 +16,8 @@ static void add_lines(struct buffer *text, const char *key, struct strings value
 bool request_write(const struct request *request, const char *path, struct error *err)
 {
     struct buffer text = { 0 };
-    buffer_printf(&text, "root\t%s\nchannel\t%s\n", request->root, request->channel);
+    buffer_printf(&text, "root\t%s\nchannel\t%s\nconfiguration\t%zu\n", request->root,
+                  request->channel, request->configuration);
     const char *const paths[][2] = { { "reply", request->reply },
                                      { "pass", request->pass },
                                      { "temp", request->temp },
@@ -90,8 +91,8 @@ bool message_take(struct arena *arena, struct buffer *pending, struct message *m
 
 unsigned message_marks(const struct message *message)
 {
-    static const char *const names[] = { "unvisited", "stale", "changed", "here", "spawned",
-                                         "holds",     "spent", "refused", "typed" };
+    static const char *const names[] = { "unvisited", "stale", "changed", "here",  "spawned",
+                                         "holds",     "spent", "refused", "typed", "more" };
     unsigned marks = 0;
     for (size_t i = 0; *message->failure.types && i < COUNT_OF(names); i++)
         marks |= (unsigned)text_in_list(message->failure.types, ' ', names[i]) << i;

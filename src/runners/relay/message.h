@@ -19,6 +19,7 @@ struct request {
     const char *pass;  /* NULL unless the process is to be warm */
     /* For a warm process: the tests' TMPDIR, and the root of a copy that has the clean code. */
     const char *temp, *clean_root;
+    size_t configuration;  /* and which of each file's to run it in; see MARK_MORE */
     const char *cache;     /* a folder that lasts from one process to the next; may be NULL */
     struct strings tests;  /* those to run or, with `except`, to leave out */
     struct strings files;  /* the test files to load; empty for all */
@@ -85,6 +86,8 @@ enum pass_mark {
     MARK_SPENT = 1 << 6,        /* it ran nothing: the pass needs a new process */
     MARK_REFUSED = 1 << 7, /* it ran nothing: the file, or at the start any, cannot be run warm */
     MARK_TYPED = 1 << 8,   /* at the start: the tests' own run checks types */
+    /* The runner runs the file in a further configuration too, as with Jest's `projects`. */
+    MARK_MORE = 1 << 9,
 };
 
 struct failure {

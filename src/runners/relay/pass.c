@@ -43,7 +43,7 @@ static void make_room(struct warm *warm)
 {
     struct warm_process *oldest = NULL;
     size_t count = 0;
-    for (size_t i = 0; i < warm->relay->parts.count; i++) {
+    for (size_t i = 0; i < warm->process_count; i++) {
         struct warm_process *process = &warm->processes[i];
         count += process->link.process != NULL;
         if (process->link.process && (!oldest || process->last_use < oldest->last_use))
@@ -71,13 +71,14 @@ static void watch_opens(struct warm *warm, struct session *session)
     session->opens = &warm->opens;
 }
 
-static bool launch(struct warm *warm, struct session *session, struct error *err)
+static bool launch(struct warm *warm, struct warm_process *process, struct session *session,
+                   struct error *err)
 {
     struct arena *arena = session->tracker.arena;
-    struct warm_process *process = &warm->processes[session->part];
     const struct matrix *matrix = warm->worker->suite->matrix;
     struct request request = {
-        .pass = arena_printf(arena, "%s/pass%zu", warm->copy->folder, session->part),
+        .pass = arena_printf(arena, "%s/pass%td", warm->copy->folder, process - warm->processes),
+        .configuration = process->configuration,
         .temp = warm->copy->temp,
         .clean_root = warm->worker->workspace->root,
     };
@@ -108,19 +109,18 @@ static const char *last_words(struct arena *arena, const char *output)
     return text_trim(text_last_lines(arena, strings_join(arena, kept, "\n"), 8));
 }
 
-bool pass_start(struct warm *warm, struct arena *arena, const struct job *job, size_t part,
-                struct error *err)
+bool pass_start(struct warm *warm, struct arena *arena, const struct job *job,
+                struct warm_process *process, struct error *err)
 {
     const struct relay *relay = warm->relay;
-    struct warm_process *process = &warm->processes[part];
     process->last_use = ++warm->uses;
     if (process->link.process || process->refused)
         return true;
-    struct session session = session_for(warm, arena, job, part);
+    struct session session = session_for(warm, arena, job, process->part);
     const char *trouble = NULL;
     if ((relay->build &&
-         !relay->build(relay, warm->worker, warm->copy, part, job, &trouble, err)) ||
-        (!trouble && !launch(warm, &session, err)))
+         !relay->build(relay, warm->worker, warm->copy, process->part, job, &trouble, err)) ||
+        (!trouble && !launch(warm, process, &session, err)))
         return false;
     process->refused = !session.tracker.done || session.tracker.marks & MARK_REFUSED;
     process->typed = session.tracker.marks & MARK_TYPED;
@@ -189,12 +189,12 @@ static struct pass_request request_for(const struct warm *warm, struct pass *pas
 
 static bool try_pass(struct warm *warm, struct arena *arena, struct pass *pass, struct error *err)
 {
-    struct warm_process *process = &warm->processes[pass->part];
+    struct warm_process *process = pass->process;
     struct session *session = &pass->session;
-    *session = session_for(warm, arena, pass->job, pass->part);
+    *session = session_for(warm, arena, pass->job, process->part);
     session->tracker.file = pass->file;
     struct pass_request request = request_for(warm, pass);
-    if (!pass_start(warm, arena, pass->job, pass->part, err))
+    if (!pass_start(warm, arena, pass->job, process, err))
         return false;
     if (process->refused) {
         session->tracker.marks = MARK_REFUSED;
@@ -219,6 +219,6 @@ bool pass_run(struct warm *warm, struct arena *arena, struct pass *pass, struct 
         return false;
     if (!(pass->session.tracker.marks & MARK_SPENT))
         return true;
-    pass_stop(&warm->processes[pass->part]);
+    pass_stop(pass->process);
     return try_pass(warm, arena, pass, err);
 }

@@ -71,9 +71,8 @@ static void report_files(const struct warm *warm, struct arena *arena, const str
 }
 
 void pass_report_start(const struct warm *warm, struct arena *arena, const struct job *job,
-                       size_t part)
+                       const struct warm_process *process)
 {
-    const struct warm_process *process = &warm->processes[part];
     visits_report(arena, warm->index, process->start_counters, (struct event){ 0 }, job->take,
                   job->context);
     report_files(warm, arena, job, (struct event){ 0 }, process->start_files,
@@ -89,7 +88,7 @@ static void report_opened(const struct warm *warm, const struct pass *pass, stru
     const struct result_tracker *tracker = &session->tracker;
     struct arena *arena = tracker->arena;
     struct event loading = { .group = pass->file };
-    struct ids all = ids_copy(arena, warm->processes[pass->part].start_counters);
+    struct ids all = ids_copy(arena, pass->process->start_counters);
     for (size_t i = 0; i < at_load.count + in_tests.count; i++)
         LIST_PUSH(arena, &all,
                   i < at_load.count ? at_load.items[i] : in_tests.items[i - at_load.count]);

@@ -16,31 +16,34 @@ struct warm *warm_open(const struct relay *relay, const struct visit_index *inde
                        struct worker *worker, struct workspace *copy)
 {
     struct warm *warm = ARENA_NEW(worker->arena, struct warm);
+    size_t count = relay->parts.count * MOST_CONFIGURATIONS;
     *warm =
         (struct warm){ .relay = relay,
                        .index = index,
                        .worker = worker,
                        .copy = copy,
-                       .processes =
-                           ARENA_ARRAY(worker->arena, struct warm_process, relay->parts.count),
+                       .processes = ARENA_ARRAY(worker->arena, struct warm_process, count),
+                       .process_count = count,
                        .opens.fd = -1,
                        .typed = bitset_new(worker->arena, worker->suite->matrix->mutants.count) };
-    for (size_t i = 0; i < relay->parts.count; i++)
-        warm->processes[i].pass_file = -1;
+    for (size_t i = 0; i < count; i++)
+        warm->processes[i] = (struct warm_process){ .part = i / MOST_CONFIGURATIONS,
+                                                    .configuration = i % MOST_CONFIGURATIONS,
+                                                    .pass_file = -1 };
     return warm;
 }
 
 bool warm_holds(const struct warm *warm)
 {
     bool holds = false;
-    for (size_t i = 0; i < warm->relay->parts.count; i++)
+    for (size_t i = 0; i < warm->process_count; i++)
         holds |= warm->processes[i].link.process && warm->processes[i].holds;
     return holds;
 }
 
 void warm_reset(struct warm *warm)
 {
-    for (size_t i = 0; warm && i < warm->relay->parts.count; i++) {
+    for (size_t i = 0; warm && i < warm->process_count; i++) {
         struct warm_process *process = &warm->processes[i];
         pass_stop(process);
         if (process->pass_file >= 0)
@@ -54,7 +57,7 @@ void warm_reset(struct warm *warm)
 static bool run_on_disk(struct warm *warm, const struct job *job, struct error *err)
 {
     struct worker *worker = warm->worker;
-    for (size_t i = 0; i < warm->relay->parts.count; i++)
+    for (size_t i = 0; i < warm->process_count; i++)
         if (warm->processes[i].holds)
             pass_stop(&warm->processes[i]);
     return workspace_apply(worker->workspace, worker->suite->matrix, job->mutant, err) &&
@@ -80,6 +83,11 @@ static bool run_some_on_disk(struct warm *warm, struct arena *arena, const struc
     return !places.count || run_on_disk(warm, &some, err);
 }
 
+static struct warm_process *first_process(const struct warm *warm, const char *file)
+{
+    return &warm->processes[relay_part_of(warm->relay, file) * MOST_CONFIGURATIONS];
+}
+
 /* The switched build is not held to its types, so the project's own checker sees each mutant. */
 static bool check_types(struct warm *warm, struct arena *arena, const struct job *job,
                         bool *accepted, struct error *err)
@@ -88,15 +96,15 @@ static bool check_types(struct warm *warm, struct arena *arena, const struct job
     uint32_t f = job->mutant->edits.items->file;
     const char *file = matrix->files.items[f].path;
     struct pass pass = { .job = job,
-                         .part = relay_part_of(warm->relay, file),
+                         .process = first_process(warm, file),
                          .file = file,
                          .check = path_join(arena, warm->copy->folder, "mutated") };
     *accepted = true;
     if (bitset_has(warm->typed, job->mutant_index) || !path_matches(TYPED_FILES, path_name(file)))
         return true;
-    if (!pass_start(warm, arena, job, pass.part, err))
+    if (!pass_start(warm, arena, job, pass.process, err))
         return false;
-    if (!warm->processes[pass.part].typed)
+    if (!pass.process->typed)
         return true;
     struct bytes text = edits_apply(arena, matrix, job->mutant->edits, f);
     if (!workspace_apply(warm->worker->workspace, matrix, NULL, err) ||
@@ -124,7 +132,7 @@ static bool run_files(struct warm *warm, struct arena *arena, const struct job *
         struct file_job work = { .warm = warm,
                                  .arena = arena_new(),
                                  .job = job,
-                                 .part = relay_part_of(warm->relay, file),
+                                 .process = first_process(warm, file),
                                  .file = file };
         ok = warm_file_run(&work, (struct ids){ all.items + first, end - first, 0 }, err);
         for (size_t i = 0; i < work.on_disk.count; i++)

@@ -6,8 +6,12 @@
  *      before, and nothing shows that state was left behind.
  *   2. With the file and the project's code loaded anew. A red test must then pass on clean code.
  *   3. The same after a restart, which gives all the isolation that the runner has.
- *   4. In a new process, with the mutant on disk. */
+ *   4. In a new process, with the mutant on disk.
+ *
+ * Where the runner has several configurations for the file, a test is green if it is so in each. */
 #include "runners/relay/warm_file.h"
+
+#include <math.h>
 
 /* Where the hooks that a file's tests share take longer, its red tests are checked together. */
 enum { HEAVY_HOOKS_MS = 50 };
@@ -22,11 +26,14 @@ static struct ids one(const uint32_t *place)
 static bool run(struct file_job *work, struct ids places, struct pass *pass, struct error *err)
 {
     pass->job = work->job;
-    pass->part = work->part;
+    pass->process = work->process;
     pass->file = work->file;
     pass->places = places;
     pass->restart = work->restart;
-    return pass_run(work->warm, work->arena, pass, err);
+    bool ok = pass_run(work->warm, work->arena, pass, err);
+    const struct result_tracker *tracker = &pass->session.tracker;
+    work->is_last |= tracker->done && !(tracker->marks & (MARK_MORE | MARK_REFUSED));
+    return ok;
 }
 
 static struct entry *entry_at(const struct pass *pass, size_t i)
@@ -52,27 +59,45 @@ static bool is_stale(const struct file_job *work, const struct pass *pass)
     return !work->restart && pass->session.tracker.marks & MARK_STALE;
 }
 
-/* A red result on a mutant has passed its control by now. */
-static void report(const struct file_job *work, const struct entry *entry, bool alone)
+static void keep_waiting(struct file_job *work, uint32_t place, struct event result)
 {
-    job_report(work->job, (struct event){ .kind = EVENT_RESULT,
-                                          .test = entry->test,
-                                          .outcome = entry->outcome,
-                                          .ms = entry->ms,
-                                          .alone = alone,
-                                          .long_limit = true,
-                                          .shared_failure = entry->shared_failure && alone,
-                                          .detail = entry->detail });
+    if (!work->green)
+        work->green = ARENA_ARRAY(work->arena, struct event, work->job->tests.count);
+    work->green[place] = result;
+    LIST_PUSH(work->arena, &work->waiting, place);
+}
+
+/* A red result on a mutant has passed its control by now. */
+static void report(struct file_job *work, uint32_t place, const struct entry *entry, bool alone)
+{
+    struct event result = { .kind = EVENT_RESULT,
+                            .test = entry->test,
+                            .outcome = entry->outcome,
+                            .ms = entry->ms,
+                            .alone = alone,
+                            .long_limit = true,
+                            .shared_failure = entry->shared_failure && alone,
+                            .detail = entry->detail };
+    if (work->process->configuration && is_green(entry)) {
+        const struct event *before = &work->green[place];
+        result.outcome = outcome_merge(before->outcome, result.outcome);
+        result.ms = isnan(result.ms) ? before->ms : result.ms + fmax(0, before->ms);
+        result.alone &= before->alone;
+    }
+    if (is_green(entry) && !work->is_last)
+        keep_waiting(work, place, result);
+    else
+        job_report(work->job, result);
     if (work->job->mutant && outcome_catches(entry->outcome))
         job_report(work->job, (struct event){ .kind = EVENT_CONTROL, .test = entry->test });
 }
 
-static void report_pass(const struct file_job *work, const struct pass *pass, bool alone)
+static void report_pass(struct file_job *work, const struct pass *pass, bool alone)
 {
     if (pass->trace)
         pass_report_trace(work->warm, pass);
     for (size_t i = 0; i < pass->places.count; i++)
-        report(work, entry_at(pass, i), alone);
+        report(work, pass->places.items[i], entry_at(pass, i), alone);
 }
 
 static void add_all(struct file_job *work, struct ids *list, struct ids places)
@@ -86,6 +111,24 @@ static void note_file(const struct file_job *work, struct map *files)
     struct arena *arena = work->warm->worker->arena;
     if (map_get(files, work->file) == NOT_FOUND)
         map_put(arena, files, arena_strdup(arena, work->file), 0);
+}
+
+/* One red test among green ones may only need to be alone. */
+static void note_never_green(const struct file_job *work, const struct pass *pass)
+{
+    struct warm *warm = work->warm;
+    const struct message *broken = &pass->session.tracker.broken;
+    for (size_t i = 0; i < pass->places.count; i++)
+        if (is_green(entry_at(pass, i)))
+            return;
+    for (size_t i = 0; i < pass->places.count; i++)
+        ids_insert(warm->worker->arena, &warm->never_green,
+                   work->job->tests.items[pass->places.items[i]]);
+    if (broken->file && work->job->kind == JOB_SUITE)
+        progress_warn(warm->worker->suite->progress,
+                      "'%s' does not load on the switched build, so its tests get new processes, "
+                      "which is slow: %s",
+                      work->file, failure_detail(work->arena, &broken->failure));
 }
 
 /* Runs the tests on clean code after a new load, and takes step 3 if they need it. `green` says
@@ -105,6 +148,8 @@ static bool load_clean(struct file_job *work, struct ids places, struct pass *pa
     work->restart = *green = all_green(pass);
     if (*green)
         note_file(work, &work->warm->restarting);
+    else
+        note_never_green(work, pass);
     return true;
 }
 
@@ -133,7 +178,7 @@ static bool repeat_red(struct file_job *work, struct ids places, const struct pa
         uint8_t *checks = red_checks_of(work, places.items[i]);
         if (entry && entry->outcome != OUTCOME_UNKNOWN && !entry->unvisited &&
             (!before || outcomes_agree(before, entry->outcome))) {
-            report(work, entry, false);
+            report(work, places.items[i], entry, false);
             *checks += before && *checks < RED_CHECKS;
         } else {
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
@@ -161,7 +206,7 @@ static bool check_red(struct file_job *work, struct ids red, const struct pass *
     for (size_t i = 0; i < red.count; i++) {
         const struct entry *entry = entry_at(first, ids_find(first->places, red.items[i]));
         if (tidy && !spoilt && entry->outcome && *red_checks_of(work, red.items[i]) == RED_CHECKS)
-            report(work, entry, false);
+            report(work, red.items[i], entry, false);
         else
             LIST_PUSH(work->arena, &doubted, red.items[i]);
     }
@@ -193,7 +238,7 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
         else if (entry->unvisited)
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
         else
-            report(work, entry, false);
+            report(work, places.items[i], entry, false);
     }
     return !red.count || check_red(work, red, &pass, err);
 }
@@ -225,7 +270,7 @@ static bool load_mutated(struct file_job *work, struct ids places, bool each, st
                        ids_contain(work->job->loading, work->job->tests.items[doubt.place]);
         fresh = each || !is_green(&doubt.entry) || tracker->marks & MARK_CHANGED_HERE;
         if (is_green(&doubt.entry) && !doubt.stale) {
-            report(work, &doubt.entry, doubt.alone);
+            report(work, doubt.place, &doubt.entry, doubt.alone);
             continue;
         }
         LIST_PUSH(work->arena, doubts, doubt);
@@ -264,7 +309,7 @@ static bool run_reloaded(struct file_job *work, struct ids places, bool each, st
         else if (doubt->stale || (!together && work->restart != had_restart))
             LIST_PUSH(work->arena, &again, doubt->place);
         else
-            report(work, &doubt->entry, doubt->alone);
+            report(work, doubt->place, &doubt->entry, doubt->alone);
     }
     work->restart |= again.count > 0;
     return !again.count || run_reloaded(work, again, each, err);
@@ -293,19 +338,14 @@ static bool run_mutated(struct file_job *work, struct ids places, struct error *
 {
     const struct job *job = work->job;
     struct ids loaded = { 0 }, loading = { 0 };
-    for (size_t i = 0; i < places.count; i++) {
-        uint32_t t = job->tests.items[places.items[i]];
-        LIST_PUSH(work->arena,
-                  ids_contain(job->readers, t)         ? &work->on_disk
-                  : job->isolation != ISOLATION_SHARED ? &work->reloaded
-                  : ids_contain(job->loading, t)       ? &loading
-                                                       : &loaded,
-                  places.items[i]);
-    }
-    if (job->in_order && work->on_disk.count)
-        work->on_disk = places;
     if (job->in_order)
-        return work->on_disk.count || run_in_order(work, places, err);
+        return run_in_order(work, places, err);
+    for (size_t i = 0; i < places.count; i++)
+        LIST_PUSH(work->arena,
+                  job->isolation != ISOLATION_SHARED                             ? &work->reloaded
+                  : ids_contain(job->loading, job->tests.items[places.items[i]]) ? &loading
+                                                                                 : &loaded,
+                  places.items[i]);
     if ((loaded.count && !run_loaded(work, loaded, err)) ||
         (loading.count && !run_reloaded(work, loading, false, err)))
         return false;
@@ -350,30 +390,62 @@ static bool run_clean(struct file_job *work, struct ids places, struct error *er
     }
     for (size_t i = 0; i < places.count; i++)
         if (shared && is_green(entry_at(&first, i)))
-            report(work, entry_at(&first, i), false);
+            report(work, places.items[i], entry_at(&first, i), false);
         else if (!run_clean_anew(work, one(&places.items[i]), err))
             return false;
     return true;
 }
 
-bool warm_file_run(struct file_job *work, struct ids places, struct error *err)
+static bool run_configuration(struct file_job *work, struct ids places, struct error *err)
 {
     struct warm *warm = work->warm;
     const struct job *job = work->job;
-    const struct warm_process *process = &warm->processes[work->part];
-    if (work->file && !pass_start(warm, work->arena, job, work->part, err))
+    if (!pass_start(warm, work->arena, job, work->process, err))
         return false;
-    if (!work->file || process->refused ||
-        (job->mutant && ids_contain(process->start_counters,
+    if (work->process->refused ||
+        (job->mutant && ids_contain(work->process->start_counters,
                                     warm->index->instrumented->counter_of[job->mutant_index]))) {
-        work->on_disk = places;
+        add_all(work, &work->on_disk, places);
         return true;
     }
+    work->reloaded = (struct ids){ 0 };
     work->restart = map_get(&warm->restarting, work->file) != NOT_FOUND;
     if (job->mutant)
         return run_mutated(work, places, err);
     bool ok = run_clean(work, places, err);
     if (job->trace)
-        pass_report_start(warm, work->arena, job, work->part);
+        pass_report_start(warm, work->arena, job, work->process);
     return ok;
+}
+
+/* Returns those that may run warm. Tests that are to meet what the others leave stay together. */
+static struct ids leave_out_unfit(struct file_job *work, struct ids places)
+{
+    const struct job *job = work->job;
+    struct ids fit = { 0 }, unfit = { 0 };
+    for (size_t i = 0; i < places.count; i++) {
+        uint32_t t = job->tests.items[places.items[i]];
+        bool is_unfit = !work->file || ids_contain(work->warm->never_green, t) ||
+                        (job->mutant && ids_contain(job->readers, t));
+        LIST_PUSH(work->arena, is_unfit ? &unfit : &fit, places.items[i]);
+    }
+    bool together = unfit.count && (job->in_order || job_is_suite(job));
+    add_all(work, &work->on_disk, together ? places : unfit);
+    return together ? (struct ids){ 0 } : fit;
+}
+
+bool warm_file_run(struct file_job *work, struct ids places, struct error *err)
+{
+    places = leave_out_unfit(work, places);
+    for (size_t i = 0; places.count && i < MOST_CONFIGURATIONS; i++, work->process++) {
+        if (!run_configuration(work, places, err))
+            return false;
+        places = work->waiting;
+        work->waiting = (struct ids){ 0 };
+        ids_sort(&places);
+        for (; work->is_last && places.count; places.count--)
+            job_report(work->job, work->green[*places.items++]);
+    }
+    add_all(work, &work->on_disk, places);
+    return true;
 }

@@ -9,10 +9,14 @@ struct file_job {
     struct warm *warm;
     struct arena *arena;
     const struct job *job;
-    size_t part;
+    struct warm_process *process; /* at first, that of the first configuration */
     const char *file;
     bool restart;
     struct ids reloaded, on_disk; /* the tests that need a new load, and a new process */
+    /* A green result waits until a pass has shown that the file has no further configuration. */
+    bool is_last;
+    struct ids waiting;
+    struct event *green; /* for each place; NULL until one has waited */
 };
 
 /* Reports the results of the tests at `places`, but for those that it leaves in `on_disk`. */
