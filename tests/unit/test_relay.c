@@ -13,14 +13,15 @@ static const char *outcomes(struct arena *arena, const char *tests, const char *
     struct result_tracker tracker = { .arena = arena };
     for (const char *test = tests; *test; test++)
         tracker_expect(&tracker, arena_copy(arena, test, 1), *test < 'c' ? "one" : "two", 1);
-    struct buffer pending = { 0 };
+    char *lines = arena_strdup(arena, messages);
+    struct bytes rest = { lines, 0 };
     struct message message;
-    for (const char *at = messages; *at; at++) {
-        buffer_add(&pending, *at == ';' ? "\n" : *at == ',' ? "\t" : at, 1);
-        if (message_take(arena, &pending, &message))
+    for (char *at = lines; *at; at++) {
+        *at = (char)(*at == ';' ? '\n' : *at == ',' ? '\t' : *at);
+        rest.size++;
+        if (message_take(arena, &rest, &message))
             tracker_take(&tracker, &message);
     }
-    buffer_free(&pending);
     if (!tracker.done)
         tracker_cut_short(&tracker, end, NULL);
     tracker_settle(&tracker);

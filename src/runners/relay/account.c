@@ -35,18 +35,12 @@ bool account_read(const struct gate *gate, const struct request *request, struct
     struct bytes content;
     if (!file_read(arena, request->channel, &content, err))
         return false;
-    struct strings lines = text_split(arena, content.data, '\n');
-    struct buffer pending = { 0 };
     struct message message, broken = { 0 };
     struct map last = { 0 };
-    for (size_t i = 0; i < lines.count; i++) {
-        buffer_printf(&pending, "%s\n", lines.items[i]);
-        if (!message_take(arena, &pending, &message))
-            continue;
+    for (struct bytes rest = content; message_take(arena, &rest, &message);) {
         take(gate, &message, &last);
         broken = !broken.file && message.kind == MESSAGE_BROKEN ? message : broken;
     }
-    buffer_free(&pending);
     result->unseen = !content.size;
     for (size_t i = 0; i < result->tests.count; i++) {
         uint32_t kind = map_get(&last, result->tests.items[i]);

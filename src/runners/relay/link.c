@@ -45,19 +45,26 @@ void link_reply(const struct link *link)
 bool link_take(struct arena *arena, struct link *link, struct message *message)
 {
     char chunk[16384];
-    while (!message_take(arena, &link->pending, message)) {
+    for (;;) {
+        struct bytes rest = { buffer_text(&link->heard) + link->taken,
+                              link->heard.size - link->taken };
+        bool found = message_take(arena, &rest, message);
+        link->taken = link->heard.size - rest.size;
+        if (found)
+            return true;
+        buffer_drop(&link->heard, link->taken);
+        link->taken = 0;
         ssize_t size = read(link->channel, chunk, sizeof chunk);
         if (size <= 0)
             return false;
-        buffer_add(&link->pending, chunk, (size_t)size);
+        buffer_add(&link->heard, chunk, (size_t)size);
     }
-    return true;
 }
 
 void link_close(struct arena *arena, struct link *link, struct process_result *result)
 {
     process_close(arena, link->process, result);
-    buffer_free(&link->pending);
+    buffer_free(&link->heard);
     if (link->channel >= 0)
         close(link->channel);
     if (link->reply >= 0)

@@ -7,7 +7,8 @@
 struct link {
     struct process *process; /* NULL while it is closed */
     int channel, reply;
-    struct buffer pending; /* the start of a message */
+    struct buffer heard;
+    size_t taken; /* of those bytes */
 };
 
 /* Starts the process of one part in `workspace`, and fills in the request's root and pipes. It has

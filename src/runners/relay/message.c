@@ -66,12 +66,12 @@ static const char *const kind_names[] = {
 
 enum { FIELD_COUNT = 7 };
 
-bool message_take(struct arena *arena, struct buffer *pending, struct message *message)
+bool message_take(struct arena *arena, struct bytes *rest, struct message *message)
 {
-    for (const char *end; (end = memchr(buffer_text(pending), '\n', pending->size));) {
-        size_t size = (size_t)(end - pending->bytes);
-        struct strings fields = text_split(arena, arena_copy(arena, pending->bytes, size), '\t');
-        buffer_drop(pending, size + 1);
+    for (const char *end; (end = memchr(rest->data, '\n', rest->size));) {
+        size_t size = (size_t)(end - rest->data);
+        struct strings fields = text_split(arena, arena_copy(arena, rest->data, size), '\t');
+        *rest = (struct bytes){ end + 1, rest->size - size - 1 };
         while (fields.count < FIELD_COUNT)
             LIST_PUSH(arena, &fields, "");
         const char **field = fields.items;

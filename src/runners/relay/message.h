@@ -107,8 +107,8 @@ struct message {
 bool request_write(const struct request *request, const char *path, struct error *err);
 /* Adds the pass to `text`. An empty line ends it. */
 void pass_request_write(const struct pass_request *request, struct buffer *text);
-/* Takes the next whole message off the front of `pending`. False if there is none. */
-bool message_take(struct arena *arena, struct buffer *pending, struct message *message);
+/* Takes the next whole message off the front of `rest`. False if there is none. */
+bool message_take(struct arena *arena, struct bytes *rest, struct message *message);
 
 /* The bits of `enum pass_mark` among its words. */
 unsigned message_marks(const struct message *message);
