@@ -24,7 +24,7 @@ type words struct {
 	visits                   [1 << 26]uint32
 }
 
-var page = attach()
+var page, counters = attach()
 
 func findPage() string {
 	path := os.Getenv(setting)
@@ -46,16 +46,16 @@ func findPage() string {
 }
 
 //go:nocheckptr
-func attach() *words {
+func attach() (*words, int) {
 	fd, err := syscall.Open(findPage(), syscall.O_RDWR|syscall.O_CLOEXEC, 0)
 	if err != nil {
-		return nil
+		return nil, 0
 	}
 	defer syscall.Close(fd)
 	size, _ := syscall.Seek(fd, 0, 2)
 	memory, err := syscall.Mmap(fd, 0, int(size), syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_SHARED)
 	if err != nil {
-		return nil
+		return nil, 0
 	}
 	mapped := (*words)(unsafe.Pointer(&memory[0]))
 	if mapped.process == 0 {
@@ -64,7 +64,7 @@ func attach() *words {
 	if mapped.mutant != none {
 		debug.SetMaxStack(stackBytes)
 	}
-	return mapped
+	return mapped, int(uintptr(size)-unsafe.Offsetof(mapped.visits)) / 4
 }
 
 // Switch_at counts a visit, and tells whether the active mutant is at this counter.

@@ -7,6 +7,8 @@
 struct abilities {
     bool isolate; /* it can run one test by itself; else every job runs the whole suite */
     bool time;    /* results have `ms` */
+    /* Only in a suite, or a job that is in order, does a test meet what the others left. */
+    bool keeps_apart;
     /* What a traced job reports. With none of these, every test runs on every mutant. */
     bool trace_files; /* EVENT_LOADS and EVENT_USES */
     bool trace_lines; /* EVENT_LINES too */

@@ -18,7 +18,8 @@ bool order_is_due(struct arena *arena, const struct plan *plan, uint32_t m)
         if (row->cells.items[i].outcome != OUTCOME_SKIP)
             return false;
     /* Without shortcuts, tests that share a process run just as they would in order. */
-    bool ran_so = !plan->can.shortcuts && row->isolation == ISOLATION_SHARED;
+    bool ran_so =
+        !plan->can.shortcuts && !plan->can.keeps_apart && row->isolation == ISOLATION_SHARED;
     return order_tests(arena, plan, m).count > (ran_so ? row->passed.count + row->cells.count : 1);
 }
 

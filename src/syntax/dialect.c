@@ -5,6 +5,7 @@
 
 #include "syntax/dialect_ecmascript.h"
 #include "syntax/dialect_java.h"
+#include "syntax/go_tests.h"
 
 TSNode node_field(TSNode node, const char *field)
 {
@@ -166,8 +167,10 @@ static const struct dialect dialects[] = {
     { .language = "c", .values = "init_declarator.value", C_FAMILY },
     { .language = "cpp", C_FAMILY },
     { .language = "go",
-      .header = "; import killrate_ \"$A\"",
+      .header = GO_HEADER,
       .header_after = "package_clause",
+      .footer = GO_FOOTER,
+      .list_state = go_list_state,
       .prefix = "killrate_.Switch_",
       .choices = { "($T && ($A) || !$T && ($B))", NULL, "if $T {$A } else {$B };" },
       .functions = "function_declaration|method_declaration|func_literal",

@@ -214,6 +214,8 @@ bool switchboard_settle(struct switchboard *board)
         }
     }
     located |= changed;
+    changed |= board->blamed && !located && board->dialect->footer && !board->given_up;
+    board->given_up |= board->blamed && !located;
     for (size_t i = 0; i < board->functions.count; i++) {
         struct switched_function *function = &board->functions.items[i];
         enum width width =

@@ -54,7 +54,8 @@ struct switchboard {
     LIST_OF(struct switched_function) functions; /* by start */
     LIST_OF(struct switched_mutant) mutants;
     LIST_OF(struct rendered_line) lines;
-    bool blamed; /* for an error outside every function */
+    bool blamed;   /* for an error outside every function */
+    bool given_up; /* its text is the source */
 };
 
 /* The language must have a dialect. Its functions take counters from `*next_counter` on; those

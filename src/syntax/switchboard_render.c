@@ -222,10 +222,11 @@ struct bytes switchboard_render(struct arena *arena, struct switchboard *board, 
     board->lines.count = 0;
     start_line(&out, NOT_FOUND);
     gather_units(&out);
-    if (out.units.count || board->dialect->footer)
+    bool has_footer = board->dialect->footer && !board->given_up;
+    if (out.units.count || has_footer)
         put_header(&out, import);
     put_range(&out, (uint32_t)board->source.size, true);
-    if (board->dialect->footer)
+    if (has_footer)
         put_footer(&out);
     arena_free(out.scratch);
     size_t size = out.text.size;

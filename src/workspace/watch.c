@@ -1,5 +1,6 @@
 #include "workspace/watch.h"
 
+#include <poll.h>
 #include <stdalign.h>
 #include <sys/inotify.h>
 #include <unistd.h>
@@ -39,6 +40,11 @@ bool watch_take(struct watch *watch)
     while (read(watch->fd, events, sizeof events) > 0)
         happened = true;
     return happened;
+}
+
+bool watch_has_news(const struct watch *watch)
+{
+    return watch->blind || poll(&(struct pollfd){ .fd = watch->fd, .events = POLLIN }, 1, 0) != 0;
 }
 
 bool watch_take_files(struct arena *arena, struct watch *watch, struct strings *files)

@@ -19,6 +19,8 @@ void watch_close(struct watch *watch);
 void watch_add(struct arena *arena, struct watch *watch, const char *path, const char *name);
 /* Whether anything happened since the last call. */
 bool watch_take(struct watch *watch);
+/* The same, but it stays for the next call. */
+bool watch_has_news(const struct watch *watch);
 /* Adds the files concerned since the last call, as the folder's name and theirs. False if some may
  * be missing. */
 bool watch_take_files(struct arena *arena, struct watch *watch, struct strings *files);

@@ -163,6 +163,17 @@ bool workspace_clean(struct workspace *workspace, struct error *err)
     return ok && reconcile(workspace, false, err);
 }
 
+bool workspace_is_touched(const struct workspace *workspace)
+{
+    struct arena *arena = arena_new();
+    struct strings names;
+    bool touched = watch_has_news(&workspace->changes) ||
+                   !folder_list(arena, workspace->temp, &names, &(struct error){ 0 }) ||
+                   names.count;
+    arena_free(arena);
+    return touched;
+}
+
 /* Enters the file and any new folders above it in the inventory. */
 static uint32_t enter(struct inventory *inventory, const char *path)
 {

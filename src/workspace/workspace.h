@@ -37,6 +37,8 @@ bool workspace_keep(struct workspace *workspace, struct error *err);
 /* Undoes every other change to the copy, and empties `temp`. A kept file that was changed again
  * goes back to the project's, or is removed. Costs next to nothing if there was none. */
 bool workspace_clean(struct workspace *workspace, struct error *err);
+/* Whether workspace_clean may have anything to undo. */
+bool workspace_is_touched(const struct workspace *workspace);
 /* Fails if its disk is nearly full. */
 bool workspace_check_room(const struct workspace *workspace, struct error *err);
 /* Starts a watch on which files below the root are opened, by any process. */

@@ -42,30 +42,24 @@ uint64_t execution_visits(const struct execution *execution)
     return visits;
 }
 
-void execution_check_work(const struct execution *execution, struct watchdog *watchdog)
+void execution_follow(struct execution *execution, struct watchdog *watchdog)
 {
+    if (execution->limit_each && execution->transcript.events != execution->seen_events) {
+        execution->seen_events = execution->transcript.events;
+        watchdog_restart(watchdog, execution->limit);
+    }
     if (execution->most_cpu_ms)
         watchdog->limit.cpu_ms = fmin(watchdog->limit.cpu_ms, execution->most_cpu_ms);
     if (execution->most_visits && execution_visits(execution) > execution->most_visits)
         watchdog->limit.cpu_ms = 0;
 }
 
-struct following {
-    const struct execution *execution;
-    size_t events; /* of the transcript, when the limit last started */
-};
-
 static void follow(struct watchdog *watchdog, void *context)
 {
-    struct following *following = context;
-    const struct execution *execution = following->execution;
-    if (execution->limit_each && execution->transcript.events != following->events) {
-        following->events = execution->transcript.events;
-        watchdog_restart(watchdog, execution->limit);
-    }
+    struct execution *execution = context;
     if (watchdog->meters)
         watchdog->pid = (pid_t)execution->memory->words->process;
-    execution_check_work(execution, watchdog);
+    execution_follow(execution, watchdog);
 }
 
 bool execution_run(struct execution *execution, struct error *err)
@@ -73,11 +67,10 @@ bool execution_run(struct execution *execution, struct error *err)
     struct launch launch = execution->launch;
     launch.on_stdout = take_output;
     launch.context = &execution->transcript;
-    struct following following = { execution, 0 };
     struct watchdog watchdog = { .limit = execution->limit,
                                  .meters = execution->memory && !execution->limit_each,
                                  .update = follow,
-                                 .context = &following };
+                                 .context = execution };
     bool ok = watchdog_run(&watchdog, execution->arena, &launch, &execution->result, err);
     transcript_finish(&execution->transcript);
     if (!process_succeeded(&execution->result))

@@ -18,12 +18,14 @@ struct execution {
     double most_cpu_ms;
     /* Filled in. */
     struct transcript transcript;
+    size_t seen_events; /* of that, when the limit last started */
     struct process_result result;
 };
 
 bool execution_run(struct execution *execution, struct error *err);
-/* For a watchdog's `update`: ends its time once the execution has done too much work. */
-void execution_check_work(const struct execution *execution, struct watchdog *watchdog);
+/* For a watchdog's `update`: restarts it for `limit_each`, and ends its time after too much work.
+ */
+void execution_follow(struct execution *execution, struct watchdog *watchdog);
 /* The visits to all counters. */
 uint64_t execution_visits(const struct execution *execution);
 /* The result of the test `name`, or of the whole program if that is NULL. With `alone`, the test is

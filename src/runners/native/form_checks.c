@@ -166,6 +166,14 @@ static bool show_sources(const struct run *run, bool clean, struct error *err)
                            clean ? NULL : run->job->mutant, err);
 }
 
+void form_checks_note(const struct run *run, uint32_t place, enum outcome outcome)
+{
+    enum test_kind unexamined = TEST_UNEXAMINED;
+    if (outcome == OUTCOME_PASS && (!run->job->mutant || run->job->switched))
+        atomic_compare_exchange_strong(&run->native->forms.kinds[place], &unexamined,
+                                       TEST_OF_BEHAVIOUR);
+}
+
 bool form_checks_run_case(const struct run *run, uint32_t place, struct limit limit,
                           struct event *result, struct error *err)
 {
@@ -175,9 +183,7 @@ bool form_checks_run_case(const struct run *run, uint32_t place, struct limit li
     if (*kind != TEST_OF_FORM) {
         if (!run_in_turn(run, place, limit, result, err))
             return false;
-        enum test_kind unexamined = TEST_UNEXAMINED;
-        if (!run->job->mutant && result->outcome == OUTCOME_PASS)
-            atomic_compare_exchange_strong(kind, &unexamined, TEST_OF_BEHAVIOUR);
+        form_checks_note(run, place, result->outcome);
         if (outcome_catches(result->outcome) && *kind == TEST_UNEXAMINED &&
             !examine(run, place, err))
             return false;

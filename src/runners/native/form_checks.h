@@ -12,5 +12,7 @@
 /* As run_case, in a turn of its own. A form check sees the clean sources. */
 bool form_checks_run_case(const struct run *run, uint32_t place, struct limit limit,
                           struct event *result, struct error *err);
+/* Takes in a result that came in another way. No such check passes on the switched sources. */
+void form_checks_note(const struct run *run, uint32_t place, enum outcome outcome);
 
 #endif

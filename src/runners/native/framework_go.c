@@ -41,9 +41,12 @@ static void read_line(struct transcript *transcript, const char *line)
         return;
     const char *name = frame + strlen("=== RUN   "), *time = strrchr(frame, '(');
     size_t size = strcspn(name, " /");
-    bool is_part = name[size] == '/';
+    const char *rest = name + size;
+    bool is_part = *rest == '/';
     name = arena_copy(transcript->arena, name, size);
     struct transcript_entry *entry = transcript_find(transcript, name);
+    if (entry && text_starts_with(frame, "=== STATE") && !is_part)
+        entry->state = arena_strdup(transcript->arena, rest + (*rest != '\0'));
     /* A test's reported time leaves out its parallel parts. */
     if (entry && is_part && text_starts_with(frame, "=== CONT"))
         entry->ms = INFINITY;

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "runners/native/form_checks.h"
 #include "runners/native/native.h"
+#include "runners/native/sharing.h"
 
 static void report(const struct run *run, uint32_t place, struct event result)
 {
@@ -15,6 +16,8 @@ static void report(const struct run *run, uint32_t place, struct event result)
 
 static bool run_each_alone(struct run *run, struct error *err)
 {
+    if (!sharing_run(run, err))
+        return false;
     for (size_t i = 0; i < run->cases.count; i++) {
         uint32_t place = run->cases.items[i];
         struct event result = { .outcome = OUTCOME_SKIP };
@@ -54,9 +57,11 @@ static bool run_together(const struct run *run, const struct program *program, s
             report(run, cases.items[i], missing);
         return true;
     }
-    if (execution.memory)
+    if (execution.memory) {
+        switch_memory_reset(execution.memory);
         switch_memory_set(execution.memory, run->job->mutant_index,
                           run->native->instrumented.counter_of[run->job->mutant_index]);
+    }
     if (!execution_run(&execution, err))
         return false;
     for (size_t i = 0; i < cases.count; i++) {
@@ -116,11 +121,20 @@ static bool run_stage(struct run *run, enum stage stage, struct ids asked, struc
     return ok;
 }
 
+static bool run_stages(struct run *run, struct ids asked, struct error *err)
+{
+    ids_sort(&asked);
+    run_begin_turn(run, SHARES_ALL);
+    bool ok = run_tidy(run, err);
+    run_end_turn(run, SHARES_ALL);
+    for (enum stage stage = 0; ok && stage < STAGE_COUNT; stage++)
+        ok = run_stage(run, stage, asked, err);
+    return ok;
+}
+
 static bool run_whole_suite(struct run *run, struct error *err)
 {
     const struct catalog *catalog = &run->native->catalog;
-    struct ids asked = ids_copy(run->worker->scratch, run->cases);
-    ids_sort(&asked);
     for (size_t i = 0; i < catalog->cases.count; i++) {
         const struct listed_test *test = &catalog->cases.items[i];
         job_report(run->job, (struct event){ .kind = EVENT_TEST,
@@ -129,12 +143,28 @@ static bool run_whole_suite(struct run *run, struct error *err)
                                              .line = test->line,
                                              .test_code = test->test_code });
     }
-    run_begin_turn(run, SHARES_ALL);
-    bool ok = run_tidy(run, err);
-    run_end_turn(run, SHARES_ALL);
-    for (enum stage stage = 0; ok && stage < STAGE_COUNT; stage++)
-        ok = run_stage(run, stage, asked, err);
-    return ok;
+    return run_stages(run, ids_copy(run->worker->scratch, run->cases), err);
+}
+
+/* A check of the source's form would fail on any mutant, so it is passed over. */
+static bool run_in_order(struct run *run, struct error *err)
+{
+    struct ids asked = { 0 };
+    for (size_t i = 0; i < run->cases.count; i++) {
+        uint32_t place = run->cases.items[i];
+        if (place == NOT_FOUND)
+            continue;
+        const _Atomic enum test_kind *kind = &run->native->forms.kinds[place];
+        if (*kind == TEST_UNEXAMINED && run->job->mutant &&
+            !run->native->catalog.cases.items[place].disabled &&
+            !form_checks_run_case(run, place, run->job->limits[i], &(struct event){ 0 }, err))
+            return false;
+        if (*kind == TEST_OF_FORM)
+            report(run, place, (struct event){ .outcome = OUTCOME_SKIP });
+        else
+            LIST_PUSH(run->worker->scratch, &asked, place);
+    }
+    return !asked.count || run_stages(run, asked, err);
 }
 
 /* Whether the mutant compiled, and what it did when the build ran it is why that failed. */
@@ -210,7 +240,7 @@ static bool choose_build(struct run *run, bool *built, struct error *err)
     *built = true;
     if (job->mutant && !job->switched)
         return build_own(run, built, err);
-    bool plain = job_is_suite(job) || job->isolation == ISOLATION_FRESH;
+    bool plain = job_is_suite(job) || job->in_order || job->isolation == ISOLATION_FRESH;
     if (!job->switched && (plain || !run->state->switched_copy))
         return run_use_clean_build(run, err);
     run_use_switched_build(run);
@@ -237,7 +267,9 @@ bool native_run(struct worker *worker, const struct job *job, struct error *err)
                           worker->suite->matrix->tests.items[job->tests.items[i]].id));
     bool built;
     bool ok = choose_build(&run, &built, err) &&
-              (!built || (job_is_suite(job) ? run_whole_suite : run_each_alone)(&run, err));
+              (!built || (job_is_suite(job) ? run_whole_suite
+                          : job->in_order   ? run_in_order
+                                            : run_each_alone)(&run, err));
     arena_free(run.arena);
     return ok;
 }

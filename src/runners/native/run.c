@@ -165,8 +165,7 @@ static void report_visits(const struct run *run, struct event about, const uint3
     }
 }
 
-/* As an EVENT_RESULT has them. */
-static struct ids entered_functions(const struct run *run, const uint32_t *visits)
+struct ids run_entered_functions(const struct run *run, const uint32_t *visits)
 {
     const struct instrumented *instrumented = &run->native->instrumented;
     struct ids entered = { 0 };
@@ -212,6 +211,8 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
         return false;
     clean_work_of(run, test)->cpu_ms = execution->result.cpu_ms;
     clean_work_of(run, test)->visits = execution_visits(execution);
+    clean_work_of(run, test)->writes =
+        execution->program->shares && workspace_is_touched(run->workspace);
     if (*loading)
         report_visits(run, (struct event){ .group = test->file }, *loading, NULL);
     report_visits(run, (struct event){ .test = test->id }, execution->memory->words->visits,
@@ -226,8 +227,8 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
  * clock, which a busy machine stretches. That holds only for a first try, known by its longer limit
  * for a test that is alone: the engine then confirms the hang with the longest limit. The user's
  * own limit is never cut short. */
-static void limit_work(const struct run *run, const struct listed_test *test,
-                       struct execution *execution)
+void run_limit_work(const struct run *run, const struct listed_test *test,
+                    struct execution *execution)
 {
     const struct job *job = run->job;
     const struct clean_work *clean = clean_work_of(run, test);
@@ -243,7 +244,7 @@ static bool execute_case(const struct run *run, const struct listed_test *test,
 {
     const struct job *job = run->job;
     if (job->switched) {
-        limit_work(run, test, execution);
+        run_limit_work(run, test, execution);
         return fork_servers_run(&run->state->servers, execution, job->mutant_index,
                                 run->native->instrumented.counter_of[job->mutant_index], err);
     }
@@ -271,7 +272,7 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
     *result = execution_judge(&execution, name, true);
     result->watched = run->job->switched && run->worker->suite->can.watches;
     if (result->watched)
-        result->numbers = entered_functions(run, execution.memory->words->visits);
+        result->numbers = run_entered_functions(run, execution.memory->words->visits);
     /* Limits are derived from this run, and they hold for whole processes. */
     if (!run->job->mutant)
         result->ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);

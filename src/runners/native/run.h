@@ -30,6 +30,11 @@ struct execution run_plan(const struct run *run, const struct program *program,
                           const struct strings *names, struct limit limit);
 /* Whether its program is missing, as after a doctest failed to compile, and then the result. */
 bool run_is_missing(const struct execution *execution, struct event *result);
+/* Sets the execution's limits on work, from what the test did on clean code. */
+void run_limit_work(const struct run *run, const struct listed_test *test,
+                    struct execution *execution);
+/* As an EVENT_RESULT has them. */
+struct ids run_entered_functions(const struct run *run, const uint32_t *visits);
 /* Runs the test at that place in the catalog, and reports its trace if the job asks for one. */
 bool run_case(const struct run *run, uint32_t place, struct limit limit, struct event *result,
               struct error *err);

@@ -7,6 +7,7 @@
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 #include "runners/native/go_arguments.h"
+#include "runners/native/go_hooks.h"
 #include "runners/native/go_source.h"
 #include "runners/native/native.h"
 #include "runners/native/recording.h"
@@ -74,17 +75,29 @@ static bool ask_packages(struct build *build, struct strings *lines, struct erro
     return true;
 }
 
+static const char *overlay_path(const struct build *build)
+{
+    return path_join(build->arena, build->tree.build, "overlay.json");
+}
+
 static bool add_switch(struct build *build, struct workspace *workspace, const char **import,
                        struct error *err)
 {
+    static const char *const files[] = { "switch.go", "sharing.go", "state.go" };
+    struct arena *arena = build->arena;
     struct strings modules = { 0 };
     if (!ask_modules(build, &modules, err))
         return false;
-    struct strings fields = text_split(build->arena, *modules.items, '\t');
-    *import = path_join(build->arena, fields.items[FIELD_IMPORT], SWITCH_PACKAGE);
-    const char *folder = path_below(build->tree.root, fields.items[FIELD_FOLDER]);
-    return workspace_write(workspace, path_join(build->arena, folder, SWITCH_PACKAGE "/switch.go"),
-                           embedded_get("adapters/go/switch.go"), err);
+    struct strings fields = text_split(arena, *modules.items, '\t');
+    *import = path_join(arena, fields.items[FIELD_IMPORT], SWITCH_PACKAGE);
+    const char *folder =
+        path_join(arena, path_below(build->tree.root, fields.items[FIELD_FOLDER]), SWITCH_PACKAGE);
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (!workspace_write(workspace, path_join(arena, folder, files[i]),
+                             embedded_get(path_join(arena, "adapters/go", files[i])), err))
+            return false;
+    return build->tree.kind != TREE_SWITCHED ||
+           go_hooks_write(build, *import, overlay_path(build), err);
 }
 
 /* Where the build keeps the test program of the package in `folder`. */
@@ -130,6 +143,10 @@ static bool build_tree(struct build *build, struct error *err)
     /* -e lifts the limit of ten errors. */
     if (build->tree.kind == TREE_SWITCHED)
         LIST_PUSH(arena, &launch.argv, "-gcflags=./...=-e");
+    /* One of the user's wins, and no test then shares a process. */
+    if (build->tree.kind == TREE_SWITCHED &&
+        build->catalog->programs.items->framework == &framework_go)
+        LIST_PUSH(arena, &launch.argv, arena_printf(arena, "-overlay=%s", overlay_path(build)));
     strings_extend(arena, &launch.argv, arguments.flags);
     strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1",
                 arena_printf(arena, "-exec='%s/" RECORDER "'", build->adapter), NULL);
@@ -201,6 +218,8 @@ static bool add_package(struct build *build, struct catalog *catalog, struct str
                                .folder = folder,
                                .target = package,
                                .uncapped = program_is_sanitized(path) };
+    /* The race detector would take the look at a variable for a race. */
+    program.shares = framed && !program.uncapped;
     LIST_PUSH(arena, &program.argv, path);
     if (!take_arguments(arena, start->arguments, &program.last_arguments, err) ||
         !catalog_list_program(catalog, build, catalog_add_program(catalog, program), package, err))

@@ -126,16 +126,16 @@ static struct fork_server *server_for(struct fork_servers *servers,
 
 static void watch_fork(struct watchdog *watchdog, void *context)
 {
-    execution_check_work(context, watchdog);
+    execution_follow(context, watchdog);
 }
 
 /* What the launcher starts may be a script, so the process to watch is the first with the switch.
  */
 static void watch_launched(struct watchdog *watchdog, void *context)
 {
-    const struct execution *execution = context;
+    struct execution *execution = context;
     watchdog->pid = (pid_t)execution->memory->words->process;
-    execution_check_work(execution, watchdog);
+    execution_follow(execution, watchdog);
 }
 
 /* The server tells the fork's id, and later its status. */

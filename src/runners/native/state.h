@@ -34,6 +34,7 @@ struct turns {
 struct clean_work {
     _Atomic uint64_t visits;
     _Atomic double cpu_ms;
+    _Atomic bool writes; /* to the copy, or leaves a temporary file */
 };
 
 /* The suite's state. */

@@ -35,6 +35,7 @@ struct program {
     bool whole;         /* it is one test, whatever it holds */
     bool inverted;      /* it is meant to exit with an error */
     bool uncapped;      /* a sanitizer maps more memory than any cap allows */
+    bool shares;        /* its tests may share a process, as in sharing.h */
     int skip_code;      /* the exit code that means skipped; 0 for none */
     double timeout_ms;  /* after which its tool fails it; 0 for none */
     bool sets_up;       /* it also runs the tests that it needs, which must not have run before */
