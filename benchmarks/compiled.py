@@ -70,8 +70,11 @@ PROJECTS = {
     "yaml-cpp": Project(
         debian_source, "yaml-cpp", ("--source", "src", "--build-arg=-DYAML_CPP_BUILD_TOOLS=OFF")
     ),
+    "jansson": Project(debian_source, "jansson"),
+    "pflag": Project(go_module, "github.com/spf13/pflag@v1.0.6"),
     "semver": Project(go_module, "github.com/Masterminds/semver/v3@v3.3.1"),
     "strsim": Project(crate, "strsim@=0.11.1"),
+    "textwrap": Project(crate, "textwrap@=0.16.2"),
 }
 
 

@@ -157,6 +157,7 @@ async function loadFile(runner, restoreProcess) {
   last?.load.undo?.();
   last?.restore();
   if (loads++) state.modules = { files: new Map() };
+  else marks.add("first");
   restoreProcess();
   if (runner.keepsOne) kept.clear();
   kept.delete(file);

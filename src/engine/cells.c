@@ -77,6 +77,7 @@ static bool run_on_mutant(struct batch *batch, struct ids tests, enum limit_tier
                         .isolation = batch->task->isolation,
                         .limit_tier = limit_tier,
                         .search = limit_tier == LIMIT_SEARCH,
+                        .skips_hangs = batch->task->skips_hangs,
                         .keeps_setup = limit_tier == LIMIT_SEARCH && batch->task->keeps_setup },
         err);
 }
@@ -88,7 +89,7 @@ static enum isolation lone_level(const struct task *task)
 
 static bool is_open_timeout(const struct result *result)
 {
-    return result->outcome == OUTCOME_TIMEOUT && !result->confirmed;
+    return result->outcome == OUTCOME_TIMEOUT && !result->confirmed && !result->searched;
 }
 
 static bool confirm_timeout(struct batch *batch, uint32_t t, struct error *err)
@@ -110,7 +111,9 @@ static bool confirm_timeout(struct batch *batch, uint32_t t, struct error *err)
 static bool confirm_timeouts(struct batch *batch, struct error *err)
 {
     struct ids pending = tests_where(batch, is_open_timeout);
-    if (!pending.count || batch->task->unbuilt)
+    for (size_t i = 0; batch->task->skips_hangs && i < pending.count; i++)
+        result_of(batch, pending.items[i])->searched = true;
+    if (!pending.count || batch->task->unbuilt || batch->task->skips_hangs)
         return true;
     if (!batch->engine->suite.can
              .isolate) { /* the one run may also reach tests that the hang hid */

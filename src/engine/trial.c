@@ -187,6 +187,7 @@ static struct job job_for(struct attempt *attempt)
         .controls = trial->controls,
         .search = trial->search,
         .keeps_setup = trial->keeps_setup,
+        .skips_hangs = trial->skips_hangs,
         .in_order = trial->in_order,
         .mutant = mutant,
         .mutant_index = place,

@@ -21,7 +21,7 @@ struct trial {
     enum isolation isolation;
     enum limit_tier limit_tier;
     uint32_t seed_step; /* 0 for the one seed of all mutant cells */
-    bool whole_suite, trace, search, keeps_setup, in_order;
+    bool whole_suite, trace, search, keeps_setup, skips_hangs, in_order;
     bool is_control; /* on clean code, but beside mutants */
     /* Sees every event too; may be NULL. */
     void (*observe)(void *context, const struct event *event);

@@ -227,7 +227,8 @@ static void learn_overheads(struct plan *plan, const struct task *task)
             outcome_catches(task->results[i].outcome);
     if (task->search && task->results->outcome == OUTCOME_PASS)
         learn_search(plan, *task->tests.items, task->spent_ms);
-    if (task->search)
+    /* What that costs is the file's set-up, and is weighed apart. */
+    if (task->search || (task->changes_file && !task->loads && task->isolation != ISOLATION_FRESH))
         return;
     double count = (double)task->tests.count;
     if (task->isolation == ISOLATION_FRESH)

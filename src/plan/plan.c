@@ -298,9 +298,12 @@ static bool next_queued(struct plan *plan, struct task *task)
 static void mark_busy(struct plan *plan, const struct task *task, bool busy)
 {
     plan->under_way += busy ? 1 : (size_t)-1;
-    /* A draw that starts a server must not use up the share of the draws. */
+    /* A draw that starts a server must not use up the share of the draws. The files that it loads
+     * are its own cost. */
     bool is_draw = task->purpose == PURPOSE_DRAW || task->purpose == PURPOSE_DRAWN_MUTANT;
-    double start_ms = busy || !is_draw ? 0 : fmax(0, task->spent_ms - 5 * task->expected_ms);
+    double start_ms = busy || !is_draw || plan->can.keeps_files
+                          ? 0
+                          : fmax(0, task->spent_ms - 5 * task->expected_ms);
     plan->spent_ms[PURPOSE_CLEAN] += start_ms;
     plan->spent_ms[task->purpose] +=
         busy ? task->expected_ms : task->spent_ms - start_ms - task->expected_ms;
@@ -326,6 +329,9 @@ static bool next_in_stage(struct plan *plan, struct arena *arena, struct task *t
 static enum plan_answer give_out(struct plan *plan, uint32_t worker, struct task *task)
 {
     task->worker = worker;
+    for (size_t i = 0; plan->can.keeps_files && i < task->tests.count; i++)
+        task->changes_file |=
+            !text_equal(plan->set_up[worker], plan->matrix->tests.items[task->tests.items[i]].file);
     plan->set_up[worker] =
         task->keeps_setup || (plan->can.keeps_files && task->tests.count)
             ? plan->matrix->tests.items[task->tests.items[task->tests.count - 1]].file

@@ -59,12 +59,13 @@ struct task {
     enum isolation isolation;
     uint32_t seed_step;
     bool trace;
-    bool search, keeps_setup; /* as in struct job */
-    bool crowded;             /* other workers may be running meanwhile */
-    bool loads;               /* the mutant needs a load or a build of its own */
-    bool hangs;               /* a timeout of the mutant has stood at the longest limit */
-    bool after_reset;         /* for TASK_RECHECK */
-    bool is_repeated;         /* after it met bad state, so this time its results stand */
+    bool search, keeps_setup, skips_hangs; /* as in struct job */
+    bool changes_file; /* its worker keeps another test file than one that it needs */
+    bool crowded;      /* other workers may be running meanwhile */
+    bool loads;        /* the mutant needs a load or a build of its own */
+    bool hangs;        /* a timeout of the mutant has stood at the longest limit */
+    bool after_reset;  /* for TASK_RECHECK */
+    bool is_repeated;  /* after it met bad state, so this time its results stand */
     /* Parts of `tests`. */
     struct ids loading, controls; /* as in struct job */
     struct ids timed_out;         /* once already, so they go straight to confirmation */

@@ -31,6 +31,9 @@
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
 
+/* A test that has missed so often is no reason to load its file. */
+enum { PROMISING_TRIES = 3 };
+
 /* Each batch of backers is as large as all before it, within these sizes. */
 enum { FEWEST_BACKERS = 2, MOST_BACKERS = 16 };
 
@@ -40,6 +43,7 @@ struct step {
     bool search;
     struct ids backers; /* other tests, to run in its stead */
     double value;
+    bool skips_hangs; /* another mutant would do as well */
 };
 
 static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
@@ -102,7 +106,8 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
             blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
         struct step cell = { .kind = TASK_CELLS,
                              .mutant = m,
-                             .value = chance / (test_ms + (ms - test_ms) / sharers) },
+                             .value = chance / (test_ms + (ms - test_ms) / sharers),
+                             .skips_hangs = plan->can.keeps_files && !searched },
                     search = cell;
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
@@ -152,9 +157,11 @@ static struct step backing_step(struct arena *arena, struct plan *plan, uint32_t
                 continue;
             struct ids backers = choose_backers(arena, plan, t, m);
             if (backers.count)
-                return (struct step){ TASK_CELLS, m, false, backers,
-                                      1 / (estimate_cell_ms(plan, m, *backers.items) *
-                                           (double)backers.count) };
+                return (struct step){ .kind = TASK_CELLS,
+                                      .mutant = m,
+                                      .backers = backers,
+                                      .value = 1 / (estimate_cell_ms(plan, m, *backers.items) *
+                                                    (double)backers.count) };
         }
     return (struct step){ 0 };
 }
@@ -215,6 +222,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     if (!may_condemn || own_ms + clean_ms > plan_left_ms(plan))
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
+    finish.skips_hangs = false;
     double trust = plan->matrix->tests.items[t].weak ? WEAK_WORTH : hollow;
     if (own_ms ? best_own.value : clean_ms)
         finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
@@ -314,8 +322,23 @@ static double worth_of(const struct plan *plan, uint32_t t)
     return fmax(1, worth / (1 + plan->tests[t].tries));
 }
 
+/* For each test, how many of its file would share a load that the worker keeps. */
+static double *count_waiting(struct arena *arena, const struct plan *plan)
+{
+    uint32_t count = (uint32_t)plan->matrix->tests.count;
+    double *waiting = ARENA_ARRAY(arena, double, count);
+    for (uint32_t first = 0, end = 0; plan->can.keeps_files && first < count; first = end) {
+        double in_file = 0;
+        for (; end < count && is_neighbour(plan, first, end); end++)
+            in_file += plan->tests[end].value > 0 && plan->tests[end].tries < PROMISING_TRIES;
+        for (uint32_t t = first; t < end; t++)
+            waiting[t] = in_file;
+    }
+    return waiting;
+}
+
 /* Its value to the worker that asks, which may have to drop the set-up that it keeps. */
-static double value_here(const struct plan *plan, uint32_t t)
+static double value_here(const struct plan *plan, uint32_t t, const double *waiting)
 {
     const char *file = plan->set_up[plan->asking];
     double value = plan->tests[t].value ? plan->tests[t].value * worth_of(plan, t) : 0;
@@ -323,16 +346,17 @@ static double value_here(const struct plan *plan, uint32_t t)
         return value;
     double setup_ms =
         plan->can.keeps_files ? plan->matrix->tests.items[t].setup_ms : fork_setup_ms(plan, t);
-    return value / (1 + value * setup_ms / (1 - MISS_CHANCE));
+    return value / (1 + value * setup_ms / fmax(1, waiting[t]) / (1 - MISS_CHANCE));
 }
 
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
 {
+    const double *waiting = count_waiting(arena, plan);
     for (bool refreshed = plan->under_way > 0;;) {
         uint32_t best = NOT_FOUND;
         double first = 0, second = 0;
         for (uint32_t t = 0; t < plan->matrix->tests.count; t++) {
-            double value = plan->tests[t].busy ? 0 : value_here(plan, t);
+            double value = plan->tests[t].busy ? 0 : value_here(plan, t, waiting);
             best = value > first ? t : best;
             second = fmax(second, fmin(first, value));
             first = fmax(first, value);
@@ -347,7 +371,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
             continue;
         struct step step = next_step(arena, plan, best);
         plan->tests[best].value = step.value;
-        if (!step.value || value_here(plan, best) < second / 2)
+        if (!step.value || value_here(plan, best, waiting) < second / 2)
             continue;
         if (step.search)
             *task = cells_task(arena, plan, PURPOSE_VERDICT, step.mutant,
@@ -361,6 +385,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
         task->search = step.search;
+        task->skips_hangs = step.skips_hangs;
         task->keeps_setup = step.search && estimate_keeps_setup(plan, step.mutant, best);
         return true;
     }

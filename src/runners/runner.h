@@ -75,6 +75,7 @@ struct job {
     bool search;
     /* The set-up that its test shares does not run the mutant, and may stay for the next search. */
     bool keeps_setup;
+    bool skips_hangs; /* a timeout will not be recorded, so it needs no check */
     enum isolation isolation;
     bool in_order; /* each test is to meet what the earlier ones left, as in a run of the suite */
     bool trace;

@@ -39,6 +39,16 @@ static bool is_plain_string(struct bytes source, TSNode node)
            strcspn(source.data + start, "\\&\r\n") >= ts_node_end_byte(node) - start;
 }
 
+/* A bracket there would continue the line before. */
+static bool starts_statement(TSNode node)
+{
+    uint32_t start = ts_node_start_byte(node);
+    for (; !ts_node_is_null(node) && ts_node_start_byte(node) == start; node = ts_node_parent(node))
+        if (node_is(node, "expression_statement"))
+            return true;
+    return false;
+}
+
 bool ecmascript_refuses(struct bytes source, TSNode node, enum form form)
 {
     TSNode parent = ts_node_parent(node);
@@ -46,10 +56,9 @@ bool ecmascript_refuses(struct bytes source, TSNode node, enum form form)
                                  "for_statement.initializer|for_statement.condition");
     if (form != FORM_VALUE)
         return heads_loop || starts_with(source, node, "super(");
-    /* A bracket at the start of a statement would continue the line before. */
     if (node_is(parent, "expression_statement"))
         return !heads_loop;
-    return node_is(node, NO_VALUES "|expression_statement") ||
+    return starts_statement(node) || node_is(node, NO_VALUES "|expression_statement") ||
            (node_is(node, FUNCTION_VALUES) && node_fills(node, NAMING_SLOTS)) ||
            (node_is(parent, "parenthesized_expression") && node_is(node, REFERENCES) &&
             node_fills(parent, REFERENCE_SLOTS)) ||

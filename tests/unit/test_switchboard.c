@@ -70,6 +70,7 @@ static void test_a_copy_is_the_least_that_keeps_the_meaning(void **state)
         { "a.js", "const b = 1 + 1;", "1 + 1" },
         { "a.js", "function f(a) { return a * 2 + 1; }", "a * 2 + 1" },
         { "a.js", "function f(a) { g()\n a + 1 }", "a + 1" },
+        { "a.js", "function f(a) { g()\n a + 1 ? g() : h() }", "a + 1 ? g() : h()" },
         { "a.ts", "enum E { A = 1 + 1 }", NULL },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

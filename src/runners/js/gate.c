@@ -9,6 +9,8 @@
 #include "runners/js/scripts.h"
 #include "runners/relay/account.h"
 
+enum { COMPARED_FILES = 10 };
+
 /* A script may set NODE_OPTIONS itself, so the `node` that it finds first puts the hook back. */
 static bool add_hook(struct arena *arena, const char *adapters, const char *plan,
                      struct strings *env, struct error *err)
@@ -65,4 +67,27 @@ bool npm_gate(const struct gate *gate, const char *adapters, struct strings dire
     /* With every test skipped, a coverage threshold fails. */
     gate->result->green |= request.list_only && gate->result->tests.count;
     return !request.list_only || gate->result->green || gate_fail_to_list(gate, &ended, err);
+}
+
+bool npm_compare_sample(const struct gate *gate, const char *adapters, struct strings direct,
+                        struct error *err)
+{
+    const struct matrix *matrix = gate->suite->matrix;
+    struct gate_request request = *gate->request;
+    struct gate sampling = *gate;
+    struct strings files = { 0 };
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        if (matrix->tests.items[t].file)
+            LIST_PUSH(gate->arena, &files, matrix->tests.items[t].file);
+    strings_sort(&files);
+    for (size_t i = 0; i < files.count; i++)
+        if (i % ((files.count + COMPARED_FILES - 1) / COMPARED_FILES))
+            LIST_PUSH(gate->arena, &request.idle_files, files.items[i]);
+    sampling.request = &request;
+    if (!npm_gate(&sampling, adapters, direct, err))
+        return false;
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        if (strings_contain(gate->result->unloaded, matrix->tests.items[t].file))
+            gate_note(gate, matrix->tests.items[t].id, false);
+    return true;
 }

@@ -325,6 +325,7 @@ bool javascript_gate(struct suite *suite, const struct gate_request *request,
     const char *program = state->packages.items->program;
     struct strings direct = { 0 };
     strings_add(suite->arena, &direct, "node", program ? program : "--test", NULL);
-    return npm_gate(&(struct gate){ suite->arena, suite, request, result }, state->adapters, direct,
-                    err);
+    bool samples = request->aim == GATE_COMPARE && state->tool->isolates;
+    return (samples ? npm_compare_sample : npm_gate)(
+        &(struct gate){ suite->arena, suite, request, result }, state->adapters, direct, err);
 }

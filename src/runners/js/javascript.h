@@ -16,6 +16,7 @@ struct javascript_call {
 
 struct javascript_tool {
     bool built_in; /* it is a part of Node, and has no package */
+    bool isolates; /* no test file needs another to be loaded */
     /* Options that a test script may hold and we must not pass on, divided by '|'. One that ends
      * with '=' takes a value. */
     const char *dropped;

@@ -21,6 +21,7 @@ static const struct javascript_tool tool = {
                "--onlyChanged|-o|--onlyFailures|-f|--lastCommit|--changedSince=|--runInBand|-i|"
                "--maxWorkers=|-w=|--maxConcurrency=|--forceExit|--reporters=|--shard=|"
                "--cacheDirectory=|--testRunner=|--testSequencer=|--json|--outputFile=",
+    .isolates = true,
     .command = command,
 };
 

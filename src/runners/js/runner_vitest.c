@@ -10,6 +10,7 @@ static void command(struct arena *arena, const struct javascript_call *call, str
 
 static const struct javascript_tool tool = {
     .dropped = "--shard=|--outputFile=|--typecheck",
+    .isolates = true,
     .command = command,
 };
 

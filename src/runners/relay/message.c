@@ -91,8 +91,9 @@ bool message_take(struct arena *arena, struct bytes *rest, struct message *messa
 
 unsigned message_marks(const struct message *message)
 {
-    static const char *const names[] = { "unvisited", "stale", "changed", "here",  "spawned",
-                                         "holds",     "spent", "refused", "typed", "more" };
+    static const char *const names[] = { "unvisited", "stale", "changed", "here",
+                                         "spawned",   "holds", "spent",   "refused",
+                                         "typed",     "more",  "first" };
     unsigned marks = 0;
     for (size_t i = 0; *message->failure.types && i < COUNT_OF(names); i++)
         marks |= (unsigned)text_in_list(message->failure.types, ' ', names[i]) << i;

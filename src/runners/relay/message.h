@@ -88,6 +88,7 @@ enum pass_mark {
     MARK_TYPED = 1 << 8,   /* at the start: the tests' own run checks types */
     /* The runner runs the file in a further configuration too, as with Jest's `projects`. */
     MARK_MORE = 1 << 9,
+    MARK_FIRST = 1 << 10, /* nothing was loaded before its load, so a restart would gain nothing */
 };
 
 struct failure {

@@ -142,10 +142,12 @@ static bool load_clean(struct file_job *work, struct ids places, struct pass *pa
     *green = all_green(pass) && !is_stale(work, pass);
     if (*green || work->restart || pass->session.tracker.marks & MARK_REFUSED)
         return true;
-    work->restart = true;
-    if (!run(work, places, pass, err))
-        return false;
-    work->restart = *green = all_green(pass);
+    if (!(pass->session.tracker.marks & MARK_FIRST) || is_stale(work, pass)) {
+        work->restart = true;
+        if (!run(work, places, pass, err))
+            return false;
+        work->restart = *green = all_green(pass);
+    }
     if (*green)
         note_file(work, &work->warm->restarting);
     else
@@ -233,6 +235,8 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
         const struct entry *entry = entry_at(&pass, i);
         if (pass.session.tracker.marks & MARK_REFUSED)
             LIST_PUSH(work->arena, &work->on_disk, places.items[i]);
+        else if (entry->outcome == OUTCOME_TIMEOUT && work->job->skips_hangs)
+            report(work, places.items[i], entry, false);
         else if (!is_green(entry))
             LIST_PUSH(work->arena, &red, places.items[i]);
         else if (entry->unvisited)
