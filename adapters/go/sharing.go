@@ -4,9 +4,11 @@ package killrateswitch
 // src/runners/native/sharing.c.
 
 import (
+	"fmt"
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -19,6 +21,8 @@ const mostTurns = 20
 type test interface {
 	Name() string
 	Cleanup(func())
+	Fail()
+	SkipNow()
 }
 
 var sharing struct {
@@ -38,16 +42,41 @@ func init() {
 	sharing.on, sharing.firstFunction = err == nil && page != nil, first
 }
 
-// Skips begins each test function, and tells whether it must do nothing.
-func Skips(parameter interface{}) bool {
+// Share begins each test and subtest. What it returns is deferred.
+func Share(parameter interface{}) func() {
 	current, isTest := parameter.(test)
-	if !sharing.on || !isTest || isPartOfRunning(current) {
-		return false
+	// A test function that another calls is a part of that one, which may recover from its panic.
+	if !sharing.on || !isTest || !isRunner(callerName(3)) {
+		return func() {}
 	}
+	if !strings.Contains(current.Name(), "/") {
+		begin(current)
+	}
+	return func() {
+		// A panic may have no value, so only the stack shows it.
+		if callerName(2) != "runtime.gopanic" {
+			return
+		}
+		top := strings.SplitN(current.Name(), "/", 2)[0]
+		say([]byte(fmt.Sprintf("\x16=== PANIC %s %.200q\n", top, fmt.Sprint(recover()))))
+		current.Fail()
+	}
+}
+
+func isRunner(name string) bool {
+	return name == "testing.tRunner" || name == "testing.fRunner"
+}
+
+func callerName(depth int) string {
+	counter, _, _, _ := runtime.Caller(depth)
+	return runtime.FuncForPC(counter).Name()
+}
+
+func begin(current test) {
 	// The one before may be parallel, and so wait for all others.
 	if sharing.spoilt || sharing.running != nil {
 		sharing.spoilt = true
-		return true
+		current.SkipNow()
 	}
 	if sharing.goroutines == 0 {
 		sharing.visited = takeVisits(nil)
@@ -55,17 +84,6 @@ func Skips(parameter interface{}) bool {
 	}
 	sharing.running = current
 	current.Cleanup(report)
-	return false
-}
-
-// One test function may call another.
-func isPartOfRunning(current test) bool {
-	running := sharing.running
-	if running == nil {
-		return false
-	}
-	name, prefix := current.Name()+"/", running.Name()+"/"
-	return len(name) >= len(prefix) && name[:len(prefix)] == prefix
 }
 
 // takeVisits adds the functions entered, and the mutant's counter if visited, and starts anew.
@@ -92,8 +110,12 @@ func report() {
 		state, sharing.spoilt = " changed", true
 	}
 	line := append([]byte("\x16=== STATE "+sharing.running.Name()+state), sharing.visited...)
-	line = append(takeVisits(line), '\n')
 	sharing.running = nil
+	say(append(takeVisits(line), '\n'))
+}
+
+// A test may have replaced os.Stdout.
+func say(line []byte) {
 	for len(line) > 0 {
 		size, err := syscall.Write(syscall.Stdout, line)
 		if err != nil && err != syscall.EINTR && err != syscall.EAGAIN {

@@ -148,7 +148,8 @@ static bool shared_a_process(const struct result *result)
 
 static bool is_tainted(const struct batch *batch)
 {
-    return batch->engine->suite.can.isolate && tests_where(batch, taints_others).count;
+    const struct abilities *can = &batch->engine->suite.can;
+    return can->isolate && !can->keeps_apart && tests_where(batch, taints_others).count;
 }
 
 static bool redo_alone(struct batch *batch, struct error *err)

@@ -11,7 +11,8 @@ struct transcript_entry {
     enum outcome outcome; /* pass, fail or skip; unknown until it ends */
     double began_ms, ms;
     const char *detail; /* why it failed; may be NULL */
-    const char *state;  /* what adapters/go/sharing.go said as it ended; may be NULL */
+    /* What adapters/go/sharing.go said as it ended, and of a panic that it stopped; may be NULL. */
+    const char *state, *panic;
 };
 
 /* What one process said. */

@@ -47,6 +47,8 @@ static void read_line(struct transcript *transcript, const char *line)
     struct transcript_entry *entry = transcript_find(transcript, name);
     if (entry && text_starts_with(frame, "=== STATE") && !is_part)
         entry->state = arena_strdup(transcript->arena, rest + (*rest != '\0'));
+    if (entry && text_starts_with(frame, "=== PANIC") && !entry->panic)
+        entry->panic = arena_printf(transcript->arena, "panic:%s", rest);
     /* A test's reported time leaves out its parallel parts. */
     if (entry && is_part && text_starts_with(frame, "=== CONT"))
         entry->ms = INFINITY;

@@ -24,7 +24,7 @@ static struct ids next_batch(const struct run *run, uint32_t *next, size_t most)
         uint32_t place = run->cases.items[i];
         if (place == NOT_FOUND ||
             !native->catalog.programs.items[case_at(run, i)->program].shares ||
-            !text_starts_with(case_at(run, i)->name, "Test") ||
+            text_starts_with(case_at(run, i)->name, "Example") ||
             native->forms.kinds[place] == TEST_OF_FORM || native->clean_work[place].writes)
             continue;
         if (batch.count && case_at(run, i)->program != case_at(run, *batch.items)->program)
@@ -125,6 +125,10 @@ static void report_entry(struct run *run, const struct execution *execution, uin
         (is_red && run->native->forms.kinds[run->cases.items[i]] != TEST_OF_BEHAVIOUR))
         return;
     struct event result = execution_judge(execution, entry->name, panicked);
+    if (entry->panic) {
+        result.outcome = OUTCOME_ERROR;
+        result.detail = entry->panic;
+    }
     form_checks_note(run, run->cases.items[i], result.outcome);
     result.test = case_at(run, i)->id;
     result.alone = is_first;
