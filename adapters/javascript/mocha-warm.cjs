@@ -2,10 +2,11 @@
 "use strict";
 
 const { resolve } = require("node:path");
+const { setImmediate } = require("node:timers");
 const { catchExit, limited } = require("./limits.cjs");
 const { ids, listen } = require("./mocha-listener.cjs");
 const { useModules, currentModules, evaluate, isProjectFile } = require("./modules.cjs");
-const { plan, beginFile, newId, fromRoot } = require("./relay.cjs");
+const { plan, send, beginFile, newId, fromRoot } = require("./relay.cjs");
 const { state } = require("./switch.cjs");
 const { tsNodeChecker } = require("./types.cjs");
 const { serve, announce, blocksAbove } = require("./warm.cjs");
@@ -37,19 +38,32 @@ function listTests(mocha, file) {
   return tests;
 }
 
+/** A global that stayed would be no leak for the next mutant. @type {(runner: any, file: string) => void} */
+function endLeaks(runner, file) {
+  if (!runner.checkLeaks) {
+    runner.checkLeaks = true;
+    runner.fail = (_, error) => send("trouble", { file, error });
+    runner.checkGlobals();
+  }
+  for (const name of runner.globals().slice(runner.knownGlobals)) delete globalThis[name];
+}
+
 /** @type {(mocha: any, run: Function, tests: any[]) => Promise<void>} */
 async function runSome(mocha, run, tests) {
   for (const [suite, children] of blocksAbove(tests, (node) => node.parent)) {
     suite.tests = children.filter((child) => child.type === "test");
     suite.suites = children.filter((child) => child.type !== "test");
   }
-  let runner;
-  await new Promise((done) => {
-    runner = run.call(mocha, done);
-    listen(runner);
+  const [runner] = await new Promise((done) => {
+    const started = run.call(mocha, () => done([started]));
+    // That check takes longer than a quick test. If it fails at the end, each test runs again.
+    started.checkLeaks &&= tests.length === 1;
+    started.knownGlobals = started.globals().length;
+    listen(started);
   });
-  await new Promise(require("node:timers").setImmediate);
-  /** @type {any} */ (runner).dispose();
+  await new Promise(setImmediate);
+  if (mocha.options.checkLeaks) endLeaks(runner, tests[0].file);
+  runner.dispose();
 }
 
 /**
@@ -115,15 +129,22 @@ function runnerFor(Mocha, run, model) {
  * @param {any} options
  */
 function trimRunner(runner, options) {
-  const { hook } = runner;
+  const { hook, hooks } = runner;
+  /** @type {(name: string) => (suite: any) => boolean} */
+  const having = (name) => (suite) => suite.getHooks(name).length > 0;
   // Only tests that are to run are left, so counting them is needless.
   runner.grepTotal = () => 1;
   if (!options.checkLeaks) runner.globalProps = () => [];
   // Mocha lets the event loop turn for each kind of hook in each suite, even where there is none.
   // The turn after each test stays.
   runner.hook = function (/** @type {string} */ name, /** @type {() => void} */ done) {
-    const waits = (this.suite.root && name === "afterEach") || this.suite.getHooks(name).length;
+    const waits = (this.suite.root && name === "afterEach") || having(name)(this.suite);
     return waits ? hook.call(this, name, done) : queueMicrotask(done);
+  };
+  /** @type {(name: string, suites: any[], done: () => void) => unknown} */
+  runner.hooks = function (name, suites, done) {
+    if (suites.some(having(name))) return hooks.call(this, name, suites, done);
+    return name === "afterEach" ? setImmediate(done) : done();
   };
 }
 

@@ -32,8 +32,8 @@ const channel = openSync(values("channel")[0], "a");
 
 /** @type {(text: unknown) => string} */
 const oneLine = (text) =>
-  Buffer.from(String(text ?? ""))
-    .toString()
+  String(text ?? "")
+    .replace(/\p{Surrogate}/gu, "\ufffd")
     .replace(/\x1b\[[\d;]*m/g, "")
     .replace(/[\s\x00-\x1f\x7f]+/g, " ")
     .trim();
@@ -71,9 +71,9 @@ let unsent = "";
  * @param {{test?: string, file?: string, number?: number, error?: unknown, words?: string}} fields
  */
 function send(kind, fields = {}) {
-  const line = [kind, fields.test ?? "", fromRoot(fields.file), fields.number ?? ""];
-  const rest = "error" in fields ? describe(fields.error) : [fields.words ?? ""];
-  unsent += `${[...line, ...rest].join("\t")}\n`;
+  const { test = "", file, number, words } = fields;
+  const rest = "error" in fields ? describe(fields.error).join("\t") : words;
+  unsent += `${kind}\t${test}\t${fromRoot(file)}\t${number ?? ""}\t${rest ?? ""}\n`;
   if (!PATIENT_KINDS.has(kind)) flush();
 }
 

@@ -1,11 +1,14 @@
 /* Finds the command, runs it, and turns its error into a message and an exit code. */
 #include <fcntl.h>
+#include <malloc.h>
 
 #include "cli/arguments.h"
 #include "cli/completions.h"
 #include "cli/config.h"
 #include "cli/help.h"
 #include "cli/man.h"
+
+enum { KEPT_FREE_BYTES = 16 << 20 };
 
 static bool refuse_command(struct arena *arena, const char *name, struct error *err)
 {
@@ -72,6 +75,9 @@ static bool dispatch(struct arena *arena, struct strings words, struct error *er
 
 int main(int argc, char **argv)
 {
+    /* Each task frees its arenas, and the next would fault the same pages in again. */
+    mallopt(M_TRIM_THRESHOLD, KEPT_FREE_BYTES);
+    mallopt(M_MMAP_THRESHOLD, KEPT_FREE_BYTES / 4);
     /* A closed standard stream would hand its number to the next file that we open. */
     for (int fd = 0; fd < 3; fd++)
         if (fcntl(fd, F_GETFD) < 0)

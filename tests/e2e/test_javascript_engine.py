@@ -116,6 +116,17 @@ def test_build_that_the_tests_do_without_is_never_made(project):
     assert measure_warm(project, "--operators", "arithmetic") == {"/": {"doubles": "fail"}}
 
 
+def test_leak_that_mocha_checks_for_fails_each_test_that_makes_it(project):
+    code = "exports.keep = (n) => { if (n > 5) kept = n; return n; };"
+    test = """
+        const { keep } = require("../code.js");
+        for (const n of [5, 1, 5]) it(`keeps ${n}`, () => void keep(n));
+    """
+    install(project, "mocha --check-leaks", {"code.js": code, "test/code.js": test})
+    cells = measure_warm(project, "--operators", "boundary")
+    assert sorted(cells[">="]) == ["keeps 5", "keeps 5 [2]"]
+
+
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     app = """
         module.exports = (request, response) => {

@@ -47,8 +47,8 @@ void pass_request_write(const struct pass_request *request, struct buffer *text)
                   request->ordered ? "ordered " : "", request->check ? request->check : "");
     for (size_t i = 0; i < request->tests.count; i++) {
         struct pass_test test = request->tests.items[i];
-        buffer_printf(text, "test\t%s\t%.0f\t%.0f\n", test.id, ceil(test.cpu_ms),
-                      ceil(test.wall_ms));
+        buffer_printf(text, "test\t%s\t%ld\t%ld\n", test.id, lround(ceil(test.cpu_ms)),
+                      lround(ceil(test.wall_ms)));
     }
     buffer_add_char(text, '\n');
 }
