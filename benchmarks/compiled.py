@@ -2,6 +2,7 @@
 
 agree  the rows of sampled mutants, from the switched build and from patched builds
 speed  CPU for each viable mutant, beside gremlins, cargo-mutants and a rebuild for each mutant
+quick  the share of the tests that `run --quick` judges, and its CPU in suite-times
 """
 
 from __future__ import annotations
@@ -18,13 +19,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from harness import CACHE, CATCHES, KILLRATE, export, killrate, print_table, timed, viable
+from harness import (
+    CACHE,
+    CATCHES,
+    KILLRATE,
+    export,
+    judged_share,
+    killrate,
+    print_table,
+    timed,
+    viable,
+)
 
 TOOLS = CACHE / "tools"
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
 CARGO_MUTANTS = "cargo-mutants@25.3.1"
 # A sample bears all of the fixed costs, so it understates a full run's advantage.
 SPEED_SAMPLE = 900
+TARGET_RATIO = 20
 # A compiler cache would answer for the builds that are being timed.
 NO_CACHE = {"CCACHE_DISABLE": "1"}
 
@@ -72,6 +84,7 @@ PROJECTS = {
     ),
     "jansson": Project(debian_source, "jansson"),
     "pflag": Project(go_module, "github.com/spf13/pflag@v1.0.6"),
+    "roaring": Project(go_module, "github.com/RoaringBitmap/roaring/v2@v2.4.5"),
     "semver": Project(go_module, "github.com/Masterminds/semver/v3@v3.3.1"),
     "strsim": Project(crate, "strsim@=0.11.1"),
     "textwrap": Project(crate, "textwrap@=0.16.2"),
@@ -169,63 +182,82 @@ def rebuild(folder: Path, matrix: Any, full: bool) -> tuple[float, int]:
 
 
 RIVALS = {
-    "cjson": ("a rebuild for each mutant", rebuild, 30),
-    "semver": ("gremlins", gremlins, 10),
-    "strsim": ("cargo-mutants", cargo_mutants, 10),
+    "cjson": ("a rebuild for each mutant", rebuild),
+    "jansson": ("a rebuild for each mutant", rebuild),
+    "pflag": ("gremlins", gremlins),
+    "semver": ("gremlins", gremlins),
+    "strsim": ("cargo-mutants", cargo_mutants),
+    "textwrap": ("cargo-mutants", cargo_mutants),
 }
 
 
+def run_cpu_s(folder: Path, *options: str) -> float:
+    return timed([KILLRATE, "run", "--jobs", "1", *options], folder, NO_CACHE).cpu_s
+
+
+def floor_ms(matrix: Any) -> float:
+    """The clean time of the tests that execute a mutant, for each mutant."""
+    tests = matrix["tests"]
+    return float(sum((t["cost_ms"] or 0) * (t["reached"] or 0) for t in tests) / len(viable(matrix)))
+
+
 def speed(name: str, options: argparse.Namespace) -> list[object]:
-    rival, measure, target = RIVALS[name]
+    rival, measure = RIVALS[name]
     with copy_of(name) as folder:
-        command = [KILLRATE, "run", "--audit", "0", "--jobs", "1"]
-        command += [] if options.full else ["--sample", str(options.sample or SPEED_SAMPLE)]
-        ours_s = timed(command, folder, NO_CACHE).cpu_s
+        sample = () if options.full else ("--sample", str(options.sample or SPEED_SAMPLE))
+        ours_s = run_cpu_s(folder, "--audit", "0", *sample)
         matrix = export(folder)
     with copy_of(name) as folder:
         theirs_s, their_count = measure(folder, matrix, options.full)
     count = len(viable(matrix))
     ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count
-    print(
-        f"{name}: {ours_s:.0f} s of CPU for killrate, {theirs_s:.0f} s beside it", file=sys.stderr
-    )
-    ratio = f"{theirs_ms / ours_ms:.1f}x"
-    return [name, count, f"{ours_ms:.0f}", rival, their_count, f"{theirs_ms:.0f}", ratio, target]
+    return [
+        *(name, count, f"{ours_ms:.0f}", f"{floor_ms(matrix):.1f}"),
+        *(rival, their_count, f"{theirs_ms:.0f}", f"{theirs_ms / ours_ms:.1f}", TARGET_RATIO),
+    ]
+
+
+def quick(name: str, _options: argparse.Namespace) -> list[object]:
+    with copy_of(name) as folder:
+        timed(["go", "test", "-run=^$", "./..."], folder)  # fills Go's cache
+        suite_s = timed(["go", "test", "-count=1", "./..."], folder).cpu_s
+        times = run_cpu_s(folder, "--quick") / suite_s
+        matrix = export(folder)
+    counts = len(matrix["tests"]), len(matrix["mutants"])
+    return [name, *counts, f"{suite_s:.0f} s", f"{judged_share(matrix):.0%}", f"{times:.1f}"]
+
+
+Measure = Callable[[str, argparse.Namespace], list[object]]
+PARTS: dict[str, tuple[Measure, list[str], str]] = {
+    "agree": (
+        agree,
+        ["cjson", "yaml-cpp", "semver", "strsim"],
+        "project,tests,mutants (viable),catches,same catchers,same outcomes",
+    ),
+    "speed": (
+        speed,
+        list(RIVALS),
+        "project,mutants,CPU ms each,floor,beside,mutants,CPU ms each,ratio,aim",
+    ),
+    "quick": (quick, ["roaring"], "project,tests,mutants,suite-time,verdicts,suite-times"),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("what", choices=("agree", "speed"))
-    parser.add_argument("projects", nargs="*", help=f"default: all of {', '.join(PROJECTS)}")
+    parser.add_argument("what", choices=PARTS)
+    parser.add_argument("projects", nargs="*", help="default: all that the part has")
     parser.add_argument(
         "--sample", type=int, help="killrate's mutants (default: 20; for speed 900)"
     )
     parser.add_argument("--full", action="store_true", help="take all mutants, not samples")
     options = parser.parse_args()
-    known = list(PROJECTS if options.what == "agree" else RIVALS)
+    measure, known, headings = PARTS[options.what]
     if set(options.projects) - set(known):
         parser.error(f"the projects are {', '.join(known)}")
-    if options.what == "agree":
-        print_table(
-            ["project", "tests", "mutants (viable)", "catches", "same catchers", "same outcomes"],
-            [agree(name, options) for name in options.projects or known],
-        )
-    else:
-        print_table(
-            [
-                "project",
-                "mutants",
-                "CPU ms each",
-                "beside",
-                "mutants",
-                "CPU ms each",
-                "ratio",
-                "aim",
-            ],
-            [speed(name, options) for name in options.projects or known],
-        )
+    print_table(headings.split(","), [measure(name, options) for name in options.projects or known])
 
 
 if __name__ == "__main__":

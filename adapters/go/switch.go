@@ -78,6 +78,13 @@ func Switch_at(counter uint32) bool {
 	return page.counter == counter
 }
 
+// Switch_on tells the same, and counts nothing.
+//
+//go:norace
+func Switch_on(counter uint32) bool {
+	return page != nil && page.counter == counter
+}
+
 // Switch_below tells whether the active mutant's number is lower.
 //
 //go:norace

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 
@@ -117,12 +118,14 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
     engine->workers = ARENA_ARRAY(arena, struct worker, engine->jobs);
     interrupt_watch();
     struct prepared prepared = { 0 };
+    double began_ms = clock_ms();
     bool ok =
         temp_root_open(arena, project, &engine->temp_root, err) &&
         runner->start(runner, &engine->suite, err) &&
         temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
         add_worker(engine, err) &&
         (!runner->prepare || runner->prepare(&engine->suite, engine->workers, &prepared, err));
+    engine->prepare_ms = clock_ms() - began_ms;
     bitset_add_all(engine->suite.switched, prepared.switched);
     for (size_t m = 0; prepared.rejections && m < matrix->mutants.count; m++)
         if (prepared.rejections[m])

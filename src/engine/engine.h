@@ -19,6 +19,7 @@ struct engine {
     size_t jobs;         /* how many of them may work at once */
     uint32_t seed, repeats;
     double timeout_ms; /* for each test; 0 to derive it */
+    double prepare_ms; /* what the copy and the runner's builds took */
 
     struct clean *clean; /* after the first run of the suite */
 

@@ -87,7 +87,8 @@ static double own_ms(const struct plan *plan, uint32_t t)
 static void learn_switched_times(struct plan *plan, const struct task *task)
 {
     bool is_warm = task->trace || (task->kind == TASK_CELLS && !task->loads);
-    for (size_t i = 0; plan->can.keeps_files && is_warm && i < task->tests.count; i++)
+    bool tells = plan->can.keeps_files ? is_warm : plan->can.keeps_apart && task->trace;
+    for (size_t i = 0; tells && i < task->tests.count; i++)
         if (task->results[i].outcome == OUTCOME_PASS && task->results[i].ms > 0)
             plan->tests[task->tests.items[i]].switched_ms = task->results[i].ms;
 }

@@ -20,6 +20,8 @@ enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 50 };
 /* The project's command is slower the first time in a copy, and a JVM compiles on other threads,
  * whose time no task accounts for. */
 #define OWN_COMMAND_SHARE 0.85
+/* Builds count against a quick run's budget, but must leave some of it. */
+#define MOST_BUILD_SUITE_TIMES 2
 
 static bool save_matrix(struct run_state *state, struct error *err)
 {
@@ -155,6 +157,10 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
                               .jobs = (uint32_t)engine->jobs,
                               .seed = engine->seed,
                               .switched = engine->suite.switched };
+    /* Such a runner has built its programs, and will end by running each red test on clean code. */
+    if (goal.quick && engine->suite.can.keeps_apart)
+        goal.spent_ms += engine->clean->suite_ms +
+                         fmin(engine->prepare_ms, MOST_BUILD_SUITE_TIMES * engine->clean->suite_ms);
     /* A build tool may cost far more than its tests. Then a suite-time is its CPU, and the builds
      * count against the budget too. */
     if (goal.quick && check.cpu_ms > engine->clean->suite_ms) {

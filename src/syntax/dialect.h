@@ -18,7 +18,7 @@ struct dialect {
     const char *footer;
     void (*list_state)(struct bytes source, TSNode root, struct buffer *out);
     const char *prefix; /* before the switch's functions, `at` and `below` */
-    /* "$A" if the test "$T" holds, else "$B". */
+    /* "$A" if the test "$T" holds, else "$B". "$U" asks again by `on`, which counts no visit. */
     const char *choices[FORM_COUNT];
     const char *functions;
     const char *conditions, *values; /* slots */

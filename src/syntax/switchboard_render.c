@@ -78,10 +78,13 @@ static void put_choice(struct rendering *out, const struct unit *unit, struct id
     for (const char *at = board->dialect->choices[unit->form]; *at; at++) {
         if (*at != '$') {
             buffer_add_char(&out->text, *at);
-        } else if (*++at == 'T') {
-            buffer_printf(
-                &out->text, "%s%s(%u)", board->dialect->prefix, second.count ? "below" : "at",
-                second.count ? board->mutants.items[*second.items].number : unit->counter);
+        } else if (*++at == 'T' || *at == 'U') {
+            buffer_printf(&out->text, "%s%s(%u)", board->dialect->prefix,
+                          second.count ? "below"
+                          : *at == 'T' ? "at"
+                                       : "on",
+                          second.count ? board->mutants.items[*second.items].number
+                                       : unit->counter);
         } else if (*at == 'A' || second.count) {
             put_copies(out, unit, *at == 'A' ? first : second);
         } else {

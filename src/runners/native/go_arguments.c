@@ -21,6 +21,7 @@ static void note_flag(struct arena *arena, struct go_arguments *sorted, const ch
     if (text_equal(key, "skip") && strchr(name, '='))
         sorted->skip = strchr(name, '=') + 1;
     sorted->one_command |= text_in_list(ONE_COMMAND_FLAGS, '|', key);
+    sorted->has_overlay |= text_equal(key, "overlay");
     sorted->has_run |= text_equal(key, "run");
 }
 

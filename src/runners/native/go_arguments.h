@@ -10,7 +10,7 @@ struct go_arguments {
     struct strings listing_flags;     /* those that decide which files a package has */
     struct strings program_arguments; /* from -args on */
     const char *skip;                 /* the value of -skip; may be NULL */
-    bool has_run;
+    bool has_run, has_overlay;
     bool one_command; /* a second command would overwrite or leave out a part of the result */
 };
 

@@ -143,9 +143,7 @@ static bool build_tree(struct build *build, struct error *err)
     /* -e lifts the limit of ten errors. */
     if (build->tree.kind == TREE_SWITCHED)
         LIST_PUSH(arena, &launch.argv, "-gcflags=./...=-e");
-    /* One of the user's wins, and no test then shares a process. */
-    if (build->tree.kind == TREE_SWITCHED &&
-        build->catalog->programs.items->framework == &framework_go)
+    if (build->tree.kind == TREE_SWITCHED && build->catalog->programs.items->shares)
         LIST_PUSH(arena, &launch.argv, arena_printf(arena, "-overlay=%s", overlay_path(build)));
     strings_extend(arena, &launch.argv, arguments.flags);
     strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1",
@@ -218,8 +216,9 @@ static bool add_package(struct build *build, struct catalog *catalog, struct str
                                .folder = folder,
                                .target = package,
                                .uncapped = program_is_sanitized(path) };
-    /* The race detector would take the look at a variable for a race. */
-    program.shares = framed && !program.uncapped;
+    /* The race detector would take the look at a variable for a race, and Go reads one overlay. */
+    program.shares =
+        framed && !program.uncapped && !go_arguments_sort(arena, build->arguments).has_overlay;
     LIST_PUSH(arena, &program.argv, path);
     if (!take_arguments(arena, start->arguments, &program.last_arguments, err) ||
         !catalog_list_program(catalog, build, catalog_add_program(catalog, program), package, err))
