@@ -36,8 +36,6 @@ class Environment {
     const report = reporter(environment, this.ids);
     this.onWaiting = () => onLoaded?.(this);
     this.savedEnv = { ...this.global.process.env };
-    // Each environment would parse the switched files' maps anew, only to name lines in a stack.
-    runtime.getSourceMaps = () => undefined;
     catchExit(this.global.process);
     addListener(environment, (event, state) => {
       if (event.name === "setup") this.expect = event.runtimeGlobals.expect;
