@@ -25,6 +25,8 @@
 #define WEAK_WORTH 2
 /* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
 #define HANG_TIMES 5
+/* Where a batch saves next to nothing, a test's company takes at most this many times its time. */
+#define COMPANY_TIMES 10
 /* Slow tests go before their turn for at most this share of the time. */
 #define SLOW_SHARE 0.25
 
@@ -270,6 +272,8 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
     bool loads = estimate_cell_loads(plan, m, t);
     size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
     double room_ms = loads && plan->can.shortcuts ? plan->costs.load_ms : INFINITY;
+    if (!loads && plan->can.keeps_apart)
+        room_ms = COMPANY_TIMES * estimate_test_ms(plan, t);
     struct ids batch = { 0 };
     LIST_PUSH(arena, &batch, t);
     for (size_t i = 0; room && i < plan->usable.count; i++) {
