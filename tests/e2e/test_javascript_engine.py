@@ -127,6 +127,20 @@ def test_leak_that_mocha_checks_for_fails_each_test_that_makes_it(project):
     assert sorted(cells[">="]) == ["keeps 5", "keeps 5 [2]"]
 
 
+def test_what_an_earlier_run_left_in_the_file_makes_no_test_pass(project):
+    code = "exports.tell = (listener) => { listener(); };"
+    test = """
+        const { tell } = require("./code.js");
+        const spy = jest.fn();
+        let told = false;
+        it("calls", () => { tell(spy); expect(spy).toHaveBeenCalled(); });
+        it("sets", () => { tell(() => { told = true; }); expect(told).toBe(true); });
+    """
+    install(project, "jest", {"src/code.js": code, "src/code.test.js": test})
+    [row] = measure_warm(project, "--operators", "remove-call").values()
+    assert row == {"calls": "fail", "sets": "fail"}
+
+
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     app = """
         module.exports = (request, response) => {

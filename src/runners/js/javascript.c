@@ -11,6 +11,7 @@
 #include "runners/js/npm.h"
 #include "runners/js/scripts.h"
 #include "runners/relay/warm.h"
+#include "syntax/stateful_tests.h"
 
 /* The cap is on V8's heap. The process gets this much more, for its threads' stacks and its code,
  * and so that the heap runs out first and says so. */
@@ -37,6 +38,8 @@ struct javascript_worker {
     struct workspace *switched_copy;
     struct warm *warm;
     struct built built, built_switched;
+    struct map test_files; /* places in the next */
+    LIST_OF(struct stateful_tests) stateful;
     bool warned; /* of a build that no script makes */
 };
 
@@ -194,6 +197,24 @@ static bool build(const struct relay *relay, struct worker *worker, struct works
                          worker, workspace, part, job, unbuilt, err);
 }
 
+static bool is_stateful(struct worker *worker, const struct test *test)
+{
+    struct javascript_worker *own = worker->state;
+    struct arena *arena = worker->arena;
+    if (map_get(&own->test_files, test->file) == NOT_FOUND) {
+        const struct language *language = language_of(test->file, JAVASCRIPT_LANGUAGES);
+        const char *path = path_join(worker->scratch, own->switched_copy->root, test->file);
+        struct stateful_tests found = { 0 };
+        struct bytes source;
+        if (language && file_read(worker->scratch, path, &source, &(struct error){ 0 }))
+            found = stateful_tests_find(arena, language, source);
+        map_put(arena, &own->test_files, test->file, (uint32_t)own->stateful.count);
+        LIST_PUSH(arena, &own->stateful, found);
+    }
+    return stateful_tests_hold(&own->stateful.items[map_get(&own->test_files, test->file)],
+                               test->id);
+}
+
 bool javascript_start(const struct runner *self, struct suite *suite, struct error *err)
 {
     struct state *state = suite->state = ARENA_NEW(suite->arena, struct state);
@@ -207,6 +228,7 @@ bool javascript_start(const struct runner *self, struct suite *suite, struct err
                    .command = command,
                    .built_from = built_from,
                    .build = build,
+                   .is_stateful = is_stateful,
                    .context = state },
     };
     suite->can = (struct abilities){ RELAY_ABILITIES };

@@ -26,6 +26,8 @@ struct relay {
      * copy. That has the job's mutant, unless it is the switched one. May be NULL. */
     bool (*build)(const struct relay *relay, struct worker *worker, struct workspace *workspace,
                   size_t part, const struct job *job, const char **unbuilt, struct error *err);
+    /* Whether the test may pass on what an earlier run left in its loaded file. May be NULL. */
+    bool (*is_stateful)(struct worker *worker, const struct test *test);
     const void *context;
 };
 

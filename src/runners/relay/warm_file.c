@@ -1,9 +1,10 @@
 /* A warm process carries state from one test to the next, and no fork undoes that. So a result
  * stands only on these terms, and otherwise the test moves one step down:
  *
- *   1. In the file as it is loaded. A pass must have visited the mutant's site. A red test must
- *      then pass on clean code. Right after that it must be red again, unless it has been so
- *      before, and nothing shows that state was left behind.
+ *   1. In the file as it is loaded. A pass must have visited the mutant's site, and not be of a
+ *      test that looks at what its file keeps. A red test must then pass on clean code. Right after
+ * that it must be red again, unless it has been so before, and nothing shows that state was left
+ * behind.
  *   2. With the file and the project's code loaded anew. A red test must then pass on clean code.
  *   3. The same after a restart, which gives all the isolation that the runner has.
  *   4. In a new process, with the mutant on disk.
@@ -224,6 +225,14 @@ static bool check_red(struct file_job *work, struct ids red, const struct pass *
     return (!doubted.count && !spoilt) || run(work, doubted, &control, err);
 }
 
+static bool is_stateful(const struct file_job *work, uint32_t place)
+{
+    struct warm *warm = work->warm;
+    const struct test *test =
+        &warm->worker->suite->matrix->tests.items[work->job->tests.items[place]];
+    return warm->relay->is_stateful && warm->relay->is_stateful(warm->worker, test);
+}
+
 /* Step 1. */
 static bool run_loaded(struct file_job *work, struct ids places, struct error *err)
 {
@@ -239,7 +248,7 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
             report(work, places.items[i], entry, false);
         else if (!is_green(entry))
             LIST_PUSH(work->arena, &red, places.items[i]);
-        else if (entry->unvisited)
+        else if (entry->unvisited || is_stateful(work, places.items[i]))
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
         else
             report(work, places.items[i], entry, false);
@@ -265,6 +274,7 @@ static bool load_mutated(struct file_job *work, struct ids places, bool each, st
 {
     bool fresh = true;
     for (size_t i = 0; i < places.count; i++) {
+        fresh |= is_stateful(work, places.items[i]);
         struct pass pass = { .mutated = true, .fresh = fresh, .same = true };
         if (!run(work, one(&places.items[i]), &pass, err))
             return false;
