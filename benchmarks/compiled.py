@@ -198,7 +198,9 @@ def run_cpu_s(folder: Path, *options: str) -> float:
 def floor_ms(matrix: Any) -> float:
     """The clean time of the tests that execute a mutant, for each mutant."""
     tests = matrix["tests"]
-    return float(sum((t["cost_ms"] or 0) * (t["reached"] or 0) for t in tests) / len(viable(matrix)))
+    return float(
+        sum((t["cost_ms"] or 0) * (t["reached"] or 0) for t in tests) / len(viable(matrix))
+    )
 
 
 def speed(name: str, options: argparse.Namespace) -> list[object]:

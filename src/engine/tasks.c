@@ -16,7 +16,7 @@ struct recording {
 static void record(void *context, const struct event *event)
 {
     struct recording *recording = context;
-    recording->listed += event->kind == EVENT_TEST;
+    recording->listed += recording->keeps_all && event->kind == EVENT_TEST;
     recording->done += event->kind == EVENT_RESULT;
     if (event->kind == EVENT_RESULT && recording->label)
         progress_show(recording->engine->progress, recording->label, recording->done,
@@ -84,6 +84,7 @@ static bool clean_run(struct engine *engine, struct worker *worker, struct task 
     bool whole_suite = task->kind == TASK_SUITE ||
                        (task->kind == TASK_REPEAT && task->isolation == ISOLATION_FRESH);
     struct recording recording = { .engine = engine,
+                                   .listed = task->tests.count,
                                    .label = task->kind != TASK_SUITE || task->crowded ? NULL
                                             : task->trace ? "traced run"
                                                           : "clean run" };
