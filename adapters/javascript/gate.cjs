@@ -14,7 +14,10 @@ function waitForJest() {
   const patched = new WeakSet();
   Module._load = function (/** @type {string} */ request, /** @type {unknown[]} */ ...more) {
     const exported = load.call(this, request, ...more);
-    if (/\/jest-circus\/(build\/)?runner\.js$/.test(request) && !/jest-(circus|parts)/.test(more[0]?.id))
+    if (
+      /\/jest-circus\/(build\/)?runner\.js$/.test(request) &&
+      !/jest-(circus|parts)/.test(more[0]?.id)
+    )
       return require("./jest-listener.cjs").withListener(exported.default ?? exported);
     if (/\/@jest\/test-sequencer\/build\/index\.js$/.test(request) && !patched.has(exported)) {
       patched.add(exported);

@@ -143,7 +143,8 @@ static bool build_tree(struct build *build, struct error *err)
     /* -e lifts the limit of ten errors. */
     if (build->tree.kind == TREE_SWITCHED)
         LIST_PUSH(arena, &launch.argv, "-gcflags=./...=-e");
-    if (build->tree.kind == TREE_SWITCHED && build->catalog->programs.items->shares)
+    if (build->tree.kind == TREE_SWITCHED && build->catalog &&
+        build->catalog->programs.items->shares)
         LIST_PUSH(arena, &launch.argv, arena_printf(arena, "-overlay=%s", overlay_path(build)));
     strings_extend(arena, &launch.argv, arguments.flags);
     strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1",

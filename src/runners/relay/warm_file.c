@@ -244,11 +244,9 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
         const struct entry *entry = entry_at(&pass, i);
         if (pass.session.tracker.marks & MARK_REFUSED)
             LIST_PUSH(work->arena, &work->on_disk, places.items[i]);
-        else if (entry->outcome == OUTCOME_TIMEOUT && work->job->skips_hangs)
-            report(work, places.items[i], entry, false);
-        else if (!is_green(entry))
+        else if (!is_green(entry) && !(entry->outcome == OUTCOME_TIMEOUT && work->job->skips_hangs))
             LIST_PUSH(work->arena, &red, places.items[i]);
-        else if (entry->unvisited || is_stateful(work, places.items[i]))
+        else if (is_green(entry) && (entry->unvisited || is_stateful(work, places.items[i])))
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
         else
             report(work, places.items[i], entry, false);
@@ -354,12 +352,13 @@ static bool run_mutated(struct file_job *work, struct ids places, struct error *
     struct ids loaded = { 0 }, loading = { 0 };
     if (job->in_order)
         return run_in_order(work, places, err);
-    for (size_t i = 0; i < places.count; i++)
-        LIST_PUSH(work->arena,
-                  job->isolation != ISOLATION_SHARED                             ? &work->reloaded
-                  : ids_contain(job->loading, job->tests.items[places.items[i]]) ? &loading
-                                                                                 : &loaded,
-                  places.items[i]);
+    for (size_t i = 0; i < places.count; i++) {
+        bool loads = ids_contain(job->loading, job->tests.items[places.items[i]]);
+        struct ids *list = job->isolation != ISOLATION_SHARED ? &work->reloaded
+                           : loads                            ? &loading
+                                                              : &loaded;
+        LIST_PUSH(work->arena, list, places.items[i]);
+    }
     if ((loaded.count && !run_loaded(work, loaded, err)) ||
         (loading.count && !run_reloaded(work, loading, false, err)))
         return false;
@@ -441,7 +440,8 @@ static struct ids leave_out_unfit(struct file_job *work, struct ids places)
         uint32_t t = job->tests.items[places.items[i]];
         bool is_unfit = !work->file || ids_contain(work->warm->never_green, t) ||
                         (job->mutant && ids_contain(job->readers, t));
-        LIST_PUSH(work->arena, is_unfit ? &unfit : &fit, places.items[i]);
+        struct ids *list = is_unfit ? &unfit : &fit;
+        LIST_PUSH(work->arena, list, places.items[i]);
     }
     bool together = unfit.count && (job->in_order || job_is_suite(job));
     add_all(work, &work->on_disk, together ? places : unfit);
