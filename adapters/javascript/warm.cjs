@@ -43,6 +43,7 @@ const clock = process.hrtime.bigint;
  * @property {Load} load
  * @property {typeof state.modules} modules
  * @property {Map<number, unknown[]>} contents of each file's variables
+ * @property {Map<number, unknown[]>} firstContents the same, as the load left them
  * @property {() => void} restore puts back the globals as the load left them
  * @property {boolean} spoilt the load ran the mutant
  */
@@ -67,6 +68,8 @@ let mostPauseVisits = 0;
 let loads = 0;
 let flushed = 0n;
 let setupHit = false;
+/** Tests have changed a variable of the mutant's file, as by filling a cache that hides the mutant. */
+let isUsed = false;
 
 /** @param {{test?: string, file?: string, number?: number}} owner */
 function sendVisits(owner) {
@@ -120,7 +123,7 @@ observer.finish = (kind, test, error) => {
   if (kind === "pass" && test === lastTest && (pass.mutant < 0 || !cleanVisits.has(test)))
     cleanVisits.set(test, Math.max(state.visits, cleanVisits.get(test) ?? 0));
   const stopped = limits.restart(pause);
-  const unvisited = pass.mutant >= 0 && !state.hit && !setupHit;
+  const unvisited = pass.mutant >= 0 && (isUsed || (!state.hit && !setupHit));
   if (test === lastTest) sendVisits({ test });
   state.hit = false;
   if (stopped) return { kind: kind === "hook" ? kind : "fail", error: stopped };
@@ -170,7 +173,9 @@ async function loadFile(runner, restoreProcess) {
     if (stopped) throw stopped;
     const restores = [saveGlobals(load.global), saveProcess(load.global.process)];
     const restore = () => restores.forEach((each) => void each());
-    entered = { load, modules: state.modules, restore, spoilt: state.hit, contents: new Map() };
+    const { modules, hit: spoilt } = state;
+    const firstContents = new Map([...modules.files].map(([key, get]) => [key, contentOf(get())]));
+    entered = { load, modules, restore, spoilt, firstContents, contents: new Map() };
     kept.set(file, entered);
   } catch (error) {
     send("broken", { file, error: limits.restart(pause) ?? error });
@@ -180,14 +185,17 @@ async function loadFile(runner, restoreProcess) {
   return kept.get(file);
 }
 
+/** @type {(before: unknown[] | undefined, after: unknown[]) => boolean} */
+const isSame = (before, after) =>
+  before?.length === after.length && after.every((value, i) => Object.is(value, before[i]));
+
 /** Compares the variables of its files with what they were last. @param {Kept} loaded */
 function noteChanges({ modules, contents }) {
   for (const [file, variables] of modules.files) {
     const before = contents.get(file);
     const after = contentOf(variables());
     contents.set(file, after);
-    if (before?.length === after.length && after.every((value, i) => Object.is(value, before[i])))
-      continue;
+    if (isSame(before, after)) continue;
     marks.add("changed");
     if (file === pass.fileCounter) marks.add("here");
   }
@@ -204,6 +212,9 @@ async function runTests(loaded) {
   }
   if (pass.mutant >= 0 && !loaded.contents.size) noteChanges(loaded);
   for (const mark of ["spawned", "changed", "here"]) marks.delete(mark);
+  const first = pass.same ? undefined : loaded.firstContents.get(pass.fileCounter);
+  isUsed =
+    Boolean(first) && !isSame(first, contentOf(loaded.modules.files.get(pass.fileCounter)()));
   const ids = [...pass.limits.keys()];
   beginSetup(ids);
   if (ids.length) await loaded.load.run(ids);

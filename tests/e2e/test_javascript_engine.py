@@ -141,6 +141,19 @@ def test_what_an_earlier_run_left_in_the_file_makes_no_test_pass(project):
     assert row == {"calls": "fail", "sets": "fail"}
 
 
+def test_filled_cache_hides_no_mutant_in_a_quick_run(project):
+    code = """
+        let cache;
+        exports.find = () => { if (cache === undefined) cache = [1]; return cache[0]; };
+    """
+    test = 'it("finds", () => require("node:assert").equal(require("../code.js").find(), 1));'
+    files = {"code.js": code, "test/code.js": f'require("../code.js");\n{test}'}
+    install(project, "mocha", files)
+    run = project.killrate("run", "--quick", "--audit", "20", "--operators", "skip-branch", *QUICK)
+    assert "in a fresh process;" not in run.stderr
+    assert list(project.export().statuses().values()) == ["caught"]
+
+
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     app = """
         module.exports = (request, response) => {

@@ -77,9 +77,9 @@ enum message_kind {
 };
 
 enum pass_mark {
-    MARK_UNVISITED = 1 << 0,    /* on MESSAGE_PASS: the mutant's site did not run */
-    MARK_STALE = 1 << 1,        /* code of an earlier load ran in place of this one's */
-    MARK_CHANGED = 1 << 2,      /* the tests changed a variable of some switched file */
+    MARK_UNVISITED = 1 << 0, /* on MESSAGE_PASS: the mutant's site did not run as in a new load */
+    MARK_STALE = 1 << 1,     /* code of an earlier load ran in place of this one's */
+    MARK_CHANGED = 1 << 2,   /* the tests changed a variable of some switched file */
     MARK_CHANGED_HERE = 1 << 3, /* of the mutant's file */
     MARK_SPAWNED = 1 << 4,      /* they started a process or a thread */
     MARK_HOLDS = 1 << 5,        /* the process holds what another may need, such as a port */
