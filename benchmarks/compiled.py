@@ -24,6 +24,7 @@ from harness import (
     CATCHES,
     KILLRATE,
     export,
+    floor_s,
     judged_share,
     killrate,
     print_table,
@@ -195,14 +196,6 @@ def run_cpu_s(folder: Path, *options: str) -> float:
     return timed([KILLRATE, "run", "--jobs", "1", *options], folder, NO_CACHE).cpu_s
 
 
-def floor_ms(matrix: Any) -> float:
-    """The clean time of the tests that execute a mutant, for each mutant."""
-    tests = matrix["tests"]
-    return float(
-        sum((t["cost_ms"] or 0) * (t["reached"] or 0) for t in tests) / len(viable(matrix))
-    )
-
-
 def speed(name: str, options: argparse.Namespace) -> list[object]:
     rival, measure = RIVALS[name]
     with copy_of(name) as folder:
@@ -214,7 +207,7 @@ def speed(name: str, options: argparse.Namespace) -> list[object]:
     count = len(viable(matrix))
     ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count
     return [
-        *(name, count, f"{ours_ms:.0f}", f"{floor_ms(matrix):.1f}"),
+        *(name, count, f"{ours_ms:.0f}", f"{1000 * floor_s(matrix) / count:.1f}"),
         *(rival, their_count, f"{theirs_ms:.0f}", f"{theirs_ms / ours_ms:.1f}", TARGET_RATIO),
     ]
 

@@ -298,3 +298,8 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> No
     """As Markdown, to go into the docs as it is."""
     for row in (headings, ["---"] * len(headings), *rows):
         print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def floor_s(matrix: Any) -> float:
+    """The clean time of the tests that execute a mutant, summed over the mutants."""
+    return float(sum((t["cost_ms"] or 0) * (t["reached"] or 0) for t in matrix["tests"])) / 1e3

@@ -14,6 +14,7 @@ from harness import (
     Subject,
     Usage,
     export,
+    floor_s,
     measure,
     print_table,
     python_subject,
@@ -165,8 +166,8 @@ def run_ours(subject: Subject, jobs: int) -> list[list[object]]:
     usage = measure(subject.name, "--jobs", str(jobs), "--fresh", "--audit", "0")
     matrix = export(python_subject(subject.name), "--store", store_of(subject.name))
     mutants = viable(matrix)
-    floor_s = sum(test["cost_ms"] * (test["reached"] or 0) for test in matrix["tests"]) / 1e3
-    floor = ["floor", len(mutants), f"{floor_s:.1f}", f"{floor_s / len(mutants) * 1e3:.0f}", "", ""]
+    least_s = floor_s(matrix)
+    floor = ["floor", len(mutants), f"{least_s:.1f}", f"{least_s / len(mutants) * 1e3:.0f}", "", ""]
     return [row(f"killrate -j{jobs}", len(mutants), [usage]), floor]
 
 
