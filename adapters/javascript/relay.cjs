@@ -30,13 +30,16 @@ const plan = {
 };
 const channel = openSync(values("channel")[0], "a");
 
-/** @type {(text: unknown) => string} */
-const oneLine = (text) =>
-  String(text ?? "")
+/** @type {(given: unknown) => string} */
+function oneLine(given) {
+  const text = String(given ?? "");
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
+  return text
     .replace(/\p{Surrogate}/gu, "\ufffd")
     .replace(/\x1b\[[\d;]*m/g, "")
     .replace(/[\s\x00-\x1f\x7f]+/g, " ")
     .trim();
+}
 
 /** @type {(file: string | undefined) => string} */
 const fromRoot = (file) => {
@@ -106,7 +109,7 @@ function newId(file, titles) {
   const ids = idsByFile.get(file) ?? new Set();
   idsByFile.set(file, ids);
   // A title may quote a path, and each worker's copy has its own.
-  const names = titles.map((title) => oneLine(String(title).split(plan.root).join(".")));
+  const names = titles.map((title) => oneLine(String(title).replaceAll(plan.root, ".")));
   const plain = [fromRoot(file), ...names].join(" > ").trim();
   let test = plain;
   for (let count = 2; ids.has(test); count++) test = `${plain} [${count}]`;

@@ -1,6 +1,7 @@
 // The life of a warm process: it loads test files, and makes passes over their tests.
 "use strict";
 
+const { AssertionError } = require("node:assert");
 const childProcess = /** @type {any} */ (require("node:child_process"));
 const { syncBuiltinESMExports } = require("node:module");
 const { setImmediate } = require("node:timers");
@@ -44,6 +45,7 @@ const clock = process.hrtime.bigint;
  * @property {typeof state.modules} modules
  * @property {Map<number, unknown[]>} contents of each file's variables
  * @property {Map<number, unknown[]>} firstContents the same, as the load left them
+ * @property {Set<number>} changers the mutants on which tests changed the variables of their file
  * @property {() => void} restore puts back the globals as the load left them
  * @property {boolean} spoilt the load ran the mutant
  */
@@ -144,6 +146,14 @@ function watchSpawning() {
   syncBuiltinESMExports();
 }
 
+/** Node formats the stack of a failed assertion at once, which takes longer than a quick test. */
+function shortenAssertionStacks() {
+  const format = Error.prepareStackTrace;
+  if (format)
+    Error.prepareStackTrace = (error, frames) =>
+      error instanceof AssertionError ? String(error) : format(error, frames);
+}
+
 function isFull() {
   const heap = getHeapStatistics();
   const timers = limits.pendingResources().filter((kind) => kind === "Timeout");
@@ -175,7 +185,15 @@ async function loadFile(runner, restoreProcess) {
     const restore = () => restores.forEach((each) => void each());
     const { modules, hit: spoilt } = state;
     const firstContents = new Map([...modules.files].map(([key, get]) => [key, contentOf(get())]));
-    entered = { load, modules, restore, spoilt, firstContents, contents: new Map() };
+    entered = {
+      load,
+      modules,
+      restore,
+      spoilt,
+      firstContents,
+      contents: new Map(),
+      changers: new Set(),
+    };
     kept.set(file, entered);
   } catch (error) {
     send("broken", { file, error: limits.restart(pause) ?? error });
@@ -223,6 +241,8 @@ async function runTests(loaded) {
   await new Promise(setImmediate);
   if (lastTest) sendVisits({ test: lastTest, number: 1 });
   if (pass.mutant >= 0) noteChanges(loaded);
+  if (loaded.changers.has(pass.mutant)) marks.add("before");
+  if (marks.has("here")) loaded.changers.add(pass.mutant);
   for (const file of (pass.watched && loaded.load.files?.()) || []) send("uses", { file });
 }
 
@@ -281,6 +301,7 @@ async function serve(runner, takesOver) {
   process.env.TMPDIR = plan.temp;
   const restoreProcess = saveProcess(process);
   watchSpawning();
+  shortenAssertionStacks();
   limits.begin();
   if (!takesOver) announce(runner);
   for (pass = takesOver ? lastPass() : nextPass(); pass.file; pass = nextPass()) {

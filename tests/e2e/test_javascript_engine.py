@@ -154,6 +154,25 @@ def test_filled_cache_hides_no_mutant_in_a_quick_run(project):
     assert list(project.export().statuses().values()) == ["caught"]
 
 
+@pytest.mark.parametrize(("when", "catchers"), [("=== 1", "abcdefgh"), ("!== 1", "")])
+def test_what_a_mutant_leaves_in_its_file_reaches_no_other_test(project, when, catchers):
+    """Alone, each test is the first to be counted. Its other kills spare it a confirmation."""
+    others = " || ".join(["n < 5"] * 12)
+    code = f"""
+        let count = 0;
+        exports.same = (n) => ({others} || (n > 5 && ++count {when}) ? -1 : n);
+    """
+    test = """
+        const { same } = require("../code.js");
+        for (const name of "abcdefgh") it(name, () => require("node:assert").equal(same(5), 5));
+    """
+    install(project, "mocha", {"code.js": code, "test/code.js": test})
+    project.killrate("run", "--audit", "0", "--operators", "boundary", *QUICK)
+    [row] = (row for row in project.export().mutants.values() if row["edits"][0]["text"] == ">=")
+    red = (test[-1] for test, outcome in row["cells"].items() if outcome != "unknown")
+    assert "".join(sorted(red)) == catchers
+
+
 def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     app = """
         module.exports = (request, response) => {

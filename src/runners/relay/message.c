@@ -93,7 +93,7 @@ unsigned message_marks(const struct message *message)
 {
     static const char *const names[] = { "unvisited", "stale", "changed", "here",
                                          "spawned",   "holds", "spent",   "refused",
-                                         "typed",     "more",  "first" };
+                                         "typed",     "more",  "first",   "before" };
     unsigned marks = 0;
     for (size_t i = 0; *message->failure.types && i < COUNT_OF(names); i++)
         marks |= (unsigned)text_in_list(message->failure.types, ' ', names[i]) << i;

@@ -89,6 +89,7 @@ enum pass_mark {
     /* The runner runs the file in a further configuration too, as with Jest's `projects`. */
     MARK_MORE = 1 << 9,
     MARK_FIRST = 1 << 10, /* nothing was loaded before its load, so a restart would gain nothing */
+    MARK_CHANGED_BEFORE = 1 << 11, /* an earlier pass on this mutant had MARK_CHANGED_HERE */
 };
 
 struct failure {

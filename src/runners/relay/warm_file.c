@@ -1,10 +1,10 @@
 /* A warm process carries state from one test to the next, and no fork undoes that. So a result
  * stands only on these terms, and otherwise the test moves one step down:
  *
- *   1. In the file as it is loaded. A pass must have visited the mutant's site, and not be of a
- *      test that looks at what its file keeps. A red test must then pass on clean code. Right after
- * that it must be red again, unless it has been so before, and nothing shows that state was left
- * behind.
+ *   1. In the file as it is loaded. No earlier test on the mutant may have changed a variable of
+ *      its file. A pass must have visited the mutant's site, and not be of a test that looks at
+ *      what its file keeps. A red test must then pass on clean code. Right after that it must be
+ *      red again, unless it has been so before, and nothing shows that state was left behind.
  *   2. With the file and the project's code loaded anew. A red test must then pass on clean code.
  *   3. The same after a restart, which gives all the isolation that the runner has.
  *   4. In a new process, with the mutant on disk.
@@ -242,14 +242,18 @@ static bool run_loaded(struct file_job *work, struct ids places, struct error *e
         return false;
     for (size_t i = 0; i < places.count; i++) {
         const struct entry *entry = entry_at(&pass, i);
-        if (pass.session.tracker.marks & MARK_REFUSED)
+        unsigned marks = pass.session.tracker.marks;
+        bool met_leftovers = marks & MARK_CHANGED_BEFORE || (i && marks & MARK_CHANGED_HERE);
+        bool is_skipped_hang = entry->outcome == OUTCOME_TIMEOUT && work->job->skips_hangs;
+        if (marks & MARK_REFUSED)
             LIST_PUSH(work->arena, &work->on_disk, places.items[i]);
-        else if (!is_green(entry) && !(entry->outcome == OUTCOME_TIMEOUT && work->job->skips_hangs))
-            LIST_PUSH(work->arena, &red, places.items[i]);
-        else if (is_green(entry) && (entry->unvisited || is_stateful(work, places.items[i])))
+        else if ((met_leftovers && !is_skipped_hang) ||
+                 (is_green(entry) && (entry->unvisited || is_stateful(work, places.items[i]))))
             LIST_PUSH(work->arena, &work->reloaded, places.items[i]);
-        else
+        else if (is_green(entry) || is_skipped_hang)
             report(work, places.items[i], entry, false);
+        else
+            LIST_PUSH(work->arena, &red, places.items[i]);
     }
     return !red.count || check_red(work, red, &pass, err);
 }
