@@ -174,6 +174,8 @@ def test_missing_runner_and_broken_file_are_named(project):
     need("node")
     project.write({"package.json": '{"scripts": {"test": "jest"}}', "a.js": "exports.a = 1;"})
     assert "jest is not installed" in project.killrate("run", code=2).stderr
+    project.write({".pnp.cjs": ""})
+    assert "nodeLinker: node-modules" in project.killrate("run", code=2).stderr
     project.write({"package.json": '{"scripts": {"test": "jest",}}'})
     assert "package.json', line 1" in project.killrate("run", code=2).stderr
     install(project, "node", 'require("./gone.js");')

@@ -189,7 +189,11 @@ def test_supertest_checks_are_kills_and_a_missing_reply_is_a_timeout(project):
     assert sorted(row["creates"] for row in cells.values()) == ["fail", "timeout"]
 
 
-def test_typescript_and_jsx_are_switched(project):
+SWC = {"jsc": {"parser": {"syntax": "typescript", "tsx": True}}}
+
+
+@pytest.mark.parametrize("script", ["vitest run --globals", "jest"])
+def test_typescript_and_jsx_are_switched(project, script):
     source = """
         /** @jsx h */
         const h = (tag: string, props: object, ...children: unknown[]) => ({ props, children });
@@ -198,12 +202,12 @@ def test_typescript_and_jsx_are_switched(project):
         );
     """
     test = """
-        import { expect, it } from "vitest";
         import { Price } from "./price";
         it("doubles", () => expect(Price({ net: 3 }).children).toEqual([6]));
         it("is narrow", () => expect(Price({ net: 9 }).props).toEqual({ wide: false }));
     """
-    install(project, "vitest run", {"src/price.tsx": source, "src/price.test.ts": test})
+    files = {"src/price.tsx": source, "src/price.test.ts": test}
+    install(project, script, files, jest={"transform": {r"\.tsx?$": ["@swc/jest", SWC]}})
     cells = measure_warm(project, "--operators", "arithmetic,boundary")
     assert cells == {"/": {"doubles": "fail"}, ">=": {"is narrow": "fail"}}
 

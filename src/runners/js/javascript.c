@@ -84,7 +84,7 @@ static bool add_package(struct suite *suite, struct npm_call call, struct error 
             package.tool_folder ? npm_program(arena, package.tool_folder, name) : NULL;
         if (!package.program) {
             error_set(err, ERROR_INPUT, "%s is not installed for '%s'", name, folder);
-            return FAIL_HINT(err, "run 'npm install' there");
+            return FAIL_HINT(err, "%s", npm_install_hint(arena, suite->project));
         }
     }
     LIST_PUSH(arena, &state->packages, package);

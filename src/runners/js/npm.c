@@ -51,6 +51,14 @@ void npm_add_run(struct arena *arena, const struct project *project, const char 
                 has_arguments ? manager->divider : NULL, NULL);
 }
 
+const char *npm_install_hint(struct arena *arena, const struct project *project)
+{
+    if (project_has(project, ".pnp.cjs") || file_exists(path_join(arena, project->top, ".pnp.cjs")))
+        return "killrate cannot use Yarn's Plug'n'Play; put 'nodeLinker: node-modules' in "
+               ".yarnrc.yml, and run 'yarn install'";
+    return arena_printf(arena, "run '%s install' there", manager_of(arena, project)->program);
+}
+
 const char *npm_find_package(struct arena *arena, const char *folder, const char *name)
 {
     for (;; folder = path_folder(arena, folder)) {

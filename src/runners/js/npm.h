@@ -13,6 +13,8 @@ void npm_add_run(struct arena *arena, const struct project *project, const char 
                  bool has_arguments, struct strings *argv);
 /* Fails if the root has a package.json that cannot be read. */
 bool npm_check_manifest(const struct project *project, struct error *err);
+/* The next step where a package is missing. */
+const char *npm_install_hint(struct arena *arena, const struct project *project);
 /* The real folder of a package as Node finds it from `folder`, or NULL. */
 const char *npm_find_package(struct arena *arena, const char *folder, const char *name);
 /* The path of the package's program of the same name, or NULL. */
