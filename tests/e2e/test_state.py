@@ -213,6 +213,38 @@ def test_a_mutant_that_fails_only_in_order_is_no_survivor(project, corpus):
         project.killrate("run", *options, "--repeats", "2")
 
 
+SHARED_ITEMS = {
+    "pytest": """
+        import pytest
+        from box import drain
+        @pytest.fixture(scope="module")
+        def items(): return []
+        def test_drain(items): items.append(1); assert drain(items) == 1
+        def test_plain(): assert drain([]) == 0
+        def test_then_empty(items): assert not items
+    """,
+    "unittest": """
+        import unittest
+        from box import drain
+        items = []
+        def tearDownModule(): items[:] = []
+        class Box(unittest.TestCase):
+            def test_drain(self): items.append(1); assert drain(items) == 1
+            def test_plain(self): assert drain([]) == 0
+            def test_then_empty(self): assert not items
+    """,
+}
+
+
+@pytest.mark.parametrize("runner", SHARED_ITEMS)
+def test_what_a_mutant_leaves_in_shared_set_up_is_met_in_order(project, runner):
+    source = "def drain(items):\n    count = len(items)\n    items.clear()\n    return count\n"
+    project.write({"box.py": source, "test_box.py": SHARED_ITEMS[runner]})
+    options = project.mutations("box.py", keeps=("items.clear()", "pass"))
+    said = project.killrate("run", *options, "--runner", runner, "--repeats", "2").stderr
+    assert "test_then_empty' fails on" in said
+
+
 DESK = {
     "desk.py": """
         guests = []

@@ -96,3 +96,23 @@ def test_a_module_that_cannot_be_imported_is_named(plain):
 def test_pytest_runs_the_cases_where_it_is_installed(project):
     matrix = project.write(FILES).measure("--repeats", "1", "--operators", "binary")
     assert matrix.run["runner"] == "pytest"
+
+
+def test_cases_that_leave_nothing_behind_share_a_fork(project, tmp_path):
+    log = tmp_path / "processes"
+    tests = f"""
+        import os, unittest, calc
+        class Sums(unittest.TestCase):
+            def check(self):
+                if calc.add(1, 1) != 2:
+                    with open({str(log)!r}, "a") as file:
+                        print(os.getpid(), self._testMethodName, file=file)
+                    self.fail()
+            test_a = test_b = test_c = test_d = test_e = test_f = check
+    """
+    project.write({"calc.py": FILES["calc.py"], "test_calc.py": tests})
+    options = project.mutations("calc.py", minus=("a + b", "a - b"))
+    project.killrate("run", "--audit", "0", "--runner", "unittest", "--repeats", "2", *options)
+    runs = {tuple(line.split()) for line in log.read_text().splitlines()}
+    assert len({test for _, test in runs}) == 6
+    assert len({process for process, _ in runs}) < len(runs)

@@ -17,7 +17,7 @@ _WEIGHTS = {"pass": 0, "skip": 1, "error": 2, "memory": 3, "fail": 4}
 
 
 class Result:
-    __slots__ = ("_describe", "detail", "ms", "outcome", "shared_failure")
+    __slots__ = ("_describe", "detail", "ms", "outcome", "shared_failure", "shares_setup")
 
     def __init__(self, describe: bool) -> None:
         self._describe = describe
@@ -25,6 +25,7 @@ class Result:
         self.detail = ""
         self.ms = 0.0
         self.shared_failure = False
+        self.shares_setup = False  # in the project's own runs, what it leaves there would stay
 
     def add(self, outcome: str, error: BaseException | None = None) -> None:
         """Of the parts of a test, the one that says most stands."""

@@ -9,7 +9,6 @@ from __future__ import annotations
 import inspect
 import logging
 import sys
-import unittest
 import warnings
 from functools import partial
 from os import environ
@@ -25,6 +24,7 @@ from _pytest.warnings import catch_warnings_for_item
 
 from .outcomes import Result, is_skip
 from .pytest_bare import Bare
+from .unittest_cases import is_plain_class
 
 _HOOKS = ("protocol", "setup", "call", "teardown", "makereport")
 _COLLECTION_HOOKS = (
@@ -68,12 +68,20 @@ def _are_passive(hooks: list[Any]) -> bool:
     return all(owner.startswith(_PASSIVE_PLUGINS) for owner in owners)
 
 
-def _is_plain_class(kind: Any) -> bool:
-    base: Any = unittest.TestCase
-    return all(
-        getattr(getattr(kind, name), "__func__", None) is getattr(base, name).__func__
-        for name in ("setUpClass", "tearDownClass")
-    )
+def shares_setup(item: Any, is_own: Callable[[str], bool]) -> bool:
+    """Whether some of the project's own set-up for it serves other tests too."""
+    definitions = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {})
+    for name, (*_, fixture) in definitions.items():
+        if fixture.scope == "function":
+            continue
+        if name.startswith(_CLASS_FIXTURE):
+            found = not is_plain_class(item.cls)
+        else:
+            code = getattr(fixture.func, "__code__", None)
+            found = name.startswith("_xunit_") or not code or is_own(code.co_filename)
+        if found:
+            return True
+    return False
 
 
 def _is_ordinary(item: Any) -> bool:
@@ -215,7 +223,7 @@ class Direct:
             )
             if getattr(function, "__name__", "") == "get_direct_param_fixture_func":
                 given[name] = item.callspec.params[name]
-            elif name.startswith(_CLASS_FIXTURE) and _is_plain_class(item.cls):
+            elif name.startswith(_CLASS_FIXTURE) and is_plain_class(item.cls):
                 given[name] = None
             elif str(getattr(function, "__module__", "")).startswith("_pytest") and not (
                 name in _PLAIN_BUILTINS or name.startswith(("_unittest_", "_xunit_"))

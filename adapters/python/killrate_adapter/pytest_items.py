@@ -12,7 +12,7 @@ from _pytest.runner import call_and_report
 
 from .outcomes import Result, outcome_of
 from .pytest_bare import Bare
-from .pytest_direct import Direct
+from .pytest_direct import Direct, shares_setup
 from .pytest_setup import SessionSetup
 from .server import KEEP_SECONDS, Server
 
@@ -170,15 +170,22 @@ class Items:
         result = self._result = Result(self._server.describe)
         self._following = self._items.get(following or "")
         self._shared_seconds = 0.0
-        self._keeps |= self._server.in_order
+        in_order = self._server.in_order
+        self._keeps |= in_order
+        if in_order and following in self._bare:
+            self._following = self._bare[following].parent
         if test in self._bare:
-            if not self._keeps and self._direct.run_bare(self._bare[test], result):
+            if (in_order or not self._keeps) and self._direct.run_bare(self._bare[test], result):
+                if in_order:
+                    self._tear_down(self._following, result)
                 return result
             item = self._bare[test].item()
         if item is None:
             result.add("skip")
             skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
             return result if skipped else None
+        if self._server.loader:
+            result.shares_setup = shares_setup(item, self._server.loader.is_own)
         if self._server.keeps_setup:
             self._keeps, self._following = True, item.parent
             self._tear_down(item, Result(describe=False))

@@ -408,7 +408,8 @@ class Server:
                 lines += "" if self._shares_setup else entered
             self.outcome = result.outcome
             lines += f"R{at} {result.outcome} {result.ms:.4f} "
-            lines += f"{result.shared_failure + 2 * tidy} {result.detail}\n"
+            flags = result.shared_failure + 2 * (tidy and not result.shares_setup)
+            lines += f"{flags} {result.detail}\n"
             if last:
                 break
         setitimer(ITIMER_PROF, 0)

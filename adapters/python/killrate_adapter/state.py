@@ -169,7 +169,8 @@ class Graph:
     def _visit_class(self, kind: type) -> None:
         if vars(kind).get("__module__") in self._names:
             _slotnames(kind)  # pickle and copy would cache this in the class
-            if hasattr(kind, "doClassCleanups"):  # unittest would set it after the first test
+            if hasattr(kind, "doClassCleanups"):  # unittest would set these around the first test
+                kind._classSetupFailed = False  # type: ignore[attr-defined]
                 kind.tearDown_exceptions = []  # type: ignore[attr-defined]
             self._hold(get_referents(vars(kind))[0])
 

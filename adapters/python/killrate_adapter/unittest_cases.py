@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import unittest
 from copy import copy
 from dataclasses import dataclass
@@ -14,6 +15,15 @@ from .trace import lines_within
 
 # Shared set-up that is quicker than this is not worth reporting.
 _LEAST_SECONDS = 0.001
+
+
+def is_plain_class(kind: Any) -> bool:
+    """Whether it has no set-up or teardown for the whole class."""
+    base: Any = unittest.TestCase
+    return all(
+        getattr(getattr(kind, name), "__func__", None) is getattr(base, name).__func__
+        for name in ("setUpClass", "tearDownClass")
+    )
 
 
 class _Recorder(unittest.TestResult):
@@ -90,7 +100,10 @@ class Cases:
         recorder, kind = self._recorder, self._recorder._previousTestClass
         if kind is None or kind is type(following):
             return
+        problems = vars(kind).get("tearDown_exceptions")
         self._suite._tearDownPreviousClass(following, recorder)
+        if problems is not None:  # a new list there would pass for state that the test has left
+            kind.tearDown_exceptions = problems
         if type(following).__module__ == kind.__module__:
             recorder._previousTestClass = type("Ended", (), {"__module__": kind.__module__})
             del self._set_up[1:]
@@ -112,6 +125,10 @@ class Cases:
 
     def _run_case(self, case: Any, following: Any, result: Result) -> None:
         self._enter_class(case, following)
+        module = sys.modules.get(type(case).__module__)
+        result.shares_setup |= not is_plain_class(type(case)) or any(
+            hasattr(module, name) for name in ("setUpModule", "tearDownModule")
+        )
         for part in self._set_up:
             result.add(part.outcome)
         if all(part.outcome == "pass" for part in self._set_up):

@@ -71,7 +71,7 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     json_put_bool(&out, "keeps", task->searches && task->job->keeps_setup);
     json_put_bool(&out, "direct",
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
-                      !job_is_suite(task->job) && !task->job->in_order);
+                      !job_is_suite(task->job));
     json_put_bool(&out, "in_order", task->job->in_order);
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
