@@ -15,6 +15,29 @@ static struct strings distinct(struct arena *arena, struct strings list)
     return copy;
 }
 
+static uint64_t key_of_load(const struct python_job *task, struct test_batch batch)
+{
+    uint64_t key = (uintptr_t)task->job->mutant;
+    for (size_t i = 0; i < batch.ids.count; i++)
+        key = hash_text(batch.ids.items[i], key);
+    return key | 1;
+}
+
+static bool leave_load(struct python_job *task, struct error *err)
+{
+    bool is_loaded = task->servers->kept_load && task->servers->cold.process;
+    task->servers->kept_load = 0;
+    return !is_loaded || (task_request_early(task, "leave", (struct load){ 0 },
+                                             &(struct request){ .job = task->job }, err) &&
+                          workspace_clean(task->worker->workspace, err));
+}
+
+bool task_end_kept_load(struct python_job *task, struct test_batch batch, struct error *err)
+{
+    return (task->job->in_order && task->servers->kept_load == key_of_load(task, batch)) ||
+           leave_load(task, err);
+}
+
 /* Loads the files in a fork of the cold server, or with `fresh` in a new process. A load that runs
  * out of time is tried once more with a longer limit. */
 static bool load_files(struct python_job *task, struct server *fresh, struct test_batch batch,
@@ -25,6 +48,8 @@ static bool load_files(struct python_job *task, struct server *fresh, struct tes
     struct load load = { files, batch.ids, task->edited,
                          job->trace && job->isolation == ISOLATION_COLD, !fresh };
     double setup_ms = 0;
+    if (!leave_load(task, err))
+        return false;
     for (size_t i = 0; load.sets_up && i < batch.terms.count; i++)
         setup_ms = fmax(setup_ms, batch.terms.items[i].setup_ms);
     struct limit limit = { job->startup.cpu_ms + SETUP_LIMIT_TIMES * setup_ms,
@@ -143,19 +168,19 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
         return true;
     if (loaded.safe && !task_run_forks(task, cold, batch, &request, err))
         return false;
-    request = (struct request){ .job = task->job };
-    if (cold->process && !task_request_early(task, "leave", (struct load){ 0 }, &request, err))
-        return false;
-    return workspace_clean(task->worker->workspace, err) &&
-           (loaded.safe || run_split(task, batch, batch.files, err));
+    task->servers->kept_load = cold->process ? key_of_load(task, batch) : 0;
+    if (loaded.safe)
+        return (mutant && !apart) || leave_load(task, err);
+    return leave_load(task, err) && run_split(task, batch, batch.files, err);
 }
 
 bool task_run_in_order(struct python_job *task, struct test_batch batch, bool fresh,
                        struct error *err)
 {
     struct server own = { 0 }, *server = fresh ? &own : &task->servers->cold;
-    struct request request;
-    bool ok = load_files(task, fresh ? &own : NULL, batch, &request, err);
+    struct request request = { .ready = !fresh && task->servers->kept_load };
+    bool ok = request.ready || load_files(task, fresh ? &own : NULL, batch, &request, err);
+    task->servers->kept_load = 0;
     if (ok && request.ready)
         ok = task_request_run(task, server, batch, true, &request, err);
     else if (ok && !task->unbuilt)

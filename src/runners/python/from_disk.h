@@ -5,6 +5,8 @@
 
 #include "runners/python/task.h"
 
+/* Ends the load that the last job has kept, unless it is the one for running `batch` in order. */
+bool task_end_kept_load(struct python_job *task, struct test_batch batch, struct error *err);
 bool task_run_cold(struct python_job *task, struct test_batch batch, struct error *err);
 bool task_run_fresh(struct python_job *task, struct test_batch batch, struct error *err);
 /* Loads all of the batch's files in one process, and runs the tests there one after another. */

@@ -57,6 +57,7 @@ void python_close(struct worker *worker)
         return;
     server_stop(&servers->warm);
     server_stop(&servers->cold);
+    servers->kept_load = 0;
 }
 
 static void ignore_event(void *context, const struct event *event)
@@ -213,7 +214,8 @@ static bool run_job(struct worker *worker, const struct job *job, struct error *
                                             ids_contain(job->controls, job->tests.items[i]) });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
-    if (worker->workspace->in_use && !job->keeps_setup && !task_end_search(&task, err))
+    if (!task_end_kept_load(&task, batch, err) ||
+        (worker->workspace->in_use && !job->keeps_setup && !task_end_search(&task, err)))
         return false;
     if (job_is_suite(job))
         return run_suite(&task, batch, err);

@@ -8,6 +8,9 @@ struct servers {
     struct server warm, cold;
     bool no_warm;   /* the loaded suite cannot be forked */
     bool searching; /* a fork of the warm server waits for the next search */
+    /* Names the mutant and the tests that a fork of the cold server still has loaded, or is 0. A
+     * survivor's run in order often wants the same load next. */
+    uint64_t kept_load;
     size_t sharing_tries, forks_spared, unshared;
 };
 
