@@ -240,3 +240,38 @@ def test_what_is_not_supported_is_named(project, files, name):
     project.write({"build.gradle.kts": "", **dict.fromkeys(files, "class A { int n = 1; }")})
     said = project.killrate("run", code=2).stderr
     assert re.search(f"{name} .*not supported.*\n.*--test-command", said)
+
+
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
+def test_what_an_earlier_run_left_in_a_static_field_makes_no_test_pass(project):
+    mockito = "<groupId>org.mockito</groupId><artifactId>mockito-core</artifactId>"
+    pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
+    more = f"<dependency>{mockito}<version>5.24.0</version></dependency></dependencies>"
+    code = "public class Bell { static void ring(Runnable listener) { listener.run(); } }"
+    tests = """
+        import static org.junit.jupiter.api.Assertions.*;
+        import static org.mockito.Mockito.*;
+        import java.io.*;
+        import java.util.concurrent.*;
+        import org.junit.jupiter.api.Test;
+        class BellTest {
+            static final Runnable SPY = mock(Runnable.class);
+            static final ByteArrayOutputStream OUT = new ByteArrayOutputStream();
+            static final CountDownLatch LATCH = new CountDownLatch(1);
+            static final CompletableFuture<Integer> DONE = new CompletableFuture<>();
+            @Test void spy() { Bell.ring(SPY); verify(SPY, atLeastOnce()).run(); }
+            @Test void out() { Bell.ring(() -> OUT.write(7)); assertTrue(OUT.size() > 0); }
+            @Test void latch() { Bell.ring(LATCH::countDown); assertEquals(0, LATCH.getCount()); }
+            @Test void done() { Bell.ring(() -> DONE.complete(1)); assertTrue(DONE.isDone()); }
+        }
+    """
+    project.write(
+        {
+            "pom.xml": pom.replace("</dependencies>", more),
+            "src/main/java/Bell.java": code,
+            "src/test/java/BellTest.java": tests,
+        }
+    )
+    [row] = project.measure(*QUICK, "--operators", "remove-call").cells().values()
+    assert row == {f"BellTest#{name}": "fail" for name in ("spy", "out", "latch", "done")}

@@ -19,15 +19,17 @@ import java.util.regex.Pattern;
 import sun.misc.Unsafe;
 
 /**
- * The content of one object at one time. Only the project's own objects, arrays, the JDK's
- * collections and thread-local values have any: the rest may stand for a thread or a file. Opening
+ * The content of one object at one time. Only the project's own objects, arrays, the JDK's plain
+ * data, thread-local values and mocks have any: the rest may stand for a thread or a file. Opening
  * the JDK's modules would change what tests can do, so fields are read through Unsafe.
  */
 abstract class Saved {
     private static final Pattern PLAIN_DATA =
             Pattern.compile(
                     "java\\.lang\\.(Abstract)?StringBu\\w+"
+                            + "|java\\.io\\.(ByteArrayOutputStream|StringWriter|CharArrayWriter)"
                             + "|java\\.util\\.concurrent\\.(atomic\\.|Concurrent|CopyOnWrite).*"
+                            + "|java\\.util\\.concurrent\\.CompletableFuture"
                             + "|java\\.util\\.(?!Weak)\\w*(List|Map|Set|Deque|Queue|Vector|Stack"
                             + "|Hashtable|Properties|Collections|Arrays|Optional)(\\$.*)?");
     private static final Unsafe UNSAFE = (Unsafe) read(field(Unsafe.class, "theUnsafe"), null);
@@ -62,6 +64,7 @@ abstract class Saved {
         if (object.getClass().isArray()) return new Elements(object).save();
         if (object instanceof ThreadLocal) return new Local(object).save();
         Layout layout = LAYOUTS.get(object.getClass());
+        if (Mocks.isMock(object)) return new Mock(object, layout).save();
         return layout.isEmpty() ? null : new Fields(object, layout).save();
     }
 
@@ -109,7 +112,9 @@ abstract class Saved {
             boolean isLambda = type.isSynthetic() && type.getName().contains("$$Lambda");
             for (Class<?> at = type; at != null; at = statics ? null : at.getSuperclass()) {
                 boolean own = Load.isOfProject(at) || (isLambda && at.getClassLoader() != null);
-                if (!own && !PLAIN_DATA.matcher(at.getName()).matches()) return;
+                // A latch has its count in a class that also serves locks.
+                boolean isLatch = type.getName().startsWith("java.util.concurrent.CountDownLatch");
+                if (!own && !isLatch && !PLAIN_DATA.matcher(at.getName()).matches()) return;
                 try {
                     for (Field field : at.getDeclaredFields()) {
                         if (Modifier.isStatic(field.getModifiers()) == statics) add(field, statics);
@@ -149,8 +154,8 @@ abstract class Saved {
         }
     }
 
-    private static final class Fields extends Saved {
-        private final Layout layout;
+    private static class Fields extends Saved {
+        final Layout layout;
         private final Object base;
         private final Object[] references;
         private final byte[] bytes;
@@ -243,6 +248,38 @@ abstract class Saved {
         @Override
         void addReferences(Collection<Object> to) {
             if (copy instanceof Object[]) addAll((Object[]) copy, to);
+        }
+    }
+
+    /** A spy's fields, and the calls that it has had. Stubs stay: a test makes those it needs. */
+    private static final class Mock extends Fields {
+        private int calls;
+
+        Mock(Object mock, Layout layout) {
+            super(mock, layout);
+        }
+
+        @Override
+        Saved save() {
+            calls = Mocks.countCalls(object);
+            return super.save();
+        }
+
+        @Override
+        Saved again() {
+            return new Mock(object, layout).save();
+        }
+
+        @Override
+        boolean isChanged() {
+            return super.isChanged() || Mocks.countCalls(object) != calls;
+        }
+
+        /** A test that needs the calls of its set-up then fails, and gets a load of its own. */
+        @Override
+        void restore() {
+            super.restore();
+            Mocks.forgetCalls(object);
         }
     }
 
