@@ -74,16 +74,23 @@ static void add_fixture(struct clean *clean, uint32_t t, const struct event *eve
     ids_insert(matrix->arena, &matrix->tests.items[t].fixtures, fixture);
     if (event->inherited)
         ids_insert(matrix->arena, &clean->made_ahead, fixture);
-    if (event->ms > 0) {
+    if (event->ms > 0)
         LIST_PUSH(matrix->arena, &clean->fixtures.items[fixture], event->ms);
-        matrix->fixtures.items[fixture].cost_ms = median(clean->fixtures.items[fixture]);
-    }
+}
+
+static void cost_fixtures(struct clean *clean)
+{
+    for (size_t f = 0; f < clean->fixtures.count; f++)
+        if (clean->fixtures.items[f].count)
+            clean->matrix->fixtures.items[f].cost_ms = median(clean->fixtures.items[f]);
 }
 
 void clean_take_events(struct clean *clean, struct bytes events, enum trace_quality quality)
 {
     struct event event;
+    bool has_fixtures = false;
     for (size_t at = 0; event_unpack(events, &at, &event);) {
+        has_fixtures |= event.kind == EVENT_FIXTURE && !quality;
         uint32_t t = event.test ? map_get(&clean->matrix->test_ids, event.test) : NOT_FOUND;
         if (quality)
             reach_add(clean->reach, &event, quality);
@@ -101,6 +108,8 @@ void clean_take_events(struct clean *clean, struct bytes events, enum trace_qual
             if (!event.test || i == t)
                 clean_change(clean, i)->contends = true;
     }
+    if (has_fixtures)
+        cost_fixtures(clean);
 }
 
 void clean_take_first(struct clean *clean, struct bytes events, double first_run_ms)

@@ -23,6 +23,7 @@ static void record(struct result_tracker *tracker, struct entry *entry, enum out
                    const char *detail, bool shared_failure)
 {
     tracker->running -= entry->running;
+    tracker->running_limit_ms -= entry->running ? entry->limit_ms : 0;
     entry->running = false;
     if (outcome_merge(entry->outcome, outcome) == entry->outcome)
         return;
@@ -56,10 +57,11 @@ static void take_about_test(struct result_tracker *tracker, const struct message
         entry->line = message->number > 0 ? (uint32_t)message->number : 0;
     } else if (message->kind == MESSAGE_START) {
         tracker->file = entry->file;
-        tracker->running += !entry->running;
-        entry->running = true;
         entry->alone = tracker->started++ == 0;
         entry->limit_ms = fmax(entry->limit_ms, entry->alone ? entry->first_limit_ms : 0);
+        tracker->running += !entry->running;
+        tracker->running_limit_ms += entry->running ? 0 : entry->limit_ms;
+        entry->running = true;
     } else {
         take_result(tracker, entry, message);
     }
@@ -123,15 +125,6 @@ void tracker_take(struct result_tracker *tracker, const struct message *message)
     default:
         take_about_test(tracker, message);
     }
-}
-
-double tracker_limit_ms(const struct result_tracker *tracker)
-{
-    double limit_ms = 0;
-    for (size_t i = 0; tracker->running && i < tracker->entries.count; i++)
-        if (tracker->entries.items[i].running)
-            limit_ms += tracker->entries.items[i].limit_ms;
-    return limit_ms;
 }
 
 /* Something failed between the tests of `file`. */

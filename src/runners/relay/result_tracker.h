@@ -24,13 +24,14 @@ struct result_tracker {
     LIST_OF(struct entry) entries;
     struct map places;
     size_t started, running;
-    const char *file;      /* the last one heard of; NULL before any */
-    bool file_open;        /* it has not ended */
-    bool done;             /* the adapter said that it is */
-    unsigned marks;        /* of that message */
-    bool died;             /* a process below the adapter's did, before its time */
-    const char *unbuilt;   /* why a compiler refused the code, or NULL */
-    struct message broken; /* the first file that did not load; its `file` is NULL if all did */
+    double running_limit_ms; /* the time that the tests now running may take */
+    const char *file;        /* the last one heard of; NULL before any */
+    bool file_open;          /* it has not ended */
+    bool done;               /* the adapter said that it is */
+    unsigned marks;          /* of that message */
+    bool died;               /* a process below the adapter's did, before its time */
+    const char *unbuilt;     /* why a compiler refused the code, or NULL */
+    struct message broken;   /* the first file that did not load; its `file` is NULL if all did */
     LIST_OF(struct message) unattributed_failures;
 };
 
@@ -39,8 +40,6 @@ struct entry *tracker_expect(struct result_tracker *tracker, const char *test, c
 /* NULL if the test is not expected. */
 struct entry *tracker_find(const struct result_tracker *tracker, const char *test);
 void tracker_take(struct result_tracker *tracker, const struct message *message);
-/* The time that the tests now running may take; 0 if there are none. */
-double tracker_limit_ms(const struct result_tracker *tracker);
 /* The process hung or died. That is the result of the test that is to blame. Where that cannot be
  * told, results are withdrawn, so that those tests get run alone. */
 void tracker_cut_short(struct result_tracker *tracker, enum outcome outcome, const char *detail);

@@ -57,10 +57,8 @@ struct limit session_pause_limit(const struct session *session)
     for (size_t i = 0; i < session->tracker.entries.count; i++)
         longest_ms = fmax(longest_ms, session->tracker.entries.items[i].limit_ms);
     /* Whichever file is loaded first pays for what it shares with the others. */
-    for (size_t t = 0; suite->can.keeps_files && t < suite->matrix->tests.count; t++)
-        setup_ms = suite->matrix->tests.items[t].setup_ms > setup_ms
-                       ? suite->matrix->tests.items[t].setup_ms
-                       : setup_ms;
+    for (size_t f = 0; suite->can.keeps_files && f < suite->matrix->fixtures.count; f++)
+        setup_ms = fmax(setup_ms, suite->matrix->fixtures.items[f].cost_ms);
     struct limit startup = session->job->startup;
     return (struct limit){ fmin(startup.cpu_ms, longest_ms) + SETUP_TIMES * setup_ms,
                            startup.wall_ms + longest_ms + SETUP_TIMES * setup_ms };
@@ -74,7 +72,7 @@ static bool follow(struct session *session, struct link *link, double pause_ms,
     struct message message;
     double heard_ms = clock_ms();
     do {
-        double limit_ms = tracker->running ? tracker_limit_ms(tracker) : pause_ms;
+        double limit_ms = tracker->running ? tracker->running_limit_ms : pause_ms;
         if (heard_ms >= watchdog.since_ms)
             watchdog_restart(&watchdog, (struct limit){ limit_ms, limit_ms });
         if (!watchdog_wait(&watchdog, link->process, link->channel, wake, err))
