@@ -1,4 +1,5 @@
 //! The switch, as Rust sees it. src/switch/switch_memory.h describes the page.
+#![cfg_attr(constant, feature(const_eval_select, core_intrinsics))]
 
 use std::ffi::{OsStr, c_int, c_long, c_void};
 use std::os::unix::{ffi::OsStrExt, io::AsRawFd};
@@ -9,6 +10,12 @@ use std::{env, fs, process, ptr, slice};
 
 #[cfg(target_env = "gnu")]
 mod server;
+#[cfg(constant)]
+mod constant;
+#[cfg(constant)]
+pub use constant::{at, below};
+#[cfg(not(constant))]
+pub use {visit as at, is_below as below};
 
 const SETTING: &str = "KILLRATE_SWITCH";
 const MUTANT: usize = 0;
@@ -68,7 +75,7 @@ fn map_page() -> Option<&'static [AtomicU32]> {
 
 /// Counts a visit, and tells whether the active mutant is at this counter.
 #[inline(never)]
-pub fn at(counter: u32) -> bool {
+pub fn visit(counter: u32) -> bool {
     PAGE.get().map_or(false, |words| {
         let visits = &words[VISITS + counter as usize];
         visits.store(visits.load(Relaxed).wrapping_add(1), Relaxed);
@@ -78,6 +85,6 @@ pub fn at(counter: u32) -> bool {
 
 /// Whether the active mutant's number is lower.
 #[inline(never)]
-pub fn below(mutant: u32) -> bool {
+pub fn is_below(mutant: u32) -> bool {
     PAGE.get().map_or(false, |words| words[MUTANT].load(Relaxed) < mutant)
 }

@@ -109,6 +109,23 @@ static bool drop_blamed(struct work *work, const struct build_round *round, bool
     return changed;
 }
 
+/* A mutant there would have to change the constant. False if no function is dropped. */
+static bool drop_evaluated(struct work *work, const struct build_round *round)
+{
+    bool changed = false;
+    for (size_t f = 0; f < work->matrix->files.count; f++) {
+        struct switchboard *board = work->boards[f];
+        for (size_t i = 0; board && i < board->functions.count; i++)
+            if (ids_contain(round->evaluated, board->functions.items[i].counter)) {
+                board->functions.items[i].width = WIDTH_NONE;
+                changed = true;
+            }
+        if (board && changed)
+            switchboard_settle(board);
+    }
+    return changed;
+}
+
 static bool build_rounds(struct work *work, struct error *err)
 {
     const struct instrument_request *request = work->request;
@@ -121,7 +138,8 @@ static bool build_rounds(struct work *work, struct error *err)
         work->result->built = ok && !round.failure;
         work->result->failure = arena_strdup(request->arena, round.failure);
         again = ok && round.failure && number < MAX_ROUNDS &&
-                (drop_blamed(work, &round, false) || drop_blamed(work, &round, true));
+                (drop_evaluated(work, &round) || drop_blamed(work, &round, false) ||
+                 drop_blamed(work, &round, true));
         arena_free(round.arena);
     }
     return ok;

@@ -22,6 +22,7 @@ struct build_round {
     /* Filled in. */
     const char *failure; /* why it does not build; NULL if it does */
     LIST_OF(struct complaint) complaints;
+    struct ids evaluated; /* counters that the compiler came to as it evaluated a constant */
 };
 
 struct instrument_request {

@@ -135,7 +135,7 @@ static bool rust_refuses(struct bytes source, TSNode node, enum form form)
 {
     TSNode parent = ts_node_parent(node);
     if (node_is(node, "function_item"))
-        return says(lead_of(source, node, node_field(node, "name")), "const ");
+        return false;
     if (form == FORM_CONDITION)
         return node_is(node, "let_condition|let_chain");
     if (form == FORM_VALUE) /* `ref` would bind to a copy */

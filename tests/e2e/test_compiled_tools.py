@@ -106,6 +106,37 @@ def test_a_macro_mutant_that_breaks_its_users_is_caught(project):
 
 
 @pytest.mark.heavy
+def test_a_const_fn_is_switched_unless_a_constant_comes_of_it(project):
+    need("cargo")
+    source = """
+        pub const fn twice(n: u32) -> u32 { n * 2 }
+        const fn inner(n: u32) -> u32 { n + 2 }
+        const fn outer(n: u32) -> u32 { inner(n) * 3 }
+        pub const SIZE: u32 = outer(4);
+        /// ```
+        /// const N: u32 = sums::less(9);
+        /// assert_eq!(N, 6);
+        /// ```
+        pub const fn less(n: u32) -> u32 { n - 3 }
+        #[test] fn doubles() { assert_eq!(twice(6), 12); }
+        #[test] fn size() { assert_eq!(SIZE, 18); }
+    """
+    project.write({"Cargo.toml": CRATE("sums"), "src/lib.rs": source})
+    options = "--operators", "arithmetic", "--audit", 0, "--repeats", 1, "--jobs", 1
+    assert "1 switched, 3 with a build" in project.killrate("run", *options).stderr
+    caught = {
+        name.split(".")[0]: [test.split("::")[-1].split(" (")[0] for test in cells]
+        for name, cells in project.export().cells().items()
+    }
+    assert caught == {
+        "twice": ["doubles"],
+        "inner": ["size"],
+        "outer": ["size"],
+        "less": ["src/lib.rs - less"],
+    }
+
+
+@pytest.mark.heavy
 def test_go_tests_get_what_go_gives_them_and_gofmt_earns_no_kill(project):
     need("go", "gofmt")
     project.env["GOFLAGS"] = "-short"

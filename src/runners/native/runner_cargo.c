@@ -48,20 +48,26 @@ static struct launch cargo_test(const struct build *build, const char *flag)
     return launch;
 }
 
+/* The switch of a `const fn` needs an unstable feature. A compiler that has it in another form gets
+ * the switch without, and then refuses it in those functions. */
 static bool add_switch(struct build *build, struct workspace *workspace, const char **import,
                        struct error *err)
 {
+    static const char *const forms[] = { "--cfg=constant", "--cfg=plain" };
     (void)workspace;
     *import = NULL;
     const char *crate = path_join(build->arena, build->adapter, "libkillrate_switch.rlib"),
                *ignored;
-    return file_exists(crate) ||
-           build_query(build,
-                       build_launch(build, "rustc", "--edition=2021", "--crate-type=rlib", "-O",
-                                    "-Ccodegen-units=1", "--crate-name=killrate_switch", "-o",
-                                    crate, path_join(build->arena, build->adapter, "switch.rs"),
-                                    NULL),
-                       "building the switch", &ignored, err);
+    bool built = file_exists(crate);
+    for (size_t i = 0; !built && i < COUNT_OF(forms); i++) {
+        struct launch launch =
+            build_launch(build, "rustc", "--edition=2021", "--crate-type=rlib", "-O", forms[i],
+                         "-Ccodegen-units=1", "--crate-name=killrate_switch", "-o", crate,
+                         path_join(build->arena, build->adapter, "switch.rs"), NULL);
+        LIST_PUSH(build->arena, &launch.env, "RUSTC_BOOTSTRAP=1");
+        built = build_query(build, launch, "building the switch", &ignored, err);
+    }
+    return built;
 }
 
 static const char *copy_at(struct arena *arena, const json_t *object, const char *key)

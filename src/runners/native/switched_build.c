@@ -1,8 +1,12 @@
 /* Builds the mutants behind the switch, with the toolchain. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "runners/native/state.h"
+
+/* In a compiler's output, a counter follows it. See adapters/cargo/constant.rs. */
+#define CONSTANT_MARK "killrate_constant "
 
 struct switched_build {
     const struct toolchain *toolchain;
@@ -41,7 +45,12 @@ static bool build_once(void *context, struct build_round *round, struct error *e
     LIST_PUSH(build.arena, &build.tree.env, round->setting);
     if (!switched->toolchain->build(&build, err))
         return false;
-    if (build.failed) {
+    /* A doctest that does not compile fails no build. */
+    for (const char *at = build.log; at && (at = strstr(at, CONSTANT_MARK));) {
+        at += strlen(CONSTANT_MARK);
+        ids_insert(round->arena, &round->evaluated, (uint32_t)strtoul(at, NULL, 10));
+    }
+    if (build.failed || round->evaluated.count) {
         round->failure = build_reason(&build);
         read_complaints(&build, round);
     }
