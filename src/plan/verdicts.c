@@ -331,7 +331,7 @@ static double *count_waiting(struct arena *arena, const struct plan *plan)
 {
     uint32_t count = (uint32_t)plan->matrix->tests.count;
     double *waiting = ARENA_ARRAY(arena, double, count);
-    for (uint32_t first = 0, end = 0; plan->can.keeps_files && first < count; first = end) {
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
         double in_file = 0;
         for (; end < count && is_neighbour(plan, first, end); end++)
             in_file += plan->tests[end].value > 0 && plan->tests[end].tries < PROMISING_TRIES;
@@ -348,14 +348,14 @@ static double value_here(const struct plan *plan, uint32_t t, const double *wait
     double value = plan->tests[t].value ? plan->tests[t].value * worth_of(plan, t) : 0;
     if (!value || !file || text_equal(file, plan->matrix->tests.items[t].file))
         return value;
-    double setup_ms =
-        plan->can.keeps_files ? plan->matrix->tests.items[t].setup_ms : fork_setup_ms(plan, t);
-    return value / (1 + value * setup_ms / fmax(1, waiting[t]) / (1 - MISS_CHANCE));
+    double setup_ms = waiting ? plan->matrix->tests.items[t].setup_ms / fmax(1, waiting[t])
+                              : fork_setup_ms(plan, t);
+    return value / (1 + value * setup_ms / (1 - MISS_CHANCE));
 }
 
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
 {
-    const double *waiting = count_waiting(arena, plan);
+    const double *waiting = plan->can.keeps_files ? count_waiting(arena, plan) : NULL;
     for (bool refreshed = plan->under_way > 0;;) {
         uint32_t best = NOT_FOUND;
         double first = 0, second = 0;

@@ -110,13 +110,10 @@ static struct bytes hooked(struct arena *arena, struct bytes source, TSNode root
 
 bool go_tests_hook(struct arena *arena, const char *import, struct bytes *text)
 {
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, language_of("a.go", NULL)->grammar());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, text->data, (uint32_t)text->size);
+    TSTree *tree = grammar_parse(language_of("a.go", NULL)->grammar(), *text);
     bool parses = !ts_node_has_error(ts_tree_root_node(tree));
     if (parses)
         *text = hooked(arena, *text, ts_tree_root_node(tree), import);
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
     return parses;
 }

@@ -20,3 +20,12 @@ const struct language *language_of(const char *path, const char *preferred)
     arena_free(arena);
     return best;
 }
+
+TSTree *grammar_parse(const TSLanguage *grammar, struct bytes source)
+{
+    TSParser *parser = ts_parser_new();
+    ts_parser_set_language(parser, grammar);
+    TSTree *tree = ts_parser_parse_string(parser, NULL, source.data, (uint32_t)source.size);
+    ts_parser_delete(parser);
+    return tree;
+}

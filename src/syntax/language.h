@@ -27,5 +27,7 @@ extern const struct language *const languages[];
 /* The language of a file, or NULL. Where several claim it, `preferred` (a list of names, or NULL)
  * decides by its order. */
 const struct language *language_of(const char *path, const char *preferred);
+/* The caller deletes the tree. */
+TSTree *grammar_parse(const TSLanguage *grammar, struct bytes source);
 
 #endif

@@ -163,9 +163,7 @@ struct stateful_tests stateful_tests_find(struct arena *arena, const struct lang
     struct scan scan = { .arena = arena_new(), .source = source };
     struct stateful_tests found = { 0 };
     struct strings lasting = { 0 };
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, language->grammar());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, source.data, (uint32_t)source.size);
+    TSTree *tree = grammar_parse(language->grammar(), source);
     scan_below(&scan, ts_tree_root_node(tree), OWNER_OTHER, true, OWNER_OTHER);
     if (!scan.clears_mocks)
         strings_extend(scan.arena, &scan.changed, scan.checked);
@@ -182,7 +180,6 @@ struct stateful_tests stateful_tests_find(struct arena *arena, const struct lang
             LIST_PUSH(arena, is_stateful ? &found.titles : &found.other_titles, title);
     }
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
     arena_free(scan.arena);
     return found;
 }

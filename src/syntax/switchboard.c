@@ -47,10 +47,7 @@ struct switchboard *switchboard_open(struct arena *arena, const struct language 
     struct switchboard *board = ARENA_NEW(arena, struct switchboard);
     *board =
         (struct switchboard){ .arena = arena, .dialect = dialect_of(language), .source = source };
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, language->grammar());
-    board->tree = ts_parser_parse_string(parser, NULL, source.data, (uint32_t)source.size);
-    ts_parser_delete(parser);
+    board->tree = grammar_parse(language->grammar(), source);
     board->counter = board->dialect->footer ? (*next_counter)++ : NOT_FOUND;
     find_functions(board, ts_tree_root_node(board->tree), next_counter);
     return board;

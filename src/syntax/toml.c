@@ -3,10 +3,9 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tree_sitter/api.h>
 
 #include "base/buffer.h"
-#include "base/text.h"
+#include "syntax/language.h"
 
 enum { LIMIT_DEPTH = 16 };
 
@@ -185,14 +184,11 @@ bool toml_read_tool(struct arena *arena, const char *path, const char *text, con
         return true;
     struct reader reader = { arena, path, text, err };
     struct value root = { 0 };
-    TSParser *parser = ts_parser_new();
-    ts_parser_set_language(parser, tree_sitter_toml());
-    TSTree *tree = ts_parser_parse_string(parser, NULL, text, (uint32_t)strlen(text));
+    TSTree *tree = grammar_parse(tree_sitter_toml(), (struct bytes){ text, strlen(text) });
     TSNode document = ts_tree_root_node(tree);
     bool ok = ts_node_has_error(document) ? refuse(&reader, first_error(document), "malformed TOML")
                                           : read_value(&reader, document, &root, 0);
     ts_tree_delete(tree);
-    ts_parser_delete(parser);
     if (!ok)
         return !text_matches(
             text, arena_printf(arena, "^[[ \t\"']*tool[] \t\n.\"']+%s|^[[ \t]*tool *[]=]", name));
