@@ -33,6 +33,7 @@ from harness import (
 )
 
 TOOLS = CACHE / "tools"
+RIVAL_MUTANTS = 200
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
 CARGO_MUTANTS = "cargo-mutants@25.3.1"
 # A sample bears all of the fixed costs, so it understates a full run's advantage.
@@ -141,11 +142,11 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
     ]
 
 
-def gremlins(folder: Path, _matrix: Any, full: bool) -> tuple[float, int]:
+def gremlins(folder: Path, _matrix: Any, _full: bool) -> tuple[float, int]:
     if not (TOOLS / "bin" / "gremlins").exists():
         timed(["go", "install", GREMLINS], env={"GOBIN": str(TOOLS / "bin")})
     command = [str(TOOLS / "bin" / "gremlins"), "unleash", "--workers=1", "--output=report.json"]
-    command += ["--timeout-coefficient=30"] + ([] if full else ["--conditionals-negation=false"])
+    command += ["--timeout-coefficient=30"]
     timed([*command, "--dry-run"], folder)  # fills Go's cache with the coverage build
     fixed_s = timed([*command, "--dry-run"], folder).cpu_s
     used_s = timed(command, folder).cpu_s
@@ -159,7 +160,9 @@ def cargo_mutants(folder: Path, _matrix: Any, full: bool) -> tuple[float, int]:
         timed(["cargo", "install", "--locked", "--root", TOOLS, CARGO_MUTANTS])
     timed(["cargo", "test"], folder)
     command = [str(TOOLS / "bin" / "cargo-mutants"), "mutants", "--in-place", "--baseline=skip"]
-    command += ["--timeout=20"] + ([] if full else ["--shard=0/12"])
+    listed = len(timed([*command, "--list"], folder).out.splitlines())
+    shards = 1 if full else max(1, listed // RIVAL_MUTANTS)
+    command += ["--timeout=20", f"--shard=0/{shards}"]
     used_s = timed(command, folder, codes=(0, 2, 3)).cpu_s
     report = json.loads((folder / "mutants.out" / "outcomes.json").read_text())
     return used_s, report["total_mutants"] - report["unviable"]
@@ -169,7 +172,9 @@ def rebuild(folder: Path, matrix: Any, full: bool) -> tuple[float, int]:
     """Patches, builds what changed and runs ctest, for a sample of killrate's own mutants."""
     timed(["cmake", "-S", ".", "-B", "out", "-GNinja", "-DCMAKE_C_FLAGS=-w"], folder, NO_CACHE)
     timed(["cmake", "--build", "out"], folder, NO_CACHE)
-    mutants = random.Random(0).sample(viable(matrix), 40 if full else 4)
+    mutants = random.Random(0).sample(
+        viable(matrix), len(viable(matrix)) if full else RIVAL_MUTANTS
+    )
     used_s = 0.0
     for mutant in sorted(mutants, key=lambda mutant: str(mutant["edits"][0]["file"])):
         (edit,) = mutant["edits"]

@@ -6,7 +6,7 @@ import argparse
 import math
 from typing import Any
 
-from harness import SUBJECTS, measured, print_table, select
+from harness import measured, print_table, select
 
 BUDGETS = ("10%", "20%", "50%")
 METHODS = ("selection", "greedy", "line_reach", "random")
@@ -20,7 +20,7 @@ def cells(shares: Any) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("subjects", nargs="*", default=list(SUBJECTS))
+    parser.add_argument("subjects", nargs="*", default=LIBRARIES)
     parser.add_argument("--sample", type=int, default=0, help="mutants a subject (default: all)")
     options = parser.parse_args()
     results = {}

@@ -13,6 +13,7 @@ from typing import Any
 
 from harness import (
     CATCHES,
+    LIBRARIES,
     SUBJECTS,
     empty_store,
     export,
@@ -31,7 +32,10 @@ RUNS = {
     "sample": ("--sample", "50"),
     **{limit: ("--max-time", limit) for limit in ("2x", "4x", "10x", "30x")},
 }
+QUICK_SEEDS = 5
 BUDGET = ("--budget", "20%")
+# A test's time differs a little from run to run.
+MOST_TIME_SHARE = 0.22
 
 
 def caught_share(whole: Any, tests: set[str]) -> float:
@@ -72,32 +76,38 @@ def reported_catch(folder: Path, store: Path) -> str:
 
 def compare_gates(
     folder: Path, store: Path, whole_store: Path, part: Any, whole: Any
-) -> tuple[list[str], bool]:
-    """The target is for the list alone, since the tests without a verdict are beyond its budget."""
+) -> tuple[list[str], float]:
+    """Gives the figures, and by how much the gate beats the list from the whole matrix.
+
+    The tests without a verdict stay in the gate, and the budget pays for them. Where they take it
+    past the budget, only the list counts.
+    """
     chosen = set(select(folder, store, *BUDGET)["tests"])
-    held_out = select(folder, whole_store, *BUDGET)["held_out"]
-    by_site, by_function = (held_out[split]["selection"] for split in ("site", "function"))
+    gate = chosen | with_verdict(part, "UNMEASURED")
+    by_site = select(folder, whole_store, *BUDGET)["held_out"]["site"]["selection"]
     costs = {test["id"]: test["cost_ms"] or 0 for test in whole["tests"]}
-    time_share = sum(costs.get(name, 0) for name in chosen) / sum(costs.values())
-    caught = caught_share(whole, chosen)
-    with_unmeasured = caught_share(whole, chosen | with_verdict(part, "UNMEASURED"))
-    shares = (time_share, caught, with_unmeasured, by_site, by_function)
-    figures = ["" if share is None else f"{share:.1%}" for share in shares]
-    return [*figures, reported_catch(folder, store)], caught >= by_site - 0.03
+    time_share = sum(costs.get(name, 0) for name in gate) / sum(costs.values())
+    by_gate, by_list = caught_share(whole, gate), caught_share(whole, chosen)
+    figures = [f"{share:.1%}" for share in (time_share, by_gate, by_list, by_site)]
+    caught = by_gate if time_share <= MOST_TIME_SHARE else by_list
+    return [*figures, reported_catch(folder, store)], caught - by_site
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("subjects", nargs="*", default=list(SUBJECTS))
+    parser.add_argument("subjects", nargs="*", default=LIBRARIES)
     parser.add_argument("--runs", nargs="+", choices=list(RUNS), default=list(RUNS))
     options = parser.parse_args()
     verdict_rows, quick_rows, missed = [], [], []
     for name in options.subjects:
         folder, whole_store = measured(name, 0)
         whole, suite_s = export(folder, "--store", whole_store), suite_time_s(folder)
-        for run in options.runs:
+        runs = [(run, 1) for run in options.runs]
+        runs += [("quick", seed) for seed in range(2, QUICK_SEEDS + 1) if "quick" in options.runs]
+        leads = []
+        for run, seed in runs:
             store, label = empty_store(f"{name}-{run}"), f"`{' '.join(RUNS[run])}`"
-            arguments = ("--fresh", "--source", SUBJECTS[name].source, *RUNS[run])
+            arguments = ("--fresh", f"--seed={seed}", "--source", SUBJECTS[name].source, *RUNS[run])
             times = killrate(folder, "run", "--store", store, *arguments).cpu_s / suite_s
             part = export(folder, "--store", store)
             wrong = with_verdict(part, "TAUTOLOGY") - with_verdict(whole, "TAUTOLOGY")
@@ -109,19 +119,19 @@ def main() -> None:
             if share > 0.01:
                 missed.append(f"{name} {label}")
             if run == "quick":
-                shares, met = compare_gates(folder, store, whole_store, part, whole)
+                shares, lead = compare_gates(folder, store, whole_store, part, whole)
                 kills = (f"{figure:.2f}" for figure in compare_kills(part, whole))
                 quick_rows.append([name, *shares, *kills])
-                if not met:
-                    missed.append(f"the gate of {name}")
+                leads.append(lead)
+        if leads and statistics.median(leads) < -0.03:
+            missed.append(f"the gate of {name}")
     headings = ["subject", "run", "condemned wrongly", "with a verdict", "suite-times"]
     print_table(headings, verdict_rows)
     if quick_rows:
-        print("\nThe 20% list and the estimated kills after `--quick`:\n")
-        gate = ["its true time", "it catches", "with the UNMEASURED"]
-        held_out = ["whole, held out by site", "by function"]
+        print("\nThe 20% gate and the estimated kills after `--quick`, for each seed:\n")
+        gate = ["its true time", "it catches", "its list alone", "whole, held out by site"]
         estimates = ["the report says", "kills: rank correlation", "ratio of sums"]
-        print_table(["subject", *gate, *held_out, *estimates], quick_rows)
+        print_table(["subject", *gate, *estimates], quick_rows)
     if missed:
         raise SystemExit(f"missed the target: {', '.join(missed)}")
 

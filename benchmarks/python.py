@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import (
+    LIBRARIES,
     SUBJECTS,
+    UNTUNED,
     Subject,
     Usage,
     export,
@@ -56,51 +58,6 @@ PEERS = {
             ],
         ],
         r"killed: (\d+), survived: (\d+), timeout: (\d+)",
-    ),
-    "irradiate": Peer(
-        "irradiate==0.4.3",
-        lambda subject, jobs: [
-            [
-                "irradiate",
-                "run",
-                subject.source,
-                "--workers",
-                jobs,
-                "--tests-dir",
-                subject.tests,
-                "--no-cache",
-                *pytest_options(subject, "--pytest-args"),
-            ]
-        ],
-        r"(\d+) mutants",
-    ),
-    "pytest-gremlins": Peer(
-        "pytest-gremlins==1.12.2",
-        lambda subject, jobs: [
-            [
-                "pytest",
-                subject.tests,
-                "--no-cov",
-                "--gremlins",
-                f"--gremlin-targets={subject.source}",
-                f"--gremlin-workers={jobs}",
-            ]
-        ],
-        r"Progress \d+/(\d+)",
-    ),
-    "moonbuggy": Peer(
-        "moonbuggy==0.2.0",
-        lambda subject, _: [
-            [
-                "moonbuggy",
-                "--no-cache",
-                "--include",
-                subject.source,
-                # It finds each mutant's tests with pytest-cov.
-                *(f"--pytest-arg={option}" for option in subject.peers_skip),
-            ]
-        ],
-        r"KILLED=(\d+) +KILLED_BY_ERROR=(\d+) .*SURVIVED=(\d+) .*TIMEOUT=(\d+)",
     ),
 }
 
@@ -184,7 +141,7 @@ def audit(subject: Subject, jobs: int, cells: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("subjects", nargs="*", default=list(SUBJECTS))
+    parser.add_argument("subjects", nargs="*", default=[*LIBRARIES, *UNTUNED])
     parser.add_argument("--peers", default=",".join(PEERS), help="comma-separated; empty for none")
     parser.add_argument(
         "--jobs", default="2,1", help="killrate runs with each, the peers with the first"

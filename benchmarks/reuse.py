@@ -1,6 +1,6 @@
 """What a second run costs after an edit, and whether its matrix equals a fresh one.
 
-edits    one function, a comment and the README of a Python, a Go and a Rust library
+edits    one function, a comment and the README of Python, Go and Rust libraries
 history  consecutive commits of a git checkout, each with the store of the one before and without
 """
 
@@ -31,13 +31,13 @@ from harness import (
 )
 
 MOST_SHARE = 0.1
-LIBRARIES = {"python": "semver", "go": "semver", "rust": "strsim"}
+LIBRARIES = ("python/semver", "python/toolz", "go/semver", "go/pflag", "rust/strsim")
 
 
 @contextmanager
-def library(language: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
+def library(label: str) -> Iterator[tuple[Path, tuple[str, ...]]]:
     """Its folder, and the options that it needs."""
-    name = LIBRARIES[language]
+    language, name = label.split("/")
     if language == "python":
         yield python_subject(name, "reuse"), ("--source", SUBJECTS[name].source)
     else:
@@ -74,24 +74,24 @@ def edits_of(folder: Path, matrix: Any, count: int) -> Iterator[tuple[str, Path,
 
 def edits(options: argparse.Namespace) -> None:
     rows, missed = [], False
-    for language in options.languages:
-        with library(language) as (folder, corpus):
-            whole = empty_store(f"{language}-whole")
+    for label in options.libraries:
+        with library(label) as (folder, corpus):
+            whole = empty_store("reuse-whole")
             first = killrate(folder, "run", "--store", whole, *corpus)
             matrix = export(folder, "--store", whole)
-            rows.append([language, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
+            rows.append([label, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
             shares = []
             for name, path, content in edits_of(folder, matrix, options.functions):
-                store = Path(shutil.copy(whole, empty_store(f"{language}-edited")))
+                store = Path(shutil.copy(whole, empty_store("reuse-edited")))
                 with applied([(path, content)]):
                     cpu_s = killrate(folder, "run", "--store", store, *corpus).cpu_s
                     measured = export(folder, "--store", store)["run"]["measured"]
                 share = cpu_s / first.cpu_s
                 shares += [share] * name.startswith("`")
                 missed |= share > MOST_SHARE if name.startswith("`") else measured > 0
-                rows.append([language, name, measured, f"{cpu_s:.1f}", f"{share:.1%}"])
+                rows.append([label, name, measured, f"{cpu_s:.1f}", f"{share:.1%}"])
             summary = f"{statistics.median(shares):.0%} ({min(shares):.0%} to {max(shares):.0%})"
-            rows.append([language, "median and range of the functions", "", "", summary])
+            rows.append([label, "median and range of the functions", "", "", summary])
     print_table(["library", "edit", "mutants measured", "CPU s", "share of the first run"], rows)
     if missed:
         raise SystemExit("missed a target")
@@ -154,7 +154,7 @@ def main() -> None:
     )
     modes = parser.add_subparsers(required=True)
     mode = modes.add_parser("edits")
-    mode.add_argument("--languages", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
+    mode.add_argument("--libraries", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
     mode.add_argument("--functions", type=int, default=5, help="how many to draw in each")
     mode.set_defaults(run=edits)
     mode = modes.add_parser("history")

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness import (
     CACHE,
     CATCHES,
-    SUBJECTS,
+    LIBRARIES,
     environment,
     export,
     killrate,
@@ -125,7 +125,7 @@ def main() -> None:
     parts = {"lossless": lossless, "scale": scale}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument("--subjects", nargs="*", default=list(SUBJECTS))
+    parser.add_argument("--subjects", nargs="*", default=LIBRARIES)
     parser.add_argument("--sample", type=int, default=0, help="mutants a subject (default: all)")
     parser.add_argument("--size", type=int, default=50_000, help="tests, and mutants, for scale")
     options = parser.parse_args()
