@@ -6,7 +6,7 @@ import argparse
 import math
 from typing import Any
 
-from harness import measured, print_table, select
+from harness import LIBRARIES, measured, print_table, select
 
 BUDGETS = ("10%", "20%", "50%")
 METHODS = ("selection", "greedy", "line_reach", "random")

@@ -58,12 +58,12 @@ SUBJECTS = {
             peers_skip=("-k", "not test_curried_operator and not test_curried_namespace"),
         ),
         Subject("more_itertools", "11.2.1", "more_itertools/more.py"),
-        Subject("tomli", "2.2.1", "src/tomli"),
+        Subject("cssselect", "1.3.0", "cssselect", needs=("lxml==6.0.2",)),
         Subject("isodate", "0.7.2", "src/isodate"),
     )
 }
 # Nothing was tuned on these, so they serve only to check the speed.
-UNTUNED = ("tomli", "isodate")
+UNTUNED = ("cssselect", "isodate")
 LIBRARIES = [name for name in SUBJECTS if name not in UNTUNED]
 
 

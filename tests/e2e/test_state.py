@@ -281,7 +281,9 @@ def test_apply_demotes_no_test_that_a_kept_one_may_need(project, steps, demoted)
     project.killrate("gate")
 
 
-@pytest.mark.parametrize("cases", ["list(CASES)", "[(*case,) for case in CASES]", "sorted(CASES)"])
+@pytest.mark.parametrize(
+    "cases", ["CASES", "list(CASES)", "[(*case,) for case in CASES]", "sorted(CASES)"]
+)
 def test_ids_that_shift_with_the_hash_seed_are_not_demoted(project, cases):
     project.write(
         {
@@ -315,3 +317,19 @@ def test_generated_files_are_not_mutated(project, header):
     code = "\ndef size():\n    return 1\n"
     project.write({"made.py": (header + code).encode(), "own.py": code, "test_own.py": ""})
     assert {m["edits"][0]["file"] for m in project.json("mutants")["mutants"]} == {"own.py"}
+
+
+def test_cases_from_a_set_that_each_process_orders_anew_get_their_cells(project):
+    """An object's hash is its address, as that of None was before Python 3.12."""
+    tests = """
+        import os, pytest
+        from fees import fee
+        class Note:
+            def __hash__(self): return os.getpid()
+        @pytest.mark.parametrize("nights, note", {(n, Note()) for n in range(1, 7)})
+        def test_fee(nights, note): assert fee(nights) == 40 * nights
+    """
+    project.write({"fees.py": "def fee(nights):\n    return nights * 40\n", "test_fees.py": tests})
+    matrix = project.measure("--operators", "arithmetic", "--repeats", "3")
+    [row] = matrix.cells().values()
+    assert list(row.values()) == ["fail"] * 6

@@ -22,7 +22,7 @@ from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_items import Items
 from .pytest_narrow import Narrow
-from .pytest_parameters import find_shifting
+from .pytest_parameters import find_shifting, order_sets
 from .seeding import steady_hypothesis
 from .server import Server
 
@@ -211,4 +211,5 @@ def main(server: Server) -> None:
     sys.argv[:] = ["pytest", *spec["args"]]
     sys.path.insert(0, spec["root"])  # as `python -m pytest` does
     watch_expectations()
+    order_sets()
     pytest.main(arguments, plugins=[Plugin(server)])

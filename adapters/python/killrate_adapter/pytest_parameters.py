@@ -8,8 +8,12 @@ from types import FunctionType, ModuleType
 from typing import Any, Iterator
 from zlib import crc32
 
+import pytest
+
 _PLAIN = (str, bytes, int, float, bool)
 _DEPTH, _MOST_PARTS = 4, 200
+# For each test function that is given a set: whether its ids come from a list.
+_given_sets: dict[str, bool] = {}
 
 
 def _digest(value: Any, depth: int) -> int:
@@ -22,6 +26,20 @@ def _digest(value: Any, depth: int) -> int:
     return sum(_digest(part, depth - 1) for part in parts) if len(parts) < _MOST_PARTS else 0
 
 
+def order_sets() -> None:
+    """Each process orders a set anew. With one order for all, every cell finds its test."""
+    parametrize = pytest.Metafunc.parametrize
+
+    def in_order(metafunc: Any, argnames: Any, argvalues: Any, *rest: Any, **options: Any) -> None:
+        if type(argvalues) in (set, frozenset):
+            argvalues = sorted(argvalues, key=lambda value: _digest(value, _DEPTH))
+            has_list = type(options.get("ids")) in (list, tuple)
+            _given_sets[metafunc.definition.nodeid] = has_list
+        parametrize(metafunc, argnames, argvalues, *rest, **options)
+
+    pytest.Metafunc.parametrize = in_order  # type: ignore[method-assign,assignment]
+
+
 def _by_function(items: list[Any]) -> Iterator[list[Any]]:
     groups: dict[str, list[Any]] = {}
     for item in items:
@@ -32,19 +50,19 @@ def _by_function(items: list[Any]) -> Iterator[list[Any]]:
 
 def _is_numbered_from_set(item: Any) -> bool:
     """This shows in the first run already, where two runs could agree by chance."""
-    if not any(
+    function = item.nodeid.partition("[")[0]
+    is_numbered = _given_sets.get(function) or any(
         re.search(rf"\b{re.escape(name)}\d", item.callspec.id) for name in item.fixturenames
-    ):
-        return False
+    )
+    if not is_numbered or function in _given_sets:
+        return bool(is_numbered)
     given = [mark.args[1] for mark in item.iter_markers("parametrize") if len(mark.args) > 1]
-    sets = [
-        value for value in (*given, *vars(item.module).values()) if type(value) in (set, frozenset)
-    ]
+    sets = [value for value in vars(item.module).values() if type(value) in (set, frozenset)]
     return any(
         list(map(id, values)) == list(map(id, members))
         for values in given
         for members in sets
-        if type(values) in (list, tuple, set, frozenset) and len(values) > 1
+        if type(values) in (list, tuple) and len(values) > 1
     )
 
 
