@@ -160,12 +160,23 @@ static uint64_t hash_dict(struct dict_watch *watch)
 struct holder {
     PyObject *object;
     traverser *traverse;
+    uint64_t hash;
 };
+
+/* A write would copy the table's page into a fork. */
+static uint64_t hash_holder(struct holder *holder)
+{
+    uint64_t hash = 1;
+    holder->traverse(holder->object, mix_referent, &hash);
+    if (holder->hash != hash)
+        holder->hash = hash;
+    return hash;
+}
 
 struct watched {
     struct dict_watch *dicts;
     size_t dict_count;
-    const struct holder *holders;
+    struct holder *holders;
     size_t holder_count;
     const struct span *spans;
     size_t span_count;
@@ -177,10 +188,8 @@ uint64_t killrate_digest(const struct watched *watched)
     uint64_t hash = 1;
     for (size_t i = 0; i < watched->dict_count; i++)
         hash = mix(hash, hash_dict(&watched->dicts[i]));
-    for (size_t i = 0; i < watched->holder_count; i++) {
-        watched->holders[i].traverse(watched->holders[i].object, mix_referent, &hash);
-        hash = mix(hash, 0);
-    }
+    for (size_t i = 0; i < watched->holder_count; i++)
+        hash = mix(hash, hash_holder(&watched->holders[i]));
     for (size_t i = 0; i < watched->span_count; i++)
         hash = mix_span(hash, watched->spans[i]);
     return hash;

@@ -7,8 +7,9 @@ import os
 import sys
 from array import array
 from gc import get_referents
-from itertools import chain
-from typing import Any, Callable
+from itertools import chain, compress, count
+from operator import ne
+from typing import Any, Callable, Iterator
 
 _WORD = ctypes.sizeof(ctypes.c_void_p)
 _TRAVERSE_IN_TYPE = object.__basicsize__ + 21 * _WORD
@@ -62,9 +63,14 @@ class Reading:
             if type(holder) is not dict and type(holder).__flags__ & _HAVE_GC
         ]
         self._spans = spans
-        self._kept = self._contents()  # so that no new object gets the address of one of these
+        # While these are kept, no new object can get the address of one of them.
+        self._keys = list(map(list, map(dict.keys, self._dicts)))
+        self._values = list(map(list, map(dict.values, self._dicts)))
+        self._referents = list(map(get_referents, self._holders))
         if LIBRARY:
             self._describe()
+            self()
+            self._first_hashes = self._hashes()
 
     def _describe(self) -> None:
         """Lays out native.c's `struct watched`."""
@@ -73,11 +79,26 @@ class Reading:
             dicts.extend((at, at + _COUNT_IN_DICT if _COUNT_IN_DICT else 0, 0, 0))
         for holder in self._holders:
             traverse = ctypes.c_uint64.from_address(id(type(holder)) + _TRAVERSE_IN_TYPE)
-            holders.extend((id(holder), traverse.value))
-        self._tables = ((dicts, 4), (holders, 2), (array("Q", self._spans), 2))
+            holders.extend((id(holder), traverse.value, 0))
+        self._tables = ((dicts, 4), (holders, 3), (array("Q", self._spans), 2))
         self._watched = (ctypes.c_uint64 * 6)()
         for at, (table, width) in enumerate(self._tables):
             self._watched[2 * at : 2 * at + 2] = [table.buffer_info()[0], len(table) // width]
+
+    def _hashes(self) -> list[Any]:
+        return [table[width - 1 :: width] for table, width in self._tables[:2]]
+
+    def changes(self) -> Iterator[tuple[Any, list[Any] | None, list[Any]]]:
+        """Each object that the last call found changed, with its first keys, if it is a dict, and
+        its first values. Without native.c there are none."""
+        if not LIBRARY:
+            return
+        dicts, holders = (
+            compress(count(), map(ne, now, then))
+            for now, then in zip(self._hashes(), self._first_hashes)
+        )
+        yield from ((self._dicts[at], self._keys[at], self._values[at]) for at in dicts)
+        yield from ((self._holders[at], None, self._referents[at]) for at in holders)
 
     def _contents(self) -> list[Any]:
         keys = chain.from_iterable(map(dict.keys, self._dicts))

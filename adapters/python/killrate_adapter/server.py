@@ -364,8 +364,13 @@ class Server:
             self.link.event("control", test=at)
         return True
 
+    def _undo(self) -> bool:
+        if self._snapshot is None or self._shares_setup or self.databases:
+            return False
+        return self._snapshot.undo()
+
     def run_tests(self, driver: Driver, request: dict[str, Any], controls: list[int]) -> int | None:
-        """Stops early after a test that leaves the process or the files changed, and after one of
+        """Stops early after a test that leaves a change that cannot be undone, and after one of
         `controls` that is red. Returns that one."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
@@ -374,7 +379,7 @@ class Server:
         entries = None if self.describe or self.in_order or request["search"] else self._entries
         if self._snapshot and compares:
             self._snapshot.arm()
-        lines, red, all_pass = "", None, True
+        lines, red, all_pass, undone = "", None, True, False
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
             if entries and not self._shares_setup:
@@ -391,6 +396,11 @@ class Server:
                 self.outcome = "unknown"
                 lines = f"R{at} unknown 0 0 \n"
                 continue
+            # Undoing leaves what libraries hold, so a red test may have met half of a change.
+            if undone and result.outcome not in ("pass", "skip"):
+                driver.release(result)
+                lines = "W\n"
+                break
             lines = tracer.report(at) if tracer and following else ""
             if at in controls and result.outcome in ("fail", "error") and not self.spoiled:
                 red = at
@@ -399,7 +409,9 @@ class Server:
             # After the last test, it matters only where the mutant may survive.
             looks = compares and (not last or (all_pass and not self.describe and not self.spoiled))
             tidy = looks and self._snapshot is not None and not self._snapshot.changed()
-            last |= compares and not tidy
+            if compares and not (tidy or last):
+                undone = all_pass and self._undo()
+                last = not undone
             if last and not self.keeps_setup:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""

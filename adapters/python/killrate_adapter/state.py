@@ -21,6 +21,7 @@ from signal import SIGALRM, SIGINT, SIGTERM
 from typing import Any, Callable, Iterable
 
 from .native import Reading
+from .write_back import write_back
 
 # A larger graph costs more to compare than a fork does.
 _MOST_OBJECTS = 200_000
@@ -98,8 +99,12 @@ class Graph:
     """The objects that can be reached from the project's modules and can change."""
 
     def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
-        self.holders: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
+        self.holders: list[Any] = []
+        # These are only the surface of what the process or a library holds.
+        self.surfaces: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
         self.opaque: list[Any] = []
+        self.holds_closable = False
+        self.classes: dict[int, type] = {}  # by the address of their dicts
         self._opaque_sizes: dict[int, int] = {}
         self._names = set(modules)
         self._seen = {
@@ -133,11 +138,12 @@ class Graph:
         libraries = [
             value for value in used.values() if value.__name__ not in (*_BUSY_MODULES, *modules)
         ]
-        self.holders += [sys.path, sys.meta_path, vars(builtins), *map(vars, libraries)]
+        self.surfaces += [sys.path, sys.meta_path, vars(builtins), *map(vars, libraries)]
 
     def contents(self) -> list[Any]:
         """What the holders refer to, apart from modules: importing one adds it to its package."""
-        return [item for item in get_referents(*self.holders) if type(item) is not types.ModuleType]
+        referents = get_referents(*self.holders, *self.surfaces)
+        return [item for item in referents if type(item) is not types.ModuleType]
 
     def _hold(self, holder: Any) -> None:
         self.holders.append(holder)
@@ -154,7 +160,7 @@ class Graph:
         elif issubclass(kind, type):
             self._visit_class(item)
         elif kind.__module__ == "logging":
-            self.holders += [vars(item), getattr(item, "handlers", [])]
+            self.surfaces += [vars(item), getattr(item, "handlers", [])]
         elif str(kind.__module__) not in _INERT_MODULES and not str(kind.__module__).startswith(
             "hypothesis."
         ):
@@ -172,7 +178,9 @@ class Graph:
             if hasattr(kind, "doClassCleanups"):  # unittest would set these around the first test
                 kind._classSetupFailed = False  # type: ignore[attr-defined]
                 kind.tearDown_exceptions = []  # type: ignore[attr-defined]
-            self._hold(get_referents(vars(kind))[0])
+            names = get_referents(vars(kind))[0]
+            self.classes[id(names)] = kind
+            self._hold(names)
 
     def _visit_instance(self, item: Any, kind: type) -> None:
         with suppress(AttributeError):
@@ -181,6 +189,7 @@ class Graph:
         size = self._opaque_sizes.get(id(kind))
         if size is None:
             size = self._opaque_sizes[id(kind)] = _opaque_size(kind)
+            self.holds_closable |= any("close" in vars(base) for base in kind.__mro__)
         if size:
             self.opaque.append((item, size))
 
@@ -196,7 +205,11 @@ class Snapshot:
         spans = [
             word for item, size in graph.opaque for word in (id(item) + _HEADER, size - _HEADER)
         ]
-        self._read_objects = Reading(graph.holders, spans) if graph.whole else tuple
+        holders = graph.holders + graph.surfaces
+        self._read_objects = Reading(holders, spans) if graph.whole else Reading([], [])
+        self._surfaces = set(map(id, graph.surfaces))
+        # A file or a connection may have changed too, and that would stay.
+        self._may_undo = graph.whole and not graph.holds_closable
         self._buffers = [
             item
             for item, _ in graph.opaque
@@ -230,3 +243,16 @@ class Snapshot:
             return not self._graph.whole or self._changes is None or self._read() != self._armed
         except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True
+
+    def undo(self) -> bool:
+        """Call it after `changed`. Returns whether all is as before again."""
+        try:
+            if not self._may_undo or self._read()[1:] != self._armed[1:]:
+                return False
+            for holder, keys, values in self._read_objects.changes():
+                owner = self._graph.classes.get(id(holder))
+                if id(holder) in self._surfaces or not write_back(holder, keys, values, owner):
+                    return False
+        except Exception:
+            return False
+        return not self.changed()

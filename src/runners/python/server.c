@@ -58,7 +58,7 @@ static void take_line(struct following *following, const char *line)
         read_entered(server->worker->arena, line + 1, &server->loaded);
     } else if (*line == 'E') {
         take_entered(following, line + 1);
-    } else if (*line == 'S' || *line == 'R') {
+    } else if (*line == 'S' || *line == 'R' || *line == 'W') {
         if (*line == 'R')
             python_take_result(request, line);
         request->entered.known = false;

@@ -13,6 +13,7 @@
  *   Lhex                              the functions that the loading entered, if that is known
  *   Ehex                              the same for the test, or for a loading that failed
  *   Rn outcome ms flags text          its result; flag 1 is `shared_failure`, and 2 is `tidy`
+ *   W                                 the test that started has no result, and needs a new fork
  *   {"kind": ...}                     anything rarer */
 #ifndef KILLRATE_RUNNERS_PYTHON_SERVER_H
 #define KILLRATE_RUNNERS_PYTHON_SERVER_H
