@@ -66,7 +66,7 @@ static void test_a_copy_is_the_least_that_keeps_the_meaning(void **state)
         { "A.java", "class A { static final int B = g() + 1; }", "g() + 1" },
         { "A.java", "class A { static final int B = C + 1; }", NULL },
         { "A.java", "interface A { String B = C + 1; }", NULL },
-        { "a.rs", "const fn f(a: u8) -> u8 { a + 1 }", NULL },
+        { "a.rs", "const fn f(a: u8) -> u8 { a + 1 }", "a + 1" },
         { "a.js", "const b = 1 + 1;", "1 + 1" },
         { "a.js", "function f(a) { return a * 2 + 1; }", "a * 2 + 1" },
         { "a.js", "function f(a) { g()\n a + 1 }", "a + 1" },
