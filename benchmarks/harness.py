@@ -62,9 +62,8 @@ SUBJECTS = {
         Subject("isodate", "0.7.2", "src/isodate"),
     )
 }
-# Nothing was tuned on these, so they serve only to check the speed.
-UNTUNED = ("cssselect", "isodate")
-LIBRARIES = [name for name in SUBJECTS if name not in UNTUNED]
+# The other subjects serve only the benchmark of speed.
+LIBRARIES = ("semver", "cachetools", "toolz", "more_itertools")
 
 
 @dataclass(frozen=True)

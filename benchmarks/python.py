@@ -10,9 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness import (
-    LIBRARIES,
     SUBJECTS,
-    UNTUNED,
     Subject,
     Usage,
     export,
@@ -141,7 +139,7 @@ def audit(subject: Subject, jobs: int, cells: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("subjects", nargs="*", default=[*LIBRARIES, *UNTUNED])
+    parser.add_argument("subjects", nargs="*", default=list(SUBJECTS))
     parser.add_argument("--peers", default=",".join(PEERS), help="comma-separated; empty for none")
     parser.add_argument(
         "--jobs", default="2,1", help="killrate runs with each, the peers with the first"

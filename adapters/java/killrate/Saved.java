@@ -110,10 +110,10 @@ abstract class Saved {
 
         Layout(Class<?> type, boolean statics) {
             boolean isLambda = type.isSynthetic() && type.getName().contains("$$Lambda");
+            // A latch has its count in a class that also serves locks.
+            boolean isLatch = type.getName().startsWith("java.util.concurrent.CountDownLatch");
             for (Class<?> at = type; at != null; at = statics ? null : at.getSuperclass()) {
                 boolean own = Load.isOfProject(at) || (isLambda && at.getClassLoader() != null);
-                // A latch has its count in a class that also serves locks.
-                boolean isLatch = type.getName().startsWith("java.util.concurrent.CountDownLatch");
                 if (!own && !isLatch && !PLAIN_DATA.matcher(at.getName()).matches()) return;
                 try {
                     for (Field field : at.getDeclaredFields()) {

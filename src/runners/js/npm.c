@@ -32,12 +32,17 @@ static const struct manager {
                  { "yarn", "yarn.lock", NULL },
                  { "npm", "package.json", "--" } };
 
+/* A workspace keeps its package manager's files at the top. */
+static bool has_at_root_or_top(struct arena *arena, const struct project *project, const char *name)
+{
+    return project_has(project, name) || file_exists(path_join(arena, project->top, name));
+}
+
 static const struct manager *manager_of(struct arena *arena, const struct project *project)
 {
     const struct manager *manager = managers;
     for (; manager < managers + COUNT_OF(managers) - 1; manager++)
-        if ((project_has(project, manager->lock_file) ||
-             file_exists(path_join(arena, project->top, manager->lock_file))) &&
+        if (has_at_root_or_top(arena, project, manager->lock_file) &&
             path_find_program(arena, manager->program))
             break;
     return manager;
@@ -53,7 +58,7 @@ void npm_add_run(struct arena *arena, const struct project *project, const char 
 
 const char *npm_install_hint(struct arena *arena, const struct project *project)
 {
-    if (project_has(project, ".pnp.cjs") || file_exists(path_join(arena, project->top, ".pnp.cjs")))
+    if (has_at_root_or_top(arena, project, ".pnp.cjs"))
         return "killrate cannot use Yarn's Plug'n'Play; put 'nodeLinker: node-modules' in "
                ".yarnrc.yml, and run 'yarn install'";
     return arena_printf(arena, "run '%s install' there", manager_of(arena, project)->program);
