@@ -77,31 +77,53 @@ static bool add_named(struct arena *arena, struct corpus *corpus, const char *na
     return true;
 }
 
+/* Code around the product counts where tests import it, or those tests could get no verdict. */
+static void add_imported(struct arena *arena, struct corpus *corpus, struct ids around,
+                         struct ids *files)
+{
+    const struct source_file *all = corpus->matrix->files.items;
+    struct arena *scratch = arena_new();
+    for (uint32_t f = 0; around.count && f < corpus->matrix->files.count; f++) {
+        const struct language *language = language_of(all[f].path, corpus->languages);
+        struct bytes test;
+        arena_reset(scratch);
+        if (!language || !language->imports || !path_matches(language->tests, all[f].path) ||
+            !file_read(scratch, project_path(scratch, corpus->project, all[f].path), &test,
+                       &(struct error){ 0 }))
+            continue;
+        for (size_t i = 0; i < around.count; i++)
+            if (language->imports(scratch, test, all[around.items[i]].path))
+                ids_insert(arena, files, around.items[i]);
+    }
+    arena_free(scratch);
+}
+
 static void add_found(struct arena *arena, struct corpus *corpus, struct strings excluded,
                       struct ids *files)
 {
     const struct matrix *matrix = corpus->matrix;
     struct map unignored = unignored_files(arena, corpus->project);
-    struct ids found = { 0 };
+    struct ids found = { 0 }, around = { 0 };
     struct strings housed = { 0 }; /* the languages that have sources in their home folder */
     for (uint32_t f = 0; f < matrix->files.count; f++) {
         const char *path = matrix->files.items[f].path;
         const struct language *language = wanted_language(corpus, excluded, path);
         if (!language || path_matches(language->tests, path) || path_matches(NOT_OURS, path) ||
-            path_matches(language->outside, path) ||
             (unignored.count && map_get(&unignored, path) == NOT_FOUND))
             continue;
-        LIST_PUSH(arena, &found, f);
-        if (language->home && path_below(language->home, path) &&
+        bool is_outside = path_matches(language->outside, path);
+        LIST_PUSH(arena, is_outside ? &around : &found, f);
+        if (!is_outside && language->home && path_below(language->home, path) &&
             !strings_contain(housed, language->name))
             LIST_PUSH(arena, &housed, language->name);
     }
     for (size_t i = 0; i < found.count; i++) {
         const char *path = matrix->files.items[found.items[i]].path;
         const struct language *language = language_of(path, corpus->languages);
-        if (!strings_contain(housed, language->name) || path_below(language->home, path))
-            LIST_PUSH(arena, files, found.items[i]);
+        bool is_home = !strings_contain(housed, language->name) || path_below(language->home, path);
+        LIST_PUSH(arena, is_home ? files : &around, found.items[i]);
     }
+    add_imported(arena, corpus, around, files);
 }
 
 static bool is_source(const struct corpus *corpus, const char *path, struct bytes content)

@@ -90,6 +90,8 @@ void cells_count_kills(struct plan *plan)
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         plan->has_results |= mutant->row.reused;
+        if (mutant->row.reused)
+            plan->mutants[m].tidy_below = 0;
         for (size_t i = 0; i < mutant->row.cells.count; i++)
             plan->tests[mutant->row.cells.items[i].test].kills +=
                 outcome_kills(mutant->row.cells.items[i].outcome, mutant);
@@ -185,6 +187,8 @@ void cells_record(struct plan *plan, const struct task *task)
             cell_set(plan, m, t, result);
         }
         plan->mutants[m].may_leave_state |= !result.tidy;
+        if (!result.tidy && t < plan->mutants[m].tidy_below)
+            plan->mutants[m].tidy_below = t;
         any_suspect |= profile_of(plan, t)->suspect;
     }
     if (any_suspect)

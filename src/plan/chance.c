@@ -1,7 +1,8 @@
 /* How likely a test is to kill a mutant: from what other tests, and above all its siblings, did to
  * that mutant, and from how often mutants of its kind have been killed in this run. Its kind is its
  * operator, whether it needs a load, and whether the test's body mentions the word that it changes
- * or the function that it lies in. */
+ * or the function that it lies in. Shared words, and the branches that the test takes, count too.
+ */
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
@@ -17,6 +18,12 @@
 #define MENTIONED 1.3
 #define SAME_LINE_AS_A_MISS 0.5
 #define SAME_FUNCTION_AS_A_MISS 0.85
+#define SAME_OPERATOR_AS_A_MISS 0.8
+/* For a name that is bound at load, if the test has code enough of its own to be about. */
+#define NAMED_BESIDE_CODE 0.2
+/* Each unit of words_shared above that of the chosen cells gives this factor, up to the most. */
+#define SHARED_WORD 1.65
+#define MOST_SHARED 3.5
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
 #define ERRORS_IN_A_LOAD_ERROR 4
@@ -24,8 +31,12 @@
  * and miss the same mutants. */
 #define KILLED_BY_SIBLING 0.8
 #define MISSED_BY_SIBLING 0.4
-/* So many misses of siblings that have no kill halve the chance. */
-#define SIBLING_MISSES 15
+/* The first kill among siblings shows the way to this share of the others. */
+#define FOLLOWING_SHARE 0.25
+/* Where each sibling has a load mutant of its own, those are mostly of one operator. */
+#define OPERATOR_KILLED_BY_SIBLING 0.6
+/* So many misses of siblings that have no kill halve the chance; the second number is for loads. */
+static const double sibling_misses[2] = { 15, 2 };
 /* The long search of a hollow test says nothing of a kind. */
 #define TELLING_TRIES 6
 
@@ -36,16 +47,37 @@ struct operator_odds {
     bool loads;
 };
 
+/* Factors for a test that does not, or does, enter the branch which the mutant forces. One that has
+ * entered it may have passed it by as well. */
+static const struct branch_operator {
+    const char *name;
+    double factors[2];
+} branch_operators[] = {
+    { "skip-branch", { 0.03, 1.3 } },
+    { "skip-check", { 0.03, 1.3 } },
+    { "take-branch", { 1.5, 0.3 } },
+};
+
+struct branch {
+    const struct branch_operator *operator; /* NULL for other mutants */
+    uint32_t first;                         /* the next mutant, taken to lie in the branch */
+};
+
 struct siblings {
+    uint32_t without_kill;
     struct ids killed, missed; /* mutants, in cells that were chosen */
-    uint32_t misses;           /* since the last kill */
+    /* The second of each is for mutants that need a load. */
+    uint32_t misses[2];                         /* since the last kill */
+    const struct operator_odds *last_killed[2]; /* NULL before the first kill */
 };
 
 struct chances {
     struct siblings **siblings;       /* for each test */
     struct operator_odds **operators; /* for each mutant */
+    struct branch *branches;          /* likewise */
     uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
     struct ids *names;                /* for each test, as hashes */
+    double shared_sum, shared_count;  /* of the cells that the odds are learnt from */
     struct odds by_load[2];           /* of all operators together */
 };
 
@@ -79,6 +111,7 @@ static struct siblings **find_siblings(struct arena *arena, const struct matrix 
         siblings[t] = first == NOT_FOUND ? ARENA_NEW(arena, struct siblings) : siblings[first];
         if (first == NOT_FOUND)
             map_put(arena, &first_of_function, place, t);
+        siblings[t]->without_kill++;
     }
     return siblings;
 }
@@ -86,6 +119,29 @@ static struct siblings **find_siblings(struct arena *arena, const struct matrix 
 bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b)
 {
     return plan->chances->siblings[a] == plan->chances->siblings[b];
+}
+
+uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t t)
+{
+    const struct siblings *siblings = plan->chances->siblings[t];
+    return siblings->last_killed[true] ? siblings->without_kill : 0;
+}
+
+static struct branch find_branch(const struct matrix *matrix, uint32_t m)
+{
+    const struct mutant *mutants = matrix->mutants.items;
+    const struct edit *edit = mutants[m].edits.items;
+    for (size_t i = 0; i < COUNT_OF(branch_operators); i++) {
+        if (!text_equal(mutants[m].operator, branch_operators[i].name))
+            continue;
+        for (uint32_t next = m + 1;
+             next < matrix->mutants.count && mutants[next].origin == ORIGIN_GENERATED &&
+             mutants[next].edits.items->file == edit->file;
+             next++)
+            if (mutants[next].edits.items->start >= edit->end)
+                return (struct branch){ &branch_operators[i], next };
+    }
+    return (struct branch){ 0 };
 }
 
 void chance_begin(struct plan *plan)
@@ -96,6 +152,7 @@ void chance_begin(struct plan *plan)
     struct map first_of_operator[2] = { 0 };
     chances->siblings = find_siblings(arena, matrix);
     chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
+    chances->branches = ARENA_ARRAY(arena, struct branch, matrix->mutants.count);
     chances->words = arena_alloc(arena, matrix->mutants.count, sizeof *chances->words);
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
@@ -109,6 +166,7 @@ void chance_begin(struct plan *plan)
         chances->operators[m]->loads = loads;
         if (mutant->origin != ORIGIN_GENERATED)
             continue;
+        chances->branches[m] = find_branch(matrix, m);
         struct bytes source = matrix->files.items[mutant->edits.items->file].content;
         chances->words[m][WORD_CHANGED] =
             hash_word(source.data + mutant->edits.items->start, source.data + source.size);
@@ -137,11 +195,12 @@ static double blend(struct odds odds, double guess)
     return (odds.hits + fmin(guess, 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
 }
 
-double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
+/* From what tests have done to the mutant, and to others of its kind. */
+static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
 {
-    const struct test_state *test = &plan->tests[t];
     const struct mutant_state *mutant = &plan->mutants[m];
     const struct operator_odds *odds = plan->chances->operators[m];
+    const struct own *own = own_of(plan, t);
     unsigned mentions = mentions_of(plan, t, m);
     double prior = odds->loads ? blend(plan->chances->by_load[true], PRIOR_CHANCE) : PRIOR_CHANCE;
     double kind = blend(odds->by_mention[mentions],
@@ -150,42 +209,84 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
     double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
                     (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
-    if (ids_contain(own_of(plan, t)->named, m))
+    if (ids_contain(own->named, m))
         chance = fmax(chance, KILLS_A_NAMED / (double)(own_namesakes(plan->own_index, m) +
                                                        mutant->named_misses));
-    const struct siblings *siblings = plan->chances->siblings[t];
-    if (ids_contain(siblings->killed, m))
-        chance = fmax(chance, KILLED_BY_SIBLING);
-    else if (siblings->misses > test->tries)
-        chance /= 1 + (double)(siblings->misses - test->tries) / SIBLING_MISSES;
-    if (ids_contain(siblings->missed, m))
-        chance *= MISSED_BY_SIBLING;
+    if (odds->loads && plan->chances->siblings[t]->last_killed[true] == odds && !mutant->tried)
+        chance = fmax(chance, OPERATOR_KILLED_BY_SIBLING);
+    return chance * (odds->loads && plan->can.searches && !own->runs_few ? NAMED_BESIDE_CODE : 1);
+}
+
+static double count_shared(const struct plan *plan, uint32_t t, uint32_t m)
+{
+    return fmin(MOST_SHARED, words_shared(plan->words, t, m));
+}
+
+static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
+{
+    struct branch branch = plan->chances->branches[m];
+    double usual = plan->chances->shared_sum / (plan->chances->shared_count + 1);
+    return pow(SHARED_WORD, count_shared(plan, t, m) - usual) *
+           (branch.operator
+                ? branch.operator->factors[ids_contain(own_of(plan, t)->executed, branch.first)]
+                : 1);
+}
+
+static double factor_of_misses(const struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct test_state *test = &plan->tests[t];
     const struct edits edits = plan->matrix->mutants.items[m].edits;
+    double factor = 1;
     for (size_t i = 0; edits.count && i < test->tries && i < RECENT_TRIES; i++) {
         struct edits missed = plan->matrix->mutants.items[test->recent[i]].edits;
         if (missed.count && missed.items->file == edits.items->file &&
             missed.items->unit_start == edits.items->unit_start)
-            chance *= missed.items->line == edits.items->line ? SAME_LINE_AS_A_MISS
+            factor *= missed.items->line == edits.items->line ? SAME_LINE_AS_A_MISS
                                                               : SAME_FUNCTION_AS_A_MISS;
+        if (plan->chances->operators[test->recent[i]] == plan->chances->operators[m])
+            factor *= SAME_OPERATOR_AS_A_MISS;
     }
-    return chance;
+    return factor;
+}
+
+double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct siblings *siblings = plan->chances->siblings[t];
+    bool loads = plan->chances->operators[m]->loads;
+    double chance = chance_by_results(plan, t, m) * factor_of_code(plan, t, m);
+    double misses = fmax(0, (double)siblings->misses[loads] - plan->tests[t].tries * !loads);
+    if (ids_contain(siblings->killed, m))
+        chance = fmax(chance, KILLED_BY_SIBLING * (loads ? 1.0 / plan->mutants[m].tried : 1));
+    else
+        chance /= 1 + misses / sibling_misses[loads];
+    double followers = siblings->last_killed[loads] ? 0
+                       : loads                      ? sqrt(siblings->without_kill)
+                                                    : FOLLOWING_SHARE * siblings->without_kill;
+    return fmin(chance, 1) * factor_of_misses(plan, t, m) *
+           (ids_contain(siblings->missed, m) ? MISSED_BY_SIBLING : fmax(1, followers));
 }
 
 void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcome, bool chosen)
 {
     struct mutant_state *mutant = &plan->mutants[m];
     bool killed = outcome == OUTCOME_FAIL;
-    if (chosen && !mutant->tried && plan->tests[t].tries < TELLING_TRIES) {
-        struct operator_odds *odds = plan->chances->operators[m];
+    struct operator_odds *odds = plan->chances->operators[m];
+    /* A load is for a batch of tests, and has paid if any of them kills. */
+    bool is_first_kill = odds->loads && killed && !mutant->killed;
+    if (chosen && (!mutant->tried || is_first_kill) && plan->tests[t].tries < TELLING_TRIES) {
         struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)],
                                  &plan->chances->by_load[odds->loads] };
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
-            *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + 1 };
+            *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + !mutant->tried };
+        plan->chances->shared_sum += count_shared(plan, t, m);
+        plan->chances->shared_count++;
     }
     struct siblings *siblings = plan->chances->siblings[t];
     if (chosen) {
         ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
-        siblings->misses = killed ? 0 : siblings->misses + 1;
+        siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + 1;
+        siblings->last_killed[odds->loads] = killed ? odds : siblings->last_killed[odds->loads];
+        siblings->without_kill -= killed && siblings->without_kill;
     }
     mutant->tried++;
     mutant->killed += killed;

@@ -47,6 +47,18 @@ void estimate_begin(struct plan *plan)
     for (size_t t = 0; t < plan->matrix->tests.count; t++)
         least_ms = fmin(least_ms, plan->matrix->tests.items[t].cost_ms);
     plan->costs.spared_ms = SPARED_SHARE * least_ms;
+    const struct test *tests = plan->matrix->tests.items;
+    for (size_t t = 0; t < plan->matrix->tests.count; t++)
+        plan->tests[t].load_ms = t && text_equal(tests[t].file, tests[t - 1].file)
+                                     ? plan->tests[t - 1].load_ms
+                                     : ARENA_NEW(plan->arena, double);
+}
+
+double estimate_load_ms(const struct plan *plan, uint32_t t)
+{
+    if (*plan->tests[t].load_ms)
+        return *plan->tests[t].load_ms;
+    return plan->costs.least_load_ms ? plan->costs.least_load_ms : plan->costs.load_ms;
 }
 
 bool estimate_loads(const struct plan *plan, uint32_t m)
@@ -114,7 +126,7 @@ double estimate_cell_ms(const struct plan *plan, uint32_t m, uint32_t t)
     double load_setup_ms =
         plan->can.keeps_files ? 0 : plan->matrix->tests.items[t].setup_ms - fork_setup_ms(plan, t);
     return estimate_test_ms(plan, t) + mutant->overrun_ms / (mutant->tried + 1) +
-           (estimate_cell_loads(plan, m, t) ? plan->costs.load_ms + load_setup_ms
+           (estimate_cell_loads(plan, m, t) ? estimate_load_ms(plan, t) + load_setup_ms
                                             : plan->costs.task_ms);
 }
 
@@ -164,6 +176,9 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
 {
     double count = (double)task->tests.count, startup_ms = plan->clean->startup_ms;
     double ms = tests_ms(plan, task->tests), traced = plan->can.trace_lines ? TRACED_TIMES : 1;
+    double load_ms = task->tests.count && count_files(plan, task->tests) == 1 && !plan->in_rows
+                         ? estimate_load_ms(plan, *task->tests.items)
+                         : plan->costs.load_ms;
     if (task->search)
         return estimate_search_ms(plan, task->mutant, *task->tests.items);
     if (task->kind == TASK_SUITE)
@@ -173,13 +188,12 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
         return ms + count * plan->costs.load_ms;
     if (task->kind == TASK_LONE && plan->can.shortcuts)
         return traced * (ms + count * plan->costs.task_ms +
-                         (double)count_files(plan, task->tests) * plan->costs.load_ms);
+                         (double)count_files(plan, task->tests) * load_ms);
     if (task->kind == TASK_LONE || task->isolation == ISOLATION_FRESH)
         return ms + plan->costs.fresh_ms * (plan->can.isolate ? count : 1);
     if (task->kind == TASK_CONTROL_RUN)
         return traced * (ms + plan->costs.task_ms);
-    return ms + plan->costs.task_ms +
-           (task->loads ? loads_of(plan, task->tests) * plan->costs.load_ms : 0);
+    return ms + plan->costs.task_ms + (task->loads ? loads_of(plan, task->tests) * load_ms : 0);
 }
 
 static void learn(double *overhead_ms, uint32_t *seen, double ms)
@@ -210,6 +224,21 @@ static void expect_hangs(struct plan *plan, uint32_t hung, double ms)
             plan->mutants[m].overrun_ms += ms / tried;
 }
 
+/* Test files differ much in what they import. */
+static void learn_file_load(struct plan *plan, const struct task *task, double surprise_ms)
+{
+    struct costs *costs = &plan->costs;
+    double expected_ms = estimate_load_ms(plan, *task->tests.items);
+    bool controlled = false; /* that took a second load */
+    for (size_t i = 0; i < task->tests.count; i++)
+        controlled |= task->results[i].control != OUTCOME_UNKNOWN;
+    double ms =
+        fmin(fmax(1, expected_ms + surprise_ms) / (1 + controlled), MOST_SURPRISE * expected_ms);
+    *plan->tests[*task->tests.items].load_ms = ms;
+    costs->least_load_ms = fmin(ms, costs->least_load_ms ? costs->least_load_ms : costs->load_ms);
+    learn(&costs->load_ms, &costs->loads_seen, ms);
+}
+
 static void learn_overheads(struct plan *plan, const struct task *task)
 {
     struct costs *costs = &plan->costs;
@@ -235,6 +264,9 @@ static void learn_overheads(struct plan *plan, const struct task *task)
     if (task->isolation == ISOLATION_FRESH)
         learn(&costs->fresh_ms, &costs->fresh_seen,
               costs->fresh_ms + surprise_ms / (plan->can.isolate ? count : 1));
+    else if (task->loads && plan->can.searches && count_files(plan, task->tests) == 1 &&
+             !plan->in_rows)
+        learn_file_load(plan, task, surprise_ms);
     else if (task->loads)
         learn(&costs->load_ms, &costs->loads_seen,
               costs->load_ms + surprise_ms / loads_of(plan, task->tests));

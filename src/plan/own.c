@@ -6,6 +6,12 @@
 #include "analysis/ranking.h"
 #include "model/edits.h"
 
+/* A mutant that runs at load is related to a test if they share this much, and this share of what
+ * the best does. A test gets the best few of each operator. */
+#define LEAST_SHARED 1
+#define LEAST_OF_BEST 0.75
+enum { RELATED_OF_OPERATOR = 3 };
+
 /* Candidates are numbered: the matrix's mutants, then the edits that the corpus left out. */
 struct file_sites {
     LIST_OF(struct ids) by_line;
@@ -15,6 +21,7 @@ struct file_sites {
 struct own_index {
     struct matrix *matrix;
     struct reach *reach;
+    struct words *words;
     struct abilities can;
     struct bitset switched, at_load;
     struct file_sites *files;
@@ -98,7 +105,7 @@ static void add_candidate(struct own_index *index, uint32_t candidate, const str
 }
 
 struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, struct abilities can,
-                                struct bitset switched)
+                                struct bitset switched, struct words *words)
 {
     struct arena *arena = matrix->arena;
     struct own_index *index = ARENA_NEW(arena, struct own_index);
@@ -106,6 +113,7 @@ struct own_index *own_index_new(struct matrix *matrix, struct reach *reach, stru
     *index =
         (struct own_index){ .matrix = matrix,
                             .reach = reach,
+                            .words = words,
                             .can = can,
                             .switched = switched,
                             .at_load = bitset_new(arena, count + matrix->left_out.count),
@@ -213,6 +221,42 @@ static void add_loaded(struct arena *scratch, const struct own_index *index, uin
     }
 }
 
+struct related {
+    uint32_t mutant;
+    double shared;
+};
+
+static int compare_related(const void *left, const void *right)
+{
+    const struct related *a = left, *b = right;
+    return a->shared != b->shared ? COMPARE(b->shared, a->shared) : COMPARE(a->mutant, b->mutant);
+}
+
+static void add_related(struct arena *scratch, const struct own_index *index, uint32_t t,
+                        struct bitset candidates)
+{
+    struct ids at_load = mutants_among(scratch, index, index->at_load, &(bool){ false });
+    LIST_OF(struct related) found = { 0 };
+    for (size_t i = 0; i < at_load.count; i++) {
+        double shared = words_shared(index->words, t, at_load.items[i]);
+        if (shared >= LEAST_SHARED)
+            LIST_PUSH(scratch, &found, (struct related){ at_load.items[i], shared });
+    }
+    sort_items(found.items, found.count, sizeof *found.items, compare_related);
+    struct map taken = { 0 };
+    for (size_t i = 0;
+         i < found.count && found.items[i].shared >= LEAST_OF_BEST * found.items->shared; i++) {
+        const struct mutant *mutant = &index->matrix->mutants.items[found.items[i].mutant];
+        uint32_t count = map_get(&taken, mutant->operator);
+        count = count == NOT_FOUND ? 0 : count;
+        if (count < RELATED_OF_OPERATOR && !mutant->blunt &&
+            loads_into(scratch, index, found.items[i].mutant, t)) {
+            map_put(scratch, &taken, mutant->operator, count + 1);
+            bitset_add(candidates, found.items[i].mutant);
+        }
+    }
+}
+
 static void add_named(struct arena *scratch, const struct own_index *index, uint32_t t,
                       struct bitset executed, struct bitset named)
 {
@@ -276,9 +320,12 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     own.shows_none = !any && !own.looks_at_nothing;
     own.too_few = own.shows_none || (index->can.trace_lines && !by_body && !own.looks_at_nothing);
 
-    if (run.count < THIN_EVIDENCE_MUTANTS && !own.looks_at_nothing &&
-        !index->matrix->tests.items[t].weak)
+    own.runs_few = run.count < THIN_EVIDENCE_MUTANTS || own.too_few;
+    if (own.runs_few && !own.looks_at_nothing && !index->matrix->tests.items[t].weak) {
         add_loaded(scratch, index, t, trace.body_lines, candidates);
+        if (index->can.trace_lines)
+            add_related(scratch, index, t, candidates);
+    }
     if (!own.looks_at_nothing)
         add_named(scratch, index, t, executed, named);
     own.named = mutants_among(arena, index, named, &own.left_out);

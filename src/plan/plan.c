@@ -6,6 +6,9 @@
 /* The rest is for what no task accounts for (the corpus, the copies and the store), and for a first
  * run of the suite that was slower than a plain one. */
 #define TASKS_SHARE 0.92
+/* The first run is taken for a slow one if it took over this many times a later one, which spares
+ * some of the runner's work. */
+#define RUNS_DIFFER_TIMES 1.15
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
@@ -48,6 +51,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     struct arena *arena = matrix->arena;
     struct plan *plan = ARENA_NEW(arena, struct plan);
     size_t tests = matrix->tests.count, mutants = matrix->mutants.count;
+    struct words *words = words_new(matrix);
     *plan = (struct plan){
         .matrix = matrix,
         .arena = arena,
@@ -55,7 +59,8 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         .reach = clean->reach,
         .can = clean->can,
         .goal = goal,
-        .own_index = own_index_new(matrix, clean->reach, clean->can, goal.switched),
+        .own_index = own_index_new(matrix, clean->reach, clean->can, goal.switched, words),
+        .words = words,
         /* Each run on a store audits other cells, so that reused ones get more and more checked. */
         .rng = { goal.seed + ((uint64_t)matrix->run.serial << 32) },
         .tests = ARENA_ARRAY(arena, struct test_state, tests),
@@ -72,7 +77,8 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     rng_shuffle(&(struct rng){ goal.seed }, plan->order);
     plan->judges_by_own = matrix->left_out.count > 0;
     for (uint32_t i = 0; i < mutants; i++) {
-        plan->mutants[plan->order.items[i]] = (struct mutant_state){ .rank = i, .chosen = true };
+        plan->mutants[plan->order.items[i]] =
+            (struct mutant_state){ .rank = i, .chosen = true, .tidy_below = UINT32_MAX };
         plan->judges_by_own |= matrix->mutants.items[i].origin == ORIGIN_GENERATED;
     }
     plan->judges_by_own &= !matrix->run.bench;
@@ -426,7 +432,8 @@ void plan_record(struct plan *plan, const struct task *task)
     /* The first run may have met a cold or a busy machine. */
     if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped &&
         !admits(plan))
-        plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(plan, task->spent_ms));
+        plan->budget_ms =
+            fmin(plan->budget_ms, quick_budget_ms(plan, RUNS_DIFFER_TIMES * task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     estimate_learn(plan, task);

@@ -10,6 +10,7 @@ enum { RECENT_TRIES = 8 };
 
 struct test_state {
     double switched_ms; /* its last pass in a process that keeps files loaded; 0 before that */
+    double *load_ms;    /* what a load of its file takes, where that is learnt; 0 before that */
     uint32_t kills;
     /* As last seen. Its cells are dropped when these two change. */
     enum isolation least;
@@ -39,12 +40,14 @@ enum proof_state { PROOF_OPEN, PROOF_KEPT, PROOF_LOST, PROOF_GAP };
 struct mutant_state {
     uint32_t rank;                  /* its index in `order` */
     uint32_t tried, killed, errors; /* cells of this run */
-    uint32_t named_misses;          /* by tests that mention the name that it binds */
-    double overrun_ms;              /* what its cells took beyond what was expected */
-    double row_ms;                  /* what its row was expected to take when rows began */
-    uint32_t drawn_tests;           /* how many it has met as a drawn mutant */
+    uint32_t owners;       /* the tests that it is an own mutant of, by their first traces */
+    uint32_t named_misses; /* by tests that mention the name that it binds */
+    double overrun_ms;     /* what its cells took beyond what was expected */
+    double row_ms;         /* what its row was expected to take when rows began */
+    uint32_t drawn_tests;  /* how many it has met as a drawn mutant */
     bool busy, measured, built, chosen;
     bool may_leave_state, ran_in_order; /* within a process */
+    uint32_t tidy_below;                /* the tests before this one left no such state */
     bool leaves_state;                  /* beyond it: a recheck has failed just after it */
     enum proof_state proof;
     struct ids audited;
@@ -72,7 +75,8 @@ struct audit_dispute {
 struct costs {
     double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
     double load_ms, search_ms, fresh_ms;
-    double spared_ms; /* of each test's time in the suite */
+    double least_load_ms; /* of the files for which it is learnt; 0 before that */
+    double spared_ms;     /* of each test's time in the suite */
     uint32_t tasks_seen, cells_seen, loads_seen, fresh_seen;
 };
 
@@ -84,6 +88,7 @@ struct plan {
     struct abilities can;
     struct plan_goal goal;
     struct own_index *own_index;
+    struct words *words;
     struct rng rng;
 
     struct test_state *tests;
@@ -208,6 +213,10 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 void chance_begin(struct plan *plan);
 /* Whether one test function stands behind both. */
 bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b);
+/* How many tests of its function lack a kill, if one of them has killed a mutant that needs a load.
+ */
+uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t test);
+/* Raised above the true chance where a kill would show the way to many siblings. */
 double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 /* `chosen` says that the cell was run for the test's own verdict. */
 void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,
@@ -317,6 +326,8 @@ bool estimate_task_loads(const struct plan *plan, uint32_t mutant, struct ids te
 /* Whether the test takes many times the mean. */
 bool estimate_is_slow(const struct plan *plan, uint32_t test);
 double estimate_test_ms(const struct plan *plan, uint32_t test);
+/* Of the test's file. */
+double estimate_load_ms(const struct plan *plan, uint32_t test);
 double estimate_cell_ms(const struct plan *plan, uint32_t mutant, uint32_t test);
 /* Whether a search of that cell is to keep the test's shared set-up for the next. */
 bool estimate_keeps_setup(const struct plan *plan, uint32_t mutant, uint32_t test);

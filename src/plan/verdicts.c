@@ -35,6 +35,7 @@ enum { LATE_KILL_TRIES = 5, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
 
 /* A test that has missed so often is no reason to load its file. */
 enum { PROMISING_TRIES = 3 };
+enum { LEAST_LONE_SIBLINGS = 4 };
 
 /* Each batch of backers is as large as all before it, within these sizes. */
 enum { FEWEST_BACKERS = 2, MOST_BACKERS = 16 };
@@ -53,17 +54,30 @@ static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
     return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
 }
 
+static bool waits_for_load(struct plan *plan, uint32_t t)
+{
+    return plan->tests[t].waits_for_load;
+}
+
+static bool shows_none(struct plan *plan, uint32_t t)
+{
+    return own_of(plan, t)->shows_none;
+}
+
+static bool looks_at_nothing(struct plan *plan, uint32_t t)
+{
+    return own_of(plan, t)->looks_at_nothing && profile_of(plan, t)->quality != TRACE_EXACT;
+}
+
 /* How many tests of its file, itself among them, still lack a kill and would share a load. */
-static double count_sharers(struct plan *plan, uint32_t t, bool without_code)
+static double count_sharers(struct plan *plan, uint32_t t, bool (*shares)(struct plan *, uint32_t))
 {
     double count = 1;
     for (int step = -1; plan->can.shortcuts && step <= 1; step += 2)
         for (uint32_t other = t + (uint32_t)step;
              other < plan->matrix->tests.count && is_neighbour(plan, t, other);
              other += (uint32_t)step)
-            count +=
-                !plan->tests[other].kills && (without_code ? own_of(plan, other)->shows_none
-                                                           : plan->tests[other].waits_for_load);
+            count += !plan->tests[other].kills && shares(plan, other);
     return count;
 }
 
@@ -91,9 +105,9 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
                     struct step *best, struct step *best_cell)
 {
     double all_ms = 0, left_ms = plan_left_ms(plan), test_ms = estimate_test_ms(plan, t);
-    bool searches = may_search(plan, t);
+    const struct own *own = own_of(plan, t);
     left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
-    double sharers = plan->tests[t].waits_for_load ? sqrt(count_sharers(plan, t, false)) : 1;
+    double in_file = plan->tests[t].waits_for_load ? count_sharers(plan, t, waits_for_load) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -102,6 +116,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         all_ms += ms;
         if (is_taken(plan, t, m) || ms > left_ms)
             continue;
+        double sharers = sqrt(fmin(in_file, fmax(1, plan->mutants[m].owners)));
         bool searched = ids_contain(plan->tests[t].searched, m),
              blunt = plan->matrix->mutants.items[m].blunt;
         double chance =
@@ -114,8 +129,11 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         search.search = true;
         search.value = chance / estimate_search_ms(plan, m, t);
         offer(best_cell, cell);
+        /* What clean set-up has left in the fork of a search would hide the mutant. */
+        bool searches = may_search(plan, t) && !searched && !estimate_loads(plan, m) &&
+                        !(own->too_few && ids_contain(own->in_shared_setup, m));
         if (!blunt)
-            offer(best, searches && !searched && !estimate_loads(plan, m) ? search : cell);
+            offer(best, searches ? search : cell);
     }
     return all_ms;
 }
@@ -215,10 +233,14 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     best.value *= 1 - 0.99 * hollow;
     plan->tests[t].waits_for_load = best.value && estimate_cell_loads(plan, best.mutant, t);
 
+    /* Until its trace is exact, each kill at load takes another load for its control. */
+    if (plan->tests[t].waits_for_load && profile->quality != TRACE_EXACT && plan->can.searches &&
+        chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS)
+        best = (struct step){ .kind = TASK_LONE, .value = best.value };
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
         clean_ms < plan_left_ms(plan)) {
-        clean.value = CLEAN_WORTH * count_sharers(plan, t, true) / clean_ms;
+        clean.value = CLEAN_WORTH * count_sharers(plan, t, shows_none) / clean_ms;
         offer(&best, clean);
     }
     if (!may_condemn || own_ms + clean_ms > plan_left_ms(plan))
@@ -228,6 +250,8 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     double trust = plan->matrix->tests.items[t].weak ? WEAK_WORTH : hollow;
     if (own_ms ? best_own.value : clean_ms)
         finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
+    if (!own_ms && looks_at_nothing(plan, t))
+        finish.value *= count_sharers(plan, t, looks_at_nothing);
     offer(&best, finish);
     return best;
 }
@@ -256,8 +280,11 @@ void verdicts_begin(struct plan *plan)
     chance_begin(plan);
     for (size_t t = 0, count = plan->matrix->tests.count; t < count; t++)
         plan->mean_test_ms += test_floored_cost_ms(&plan->matrix->tests.items[t]) / (double)count;
-    for (size_t i = 0; i < plan->usable.count; i++)
-        own_of(plan, plan->usable.items[i]);
+    for (size_t i = 0; i < plan->usable.count; i++) {
+        struct ids mutants = own_of(plan, plan->usable.items[i])->mutants;
+        for (size_t k = 0; k < mutants.count; k++)
+            plan->mutants[mutants.items[k]].owners++;
+    }
     forecast_rows(plan);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
@@ -271,7 +298,7 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
     const struct mutant_state *mutant = &plan->mutants[m];
     bool loads = estimate_cell_loads(plan, m, t);
     size_t room = loads ? SIZE_MAX : 2 * mutant->killed > mutant->tried ? mutant->killed : 0;
-    double room_ms = loads && plan->can.shortcuts ? plan->costs.load_ms : INFINITY;
+    double room_ms = loads && plan->can.shortcuts ? estimate_load_ms(plan, t) : INFINITY;
     if (!loads && plan->can.keeps_apart)
         room_ms = COMPANY_TIMES * estimate_test_ms(plan, t);
     struct ids batch = { 0 };
@@ -302,11 +329,14 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
     struct ids batch = { 0 };
     for (uint32_t other = 0; other < plan->matrix->tests.count; other++) {
         const struct profile *profile = profile_of(plan, other);
-        if (other == t || (kind == TASK_LONE && plan->can.shortcuts &&
-                           is_neighbour(plan, t, other) && !plan->tests[other].busy &&
-                           profile->quality != TRACE_EXACT && seeks_verdict(plan, other) &&
-                           (profile->suspect || own_of(plan, other)->shows_none ||
-                            chance_of_hollow(plan, other) > 0.5)))
+        if (other == t ||
+            (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
+             !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
+             seeks_verdict(plan, other) &&
+             (profile->suspect || own_of(plan, other)->shows_none ||
+              (chance_are_siblings(plan, t, other)
+                   ? chance_siblings_to_load(plan, t) || chance_of_hollow(plan, t) > 0.5
+                   : chance_of_hollow(plan, other) > 0.5 && !own_of(plan, other)->too_few))))
             LIST_PUSH(arena, &batch, other);
     }
     return batch;

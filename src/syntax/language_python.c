@@ -15,6 +15,20 @@ static bool holds_tests(struct bytes content)
     return imported && strstr(content.data, "def test");
 }
 
+static bool imports(struct arena *arena, struct bytes source, const char *path)
+{
+    struct strings parts = text_split(arena, arena_copy(arena, path, strcspn(path, ".")), '/');
+    parts.count -= parts.count > 1 && text_equal(parts.items[parts.count - 1], "__init__");
+    const char *name = parts.items[parts.count - 1], *module = strings_join(arena, parts, "\\.");
+    if (!strstr(source.data, name) || !text_matches(path, "^[[:alnum:]_/]+\\.py$"))
+        return false;
+    parts.count--;
+    return text_matches(source.data, arena_printf(arena,
+                                                  "^[ \t]*((import|from) +%s\\b|"
+                                                  "from +%s +import *(\\(([^)]|\n)*|.*)\\b%s\\b)",
+                                                  module, strings_join(arena, parts, "\\."), name));
+}
+
 const struct language language_python = {
     .name = "python",
     .files = "*.py",
@@ -29,4 +43,5 @@ const struct language language_python = {
         "/benchmarks|/bench|/scripts|/tools|/build|/dist|*_pb2.py|*_pb2_grpc.py",
     .home = "src",
     .holds_tests = holds_tests,
+    .imports = imports,
 };

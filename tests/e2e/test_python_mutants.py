@@ -29,6 +29,12 @@ def mutated(project, mutant):
         ("def f(n=0x1F): pass", "wrong-default", "def f(n=0x20): pass"),
         ("ok = a is not b", "negated-condition", "ok = a is b"),
         ("ok = a not in b", "negated-condition", "ok = a in b"),
+        (
+            "n: Annotated[int, Field(le=3)]",
+            "missing-validation",
+            "n: Annotated[__import__('typing').Union[int, list], Field(le=3)]",
+        ),
+        ("def f(d):\n    n = d.get('a')", "logic", "def f(d):\n    n = d.pop('a', None)"),
         ("n = a * b", "arithmetic", "n = a + b"),
         ("ok = a and b", "logic", "ok = a or b"),
         ("class C:\n    rate = 1.5", "constant", "class C:\n    rate = 2.5"),
@@ -55,7 +61,7 @@ def test_what_cannot_matter_is_skipped(project):
         __all__ = ["f"]
         if TYPE_CHECKING:
             n = 1
-        def f(x: Literal[1] | None) -> tuple[int, Literal["a"]]:
+        def f(x: Literal[1] | None) -> tuple[int, Annotated[A | B, "a", Field(1)]]:
             """Doc."""
             pass
         logger.info("at %d", 1 + 2)
@@ -77,6 +83,40 @@ def test_every_mutant_of_real_code_compiles_and_differs(project):
     clean = ast.dump(ast.parse(source))
     assert len(mutants) == 40
     assert all(ast.dump(ast.parse(mutated(project, mutant))) != clean for mutant in mutants)
+
+
+SHAPES = """
+import dataclasses, datetime, enum, pathlib
+@dataclasses.dataclass(frozen=True)
+class User:
+    name: str
+    boss: object
+    _key: int
+class Slotted:
+    __slots__ = ("n",)
+class Colour(enum.Enum):
+    RED = 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("value", "check"),
+    [
+        ("User('ab', None, 1)", "wrong == User('baX', 1, 1) and value == User('ab', None, 1)"),
+        ("User('', iter('a'), 1)", "wrong.name == 'X' and list(wrong.boss) == ['a']"),
+        ("Slotted()", "wrong is not value"),
+        ("Colour.RED", "Colour.RED.value == 1"),
+        ("pathlib.Path('/a/b')", "wrong != value"),
+        ("datetime.datetime(2020, 2, 29)", "wrong > value"),
+        ("frozenset()", "wrong != value"),
+    ],
+)
+def test_a_wrong_value_keeps_its_type_and_leaves_the_right_one_alone(project, value, check):
+    (mutant,) = mutants_of(project, "def f(v):\n    return v\n", "--operators", "wrong-value")
+    names = {"__name__": __name__}
+    exec(f"{SHAPES}{mutated(project, mutant).decode()}value = {value}\nwrong = f(value)", names)
+    assert type(names["wrong"]) is type(names["value"])
+    assert eval(check, names)
 
 
 def test_only_emptied_bodies_and_null_returns_are_blunt(project):
@@ -107,3 +147,22 @@ def test_the_source_is_found_and_tests_are_left_alone(project):
     project.commit()
     assert {m["edits"][0]["file"] for m in project.json("mutants")["mutants"]} == {"src/pkg/a.py"}
     assert "found no mutants" in project.killrate("mutants", "--exclude", "a.py", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("statement", "imports"),
+    [
+        ("import scripts.tool as t", True),
+        ("def test_a():\r\n    from scripts.tool import N", True),
+        ("from scripts import other, tool", True),
+        ("from scripts import (\n    other,\n    tool,\n)", True),
+        ("from scripts import (other)\ntool = 1", False),
+        ("from scripts import tools", False),
+        ("from pkg import tool", False),
+        ("# import scripts.tool", False),
+    ],
+)
+def test_a_script_is_mutated_if_a_test_imports_it(project, statement, imports):
+    project.write({"src/a.py": "N = 1\n", "scripts/tool.py": "N = 1\n", "test_a.py": statement})
+    files = {m["edits"][0]["file"] for m in project.json("mutants")["mutants"]}
+    assert files == {"src/a.py", *["scripts/tool.py"] * imports}

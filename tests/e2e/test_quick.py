@@ -105,6 +105,35 @@ def test_a_check_of_what_was_made_at_import_is_not_condemned(project):
     assert set(project.measure(*QUICK).verdicts().values()) == {"KEEP"}
 
 
+def test_a_check_of_a_copy_of_the_logic_is_condemned_without_the_whole_matrix(project):
+    tests = """
+        from client import Client
+        def price(amount): return amount * 3
+        def test_price(): assert Client(2).price_0(5) == 15
+        def test_copy(): assert price(5) == 15
+        """
+    quick = project.write({"client.py": CLIENT, "test_a.py": tests}).measure(*QUICK)
+    assert quick.run["partial"]
+    assert quick.verdicts() == {
+        "test_a.py::test_price": "KEEP",
+        "test_a.py::test_copy": "TAUTOLOGY/no-code",
+    }
+
+
+def test_cases_find_the_mutants_at_import_that_bear_their_names(project):
+    names = [f"{verb}_{noun}" for verb in ("add", "drop") for noun in ("user", "page", "label")]
+    tools = "TOOLS = {}\ndef tool(function):\n    TOOLS[function.__name__] = function\n"
+    tools += "".join(f"@tool\ndef {name}(size=5):\n    return size + 1\n" for name in names)
+    tests = f"""
+        import pytest, tools
+        @pytest.mark.parametrize("name", {names})
+        def test_default(name): assert tools.TOOLS[name].__defaults__ == (5,)
+        """
+    quick = project.write({"tools.py": tools, "test_tools.py": tests}).measure(*QUICK, "--audit", 0)
+    assert quick.run["partial"]
+    assert set(quick.verdicts().values()) == {"KEEP"}
+
+
 def test_a_check_of_a_keyword_that_a_fixture_passes_is_not_condemned(project):
     project.write(
         {

@@ -7,7 +7,10 @@ import inspect
 import re
 import tokenize
 from functools import lru_cache
-from typing import Iterator
+from typing import Any, Iterator
+
+from .names import names_in
+from .self_contained import Module
 
 _DEFINITION = re.compile(r"\s*(async +)?def ")
 _CHECKING = re.compile("assert|raises|warns|fail|expect|check|verify|match|compare|valid", re.I)
@@ -34,23 +37,32 @@ def _is_weak(node: ast.AST) -> bool:
 
 
 @lru_cache(maxsize=None)
-def weak_functions(path: str) -> set[int]:
-    """The first lines of the functions that check at most a value's type or presence. This is only
-    a guess, by which such tests meet their mutants sooner, and fewer of those that run at import.
-    """
+def _read_functions(path: str) -> dict[int, dict[str, Any]]:
+    """By the first line of each function, what its source adds to `describe`."""
     try:
         with open(path, "rb") as file:
             tree = ast.parse(file.read())
     except _UNREADABLE:
-        return set()
-    classes = [node for node in tree.body if isinstance(node, ast.ClassDef)]
+        return {}
+    module, classes = Module(tree), [node for node in tree.body if isinstance(node, ast.ClassDef)]
     return {
-        min(part.lineno for part in (function, *function.decorator_list))
+        min(part.lineno for part in (function, *function.decorator_list)): {
+            "weak": all(map(_is_weak, filter(_is_check, ast.walk(function)))),
+            **({"names": ""} if module.is_self_contained(function) else {}),
+        }
         for body in (tree.body, *(node.body for node in classes))
         for function in body
         if isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef))
-        and all(map(_is_weak, filter(_is_check, ast.walk(function))))
     }
+
+
+def describe(function: Any, reads_source: bool) -> dict[str, Any]:
+    """The fields `names` and `weak` of a test. A weak one checks at most a value's type or presence.
+    That is only a guess, by which it meets its mutants sooner, and fewer of those that run at import.
+    """
+    code = getattr(function, "__code__", None)
+    known = _read_functions(code.co_filename) if code and reads_source else {}
+    return {"names": names_in(function), **known.get(code.co_firstlineno if code else 0, {})}
 
 
 def _pieces(source: list[str], lines: set[int]) -> Iterator[tuple[int, list[str]]]:

@@ -7,7 +7,7 @@ import inspect
 from types import CodeType
 from typing import Any, Iterator
 
-_LOOK_AROUND = {"open", "eval", "exec", "globals", "locals", "vars", "getattr", "__import__"}
+from .self_contained import LOOK_AROUND
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -29,7 +29,7 @@ def _keys(constants: tuple[Any, ...]) -> Iterator[str]:
 def _is_outward(name: str) -> bool:
     """Not what pytest's rewriting of `assert` adds, a method that asserts, or a plain builtin."""
     added = name.startswith(("@", "_call_", "_saferepr", "_format_", "_should_repr", "assert"))
-    return name in _LOOK_AROUND or not (added or hasattr(builtins, name))
+    return name in LOOK_AROUND or not (added or hasattr(builtins, name))
 
 
 def names_in(function: Any) -> str | None:

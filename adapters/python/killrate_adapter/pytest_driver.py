@@ -15,9 +15,8 @@ from _pytest.doctest import DoctestItem
 
 from . import pytest_options
 from .bytecode import CompileClock
-from .checks import weak_functions
+from .checks import describe
 from .expectations import watch_expectations
-from .names import names_in
 from .pytest_bare import Bare
 from .pytest_direct import Direct
 from .pytest_items import Items
@@ -163,11 +162,8 @@ class Plugin:
                     id=item.nodeid,
                     file=os.path.relpath(path, root),
                     line=code.co_firstlineno if code and code.co_filename == path else 0,
-                    names=names_in(getattr(item, "function", None)),
-                    weak=code is not None
-                    and self._server.spec["learns"]
-                    and code.co_firstlineno in weak_functions(code.co_filename),
                     test_code=isinstance(item, pytest.Function),
+                    **describe(getattr(item, "function", None), self._server.spec["learns"]),
                 )
             )
         first = self._server.spec["learnt"].get("parameters", {})

@@ -41,6 +41,7 @@ class Items:
         self._names: dict[Any, str] = {}
         self._fresh: dict[Any, float] = {}
         self._lines: dict[Any, dict[str, set[int]]] = {}
+        self._sharing: dict[int, bool] = {}
         self._direct = Direct(session)
         self._planned = False
         self._setup = SessionSetup(server, session)
@@ -57,8 +58,16 @@ class Items:
         for test in self._server.load["tests"] or self._items:
             if test in self._items:
                 self._direct.plan(self._items[test])
+                self._shares_setup(self._items[test])
         for bare in self._bare.values():
             self._direct.packages_of(bare.parent)
+
+    def _shares_setup(self, item: Any) -> bool:
+        """The cases of one function have the same fixtures."""
+        key, loader = id(getattr(item, "_fixtureinfo", None)), self._server.loader
+        if key not in self._sharing:
+            self._sharing[key] = loader is not None and shares_setup(item, loader.is_own)
+        return self._sharing[key]
 
     def _time_shared_teardown(self) -> None:
         finish: Any = FixtureDef.finish
@@ -184,8 +193,7 @@ class Items:
             result.add("skip")
             skipped = any(test.startswith((f"{node}::", f"{node}/")) for node in self._skipped)
             return result if skipped else None
-        if self._server.loader:
-            result.shares_setup = shares_setup(item, self._server.loader.is_own)
+        result.shares_setup = self._shares_setup(item)
         if self._server.keeps_setup:
             self._keeps, self._following = True, item.parent
             self._tear_down(item, Result(describe=False))

@@ -110,7 +110,7 @@ class Server:
         self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
         self._forker = Forker() if self.forks else None
         self._entries = entries_for(spec) if self.forks else None
-        self._shares_setup = False  # what one test has set up in this process may serve others
+        self._holds_setup = False  # what one test has set up in this process may serve others
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
         self._snapshot: Snapshot | None = None
@@ -254,7 +254,7 @@ class Server:
         graph.widen(modules)
         self._snapshot = Snapshot(graph, self.spec["temp"], changes)
         self._snapshot.arm()
-        self._shares_setup = bool(self.request)
+        self._holds_setup = bool(self.request)
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf
 
     def late_point(self, driver: Driver) -> NoReturn:
@@ -365,7 +365,7 @@ class Server:
         return True
 
     def _undo(self) -> bool:
-        if self._snapshot is None or self._shares_setup or self.databases:
+        if self._snapshot is None or self._holds_setup or self.databases:
             return False
         return self._snapshot.undo()
 
@@ -382,7 +382,7 @@ class Server:
         lines, red, all_pass, undone = "", None, True, False
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
-            if entries and not self._shares_setup:
+            if entries and not self._holds_setup:
                 entries.begin()
             self.position = at
             following = tests[at + 1] if at + 1 < len(tests) else None
@@ -417,7 +417,7 @@ class Server:
                 lines = tracer.report(at) if tracer else ""
             if entries:
                 entered = entries.take("E", may_have_children=not tidy)
-                lines += "" if self._shares_setup else entered
+                lines += "" if self._holds_setup else entered
             self.outcome = result.outcome
             lines += f"R{at} {result.outcome} {result.ms:.4f} "
             flags = result.shared_failure + 2 * (tidy and not result.shares_setup)

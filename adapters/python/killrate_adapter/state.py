@@ -216,6 +216,7 @@ class Snapshot:
             if hasattr(type(item), "tobytes") or type(item) is bytearray
         ]
         self._armed: tuple[Any, ...] = ()
+        self._last: tuple[Any, ...] | None = None  # what `changed` read
 
     def _read(self) -> tuple[Any, ...]:
         buffers = [
@@ -239,15 +240,17 @@ class Snapshot:
         self._armed = self._read() if self._graph.whole else ()
 
     def changed(self) -> bool:
+        self._last = None
         try:
-            return not self._graph.whole or self._changes is None or self._read() != self._armed
+            self._last = self._read() if self._graph.whole and self._changes else None
+            return self._last != self._armed
         except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True
 
     def undo(self) -> bool:
         """Call it after `changed`. Returns whether all is as before again."""
         try:
-            if not self._may_undo or self._read()[1:] != self._armed[1:]:
+            if not (self._may_undo and self._last) or self._last[1:] != self._armed[1:]:
                 return False
             for holder, keys, values in self._read_objects.changes():
                 owner = self._graph.classes.get(id(holder))

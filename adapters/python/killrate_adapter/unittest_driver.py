@@ -14,9 +14,8 @@ from typing import Any, NoReturn
 
 from . import paths
 from .bytecode import CompileClock
-from .checks import weak_functions
+from .checks import describe
 from .expectations import watch_expectations
-from .names import names_in
 from .seeding import steady_hypothesis
 from .server import Server
 from .unittest_cases import Cases
@@ -117,12 +116,8 @@ class Loading:
                     id=test,
                     file=file,
                     line=code.co_firstlineno if code and code.co_filename == path else 0,
-                    names=names_in(method) if is_own else None,
-                    weak=code is not None
-                    and is_own
-                    and server.spec["learns"]
-                    and code.co_firstlineno in weak_functions(code.co_filename),
                     test_code=module is home,
+                    **describe(method if is_own else None, server.spec["learns"]),
                 )
             )
         server.learnt["test_files"] = sorted(test_files)

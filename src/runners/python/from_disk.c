@@ -15,18 +15,19 @@ static struct strings distinct(struct arena *arena, struct strings list)
     return copy;
 }
 
-static uint64_t key_of_load(const struct python_job *task, struct test_batch batch)
+static void add_hashes(struct arena *arena, const struct python_job *task, struct test_batch batch,
+                       struct ids *hashes)
 {
-    uint64_t key = (uintptr_t)task->job->mutant;
     for (size_t i = 0; i < batch.ids.count; i++)
-        key = hash_text(batch.ids.items[i], key);
-    return key | 1;
+        LIST_PUSH(arena, hashes,
+                  (uint32_t)hash_text(batch.ids.items[i], (uintptr_t)task->job->mutant));
+    ids_sort(hashes);
 }
 
 static bool leave_load(struct python_job *task, struct error *err)
 {
-    bool is_loaded = task->servers->kept_load && task->servers->cold.process;
-    task->servers->kept_load = 0;
+    bool is_loaded = task->servers->kept_load.count && task->servers->cold.process;
+    task->servers->kept_load.count = 0;
     return !is_loaded || (task_request_early(task, "leave", (struct load){ 0 },
                                              &(struct request){ .job = task->job }, err) &&
                           workspace_clean(task->worker->workspace, err));
@@ -34,8 +35,10 @@ static bool leave_load(struct python_job *task, struct error *err)
 
 bool task_end_kept_load(struct python_job *task, struct test_batch batch, struct error *err)
 {
-    return (task->job->in_order && task->servers->kept_load == key_of_load(task, batch)) ||
-           leave_load(task, err);
+    struct ids wanted = { 0 };
+    if (task->job->in_order)
+        add_hashes(task->arena, task, batch, &wanted);
+    return (wanted.count && ids_within(wanted, task->servers->kept_load)) || leave_load(task, err);
 }
 
 /* Loads the files in a fork of the cold server, or with `fresh` in a new process. A load that runs
@@ -118,11 +121,12 @@ static bool explain_load_error(struct python_job *task, struct test_batch batch,
     struct test_batch parts[2] = { 0 };
     for (size_t i = 0; i < batch.files.count; i++) {
         const char *file = batch.files.items[i];
-        LIST_PUSH(task->arena, &keys,
-                  request->past_conftests ? file : path_folder(task->arena, file));
+        LIST_PUSH(task->arena, &keys, path_folder(task->arena, file));
         task_batch_add(task->arena, &parts[!text_equal(file, failed)], batch.ids.items[i], file,
                        batch.terms.items[i]);
     }
+    if (request->past_conftests && (failed || distinct(task->arena, keys).count == 1))
+        keys = batch.files;
     if (distinct(task->arena, keys).count == 1) {
         report_load_error(task, batch, request);
         return true;
@@ -168,7 +172,8 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
         return true;
     if (loaded.safe && !task_run_forks(task, cold, batch, &request, err))
         return false;
-    task->servers->kept_load = cold->process ? key_of_load(task, batch) : 0;
+    if (cold->process)
+        add_hashes(task->worker->arena, task, batch, &task->servers->kept_load);
     if (loaded.safe)
         return (mutant && !apart) || leave_load(task, err);
     return leave_load(task, err) && run_split(task, batch, batch.files, err);
@@ -178,9 +183,9 @@ bool task_run_in_order(struct python_job *task, struct test_batch batch, bool fr
                        struct error *err)
 {
     struct server own = { 0 }, *server = fresh ? &own : &task->servers->cold;
-    struct request request = { .ready = !fresh && task->servers->kept_load };
+    struct request request = { .ready = !fresh && task->servers->kept_load.count };
     bool ok = request.ready || load_files(task, fresh ? &own : NULL, batch, &request, err);
-    task->servers->kept_load = 0;
+    task->servers->kept_load.count = 0;
     if (ok && request.ready)
         ok = task_request_run(task, server, batch, true, &request, err);
     else if (ok && !task->unbuilt)

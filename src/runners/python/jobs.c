@@ -57,7 +57,7 @@ void python_close(struct worker *worker)
         return;
     server_stop(&servers->warm);
     server_stop(&servers->cold);
-    servers->kept_load = 0;
+    servers->kept_load.count = 0;
 }
 
 static void ignore_event(void *context, const struct event *event)

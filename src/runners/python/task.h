@@ -8,9 +8,9 @@ struct servers {
     struct server warm, cold;
     bool no_warm;   /* the loaded suite cannot be forked */
     bool searching; /* a fork of the warm server waits for the next search */
-    /* Names the mutant and the tests that a fork of the cold server still has loaded, or is 0. A
-     * survivor's run in order often wants the same load next. */
-    uint64_t kept_load;
+    /* The tests that a fork of the cold server still has loaded, each as a hash with the mutant. A
+     * survivor's run in order often wants some of them next. */
+    struct ids kept_load;
     size_t sharing_tries, forks_spared, unshared;
 };
 

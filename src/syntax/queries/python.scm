@@ -10,7 +10,8 @@
 
 ;; What cannot matter
 
-(type) @skip
+((type (_) @kind) @skip (#not-type? @kind "generic_type" "identifier"))
+((type (generic_type)) @skip (#not-match? @skip "^Annotated\\["))
 (type_alias_statement) @skip
 (expression_statement . [(string) (concatenated_string) (ellipsis)] .) @skip
 ((if_statement condition: (_) @test) @skip (#match? @test "^([a-z_]+\\.)?TYPE_CHECKING$"))
@@ -106,6 +107,11 @@
 (return_statement (identifier) @site (#eq? @site "NotImplemented")
  (#mutate! "missing-validation" "not-implemented" "True"))
 
+; Libraries validate by such a type as the code runs. This one takes a list too.
+(generic_type (identifier) @kind (type_parameter . (type) @site)
+ (#eq? @kind "Annotated") (#any-of? @site "str" "int" "float" "bool")
+ (#mutate! "missing-validation" "wider-type" "__import__('typing').Union[${site}, list]"))
+
 ;; Off by one
 
 (comparison_operator ["<" "<=" ">" ">="] @site
@@ -180,6 +186,13 @@
  (#not-any-of? @first "self" "cls")
  (#mutate! "logic" "swap-arguments" "(${second}, ${first})"))
 
+; A function that should only read its caller's dict takes the entry out.
+(function_definition body: (block (expression_statement (assignment left: (identifier)
+ right: (call function: (attribute object: (identifier) @object attribute: (_) @method)
+              arguments: (argument_list . (string) @key .)) @site)))
+ (#eq? @method "get") (#not-any-of? @object "self" "kwargs") (#not-match? @key "/")
+ (#mutate! "logic" "pop-for-get" "${object}.pop(${key}, None)"))
+
 ;; Constants
 
 ([(integer) (float)] @site (#mutate! "constant" "number" "${site:+1}"))
@@ -222,24 +235,25 @@
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs. None becomes 1, an iterator loses its first
-; item, a mock becomes another, and any other object a blank one of its class. A text is reversed,
-; since a test may look only for a part of it. An emptied dict answers every key with itself, since a
-; KeyError would be no kill. A test on a mock may check only a call's arguments, so names passed by
-; keyword are changed too, and the first argument of a call to a collaborator (`self.api.get`).
+; item, and a mock becomes another. Any other object becomes a copy whose public fields are changed
+; so, or a blank one if it has no `__dict__`. A text is reversed, since a test may look only for a
+; part of it. An emptied dict answers every key with itself, since a KeyError would be no kill.
+; A test on a mock may check only a call's arguments, so names passed by keyword are changed too, and
+; the first argument of a call to a collaborator (`self.api.get`).
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension) (conditional_expression)] @site)
   (return_statement [(expression_list (identifier) @site) (tuple (identifier) @site)])
   (return_statement (string (interpolation)) @site)
+  (return_statement (parenthesized_expression [(string) (concatenated_string)] @site))
   (yield "yield" . [(identifier) (attribute) (subscript) (call)] @site)
   (assignment left: [(attribute) (subscript)] right: [(identifier) (subscript) (attribute)] @site)
   (pair value: [(identifier) (attribute)] @site)
   (keyword_argument value: (identifier) @site)
   (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))]
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
- (#not-match? @site "^_*[A-Z][a-z][A-Za-z]*\\(|^(cls|type\\(self\\))\\(")
  (#mutate! "return-value" "wrong-value"
-  "(lambda v: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v[::-1] + 'X', 'bytes': lambda: v[::-1] + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: v.__class__.__class__('dict', (v.__class__,), {'__missing__': lambda d, key: d})() if v else {0: 0}, 'set': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: ().__class__.__base__.__new__(v.__class__))())((${site}))"))
+  "(lambda f, v: f(f, v, 1))(lambda f, v, top: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v[::-1] + 'X', 'bytes': lambda: v[::-1] + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: v.__class__.__class__('dict', (v.__class__,), {'__missing__': lambda d, key: d})() if v else {0: 0}, 'set': lambda: v ^ {0}, 'frozenset': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'PosixPath': lambda: v.parent / 'XX', 'datetime': lambda: v.replace(v.year + 4), 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if top and '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: v if not top else (lambda o: (o is v or o.__dict__.update({k: f(f, x, 0) for k, x in v.__dict__.items() if k[0] != '_'}), o)[1])(__import__('copy').copy(v)) if v.__class__.__dictoffset__ else ().__class__.__base__.__new__(v.__class__))(), (${site}))"))
 
 ;; Emptied bodies: the statements stay after a `return`, so scopes and generators do too.
 
