@@ -1,4 +1,5 @@
 /* Each worker's whole life: ask the plan for a task, run it, and hand back what came of it. */
+#include "base/clock.h"
 #include "base/interrupt.h"
 #include "engine/tasks.h"
 
@@ -48,10 +49,13 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
     struct task task;
     bool ok = true;
     pthread_mutex_lock(&engine->lock);
+    double ended_ms = clock_thread_cpu_ms();
     while (ok && take_task(engine, following, worker, &task)) {
+        plan_spend(following->plan, clock_thread_cpu_ms() - ended_ms);
         pthread_mutex_unlock(&engine->lock);
         ok = task_run(engine, worker, &task, err) &&
              recheck_clean_results(engine, worker, &task, err);
+        ended_ms = clock_thread_cpu_ms();
         pthread_mutex_lock(&engine->lock);
         plan_record(following->plan, &task);
         following->broke |= !ok && err->kind != ERROR_INTERRUPTED;

@@ -51,6 +51,8 @@ static bool try_alone(struct engine *engine, struct worker *worker, struct task 
 static bool try_in_suite(struct engine *engine, struct worker *worker, struct task *task,
                          struct error *err)
 {
+    if (!task->failing.count)
+        return true;
     struct ids all = ids_up_to(worker->scratch, engine->matrix->tests.count), tried = task->failing;
     const struct ids parts[] = {
         matrix_tests_of_same_files(worker->scratch, engine->matrix, task->failing, all), all

@@ -12,7 +12,7 @@
 /* The chance before anything is known, and how many cells a guess is worth. */
 #define PRIOR_CHANCE 0.4
 #define PRIOR_CELLS 5
-/* A test kills one of the mutants of a name that it mentions about this often. */
+/* A test kills the mutant of a name that it mentions about this often, if the name has only one. */
 #define KILLS_A_NAMED 0.6
 /* Factors on the chance. */
 #define MENTIONED 1.3
@@ -21,8 +21,9 @@
 #define SAME_OPERATOR_AS_A_MISS 0.8
 /* For a name that is bound at load, if the test has code enough of its own to be about. */
 #define NAMED_BESIDE_CODE 0.2
-/* Each unit of words_shared above that of the chosen cells gives this factor, up to the most. */
-#define SHARED_WORD 1.65
+/* Each unit of words_shared above that of the chosen cells adds this to the logarithm of the
+ * chance, up to the most. */
+#define SHARED_WORD 0.5
 #define MOST_SHARED 3.5
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
@@ -45,6 +46,7 @@ enum { WORD_CHANGED, WORD_FUNCTION, WORD_COUNT, MENTION_KINDS = 1 << WORD_COUNT 
 struct operator_odds {
     struct odds all, by_mention[MENTION_KINDS];
     bool loads;
+    const struct operator_odds *without_load; /* of the same operator; may be NULL */
 };
 
 /* Factors for a test that does not, or does, enter the branch which the mutant forces. One that has
@@ -74,6 +76,7 @@ struct siblings {
 struct chances {
     struct siblings **siblings;       /* for each test */
     struct operator_odds **operators; /* for each mutant */
+    double *nearness;                 /* likewise */
     struct branch *branches;          /* likewise */
     uint32_t (*words)[WORD_COUNT];    /* likewise, as hashes */
     struct ids *names;                /* for each test, as hashes */
@@ -152,6 +155,7 @@ void chance_begin(struct plan *plan)
     struct map first_of_operator[2] = { 0 };
     chances->siblings = find_siblings(arena, matrix);
     chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
+    chances->nearness = ARENA_ARRAY(arena, double, matrix->mutants.count);
     chances->branches = ARENA_ARRAY(arena, struct branch, matrix->mutants.count);
     chances->words = arena_alloc(arena, matrix->mutants.count, sizeof *chances->words);
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
@@ -164,6 +168,8 @@ void chance_begin(struct plan *plan)
         if (first == NOT_FOUND)
             map_put(arena, &first_of_operator[loads], name, m);
         chances->operators[m]->loads = loads;
+        /* Code that few tests run is what those tests are about. */
+        chances->nearness[m] = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
         if (mutant->origin != ORIGIN_GENERATED)
             continue;
         chances->branches[m] = find_branch(matrix, m);
@@ -171,6 +177,11 @@ void chance_begin(struct plan *plan)
         chances->words[m][WORD_CHANGED] =
             hash_word(source.data + mutant->edits.items->start, source.data + source.size);
         chances->words[m][WORD_FUNCTION] = mutant->function ? hash_function(mutant->function) : 0;
+    }
+    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
+        const char *name = matrix->mutants.items[m].operator;
+        uint32_t first = name ? map_get(&first_of_operator[false], name) : NOT_FOUND;
+        chances->operators[m]->without_load = first == NOT_FOUND ? NULL : chances->operators[first];
     }
     chances->names = ARENA_ARRAY(arena, struct ids, matrix->tests.count);
     for (size_t t = 0; t < matrix->tests.count; t++) {
@@ -181,10 +192,10 @@ void chance_begin(struct plan *plan)
     }
 }
 
-static unsigned mentions_of(struct plan *plan, uint32_t t, uint32_t m)
+static unsigned mentions_of(const struct plan *plan, uint32_t t, uint32_t m, bool is_named)
 {
     const struct chances *chances = plan->chances;
-    unsigned mentions = ids_contain(own_of(plan, t)->named, m) << WORD_CHANGED;
+    unsigned mentions = (unsigned)is_named << WORD_CHANGED;
     for (int word = 0; word < WORD_COUNT; word++)
         mentions |= (unsigned)ids_contain(chances->names[t], chances->words[m][word]) << word;
     return mentions;
@@ -192,7 +203,7 @@ static unsigned mentions_of(struct plan *plan, uint32_t t, uint32_t m)
 
 static double blend(struct odds odds, double guess)
 {
-    return (odds.hits + fmin(guess, 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
+    return (odds.hits + (guess < 0.9 ? guess : 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
 }
 
 /* From what tests have done to the mutant, and to others of its kind. */
@@ -201,17 +212,21 @@ static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
     const struct mutant_state *mutant = &plan->mutants[m];
     const struct operator_odds *odds = plan->chances->operators[m];
     const struct own *own = own_of(plan, t);
-    unsigned mentions = mentions_of(plan, t, m);
+    bool loads = odds->loads, is_named = ids_contain(own->named, m);
+    /* One that the test executes too is much like those that need no load. */
+    if (loads && odds->without_load && ids_contain(own->executed, m))
+        odds = odds->without_load;
+    unsigned mentions = mentions_of(plan, t, m, is_named);
     double prior = odds->loads ? blend(plan->chances->by_load[true], PRIOR_CHANCE) : PRIOR_CHANCE;
-    double kind = blend(odds->by_mention[mentions],
-                        blend(odds->all, prior) * pow(MENTIONED, __builtin_popcount(mentions)));
-    /* Code that few tests run is what those tests are about. */
-    double near = 1.3 / (1 + 0.15 * log2(1 + own_executors(plan->own_index, m)));
-    double chance = (mutant->killed * fmin(1, 2 * kind * near) + fmin(kind * near, 0.9)) /
+    double kind =
+        blend(odds->by_mention[mentions], blend(odds->all, prior) * (mentions & 1 ? MENTIONED : 1) *
+                                              (mentions & 2 ? MENTIONED : 1));
+    kind *= plan->chances->nearness[m];
+    double chance = (mutant->killed * (kind < 0.5 ? 2 * kind : 1) + (kind < 0.9 ? kind : 0.9)) /
                     (mutant->tried + MISSES_IN_AN_ERROR * mutant->errors + 1);
-    if (ids_contain(own->named, m))
-        chance = fmax(chance, KILLS_A_NAMED / (double)(own_namesakes(plan->own_index, m) +
-                                                       mutant->named_misses));
+    if (is_named)
+        chance = fmax(chance, KILLS_A_NAMED / (sqrt((double)own_namesakes(plan->own_index, m)) +
+                                               mutant->named_misses));
     if (odds->loads && plan->chances->siblings[t]->last_killed[true] == odds && !mutant->tried)
         chance = fmax(chance, OPERATOR_KILLED_BY_SIBLING);
     return chance * (odds->loads && plan->can.searches && !own->runs_few ? NAMED_BESIDE_CODE : 1);
@@ -226,7 +241,7 @@ static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
 {
     struct branch branch = plan->chances->branches[m];
     double usual = plan->chances->shared_sum / (plan->chances->shared_count + 1);
-    return pow(SHARED_WORD, count_shared(plan, t, m) - usual) *
+    return exp(SHARED_WORD * (count_shared(plan, t, m) - usual)) *
            (branch.operator
                 ? branch.operator->factors[ids_contain(own_of(plan, t)->executed, branch.first)]
                 : 1);
@@ -273,15 +288,18 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     struct operator_odds *odds = plan->chances->operators[m];
     /* A load is for a batch of tests, and has paid if any of them kills. */
     bool is_first_kill = odds->loads && killed && !mutant->killed;
-    if (chosen && (!mutant->tried || is_first_kill) && plan->tests[t].tries < TELLING_TRIES) {
-        struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m)],
+    struct siblings *siblings = plan->chances->siblings[t];
+    bool is_named = ids_contain(own_of(plan, t)->named, m);
+    /* Siblings that follow each other's loads say little of other tests. */
+    if (chosen && (!mutant->tried || is_first_kill) && plan->tests[t].tries < TELLING_TRIES &&
+        !(odds->loads && siblings->last_killed[true])) {
+        struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m, is_named)],
                                  &plan->chances->by_load[odds->loads] };
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
             *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + !mutant->tried };
         plan->chances->shared_sum += count_shared(plan, t, m);
         plan->chances->shared_count++;
     }
-    struct siblings *siblings = plan->chances->siblings[t];
     if (chosen) {
         ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
         siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + 1;
@@ -293,6 +311,6 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     uint32_t errors = outcome == OUTCOME_LOAD_ERROR ? ERRORS_IN_A_LOAD_ERROR
                                                     : outcome_catches(outcome) && !killed;
     mutant->errors += errors;
-    if (!killed && ids_contain(own_of(plan, t)->named, m))
+    if (!killed && is_named)
         mutant->named_misses += 1 + MISSES_IN_AN_ERROR * errors;
 }

@@ -4,6 +4,9 @@
 
 #include "model/stability.h"
 
+/* A run of the suite takes about this many times as long with a rough trace. */
+#define TRACED_SUITE_TIMES 1.05
+
 static struct bitset reject_test_code(struct matrix *matrix, struct strings paths)
 {
     struct bitset test_code = bitset_new(matrix->arena, matrix->files.count);
@@ -193,6 +196,7 @@ void clean_record(struct clean *clean, const struct task *task)
 void clean_take_first_trace(struct clean *clean, struct bytes events)
 {
     clean_take_events(clean, events, TRACE_ROUGH);
+    clean->suite_ms /= TRACED_SUITE_TIMES;
     for (uint32_t t = 0; t < clean->matrix->tests.count; t++) {
         struct clean_test *test = &clean->tests[t];
         if (test->profile.quality || test->samples.count != 1)

@@ -121,6 +121,19 @@ static double lone_ms(struct arena *arena, const struct plan *plan)
     return lone.tests.count ? estimate_task_ms(plan, &lone) : 0;
 }
 
+/* After a first run that was traced, the tests that were red in it run untraced. Any run under a
+ * second seed also lists the tests, which shows the ids that shift. */
+static void queue_untraced_reds(struct plan *plan)
+{
+    struct ids tests = { 0 };
+    for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
+        if ((!t || clean_needs_triage(plan->clean, t)) &&
+            !clean_has_repeat(plan->clean, t, TRACE_SEED_STEP))
+            LIST_PUSH(plan->arena, &tests, t);
+    if (TRACE_SEED_STEP <= last_seed_step(plan))
+        queue_suite(plan, tests, (struct task){ .seed_step = TRACE_SEED_STEP });
+}
+
 void clean_tasks_queue_trace(struct plan *plan)
 {
     struct ids untraced = traced_below(plan->arena, plan, TRACE_ROUGH);
@@ -128,7 +141,9 @@ void clean_tasks_queue_trace(struct plan *plan)
     bool is_repeat = untraced.count == plan->all_tests.count &&
                      TRACE_SEED_STEP <= last_seed_step(plan) &&
                      !clean_has_repeat(plan->clean, 0, TRACE_SEED_STEP);
-    if (plan->can.trace_suite)
+    if (plan->can.trace_suite && !untraced.count && !plan->goal.admission)
+        queue_untraced_reds(plan);
+    else if (plan->can.trace_suite)
         queue_suite(plan, untraced,
                     (struct task){ .trace = true, .seed_step = is_repeat ? TRACE_SEED_STEP : 0 });
     else if (plan->can.trace_sites ||
@@ -182,7 +197,8 @@ static bool needs_whole_suite(const struct plan *plan, const struct task *task)
 {
     bool red = false;
     for (size_t i = 0; i < task->tests.count; i++)
-        red |= outcome_catches(task->results[i].outcome);
+        red |= outcome_catches(task->results[i].outcome) &&
+               !clean_needs_triage(plan->clean, task->tests.items[i]);
     return red && task->kind == TASK_SUITE && task->seed_step > FIRST_SEED_STEP &&
            task->tests.count < plan->all_tests.count;
 }

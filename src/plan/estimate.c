@@ -43,6 +43,7 @@ void estimate_begin(struct plan *plan)
     if (plan->can.keeps_files)
         plan->costs = (struct costs){ .task_ms = 2, .cell_ms = 0.5, .load_ms = 10 + setup_ms / 10 };
     plan->costs.fresh_ms = startup_ms + setup_ms;
+    plan->costs.file_load_ms = plan->costs.load_ms;
     double least_ms = plan->can.shortcuts ? MOST_RUNNER_MS : 0;
     for (size_t t = 0; t < plan->matrix->tests.count; t++)
         least_ms = fmin(least_ms, plan->matrix->tests.items[t].cost_ms);
@@ -56,9 +57,9 @@ void estimate_begin(struct plan *plan)
 
 double estimate_load_ms(const struct plan *plan, uint32_t t)
 {
-    if (*plan->tests[t].load_ms)
-        return *plan->tests[t].load_ms;
-    return plan->costs.least_load_ms ? plan->costs.least_load_ms : plan->costs.load_ms;
+    if (!plan->can.searches || plan->in_rows)
+        return plan->costs.load_ms;
+    return *plan->tests[t].load_ms ? *plan->tests[t].load_ms : plan->costs.file_load_ms;
 }
 
 bool estimate_loads(const struct plan *plan, uint32_t m)
@@ -176,7 +177,7 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
 {
     double count = (double)task->tests.count, startup_ms = plan->clean->startup_ms;
     double ms = tests_ms(plan, task->tests), traced = plan->can.trace_lines ? TRACED_TIMES : 1;
-    double load_ms = task->tests.count && count_files(plan, task->tests) == 1 && !plan->in_rows
+    double load_ms = count_files(plan, task->tests) == 1
                          ? estimate_load_ms(plan, *task->tests.items)
                          : plan->costs.load_ms;
     if (task->search)
@@ -224,18 +225,20 @@ static void expect_hangs(struct plan *plan, uint32_t hung, double ms)
             plan->mutants[m].overrun_ms += ms / tried;
 }
 
-/* Test files differ much in what they import. */
+/* Test files differ much in what they import. One that is not known yet is taken to be as the
+ * geometric mean of the others. */
 static void learn_file_load(struct plan *plan, const struct task *task, double surprise_ms)
 {
     struct costs *costs = &plan->costs;
-    double expected_ms = estimate_load_ms(plan, *task->tests.items);
+    double *load_ms = plan->tests[*task->tests.items].load_ms;
+    double ms = fmax(1, estimate_load_ms(plan, *task->tests.items) + surprise_ms);
     bool controlled = false; /* that took a second load */
     for (size_t i = 0; i < task->tests.count; i++)
         controlled |= task->results[i].control != OUTCOME_UNKNOWN;
-    double ms =
-        fmin(fmax(1, expected_ms + surprise_ms) / (1 + controlled), MOST_SURPRISE * expected_ms);
-    *plan->tests[*task->tests.items].load_ms = ms;
-    costs->least_load_ms = fmin(ms, costs->least_load_ms ? costs->least_load_ms : costs->load_ms);
+    ms = fmin(ms / (1 + controlled), MOST_SURPRISE * costs->load_ms);
+    if (!*load_ms)
+        costs->file_load_ms *= pow(ms / costs->file_load_ms, 1.0 / (++costs->files_seen + 1));
+    *load_ms = ms;
     learn(&costs->load_ms, &costs->loads_seen, ms);
 }
 

@@ -333,6 +333,9 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
     /* They can change what no trace shows. */
     bitset_add_all(candidates, index->hand_written);
     own.mutants = mutants_among(arena, index, candidates, &own.left_out);
+    for (size_t i = 0; i < own.executed.count; i++)
+        if (!bitset_has(candidates, own.executed.items[i]))
+            LIST_PUSH(arena, &own.others, own.executed.items[i]);
     arena_free(scratch);
     return own;
 }

@@ -13,6 +13,7 @@
 struct own {
     struct ids executed;        /* by its body or its fixtures */
     struct ids mutants, named;  /* the second is a part of the first */
+    struct ids others;          /* executed, yet not its own */
     struct ids in_shared_setup; /* those that its shared set-up may execute */
     bool left_out;         /* the corpus lacks some, or has none in the code that its body runs */
     bool looks_at_nothing; /* its body names nothing, or runs neither code nor a check */

@@ -3,12 +3,9 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* The rest is for what no task accounts for (the corpus, the copies and the store), and for a first
- * run of the suite that was slower than a plain one. */
+/* The rest is for what comes before the first run of the suite and after the last task, and for a
+ * first run that was slower than a plain one. */
 #define TASKS_SHARE 0.92
-/* The first run is taken for a slow one if it took over this many times a later one, which spares
- * some of the runner's work. */
-#define RUNS_DIFFER_TIMES 1.15
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
@@ -378,9 +375,14 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
     return PLAN_DONE;
 }
 
+void plan_spend(struct plan *plan, double ms)
+{
+    plan->spent_ms[PURPOSE_CLEAN] += ms;
+}
+
 void plan_resume(struct plan *plan, double spent_ms)
 {
-    plan->spent_ms[PURPOSE_CLEAN] += spent_ms;
+    plan_spend(plan, spent_ms);
     if (recheck_resume(plan))
         return;
     cells_review_tests(plan);
@@ -432,8 +434,7 @@ void plan_record(struct plan *plan, const struct task *task)
     /* The first run may have met a cold or a busy machine. */
     if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped &&
         !admits(plan))
-        plan->budget_ms =
-            fmin(plan->budget_ms, quick_budget_ms(plan, RUNS_DIFFER_TIMES * task->spent_ms));
+        plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(plan, task->spent_ms));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     estimate_learn(plan, task);

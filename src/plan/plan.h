@@ -56,6 +56,8 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
                            struct task *task);
 /* Every task that was given out must come back, also one that was stopped. */
 void plan_record(struct plan *plan, const struct task *task);
+/* For work between tasks, such as planning and storing. It counts against the budget. */
+void plan_spend(struct plan *plan, double ms);
 void plan_resume(struct plan *plan, double spent_ms);
 /* After a failure of the machine: drops the cells since the first red one that may be due to it. */
 void plan_drop_unchecked(struct plan *plan);

@@ -75,9 +75,9 @@ struct audit_dispute {
 struct costs {
     double task_ms, cell_ms; /* beyond the tests' own time, where the mutant needs no load */
     double load_ms, search_ms, fresh_ms;
-    double least_load_ms; /* of the files for which it is learnt; 0 before that */
-    double spared_ms;     /* of each test's time in the suite */
-    uint32_t tasks_seen, cells_seen, loads_seen, fresh_seen;
+    double file_load_ms; /* for a test file whose own is not learnt yet */
+    double spared_ms;    /* of each test's time in the suite */
+    uint32_t tasks_seen, cells_seen, loads_seen, files_seen, fresh_seen;
 };
 
 struct plan {

@@ -17,12 +17,17 @@
 #define NOT_OWN 0.25
 #define SEARCHED 0.02
 #define NO_CHANCE 1e-6
+/* Of the tests that share a load, this share has a chance as good as the first's. */
+#define JOINT_SHARE 0.6
 /* What a clean run that a test waits for is worth, in verdicts. */
 #define CLEAN_WORTH 0.4
 /* A test that is found hollow tells the user more than one that is found to kill. */
 #define TAUTOLOGY_WORTH 10
 /* A factor on that, for a test whose source shows only weak checks. */
 #define WEAK_WORTH 2
+/* And for one whose source shows real checks. Most such tests that kill nothing lack an operator.
+ */
+#define CHECKING_WORTH 0.2
 /* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
 #define HANG_TIMES 5
 /* Where a batch saves next to nothing, a test's company takes at most this many times its time. */
@@ -106,34 +111,35 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
 {
     double all_ms = 0, left_ms = plan_left_ms(plan), test_ms = estimate_test_ms(plan, t);
     const struct own *own = own_of(plan, t);
+    bool test_searches = may_search(plan, t);
     left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
     double in_file = plan->tests[t].waits_for_load ? count_sharers(plan, t, waits_for_load) : 1;
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
             continue;
-        double ms = estimate_cell_ms(plan, m, t);
+        double ms = estimate_cell_ms(plan, m, t), owners = plan->mutants[m].owners;
         all_ms += ms;
         if (is_taken(plan, t, m) || ms > left_ms)
             continue;
-        double sharers = sqrt(fmin(in_file, fmax(1, plan->mutants[m].owners)));
+        double sharers =
+            in_file > 1 && owners > 1 ? 1 + JOINT_SHARE * (fmin(in_file, owners) - 1) : 1;
         bool searched = ids_contain(plan->tests[t].searched, m),
              blunt = plan->matrix->mutants.items[m].blunt;
         double chance =
             blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
-        struct step cell = { .kind = TASK_CELLS,
+        struct step step = { .kind = TASK_CELLS,
                              .mutant = m,
                              .value = chance / (test_ms + (ms - test_ms) / sharers),
-                             .skips_hangs = plan->can.keeps_files && !searched },
-                    search = cell;
-        search.search = true;
-        search.value = chance / estimate_search_ms(plan, m, t);
-        offer(best_cell, cell);
+                             .skips_hangs = plan->can.keeps_files && !searched };
+        offer(best_cell, step);
         /* What clean set-up has left in the fork of a search would hide the mutant. */
-        bool searches = may_search(plan, t) && !searched && !estimate_loads(plan, m) &&
-                        !(own->too_few && ids_contain(own->in_shared_setup, m));
+        step.search = test_searches && !searched && !estimate_loads(plan, m) &&
+                      !(own->too_few && ids_contain(own->in_shared_setup, m));
+        if (step.search)
+            step.value = chance / estimate_search_ms(plan, m, t);
         if (!blunt)
-            offer(best, searches ? search : cell);
+            offer(best, step);
     }
     return all_ms;
 }
@@ -228,14 +234,14 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
     bool may_condemn = !own->left_out && !own->too_few;
     struct step best_own = { 0 }, best = { 0 };
     double own_ms = weigh(plan, t, own->mutants, 1, &best, &best_own);
-    if (own->executed.items != own->mutants.items && (own_ms || !may_condemn))
-        weigh(plan, t, own->executed, NOT_OWN, &best, &(struct step){ 0 });
+    if (own_ms || !may_condemn)
+        weigh(plan, t, own->others, NOT_OWN, &best, &(struct step){ 0 });
     best.value *= 1 - 0.99 * hollow;
     plan->tests[t].waits_for_load = best.value && estimate_cell_loads(plan, best.mutant, t);
 
     /* Until its trace is exact, each kill at load takes another load for its control. */
     if (plan->tests[t].waits_for_load && profile->quality != TRACE_EXACT && plan->can.searches &&
-        chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS)
+        (own->shows_none || chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS))
         best = (struct step){ .kind = TASK_LONE, .value = best.value };
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
@@ -247,7 +253,10 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
     finish.skips_hangs = false;
-    double trust = plan->matrix->tests.items[t].weak ? WEAK_WORTH : hollow;
+    const struct test *test = &plan->matrix->tests.items[t];
+    double trust = test->weak                    ? WEAK_WORTH
+                   : test->names && *test->names ? hollow * CHECKING_WORTH
+                                                 : hollow;
     if (own_ms ? best_own.value : clean_ms)
         finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
     if (!own_ms && looks_at_nothing(plan, t))
@@ -277,7 +286,6 @@ static void revalue(struct plan *plan, uint32_t t)
 void verdicts_begin(struct plan *plan)
 {
     own_index_loading(plan->own_index);
-    chance_begin(plan);
     for (size_t t = 0, count = plan->matrix->tests.count; t < count; t++)
         plan->mean_test_ms += test_floored_cost_ms(&plan->matrix->tests.items[t]) / (double)count;
     for (size_t i = 0; i < plan->usable.count; i++) {
@@ -285,6 +293,7 @@ void verdicts_begin(struct plan *plan)
         for (size_t k = 0; k < mutants.count; k++)
             plan->mutants[mutants.items[k]].owners++;
     }
+    chance_begin(plan);
     forecast_rows(plan);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
@@ -310,7 +319,8 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
                      (!state->busy && state->value > 0 && !state->kills &&
                       ((loads && !plan->can.shortcuts) ||
                        (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
-                      ids_contain(own_of(plan, other)->mutants, m));
+                      ids_contain(own_of(plan, other)->mutants, m) &&
+                      (loads || !own_of(plan, t)->too_few || chance_are_siblings(plan, t, other)));
         if (comes && other != t && cell_is_open(plan, m, other) &&
             estimate_test_ms(plan, other) < room_ms) {
             room_ms -= estimate_test_ms(plan, other);
@@ -322,23 +332,26 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
     return batch;
 }
 
+static bool will_need_lone_run(struct plan *plan, uint32_t t)
+{
+    const struct profile *profile = profile_of(plan, t);
+    const struct own *own = own_of(plan, t);
+    return profile->quality != TRACE_EXACT && seeks_verdict(plan, t) &&
+           (profile->suspect || own->shows_none ||
+            chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS ||
+            (chance_of_hollow(plan, t) > 0.5 && !own->too_few));
+}
+
 /* A file is loaded once for the lone runs of all of its tests that will probably need one. */
 static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32_t t,
                                   enum task_kind kind)
 {
     struct ids batch = { 0 };
-    for (uint32_t other = 0; other < plan->matrix->tests.count; other++) {
-        const struct profile *profile = profile_of(plan, other);
+    for (uint32_t other = 0; other < plan->matrix->tests.count; other++)
         if (other == t ||
             (kind == TASK_LONE && plan->can.shortcuts && is_neighbour(plan, t, other) &&
-             !plan->tests[other].busy && profile->quality != TRACE_EXACT &&
-             seeks_verdict(plan, other) &&
-             (profile->suspect || own_of(plan, other)->shows_none ||
-              (chance_are_siblings(plan, t, other)
-                   ? chance_siblings_to_load(plan, t) || chance_of_hollow(plan, t) > 0.5
-                   : chance_of_hollow(plan, other) > 0.5 && !own_of(plan, other)->too_few))))
+             !plan->tests[other].busy && will_need_lone_run(plan, other)))
             LIST_PUSH(arena, &batch, other);
-    }
     return batch;
 }
 

@@ -151,7 +151,7 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
                               .reference = engine->suite.reference,
                               .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
-                              .spent_ms = check.wall_ms,
+                              .spent_ms = check.wall_ms + clock_thread_cpu_ms(),
                               .audit_cells = run_audit_cells(request->settings),
                               .repeats = engine->repeats,
                               .jobs = (uint32_t)engine->jobs,
@@ -231,11 +231,16 @@ static bool start(struct run_state *state, struct error *err)
     struct bytes first_run;
     double suite_ms;
     const struct admitting *admitting = state->request->admitting;
-    /* A run of a slow suite is most of what `admit` may spend, so one must serve for both. */
-    bool has_cells = false, traced = admitting && engine->suite.can.trace_suite && !state->earlier;
+    /* A run of the suite is much of what `admit` and --quick may spend, so one serves for both. A
+     * runner that keeps files loaded has other work for its first run. */
+    bool is_quick = !admitting && settings_flag(state->request->settings, "quick");
+    bool has_cells = false,
+         traced = engine->suite.can.trace_suite &&
+                  (is_quick ? !engine->suite.can.keeps_files && !engine->suite.reference
+                            : admitting && !state->earlier);
     if (!engine_discover(engine, traced, &first_run, &suite_ms, err) ||
         !take_clean_runs(state, first_run, suite_ms, &has_cells, err) ||
-        (traced && !take_first_trace(state, first_run, err)))
+        (traced && !state->stored_runs.reused && !take_first_trace(state, first_run, err)))
         return false;
     if (admitting && admitting->background)
         engine->clean->suite_ms = admitting->background->run.suite_ms;

@@ -6,9 +6,7 @@ import marshal
 import os
 from _imp import _fix_co_filename  # type: ignore[attr-defined]
 from importlib.util import source_hash
-from time import perf_counter
 from types import CodeType
-from typing import Any, Callable
 
 
 class SharedCode:
@@ -29,24 +27,3 @@ class SharedCode:
                 with open(kept, "wb") as file:
                     file.write(marshal.dumps(code))
         return code
-
-
-class CompileClock:
-    """Times what a run with bytecode would not have to do."""
-
-    def __init__(self) -> None:
-        self.ms = 0.0
-
-    def watch(self, owner: Any, name: str) -> None:
-        function: Callable[..., Any] | None = getattr(owner, name, None)
-
-        def timed(*arguments: Any, **options: Any) -> Any:
-            assert function
-            began = perf_counter()
-            try:
-                return function(*arguments, **options)
-            finally:
-                self.ms += (perf_counter() - began) * 1e3
-
-        if function:
-            setattr(owner, name, timed)

@@ -57,8 +57,8 @@ def _read_functions(path: str) -> dict[int, dict[str, Any]]:
 
 
 def describe(function: Any, reads_source: bool) -> dict[str, Any]:
-    """The fields `names` and `weak` of a test. A weak one checks at most a value's type or presence.
-    That is only a guess, by which it meets its mutants sooner, and fewer of those that run at import.
+    """The fields `names` and `weak` of a test. A weak one checks at most a value's type or
+    presence. By that guess it meets its mutants sooner, and fewer of those that run at import.
     """
     code = getattr(function, "__code__", None)
     known = _read_functions(code.co_filename) if code and reads_source else {}

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from importlib.machinery import SourceFileLoader
-from time import perf_counter
 from typing import Any, Generator
 
 import pytest
@@ -14,7 +12,6 @@ from _pytest.assertion import rewrite
 from _pytest.doctest import DoctestItem
 
 from . import pytest_options
-from .bytecode import CompileClock
 from .checks import describe
 from .expectations import watch_expectations
 from .pytest_bare import Bare
@@ -41,6 +38,17 @@ def _drop_tracebacks() -> None:
         setattr(kind, name, lambda *_, **__: "failed")
 
 
+def _rewrite_only(tests: list[str], test_files: list[str]) -> None:
+    """Rewriting assertions is most of a load, and is wasted on files that are only listed."""
+    wanted = {os.path.basename(test.partition("::")[0]) for test in tests}
+    listed = set(map(os.path.basename, test_files)) - wanted
+    hook: Any = rewrite.AssertionRewritingHook
+    should_rewrite = hook._should_rewrite
+    hook._should_rewrite = lambda self, name, path, state: (
+        os.path.basename(path) not in listed and should_rewrite(self, name, path, state)
+    )
+
+
 class Plugin:
     def __init__(self, server: Server) -> None:
         self._server = server
@@ -49,10 +57,8 @@ class Plugin:
         self._loading: list[str] = []
         self._put_off_conftests = self._captures = False
         self._bare: dict[str, Bare] = {}
-        self._compiling = CompileClock()
-        if server.spec["learns"]:
-            self._compiling.watch(rewrite, "_rewrite_test")
-            self._compiling.watch(SourceFileLoader, "source_to_code")
+        server.own_time.watch(rewrite, "_rewrite_test")
+        server.own_time.watch(self, "_list", "_learn")
 
     def _files(self) -> list[str] | None:
         self._server.early_point()
@@ -174,13 +180,10 @@ class Plugin:
     def pytest_runtestloop(self, session: Any) -> None:
         if self._problems and not session.config.option.continue_on_collection_errors:
             self._give_up()
-        began = perf_counter()
         if self._server.mode == "suite":
             self._list(session.items)
         if self._server.spec["learns"]:
             self._learn(session)
-            own_ms = (perf_counter() - began) * 1e3
-            self._server.link.event("cold-start", ms=self._compiling.ms + own_ms)
         if "hypothesis" in sys.modules:
             tests = {
                 id(test): test
@@ -204,6 +207,8 @@ def main(server: Server) -> None:
     ]
     if server.loader:
         arguments.append("--assert=plain")
+    elif server.mode == "suite":
+        _rewrite_only(spec["load"]["tests"], spec["learnt"].get("test_files", []))
     sys.argv[:] = ["pytest", *spec["args"]]
     sys.path.insert(0, spec["root"])  # as `python -m pytest` does
     watch_expectations()

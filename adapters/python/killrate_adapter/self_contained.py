@@ -84,7 +84,9 @@ class Module:
             and not names.difference(self._plain, self._definitions, vars(builtins), _bound(node))
             and all(_is_plain(path) for part in ast.walk(node) for _, path in _imports(part))
             and not any(_LOOK_UP.fullmatch(getattr(part, "attr", "")) for part in ast.walk(node))
-            and all(self._stays_within(each, seen) for name in names for each in self._sources(name))
+            and all(
+                self._stays_within(each, seen) for name in names for each in self._sources(name)
+            )
         )
 
     def is_self_contained(self, test: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
@@ -100,7 +102,9 @@ def _takes_no_fixture(test: ast.FunctionDef | ast.AsyncFunctionDef) -> bool:
             and len(mark.args) == 2
             and all(keyword.arg == "ids" for keyword in mark.keywords)
         ):
-            texts = (part.value for part in ast.walk(mark.args[0]) if isinstance(part, ast.Constant))
+            texts = (
+                part.value for part in ast.walk(mark.args[0]) if isinstance(part, ast.Constant)
+            )
             given.update(re.findall(r"\w+", " ".join(map(str, texts))))
     return all(part.arg in given for part in ast.walk(test.args) if isinstance(part, ast.arg))
 

@@ -15,6 +15,7 @@ import signal
 import stat
 import sys
 import warnings
+from importlib.machinery import SourceFileLoader
 from os import _exit, getpid
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
@@ -31,6 +32,7 @@ from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
 from .outcomes import Result, description
+from .own_time import OwnTime
 from .patterns import compile_patterns
 from .searches import Searches
 from .state import Graph, Snapshot, has_had_children
@@ -108,6 +110,9 @@ class Server:
         self._database_use = DatabaseUse() if spec["learns"] else None
         shared = SharedCode(self.shared_folder, writes=self.mode == "suite")
         self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
+        self.own_time = OwnTime(spec["learns"])
+        self.own_time.watch(SourceFileLoader, "source_to_code")
+        self.own_time.watch(self.loader, "_compile")
         self._forker = Forker() if self.forks else None
         self._entries = entries_for(spec) if self.forks else None
         self._holds_setup = False  # what one test has set up in this process may serve others
@@ -225,8 +230,10 @@ class Server:
 
     def _trace(self, from_start: bool = False) -> Tracer:
         assert self.loader
-        kind = Tracer if self.forks else MarkTracer
-        self.tracer = self.tracer or kind(self.spec, self.link, self.loader, from_start)
+        if not self.tracer:
+            kind = Tracer if self.forks else MarkTracer
+            self.tracer = kind(self.spec, self.link, self.loader, from_start)
+            self.own_time.watch(self.tracer, "begin", "report", "recorded", "replay")
         return self.tracer
 
     def _prepare_to_fork(self) -> bool:
@@ -332,6 +339,8 @@ class Server:
             red = self.run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
                 self.control(driver, request, red, clean, plan)
+            if self.spec["learns"]:
+                self.link.event("cold-start", ms=self.own_time.ms)
             if self.mode == "suite" and (self.spec["learns"] or not self.tracer):
                 report_modules(self.spec, self.link, self.learnt, self._database_use)
         finally:

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import os
 import sys
 import unittest
 from bisect import bisect
@@ -83,7 +84,10 @@ class MarkTracer(Tracer):
         """Marks are always made."""
 
     def _compile(self, path: str, source: bytes) -> CodeType | None:
-        if self._relative(path) in self._test_files:
+        # The first run has yet to learn which files hold tests.
+        if self._relative(path) in self._test_files or (
+            self._spec["learns"] and os.path.basename(path).startswith("test_")
+        ):
             return None
         tree = ast.parse(source, path)
         self._offsets.append(len(self._marks))

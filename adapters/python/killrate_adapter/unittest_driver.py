@@ -7,13 +7,10 @@ import os
 import sys
 import traceback
 import unittest
-from importlib.machinery import SourceFileLoader
-from time import perf_counter
 from types import ModuleType
 from typing import Any, NoReturn
 
 from . import paths
-from .bytecode import CompileClock
 from .checks import describe
 from .expectations import watch_expectations
 from .seeding import steady_hypothesis
@@ -31,9 +28,7 @@ class Loading:
         self._server, self._root = server, server.spec["root"]
         self._cases: dict[str, list[Any]] = {}
         self._modules: dict[str, ModuleType] = {}  # whose loading gave each test
-        self._compiling = CompileClock()
-        if server.spec["learns"]:
-            self._compiling.watch(SourceFileLoader, "source_to_code")
+        server.own_time.watch(self, "_list")
 
     def _give_up(self, detail: str, loading: list[str]) -> NoReturn:
         self._server.link.event("unloaded", detail=detail, loading=loading)
@@ -124,11 +119,9 @@ class Loading:
         server.link.put("".join(lines))
 
     def _start(self) -> NoReturn:
-        server, began = self._server, perf_counter()
+        server = self._server
         if server.mode == "suite":
             self._list()
-        if server.spec["learns"]:
-            server.link.event("cold-start", ms=self._compiling.ms + (perf_counter() - began) * 1e3)
         methods = [_method(case) for cases in self._cases.values() for case in cases]
         steady_hypothesis(server.spec["seed"], methods)
         server.late_point(Cases(server, self._cases))

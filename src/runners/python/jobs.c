@@ -84,8 +84,8 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
 {
     struct server server = { 0 };
     struct request request = { .job = task->job, .load_limit = task->job->startup };
-    if (!server_start(&server, task->worker, "suite", (struct load){ .trace = task->job->trace },
-                      &request, err))
+    struct load load = { .tests = batch.ids, .trace = task->job->trace };
+    if (!server_start(&server, task->worker, "suite", load, &request, err))
         return false;
     if (!request.ready) {
         const char *cause = request.unloaded ? request.unloaded : request.output;
