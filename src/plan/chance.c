@@ -32,6 +32,8 @@
  * and miss the same mutants. */
 #define KILLED_BY_SIBLING 0.8
 #define MISSED_BY_SIBLING 0.4
+/* For each mutant that a sibling has killed and the test itself has missed. */
+#define UNLIKE_SIBLINGS 0.3
 /* The first kill among siblings shows the way to this share of the others. */
 #define FOLLOWING_SHARE 0.25
 /* Where each sibling has a load mutant of its own, those are mostly of one operator. */
@@ -122,6 +124,11 @@ static struct siblings **find_siblings(struct arena *arena, const struct matrix 
 bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b)
 {
     return plan->chances->siblings[a] == plan->chances->siblings[b];
+}
+
+bool chance_follows_siblings(const struct plan *plan, uint32_t t, uint32_t m)
+{
+    return !plan->tests[t].unlike_siblings && ids_contain(plan->chances->siblings[t]->killed, m);
 }
 
 uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t t)
@@ -271,7 +278,8 @@ double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
     double chance = chance_by_results(plan, t, m) * factor_of_code(plan, t, m);
     double misses = fmax(0, (double)siblings->misses[loads] - plan->tests[t].tries * !loads);
     if (ids_contain(siblings->killed, m))
-        chance = fmax(chance, KILLED_BY_SIBLING * (loads ? 1.0 / plan->mutants[m].tried : 1));
+        chance = fmax(chance, KILLED_BY_SIBLING * (loads ? 1.0 / plan->mutants[m].tried : 1)) *
+                 pow(UNLIKE_SIBLINGS, plan->tests[t].unlike_siblings);
     else
         chance /= 1 + misses / sibling_misses[loads];
     double followers = siblings->last_killed[loads] ? 0
@@ -301,6 +309,7 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
         plan->chances->shared_count++;
     }
     if (chosen) {
+        plan->tests[t].unlike_siblings += !killed && ids_contain(siblings->killed, m);
         ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
         siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + 1;
         siblings->last_killed[odds->loads] = killed ? odds : siblings->last_killed[odds->loads];

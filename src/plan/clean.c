@@ -299,8 +299,8 @@ void clean_sum_up(struct clean *clean, uint32_t t)
     struct test *test = &clean->matrix->tests.items[t];
     bool waits = clean_needs_triage(clean, t);
     struct arena *scratch = arena_new();
-    /* Times that are traced or cold count only where there are no others. */
-    struct times plain = { 0 }, others = { 0 };
+    /* Traced times count only where there are no plain ones, and lone ones last of all. */
+    struct times plain = { 0 }, traced = { 0 }, alone = { 0 };
     test->alone = test->suite = (struct tally){ 0 };
     test->clean_outcome = OUTCOME_UNKNOWN;
     test->clean_detail = NULL;
@@ -309,11 +309,11 @@ void clean_sum_up(struct clean *clean, uint32_t t)
         if (sample->outcome == OUTCOME_UNKNOWN || (waits && outcome_catches(sample->outcome)))
             continue;
         count_sample(test, sample);
-        struct times *times = sample->in_suite && !sample->traced ? &plain : &others;
+        struct times *times = !sample->in_suite ? &alone : sample->traced ? &traced : &plain;
         if (!isnan(sample->ms))
             LIST_PUSH(scratch, times, sample->ms);
     }
-    test->cost_ms = median(plain.count ? plain : others);
+    test->cost_ms = median(plain.count ? plain : traced.count ? traced : alone);
     test->needs = own->profile.needs;
     test->setup_ms = own->fork_setup_ms = 0;
     for (size_t i = 0; i < test->fixtures.count; i++) {

@@ -43,7 +43,7 @@ void estimate_begin(struct plan *plan)
     if (plan->can.keeps_files)
         plan->costs = (struct costs){ .task_ms = 2, .cell_ms = 0.5, .load_ms = 10 + setup_ms / 10 };
     plan->costs.fresh_ms = startup_ms + setup_ms;
-    plan->costs.file_load_ms = plan->costs.load_ms;
+    plan->costs.file_load_ms = plan->costs.load_ms / 2;
     double least_ms = plan->can.shortcuts ? MOST_RUNNER_MS : 0;
     for (size_t t = 0; t < plan->matrix->tests.count; t++)
         least_ms = fmin(least_ms, plan->matrix->tests.items[t].cost_ms);

@@ -24,6 +24,7 @@ struct test_state {
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
     struct ids searched;      /* the mutants that it did not kill in a search */
+    uint32_t unlike_siblings; /* its misses of mutants that a sibling had killed */
     uint32_t unclear;         /* searches in which it was red without the mutant too */
     double search_overrun_ms; /* what its last miss took beyond its own time */
     bool waits_for_load;      /* none of its open cells is cheap */
@@ -117,6 +118,7 @@ struct plan {
 
     struct costs costs;
     double mean_test_ms;            /* once verdicts are sought */
+    uint32_t revalued_files;        /* `files_seen` when all loads were last valued */
     double slow_verdicts_ms;        /* spent on the verdicts of slow tests */
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
@@ -213,6 +215,8 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 void chance_begin(struct plan *plan);
 /* Whether one test function stands behind both. */
 bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b);
+/* Whether a sibling has killed the mutant, and the test has never missed such a one. */
+bool chance_follows_siblings(const struct plan *plan, uint32_t test, uint32_t mutant);
 /* How many tests of its function lack a kill, if one of them has killed a mutant that needs a load.
  */
 uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t test);

@@ -34,6 +34,7 @@
 #define COMPANY_TIMES 10
 /* Slow tests go before their turn for at most this share of the time. */
 #define SLOW_SHARE 0.25
+#define SEARCH_WEAR 0.5
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
@@ -283,6 +284,15 @@ static void revalue(struct plan *plan, uint32_t t)
     arena_free(scratch);
 }
 
+/* What a load is worth depends on who else waits for it, and on what loads have taken so far. */
+static void revalue_loads(struct plan *plan)
+{
+    for (uint32_t t = 0; plan->can.searches && t < plan->matrix->tests.count; t++)
+        if (plan->tests[t].waits_for_load && !plan->tests[t].busy)
+            revalue(plan, t);
+    plan->revalued_files = plan->costs.files_seen;
+}
+
 void verdicts_begin(struct plan *plan)
 {
     own_index_loading(plan->own_index);
@@ -297,6 +307,7 @@ void verdicts_begin(struct plan *plan)
     forecast_rows(plan);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
+    revalue_loads(plan);
     count_verdicts(plan);
 }
 
@@ -315,12 +326,13 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
     for (size_t i = 0; room && i < plan->usable.count; i++) {
         uint32_t other = plan->usable.items[i];
         const struct test_state *state = &plan->tests[other];
-        bool comes = !plan->can.isolate ||
-                     (!state->busy && state->value > 0 && !state->kills &&
-                      ((loads && !plan->can.shortcuts) ||
-                       (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
-                      ids_contain(own_of(plan, other)->mutants, m) &&
-                      (loads || !own_of(plan, t)->too_few || chance_are_siblings(plan, t, other)));
+        bool comes =
+            !plan->can.isolate ||
+            (!state->busy && state->value > 0 && !state->kills &&
+             ((loads && !plan->can.shortcuts) ||
+              (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
+             ids_contain(own_of(plan, other)->mutants, m) &&
+             (loads || !own_of(plan, other)->too_few || chance_follows_siblings(plan, other, m)));
         if (comes && other != t && cell_is_open(plan, m, other) &&
             estimate_test_ms(plan, other) < room_ms) {
             room_ms -= estimate_test_ms(plan, other);
@@ -357,12 +369,12 @@ static struct ids batch_for_clean(struct arena *arena, struct plan *plan, uint32
 
 /* A test without a verdict stays in the gate, so that of a slow test is worth more. Each of its
  * misses takes the time of many other verdicts, so that worth wears off, and is rationed. A search
- * seldom misses. */
+ * seldom misses, so there it wears off more slowly. */
 static double worth_of(const struct plan *plan, uint32_t t)
 {
     double worth = plan->matrix->tests.items[t].cost_ms / plan->mean_test_ms;
     if (may_search(plan, t))
-        return fmax(1, worth);
+        return fmax(1, worth / (1 + SEARCH_WEAR * plan->tests[t].tries));
     if (estimate_is_slow(plan, t) && plan->slow_verdicts_ms + estimate_test_ms(plan, t) >
                                          SLOW_SHARE * plan->spent_ms[PURPOSE_VERDICT])
         return 1;
@@ -490,6 +502,8 @@ void verdicts_record(struct plan *plan, const struct task *task)
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         if (plan->tests[t].waits_for_mutant)
             revalue(plan, t);
+    if (plan->costs.files_seen > 2 * plan->revalued_files)
+        revalue_loads(plan);
     count_verdicts(plan);
 }
 

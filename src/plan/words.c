@@ -103,8 +103,10 @@ static void add_line(struct words *words, const char *line, struct ids *list)
     add_words(words, line, end ? (size_t)(end - line) : size, false, list);
 }
 
-/* Outside functions, the lines that open its class, its table or its decorator stand for a name. */
-static void add_openers(struct words *words, const char *source, const char *line, struct ids *list)
+/* Outside functions, the lines that open its class or its table stand for a name. Returns the
+ * outermost. */
+static const char *add_openers(struct words *words, const char *source, const char *line,
+                               struct ids *list)
 {
     for (size_t indent = strspn(line, " \t"); indent && line > source;) {
         line = line_start(source, line - 1);
@@ -114,6 +116,14 @@ static void add_openers(struct words *words, const char *source, const char *lin
             add_line(words, line, list);
         }
     }
+    return line;
+}
+
+/* The name of the function that the line decorates, or NULL. */
+static const char *decorated_by(struct arena *arena, const char *line)
+{
+    const char *name = *line == '@' ? strstr(line, "def ") : NULL;
+    return name ? arena_copy(arena, name + 4, strcspn(name + 4, "(\n")) : NULL;
 }
 
 static struct mutant_words read_mutant(struct words *words, const struct matrix *matrix,
@@ -124,13 +134,13 @@ static struct mutant_words read_mutant(struct words *words, const struct matrix 
         line_start(file->content.data, file->content.data + mutant->edits.items->start);
     const char *stem = path_name(file->path), *name = mutant->function;
     struct mutant_words own = { 0 };
+    if (!name)
+        name = decorated_by(words->arena, add_openers(words, file->content.data, line, &own.all));
     if (name) {
         const char *last = strrchr(name, '.');
         name = last && !text_starts_with(last, ".__") ? last : name;
         own.lacks_part = !add_words(words, name, strlen(name), false, &own.in_function);
-        own.all = ids_copy(words->arena, own.in_function);
-    } else {
-        add_openers(words, file->content.data, line, &own.all);
+        add_words(words, name, strlen(name), false, &own.all);
     }
     add_words(words, stem, strcspn(stem, "."), false, &own.all);
     add_line(words, line, &own.all);

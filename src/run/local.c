@@ -13,7 +13,7 @@
 #include "store/cache.h"
 
 /* Each result is stored as it comes. What sums them up is written again this rarely. */
-enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 50 };
+enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 150 };
 
 /* The plan of `admit` ends itself this far into --max-time, and so can sum up. */
 #define LIMIT_SHARE 0.8

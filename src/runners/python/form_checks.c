@@ -11,6 +11,7 @@ struct hearing {
     const struct matrix *matrix;
     const struct job *passed_on; /* gets each event at once; may be NULL */
     struct arena *arena;
+    struct strings green_ids;
     struct buffer events; /* all of them, without `passed_on` */
     struct map red, green, reading, running;
     struct map controlled; /* they passed with the mutant on disk, once it was out of memory */
@@ -57,8 +58,12 @@ static void hear(void *context, const struct event *event)
         tests = &hearing->reading;
     else if (event->kind == EVENT_LINES && in_source && event->numbers.count && !event->in_setup)
         tests = &hearing->running;
-    if (tests && event->test && !has(tests, event->test))
-        map_put(hearing->arena, tests, arena_strdup(hearing->arena, event->test), 0);
+    if (tests && event->test && !has(tests, event->test)) {
+        const char *id = arena_strdup(hearing->arena, event->test);
+        map_put(hearing->arena, tests, id, 0);
+        if (tests == &hearing->green)
+            LIST_PUSH(hearing->arena, &hearing->green_ids, id);
+    }
     if (hearing->passed_on)
         job_report(hearing->passed_on, *event);
     else
@@ -99,14 +104,12 @@ static void note(struct python_forms *forms, const char *id, enum kind kind, boo
     pthread_mutex_unlock(&forms->lock);
 }
 
-static void note_traces(struct python_forms *forms, const struct hearing *heard, struct ids tests,
-                        bool in_suite)
+static void note_traces(struct python_forms *forms, const struct hearing *heard, bool in_suite)
 {
-    for (size_t i = 0; i < tests.count; i++) {
-        const char *id = heard->matrix->tests.items[tests.items[i]].id;
+    for (size_t i = 0; i < heard->green_ids.count; i++) {
+        const char *id = heard->green_ids.items[i];
         enum kind kind = has(&heard->reading, id) ? KIND_READS_SOURCE : KIND_BEHAVIOUR;
-        if (has(&heard->green, id))
-            note(forms, id, in_suite ? KIND_TRACED_IN_SUITE : kind, false);
+        note(forms, id, in_suite ? KIND_TRACED_IN_SUITE : kind, false);
     }
 }
 
@@ -229,7 +232,7 @@ static bool run_traced(struct python_forms *forms, job_runner *run, struct worke
     struct hearing heard = { .passed_on = job };
     bool ok = listen_to(run, worker, *job, &heard, err);
     if (ok)
-        note_traces(forms, &heard, job->tests, job_is_suite(job));
+        note_traces(forms, &heard, job_is_suite(job));
     return ok;
 }
 
@@ -245,7 +248,7 @@ static bool examine_suspects(struct python_forms *forms, job_runner *run, struct
             LIST_PUSH(worker->scratch, &untraced, suspects.items[i]);
     if (!try_with(run, worker, job, NULL, ISOLATION_ALONE, untraced, &traced, err))
         return false;
-    note_traces(forms, &traced, untraced, false);
+    note_traces(forms, &traced, false);
     return examine(forms, run, worker, job, suspects_of(forms, worker, job, heard), err);
 }
 

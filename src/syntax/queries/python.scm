@@ -239,7 +239,8 @@
 ; so, or a blank one if it has no `__dict__`. A text is reversed, since a test may look only for a
 ; part of it. An emptied dict answers every key with itself, since a KeyError would be no kill.
 ; A test on a mock may check only a call's arguments, so names passed by keyword are changed too, and
-; the first argument of a call to a collaborator (`self.api.get`).
+; the first argument of a call to a collaborator (`self.api.get`). So is what a function returns as
+; JSON, since the reversed text would only fail to parse.
 ([(return_statement [(identifier) (attribute) (subscript) (call) (await) (dictionary) (list) (tuple)
                      (expression_list) (list_comprehension) (dictionary_comprehension)
                      (set_comprehension) (conditional_expression)] @site)
@@ -250,7 +251,10 @@
   (assignment left: [(attribute) (subscript)] right: [(identifier) (subscript) (attribute)] @site)
   (pair value: [(identifier) (attribute)] @site)
   (keyword_argument value: (identifier) @site)
-  (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))]
+  (call function: (attribute object: (attribute)) arguments: (argument_list . (identifier) @site))
+  (return_statement (call function: (_) @writer
+                     arguments: (argument_list . [(identifier) (attribute) (call)] @site)))]
+ (#match? @writer "(^|\\.)(dumps|jsonify|JSONResponse|JsonResponse)$")
  (#not-any-of? @site "self" "cls" "NotImplemented" "wrapper" "decorator")
  (#mutate! "return-value" "wrong-value"
   "(lambda f, v: f(f, v, 1))(lambda f, v, top: {'bool': lambda: not v, 'int': lambda: v + 1, 'float': lambda: v + 1, 'str': lambda: v[::-1] + 'X', 'bytes': lambda: v[::-1] + b'X', 'list': lambda: v[1:] if v else [0], 'tuple': lambda: v[::-1] if v != v[::-1] else (not v[0], *v[1:]) if v else (0,), 'dict': lambda: v.__class__.__class__('dict', (v.__class__,), {'__missing__': lambda d, key: d})() if v else {0: 0}, 'set': lambda: v ^ {0}, 'frozenset': lambda: v ^ {0}, 'Decimal': lambda: v + 1, 'PosixPath': lambda: v.parent / 'XX', 'datetime': lambda: v.replace(v.year + 4), 'NoneType': lambda: 1, 'Mock': lambda: v.XX, 'MagicMock': lambda: v.XX, 0: lambda: (next(v, 0), v)[1]}.get(0 if top and '__next__' in v.__class__.__dict__ and 'Mock' not in v.__class__.__name__ else v.__class__.__name__, lambda: v if not top else (lambda o: (o is v or o.__dict__.update({k: f(f, x, 0) for k, x in v.__dict__.items() if k[0] != '_'}), o)[1])(__import__('copy').copy(v)) if v.__class__.__dictoffset__ else ().__class__.__base__.__new__(v.__class__))(), (${site}))"))
