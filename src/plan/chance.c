@@ -21,10 +21,8 @@
 #define SAME_OPERATOR_AS_A_MISS 0.8
 /* For a name that is bound at load, if the test has code enough of its own to be about. */
 #define NAMED_BESIDE_CODE 0.2
-/* Each unit of words_shared above that of the chosen cells adds this to the logarithm of the
- * chance, up to the most. */
-#define SHARED_WORD 0.5
-#define MOST_SHARED 3.5
+/* What the share of words, above that of the chosen cells, adds to the logarithm of the chance. */
+#define SHARED_WORDS 2.5
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
 #define ERRORS_IN_A_LOAD_ERROR 4
@@ -239,19 +237,24 @@ static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
     return chance * (odds->loads && plan->can.searches && !own->runs_few ? NAMED_BESIDE_CODE : 1);
 }
 
-static double count_shared(const struct plan *plan, uint32_t t, uint32_t m)
+/* From 0 to nearly 1, for the mutant that shares most words with the test. */
+static double share_of_words(struct plan *plan, uint32_t t, uint32_t m)
 {
-    return fmin(MOST_SHARED, words_shared(plan->words, t, m));
+    return words_shared(plan->words, t, m) / (1 + own_of(plan, t)->most_shared);
 }
 
 static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
 {
-    struct branch branch = plan->chances->branches[m];
-    double usual = plan->chances->shared_sum / (plan->chances->shared_count + 1);
-    return exp(SHARED_WORD * (count_shared(plan, t, m) - usual)) *
-           (branch.operator
-                ? branch.operator->factors[ids_contain(own_of(plan, t)->executed, branch.first)]
-                : 1);
+    const struct chances *chances = plan->chances;
+    const struct own *own = own_of(plan, t);
+    struct branch branch = chances->branches[m];
+    /* Where the test does not execute the mutant, words are all that ties the two. */
+    if (chances->operators[m]->loads && plan->can.searches && !ids_contain(own->executed, m))
+        return exp(words_shared(plan->words, t, m) - own->most_shared);
+    double usual = chances->shared_sum / (chances->shared_count + 1);
+    return exp(SHARED_WORDS * (share_of_words(plan, t, m) - usual)) *
+           (branch.operator ? branch.operator->factors[ids_contain(own->executed, branch.first)]
+                            : 1);
 }
 
 static double factor_of_misses(const struct plan *plan, uint32_t t, uint32_t m)
@@ -305,7 +308,7 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
                                  &plan->chances->by_load[odds->loads] };
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
             *kinds[i] = (struct odds){ kinds[i]->hits + killed, kinds[i]->tries + !mutant->tried };
-        plan->chances->shared_sum += count_shared(plan, t, m);
+        plan->chances->shared_sum += share_of_words(plan, t, m);
         plan->chances->shared_count++;
     }
     if (chosen) {

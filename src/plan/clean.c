@@ -5,7 +5,7 @@
 #include "model/stability.h"
 
 /* A run of the suite takes about this many times as long with a rough trace. */
-#define TRACED_SUITE_TIMES 1.05
+#define TRACED_SUITE_TIMES 1.08
 
 static struct bitset reject_test_code(struct matrix *matrix, struct strings paths)
 {

@@ -1,6 +1,7 @@
 #include "plan/own.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "analysis/ranking.h"
@@ -351,6 +352,9 @@ struct own own_find(struct arena *arena, struct own_index *index, uint32_t test)
     struct own own = index->can.trace_lines || index->can.trace_sites
                          ? own_by_lines(arena, index, test, trace)
                          : own_by_files(arena, index, test);
+    for (size_t i = 0; i < own.mutants.count; i++)
+        own.most_shared =
+            fmax(own.most_shared, words_shared(index->words, test, own.mutants.items[i]));
     for (size_t i = 0; i < own.executed.count; i++)
         index->executors[own.executed.items[i]]++;
     return own;

@@ -15,6 +15,7 @@ struct own {
     struct ids mutants, named;  /* the second is a part of the first */
     struct ids others;          /* executed, yet not its own */
     struct ids in_shared_setup; /* those that its shared set-up may execute */
+    double most_shared;         /* words, with any of `mutants` */
     bool left_out;         /* the corpus lacks some, or has none in the code that its body runs */
     bool looks_at_nothing; /* its body names nothing, or runs neither code nor a check */
     bool shows_none;       /* it may look at something, yet its trace shows no mutant */

@@ -23,6 +23,11 @@ def mutated(project, mutant):
             "missing-validation",
             "def f(n):\n    if False and (n): raise E",
         ),
+        (
+            "def f(self):\n    return self.g()",
+            "missing-validation",
+            "def f(self):\n    try: return self.g()\n    except Exception: return",
+        ),
         ("raise E(1) from e", "missing-validation", "raise Exception(E(1)) from e"),
         ("raise(E)", "missing-validation", "raise(Exception(E))"),
         ("raise", "missing-validation", "raise Exception()"),

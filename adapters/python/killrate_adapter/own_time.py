@@ -1,12 +1,29 @@
-"""Times the part of the first run that a plain run with bytecode would not have."""
+"""Times the parts of the first run that are not the suite's, or not one test's."""
 
 from __future__ import annotations
 
+import gc
 from time import perf_counter
 from typing import Any, Callable
 
 
+class Collections:
+    """Times the full collections of garbage, which the other runs spare the tests."""
+
+    def __init__(self) -> None:
+        self.ms = self._began = 0.0
+        gc.callbacks.append(self._note)
+
+    def _note(self, phase: str, details: dict[str, int]) -> None:
+        if phase == "start":
+            self._began = perf_counter()
+        elif details["generation"] == 2:
+            self.ms += (perf_counter() - self._began) * 1e3
+
+
 class OwnTime:
+    """Times what a plain run with bytecode would not have to do."""
+
     def __init__(self, is_on: bool) -> None:
         self.ms = 0.0
         self._is_on, self._depth = is_on, 0

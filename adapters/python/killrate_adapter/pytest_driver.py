@@ -7,7 +7,7 @@ import sys
 from typing import Any, Generator
 
 import pytest
-from _pytest import capture, nodes
+from _pytest import capture, fixtures, nodes
 from _pytest.assertion import rewrite
 from _pytest.doctest import DoctestItem
 
@@ -95,6 +95,7 @@ class Plugin:
         if self._put_off_conftests:
             config.pluginmanager._noconftest = False
         if files and self._server.forks and self._server.load:
+            fixtures.reorder_items = list  # type: ignore[assignment]  # each request has its order
             narrow = Narrow(spec["root"], self._server.load, spec["learnt"])
             self._bare = narrow.bare
             config.pluginmanager.register(narrow, "killrate-narrow")

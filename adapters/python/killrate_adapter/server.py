@@ -32,7 +32,7 @@ from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
 from .outcomes import Result, description
-from .own_time import OwnTime
+from .own_time import Collections, OwnTime
 from .patterns import compile_patterns
 from .searches import Searches
 from .state import Graph, Snapshot, has_had_children
@@ -113,6 +113,7 @@ class Server:
         self.own_time = OwnTime(spec["learns"])
         self.own_time.watch(SourceFileLoader, "source_to_code")
         self.own_time.watch(self.loader, "_compile")
+        self._collections: Collections | None = None
         self._forker = Forker() if self.forks else None
         self._entries = entries_for(spec) if self.forks else None
         self._holds_setup = False  # what one test has set up in this process may serve others
@@ -286,7 +287,10 @@ class Server:
                 self.link.event("rewritten", file=file, hook=hook)
             self.swaps = Swaps(self.loader, self.spec)
             gc.collect()
-        gc.freeze()
+        if self.spec["learns"] and self.tracer:  # a quick run's budget comes from its time
+            self._collections = Collections()
+        else:
+            gc.freeze()
         if self._forker:
             self._forker.settle(many=self.mode == "warm")
         self.base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
@@ -398,6 +402,7 @@ class Server:
             if tracer:
                 tracer.begin(test)
             setitimer(ITIMER_PROF, limits[at] / 1e3)
+            collected_ms = self._collections.ms if self._collections else 0
             result = driver.run(test, following)
             if getpid() != pid:  # the test forked, and both came back
                 _exit(0)
@@ -405,6 +410,8 @@ class Server:
                 self.outcome = "unknown"
                 lines = f"R{at} unknown 0 0 \n"
                 continue
+            if self._collections:
+                result.ms = max(0.0, result.ms + collected_ms - self._collections.ms)
             # Undoing leaves what libraries hold, so a red test may have met half of a change.
             if undone and result.outcome not in ("pass", "skip"):
                 driver.release(result)

@@ -15,7 +15,7 @@ from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
 from operator import is_
-from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, waitid
+from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, stat, utime, waitid
 from resource import RUSAGE_CHILDREN, getrusage
 from signal import SIGALRM, SIGINT, SIGTERM
 from typing import Any, Callable, Iterable
@@ -200,6 +200,7 @@ class Snapshot:
     def __init__(self, graph: Graph, temp: str, changes: Callable[[], bytes] | None) -> None:
         self._graph = graph
         self._temp = temp
+        self._in_temp: list[str] | None = None
         self._changes = changes
         # An iterator's place or a generator's seed is in no Python object, only in its bytes.
         spans = [
@@ -224,11 +225,18 @@ class Snapshot:
         ]
         return self._read_objects(), buffers, self._process_state()
 
+    def _list_temp(self) -> list[str]:
+        """Its time is set to 0, which any new entry ends. That is far quicker to ask for."""
+        if stat(self._temp).st_mtime_ns or self._in_temp is None:
+            utime(self._temp, ns=(0, 0))
+            self._in_temp = listdir(self._temp)
+        return self._in_temp
+
     def _process_state(self) -> tuple[Any, ...]:
         decimal: Any = sys.modules.get("decimal")
         precision = decimal and (decimal.getcontext().prec, decimal.getcontext().rounding)
         return (
-            (getcwd(), listdir(self._temp), self._changes and self._changes()),
+            (getcwd(), self._list_temp(), self._changes and self._changes()),
             (has_had_children(), _thread._count(), len(sys.modules), sys.getrecursionlimit()),
             (sys.stdin, sys.stdout, sys.stderr, tuple(sys.argv), sys.excepthook),
             (getsignal(SIGINT), getsignal(SIGTERM), getsignal(SIGALRM), setlocale(LC_ALL)),
@@ -237,6 +245,7 @@ class Snapshot:
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
+        self._in_temp = None
         self._armed = self._read() if self._graph.whole else ()
 
     def changed(self) -> bool:

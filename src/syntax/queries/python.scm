@@ -85,6 +85,10 @@
 (if_statement consequence: (block (raise_statement) @site .)
  (#own-lines? @site) (#inside? @site "function_definition")
  (#mutate! "missing-validation" "swallow" "return${site:break}${site}"))
+; A test may expect the exception of a call that the function only hands on.
+(function_definition body: (block (return_statement [(call) (await (call))] @call) @site .)
+ (#own-lines? @site) (#match? @call "^(await +)?self\\.[A-Za-z0-9_.]+\\(")
+ (#mutate! "missing-validation" "swallow" "try: ${site}${site:break}except Exception: return"))
 ([(raise_statement . (_) @site) (raise_statement . (parenthesized_expression (_) @site))]
  (#not-type? @site "parenthesized_expression" "comment") (#not-match? @site "^Exception(\\(|$)")
  (#mutate! "missing-validation" "wrong-exception" "Exception(${site})"))
