@@ -16,11 +16,12 @@
 #define KILLS_A_NAMED 0.6
 /* Factors on the chance. */
 #define MENTIONED 1.3
+#define CHANGES_A_NAME 2
 #define SAME_LINE_AS_A_MISS 0.5
 #define SAME_FUNCTION_AS_A_MISS 0.85
 #define SAME_OPERATOR_AS_A_MISS 0.8
 /* For a name that is bound at load, if the test has code enough of its own to be about. */
-#define NAMED_BESIDE_CODE 0.2
+#define NAMED_BESIDE_CODE 0.05
 /* What the share of words, above that of the chosen cells, adds to the logarithm of the chance. */
 #define SHARED_WORDS 2.5
 /* A mutant that ends one test in an error mostly does so in the others. */
@@ -248,9 +249,13 @@ static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
     const struct chances *chances = plan->chances;
     const struct own *own = own_of(plan, t);
     struct branch branch = chances->branches[m];
-    /* Where the test does not execute the mutant, words are all that ties the two. */
+    /* Where the test does not execute the mutant, words are all that ties the two. They count for
+     * less once a sibling has shown the operator. */
     if (chances->operators[m]->loads && plan->can.searches && !ids_contain(own->executed, m))
-        return exp(words_shared(plan->words, t, m) - own->most_shared);
+        return exp((words_shared(plan->words, t, m) - own->most_shared) /
+                   (chances->siblings[t]->last_killed[true] == chances->operators[m] ? 3 : 1)) *
+               (ids_contain(chances->names[t], chances->words[m][WORD_CHANGED]) ? CHANGES_A_NAME
+                                                                                : 1);
     double usual = chances->shared_sum / (chances->shared_count + 1);
     return exp(SHARED_WORDS * (share_of_words(plan, t, m) - usual)) *
            (branch.operator ? branch.operator->factors[ids_contain(own->executed, branch.first)]
@@ -313,8 +318,11 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     }
     if (chosen) {
         plan->tests[t].unlike_siblings += !killed && ids_contain(siblings->killed, m);
+        /* Those that share a load miss it once. */
+        bool is_news =
+            !odds->loads || !(ids_contain(siblings->missed, m) || ids_contain(siblings->killed, m));
         ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
-        siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + 1;
+        siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + is_news;
         siblings->last_killed[odds->loads] = killed ? odds : siblings->last_killed[odds->loads];
         siblings->without_kill -= killed && siblings->without_kill;
     }

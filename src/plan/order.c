@@ -3,14 +3,14 @@
  * If that is red, no single test has the catch, and the cells of those involved are unknown. */
 #include "plan/state.h"
 
-/* Those that have passed before any test left something behind need not run again. */
+/* They start with the first test that may have left something behind. */
 static struct ids order_tests(struct arena *arena, const struct plan *plan, uint32_t m)
 {
-    struct ids passed = row_of(plan, m)->passed, tests = { 0 };
-    struct ids all = matrix_tests_of_same_files(arena, plan->matrix, passed, plan->usable);
-    for (size_t i = 0; i < all.count; i++)
-        if (all.items[i] >= plan->mutants[m].tidy_below || !ids_contain(passed, all.items[i]))
-            LIST_PUSH(arena, &tests, all.items[i]);
+    struct ids tests =
+        matrix_tests_of_same_files(arena, plan->matrix, row_of(plan, m)->passed, plan->usable);
+    while (plan->can.shortcuts && !plan->can.keeps_files && tests.count &&
+           *tests.items < plan->mutants[m].tidy_below)
+        tests = (struct ids){ tests.items + 1, tests.count - 1, 0 };
     return tests;
 }
 

@@ -213,6 +213,24 @@ def test_a_mutant_that_fails_only_in_order_is_no_survivor(project, corpus):
         project.killrate("run", *options, "--repeats", "2")
 
 
+def test_a_run_in_order_starts_with_the_first_test_that_leaves_something(project):
+    log = project.temp / "runs"
+    source = "seen = []\ndef note():\n    seen.append(1)\ndef quiet():\n    len([1])\n"
+    tests = f"""
+        import lib
+        def ran(name): print(name, file=open("/proc/self/root{log}", "a"))
+        def test_before(): ran("before")
+        def test_note(): lib.note()
+        def test_quiet(): lib.quiet()
+        def test_after(): ran("after")
+        """
+    project.write({"lib.py": source, "test_a.py": tests})
+    matrix = project.measure("--operators", "number", "--audit", "0")
+    assert set(matrix.statuses().values()) == {"survived"}
+    runs = log.read_text().split()
+    assert runs.count("after") == runs.count("before") + 1  # for `note`, and not for `quiet`
+
+
 SHARED_ITEMS = {
     "pytest": """
         import pytest

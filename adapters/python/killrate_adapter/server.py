@@ -43,6 +43,8 @@ from .trace_marks import MarkTracer
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
 KEEP_SECONDS = 0.01
+# Little of what a load makes is garbage, so looking for that can wait.
+_USUAL_THRESHOLD, _LOADING_THRESHOLD = gc.get_threshold()[0], 123_457
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
 
 
@@ -226,6 +228,8 @@ class Server:
             self._trace(from_start=self.forks).begin(None)
         elif self._entries:
             self._entries.begin()
+        if self.forks:
+            gc.set_threshold(_LOADING_THRESHOLD)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -268,6 +272,8 @@ class Server:
     def late_point(self, driver: Driver) -> NoReturn:
         """Call it once the tests are loaded."""
         assert self.load
+        if gc.get_threshold()[0] == _LOADING_THRESHOLD:
+            gc.set_threshold(_USUAL_THRESHOLD)
         if self._load_watch and self._load_watch.finish():
             self.link.event("entangled")
         if self.load["sets_up"]:
@@ -388,7 +394,7 @@ class Server:
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
         self.describe, self.request = request["describe"], request
-        compares = self.forks and len(tests) > 1 and not self.in_order
+        compares = self.forks and request["compares"] and not self.in_order
         entries = None if self.describe or self.in_order or request["search"] else self._entries
         if self._snapshot and compares:
             self._snapshot.arm()

@@ -73,6 +73,9 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
                       !job_is_suite(task->job));
     json_put_bool(&out, "in_order", task->job->in_order);
+    json_put_bool(&out, "compares",
+                  batch.ids.count > 1 || (task->job->tests.count == 1 && task->swaps &&
+                                          task->job->mutant && !task->searches));
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
