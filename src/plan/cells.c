@@ -186,8 +186,10 @@ void cells_record(struct plan *plan, const struct task *task)
         } else if (cells_take_control(plan, task, t, result)) {
             cell_set(plan, m, t, result);
         }
-        plan->mutants[m].may_leave_state |= !result.tidy;
-        if (!result.tidy && t < plan->mutants[m].tidy_below)
+        /* A search does not look, and its cell is measured again. */
+        bool may_leave_state = !result.tidy && !result.searched;
+        plan->mutants[m].may_leave_state |= may_leave_state;
+        if (may_leave_state && t < plan->mutants[m].tidy_below)
             plan->mutants[m].tidy_below = t;
         any_suspect |= profile_of(plan, t)->suspect;
     }

@@ -330,7 +330,7 @@ class Server:
         driver.prepare(request)
         if self.databases and self.forks:
             self.databases.renew()
-        if self.forks and len(request["tests"]) > 1 and not (self._snapshot or request["in_order"]):
+        if self.forks and request["compares"] and not (self._snapshot or request["in_order"]):
             self.take_snapshot(driver.roots())
             gc.freeze()
         if request["here"]:

@@ -47,6 +47,13 @@ static void put_swap(struct json_writer *out, const struct python_job *task)
     json_close(out, '}');
 }
 
+/* A survivor whose one test may have left something behind costs a run of that test's file. */
+static bool checks_lone_test(const struct python_job *task, const struct server *server)
+{
+    return task->job->tests.count == 1 && task->job->mutant && !task->searches &&
+           (server->base_mb <= LARGE_PROCESS_MB || (task->swaps && task->servers->sharing_tries));
+}
+
 bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
                       bool here, struct request *request, struct error *err)
 {
@@ -73,9 +80,7 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
                   (task->job->isolation < ISOLATION_COLD || task->job->trace) &&
                       !job_is_suite(task->job));
     json_put_bool(&out, "in_order", task->job->in_order);
-    json_put_bool(&out, "compares",
-                  batch.ids.count > 1 || (task->job->tests.count == 1 && task->swaps &&
-                                          task->job->mutant && !task->searches));
+    json_put_bool(&out, "compares", batch.ids.count > 1 || checks_lone_test(task, server));
     json_put_bool(&out, "heavy", task->heavy);
     json_put_bool(&out, "trace", task->job->trace);
     json_put_bool(&out, "describe", !task->job->mutant);
