@@ -20,6 +20,7 @@ PyObject *PyDict_GetItemWithError(PyObject *dict, PyObject *key);
 long PyLong_AsLong(PyObject *number);
 ptrdiff_t PyUnicode_Tailmatch(PyObject *text, PyObject *part, ptrdiff_t start, ptrdiff_t end,
                               int direction);
+void Py_IncRef(PyObject *object);
 void Py_DecRef(PyObject *object);
 
 /* Each frame that passes here takes room on the C stack, which Python 3.12 also counts. So in a
@@ -38,6 +39,8 @@ static struct watch {
     size_t path_at, first_line_at, flags_at; /* in a code object */
 } watch;
 static int depth;
+enum { OTHER_PATHS = 509 };
+static PyObject *other_paths[OTHER_PATHS]; /* some of those that are not the project's */
 
 static evaluator evaluate;
 
@@ -70,12 +73,19 @@ static void note_code(const char *code)
     if (!(*(const int *)(code + watch.flags_at) & IS_FUNCTION))
         return;
     PyObject *path = *(PyObject *const *)(code + watch.path_at);
+    PyObject **other = &other_paths[((uintptr_t)path >> 4) % OTHER_PATHS];
+    if (*other == path)
+        return;
     PyObject *number = PyDict_GetItemWithError(watch.numbers, path);
-    if (number)
+    if (number) {
         note((uint64_t)PyLong_AsLong(number) << 32 |
              *(const uint32_t *)(code + watch.first_line_at));
-    else if (PyUnicode_Tailmatch(path, watch.root, 0, PTRDIFF_MAX, -1))
+    } else if (PyUnicode_Tailmatch(path, watch.root, 0, PTRDIFF_MAX, -1)) {
         watch.entered->is_whole = false;
+    } else if (!*other) {
+        Py_IncRef(path); /* for good, so that no other path gets its address */
+        *other = path;
+    }
 }
 
 static PyObject *evaluate(void *thread, PyObject **frame, int throws)

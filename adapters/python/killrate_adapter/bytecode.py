@@ -7,6 +7,7 @@ import os
 from _imp import _fix_co_filename  # type: ignore[attr-defined]
 from importlib.util import source_hash
 from types import CodeType
+from typing import Callable
 
 
 class SharedCode:
@@ -16,13 +17,18 @@ class SharedCode:
         self._folder, self._writes = folder, writes
 
     def compile(self, path: str, source: bytes) -> CodeType:
-        kept = os.path.join(self._folder, f"{source_hash(source).hex()}.code")
+        return self.get(
+            path, source, "code", lambda: compile(source, path, "exec", dont_inherit=True)
+        )
+
+    def get(self, path: str, source: bytes, kind: str, make: Callable[[], CodeType]) -> CodeType:
+        kept = os.path.join(self._folder, f"{source_hash(source).hex()}.{kind}")
         try:
             with open(kept, "rb") as file:
                 code: CodeType = marshal.loads(file.read())
             _fix_co_filename(code, path)
         except (OSError, EOFError):
-            code = compile(source, path, "exec", dont_inherit=True)
+            code = make()
             if self._writes:
                 with open(kept, "wb") as file:
                     file.write(marshal.dumps(code))

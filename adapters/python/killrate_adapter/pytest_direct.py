@@ -40,7 +40,7 @@ _PASSIVE_PLUGINS = (
     "pytest_asyncio.",
 )
 _ACTIVE_MARKS = {"skip", "skipif", "xfail", "filterwarnings", "asyncio", "anyio"}
-_PLAIN_BUILTINS = {"doctest_namespace", "monkeypatch", "pytestconfig", "request"}
+_PLAIN_BUILTINS = {"capsys", "doctest_namespace", "monkeypatch", "pytestconfig", "request"}
 # These run without their `setup`.
 _SELF_STANDING = (
     pytest.Function,
@@ -173,6 +173,7 @@ class Direct:
     def __init__(self, session: Any) -> None:
         self._session, config = session, session.config
         self._plans: dict[Any, Plan | None] = {}
+        self._first_plans: dict[Any, Plan | None] = {}
         self._packages: dict[Any, list[ModuleType] | None] = {}
         self._collectors = [
             getattr(unraisableexception, "collect_unraisable", None),
@@ -211,9 +212,18 @@ class Direct:
     def plan(self, item: Any) -> Plan | None:
         if item not in self._plans:
             self._plans[item] = (
-                self._make_plan(item) if self._usable and _is_ordinary(item) else None
+                self._plan_case(item) if self._usable and _is_ordinary(item) else None
             )
         return self._plans[item]
+
+    def _plan_case(self, item: Any) -> Plan | None:
+        """The cases of one function differ only in what they are given."""
+        params = getattr(getattr(item, "callspec", None), "params", {})
+        key = (id(item._fixtureinfo), *params)
+        if key not in self._first_plans:
+            self._first_plans[key] = self._make_plan(item)
+        first = self._first_plans[key]
+        return first and Plan({name: params.get(name) for name in first.given}, *first[1:])
 
     def _make_plan(self, item: Any) -> Plan | None:
         given: dict[str, Any] = {}

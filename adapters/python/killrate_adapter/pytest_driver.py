@@ -19,6 +19,7 @@ from .pytest_direct import Direct
 from .pytest_items import Items
 from .pytest_narrow import Narrow
 from .pytest_parameters import find_shifting, order_sets
+from .pytest_rewriting import rewrite_once, rewrite_only
 from .seeding import steady_hypothesis
 from .server import Server
 
@@ -36,17 +37,6 @@ def _drop_tracebacks() -> None:
     """Writing them out is most of what a failure costs."""
     for kind, name in ((nodes.Node, "_repr_failure_py"), (DoctestItem, "repr_failure")):
         setattr(kind, name, lambda *_, **__: "failed")
-
-
-def _rewrite_only(tests: list[str], test_files: list[str]) -> None:
-    """Rewriting assertions is most of a load, and is wasted on files that are only listed."""
-    wanted = {os.path.basename(test.partition("::")[0]) for test in tests}
-    listed = set(map(os.path.basename, test_files)) - wanted
-    hook: Any = rewrite.AssertionRewritingHook
-    should_rewrite = hook._should_rewrite
-    hook._should_rewrite = lambda self, name, path, state: (
-        os.path.basename(path) not in listed and should_rewrite(self, name, path, state)
-    )
 
 
 class Plugin:
@@ -209,7 +199,8 @@ def main(server: Server) -> None:
     if server.loader:
         arguments.append("--assert=plain")
     elif server.mode == "suite":
-        _rewrite_only(spec["load"]["tests"], spec["learnt"].get("test_files", []))
+        rewrite_once(server.shared_code)
+        rewrite_only(spec["load"]["tests"], spec["learnt"].get("test_files", []))
     sys.argv[:] = ["pytest", *spec["args"]]
     sys.path.insert(0, spec["root"])  # as `python -m pytest` does
     watch_expectations()

@@ -110,8 +110,10 @@ class Server:
         self.shared_folder: str = os.path.dirname(spec["learnt_file"])  # among all workers
         self.databases: Databases | None = None
         self._database_use = DatabaseUse() if spec["learns"] else None
-        shared = SharedCode(self.shared_folder, writes=self.mode == "suite")
-        self.loader = Loader(spec["top"], shared) if self.forks or spec["load"]["trace"] else None
+        self.shared_code = SharedCode(self.shared_folder, writes=self.mode == "suite")
+        self.loader = (
+            Loader(spec["top"], self.shared_code) if self.forks or spec["load"]["trace"] else None
+        )
         self.own_time = OwnTime(spec["learns"])
         self.own_time.watch(SourceFileLoader, "source_to_code")
         self.own_time.watch(self.loader, "_compile")
