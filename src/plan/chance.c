@@ -20,25 +20,17 @@
 #define SAME_LINE_AS_A_MISS 0.5
 #define SAME_FUNCTION_AS_A_MISS 0.85
 #define SAME_OPERATOR_AS_A_MISS 0.8
-/* For a name that is bound at load, if the test has code enough of its own to be about. */
-#define NAMED_BESIDE_CODE 0.05
+/* For a mutant that needs a load, if the test has code enough of its own to be about. */
+#define LOAD_BESIDE_CODE 0.05
 /* What the share of words, above that of the chosen cells, adds to the logarithm of the chance. */
 #define SHARED_WORDS 2.5
 /* A mutant that ends one test in an error mostly does so in the others. */
 #define MISSES_IN_AN_ERROR 4
 #define ERRORS_IN_A_LOAD_ERROR 4
-/* Siblings are tests of one function, with other parameters or in other classes. They mostly kill
- * and miss the same mutants. */
-#define KILLED_BY_SIBLING 0.8
-#define MISSED_BY_SIBLING 0.4
-/* For each mutant that a sibling has killed and the test itself has missed. */
-#define UNLIKE_SIBLINGS 0.3
-/* The first kill among siblings shows the way to this share of the others. */
-#define FOLLOWING_SHARE 0.25
 /* Where each sibling has a load mutant of its own, those are mostly of one operator. */
 #define OPERATOR_KILLED_BY_SIBLING 0.6
-/* So many misses of siblings that have no kill halve the chance; the second number is for loads. */
-static const double sibling_misses[2] = { 15, 2 };
+/* Words then count this much of what they would. */
+#define WORDS_AFTER_SIBLING (1.0 / 3)
 /* The long search of a hollow test says nothing of a kind. */
 #define TELLING_TRIES 6
 
@@ -66,16 +58,7 @@ struct branch {
     uint32_t first;                         /* the next mutant, taken to lie in the branch */
 };
 
-struct siblings {
-    uint32_t without_kill;
-    struct ids killed, missed; /* mutants, in cells that were chosen */
-    /* The second of each is for mutants that need a load. */
-    uint32_t misses[2];                         /* since the last kill */
-    const struct operator_odds *last_killed[2]; /* NULL before the first kill */
-};
-
 struct chances {
-    struct siblings **siblings;       /* for each test */
     struct operator_odds **operators; /* for each mutant */
     double *nearness;                 /* likewise */
     struct branch *branches;          /* likewise */
@@ -103,39 +86,6 @@ static uint32_t hash_function(const char *name)
     return hash_word(name, name + strlen(name));
 }
 
-static struct siblings **find_siblings(struct arena *arena, const struct matrix *matrix)
-{
-    struct siblings **siblings = ARENA_ARRAY(arena, struct siblings *, matrix->tests.count);
-    struct map first_of_function = { 0 };
-    for (uint32_t t = 0; t < matrix->tests.count; t++) {
-        const struct test *test = &matrix->tests.items[t];
-        const char *place =
-            test->line ? arena_printf(arena, "%s:%u", test->file, test->line) : test->id;
-        uint32_t first = map_get(&first_of_function, place);
-        siblings[t] = first == NOT_FOUND ? ARENA_NEW(arena, struct siblings) : siblings[first];
-        if (first == NOT_FOUND)
-            map_put(arena, &first_of_function, place, t);
-        siblings[t]->without_kill++;
-    }
-    return siblings;
-}
-
-bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b)
-{
-    return plan->chances->siblings[a] == plan->chances->siblings[b];
-}
-
-bool chance_follows_siblings(const struct plan *plan, uint32_t t, uint32_t m)
-{
-    return !plan->tests[t].unlike_siblings && ids_contain(plan->chances->siblings[t]->killed, m);
-}
-
-uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t t)
-{
-    const struct siblings *siblings = plan->chances->siblings[t];
-    return siblings->last_killed[true] ? siblings->without_kill : 0;
-}
-
 static struct branch find_branch(const struct matrix *matrix, uint32_t m)
 {
     const struct mutant *mutants = matrix->mutants.items;
@@ -159,7 +109,6 @@ void chance_begin(struct plan *plan)
     struct arena *arena = plan->arena;
     struct chances *chances = plan->chances = ARENA_NEW(arena, struct chances);
     struct map first_of_operator[2] = { 0 };
-    chances->siblings = find_siblings(arena, matrix);
     chances->operators = ARENA_ARRAY(arena, struct operator_odds *, matrix->mutants.count);
     chances->nearness = ARENA_ARRAY(arena, double, matrix->mutants.count);
     chances->branches = ARENA_ARRAY(arena, struct branch, matrix->mutants.count);
@@ -212,6 +161,14 @@ static double blend(struct odds odds, double guess)
     return (odds.hits + (guess < 0.9 ? guess : 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
 }
 
+/* Whether the last mutant with a load that a sibling has killed is of this one's operator. */
+static bool is_like_siblings_load(const struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct mutant *last = siblings_last_load(plan, t);
+    return last && plan->chances->operators[last - plan->matrix->mutants.items] ==
+                       plan->chances->operators[m];
+}
+
 /* From what tests have done to the mutant, and to others of its kind. */
 static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
 {
@@ -233,9 +190,9 @@ static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
     if (is_named)
         chance = fmax(chance, KILLS_A_NAMED / (sqrt((double)own_namesakes(plan->own_index, m)) +
                                                mutant->named_misses));
-    if (odds->loads && plan->chances->siblings[t]->last_killed[true] == odds && !mutant->tried)
+    if (odds->loads && is_like_siblings_load(plan, t, m) && !mutant->tried)
         chance = fmax(chance, OPERATOR_KILLED_BY_SIBLING);
-    return chance * (odds->loads && plan->can.searches && !own->runs_few ? NAMED_BESIDE_CODE : 1);
+    return chance * (odds->loads && plan->can.searches && !own->runs_few ? LOAD_BESIDE_CODE : 1);
 }
 
 /* From 0 to nearly 1, for the mutant that shares most words with the test. */
@@ -249,13 +206,13 @@ static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
     const struct chances *chances = plan->chances;
     const struct own *own = own_of(plan, t);
     struct branch branch = chances->branches[m];
-    /* Where the test does not execute the mutant, words are all that ties the two. They count for
-     * less once a sibling has shown the operator. */
-    if (chances->operators[m]->loads && plan->can.searches && !ids_contain(own->executed, m))
-        return exp((words_shared(plan->words, t, m) - own->most_shared) /
-                   (chances->siblings[t]->last_killed[true] == chances->operators[m] ? 3 : 1)) *
-               (ids_contain(chances->names[t], chances->words[m][WORD_CHANGED]) ? CHANGES_A_NAME
-                                                                                : 1);
+    /* Where the test does not execute the mutant, words are all that ties the two. */
+    if (chances->operators[m]->loads && plan->can.searches && !ids_contain(own->executed, m)) {
+        double behind = own->most_shared - words_shared(plan->words, t, m);
+        bool changes_name = ids_contain(chances->names[t], chances->words[m][WORD_CHANGED]);
+        return exp(-behind * (is_like_siblings_load(plan, t, m) ? WORDS_AFTER_SIBLING : 1)) *
+               (changes_name ? CHANGES_A_NAME : 1);
+    }
     double usual = chances->shared_sum / (chances->shared_count + 1);
     return exp(SHARED_WORDS * (share_of_words(plan, t, m) - usual)) *
            (branch.operator ? branch.operator->factors[ids_contain(own->executed, branch.first)]
@@ -281,20 +238,9 @@ static double factor_of_misses(const struct plan *plan, uint32_t t, uint32_t m)
 
 double chance_of_kill(struct plan *plan, uint32_t t, uint32_t m)
 {
-    const struct siblings *siblings = plan->chances->siblings[t];
-    bool loads = plan->chances->operators[m]->loads;
     double chance = chance_by_results(plan, t, m) * factor_of_code(plan, t, m);
-    double misses = fmax(0, (double)siblings->misses[loads] - plan->tests[t].tries * !loads);
-    if (ids_contain(siblings->killed, m))
-        chance = fmax(chance, KILLED_BY_SIBLING * (loads ? 1.0 / plan->mutants[m].tried : 1)) *
-                 pow(UNLIKE_SIBLINGS, plan->tests[t].unlike_siblings);
-    else
-        chance /= 1 + misses / sibling_misses[loads];
-    double followers = siblings->last_killed[loads] ? 0
-                       : loads                      ? sqrt(siblings->without_kill)
-                                                    : FOLLOWING_SHARE * siblings->without_kill;
-    return fmin(chance, 1) * factor_of_misses(plan, t, m) *
-           (ids_contain(siblings->missed, m) ? MISSED_BY_SIBLING : fmax(1, followers));
+    return siblings_adjust(plan, t, m, plan->chances->operators[m]->loads, chance) *
+           factor_of_misses(plan, t, m);
 }
 
 void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcome, bool chosen)
@@ -304,11 +250,10 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
     struct operator_odds *odds = plan->chances->operators[m];
     /* A load is for a batch of tests, and has paid if any of them kills. */
     bool is_first_kill = odds->loads && killed && !mutant->killed;
-    struct siblings *siblings = plan->chances->siblings[t];
     bool is_named = ids_contain(own_of(plan, t)->named, m);
     /* Siblings that follow each other's loads say little of other tests. */
     if (chosen && (!mutant->tried || is_first_kill) && plan->tests[t].tries < TELLING_TRIES &&
-        !(odds->loads && siblings->last_killed[true])) {
+        !(odds->loads && siblings_last_load(plan, t))) {
         struct odds *kinds[] = { &odds->all, &odds->by_mention[mentions_of(plan, t, m, is_named)],
                                  &plan->chances->by_load[odds->loads] };
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -316,16 +261,8 @@ void chance_learn(struct plan *plan, uint32_t t, uint32_t m, enum outcome outcom
         plan->chances->shared_sum += share_of_words(plan, t, m);
         plan->chances->shared_count++;
     }
-    if (chosen) {
-        plan->tests[t].unlike_siblings += !killed && ids_contain(siblings->killed, m);
-        /* Those that share a load miss it once. */
-        bool is_news =
-            !odds->loads || !(ids_contain(siblings->missed, m) || ids_contain(siblings->killed, m));
-        ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
-        siblings->misses[odds->loads] = killed ? 0 : siblings->misses[odds->loads] + is_news;
-        siblings->last_killed[odds->loads] = killed ? odds : siblings->last_killed[odds->loads];
-        siblings->without_kill -= killed && siblings->without_kill;
-    }
+    if (chosen)
+        siblings_learn(plan, t, m, odds->loads, killed);
     mutant->tried++;
     mutant->killed += killed;
     uint32_t errors = outcome == OUTCOME_LOAD_ERROR ? ERRORS_IN_A_LOAD_ERROR

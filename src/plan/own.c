@@ -344,18 +344,19 @@ static struct own own_by_lines(struct arena *arena, struct own_index *index, uin
 struct own own_find(struct arena *arena, struct own_index *index, uint32_t test)
 {
     struct trace trace = reach_trace(index->reach, test);
-    if (!trace.quality || trace.anything || !abilities_trace(&index->can))
-        return (struct own){ .executed = index->all,
-                             .mutants = index->all,
-                             .in_shared_setup = index->all,
-                             .left_out = index->matrix->left_out.count > 0 };
-    struct own own = index->can.trace_lines || index->can.trace_sites
-                         ? own_by_lines(arena, index, test, trace)
-                         : own_by_files(arena, index, test);
+    bool is_told = trace.quality && !trace.anything && abilities_trace(&index->can);
+    struct own own = { .executed = index->all,
+                       .mutants = index->all,
+                       .in_shared_setup = index->all,
+                       .left_out = index->matrix->left_out.count > 0 };
+    if (is_told)
+        own = index->can.trace_lines || index->can.trace_sites
+                  ? own_by_lines(arena, index, test, trace)
+                  : own_by_files(arena, index, test);
     for (size_t i = 0; i < own.mutants.count; i++)
         own.most_shared =
             fmax(own.most_shared, words_shared(index->words, test, own.mutants.items[i]));
-    for (size_t i = 0; i < own.executed.count; i++)
+    for (size_t i = 0; is_told && i < own.executed.count; i++)
         index->executors[own.executed.items[i]]++;
     return own;
 }

@@ -23,13 +23,14 @@ struct test_state {
         red_repeat; /* for `admit`: one in a fork, until that is known to be its own fault */
     /* Seeking its verdict. */
     uint32_t tries, recent[RECENT_TRIES];
-    struct ids searched;      /* the mutants that it did not kill in a search */
-    uint32_t unlike_siblings; /* its misses of mutants that a sibling had killed */
-    uint32_t unclear;         /* searches in which it was red without the mutant too */
-    double search_overrun_ms; /* what its last miss took beyond its own time */
-    bool waits_for_load;      /* none of its open cells is cheap */
-    bool waits_for_mutant;    /* one that it could meet was with another worker */
-    double value;             /* of its next task, in verdicts a millisecond; 0 if there is none */
+    struct siblings *siblings; /* the same for all of them */
+    struct ids searched;       /* the mutants that it did not kill in a search */
+    uint32_t unlike_siblings;  /* its misses of mutants that a sibling had killed */
+    uint32_t unclear;          /* searches in which it was red without the mutant too */
+    double search_overrun_ms;  /* what its last miss took beyond its own time */
+    bool waits_for_load;       /* none of its open cells is cheap */
+    bool waits_for_mutant;     /* one that it could meet was with another worker */
+    double value;              /* of its next task, in verdicts a millisecond; 0 if there is none */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -213,18 +214,23 @@ enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 
 /* chance.c */
 void chance_begin(struct plan *plan);
-/* Whether one test function stands behind both. */
-bool chance_are_siblings(const struct plan *plan, uint32_t a, uint32_t b);
-/* Whether a sibling has killed the mutant, and the test has never missed such a one. */
-bool chance_follows_siblings(const struct plan *plan, uint32_t test, uint32_t mutant);
-/* How many tests of its function lack a kill, if one of them has killed a mutant that needs a load.
- */
-uint32_t chance_siblings_to_load(const struct plan *plan, uint32_t test);
 /* Raised above the true chance where a kill would show the way to many siblings. */
 double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 /* `chosen` says that the cell was run for the test's own verdict. */
 void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,
                   bool chosen);
+
+/* siblings.c: what the tests of one function tell of each other. */
+void siblings_begin(struct plan *plan);
+/* Whether a sibling has killed the mutant, and the test has never missed such a one. */
+bool siblings_lead_to(const struct plan *plan, uint32_t test, uint32_t mutant);
+/* The last mutant that one of them has killed and that needs a load; NULL if there is none. */
+const struct mutant *siblings_last_load(const struct plan *plan, uint32_t test);
+/* How many of them lack a kill, if there is such a mutant. */
+uint32_t siblings_to_load(const struct plan *plan, uint32_t test);
+double siblings_adjust(const struct plan *plan, uint32_t test, uint32_t mutant, bool loads,
+                       double chance);
+void siblings_learn(struct plan *plan, uint32_t test, uint32_t mutant, bool loads, bool killed);
 
 /* draws.c: cells drawn uniformly, from which rates are estimated. */
 /* For tests with fewer than `wanted` draws, in batches of at most `most`. */

@@ -242,7 +242,7 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
 
     /* Until its trace is exact, each kill at load takes another load for its control. */
     if (plan->tests[t].waits_for_load && profile->quality != TRACE_EXACT && plan->can.searches &&
-        (own->shows_none || chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS))
+        (own->shows_none || siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS))
         best = (struct step){ .kind = TASK_LONE, .value = best.value };
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
@@ -303,6 +303,7 @@ void verdicts_begin(struct plan *plan)
         for (size_t k = 0; k < mutants.count; k++)
             plan->mutants[mutants.items[k]].owners++;
     }
+    siblings_begin(plan);
     chance_begin(plan);
     forecast_rows(plan);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
@@ -326,13 +327,12 @@ static struct ids batch_for_cells(struct arena *arena, struct plan *plan, uint32
     for (size_t i = 0; room && i < plan->usable.count; i++) {
         uint32_t other = plan->usable.items[i];
         const struct test_state *state = &plan->tests[other];
-        bool comes =
-            !plan->can.isolate ||
-            (!state->busy && state->value > 0 && !state->kills &&
-             ((loads && !plan->can.shortcuts) ||
-              (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
-             ids_contain(own_of(plan, other)->mutants, m) &&
-             (loads || !own_of(plan, other)->too_few || chance_follows_siblings(plan, other, m)));
+        bool comes = !plan->can.isolate ||
+                     (!state->busy && state->value > 0 && !state->kills &&
+                      ((loads && !plan->can.shortcuts) ||
+                       (is_neighbour(plan, t, other) && !estimate_is_slow(plan, other))) &&
+                      ids_contain(own_of(plan, other)->mutants, m) &&
+                      (loads || !own_of(plan, other)->too_few || siblings_lead_to(plan, other, m)));
         if (comes && other != t && cell_is_open(plan, m, other) &&
             estimate_test_ms(plan, other) < room_ms) {
             room_ms -= estimate_test_ms(plan, other);
@@ -350,7 +350,7 @@ static bool will_need_lone_run(struct plan *plan, uint32_t t)
     const struct own *own = own_of(plan, t);
     return profile->quality != TRACE_EXACT && seeks_verdict(plan, t) &&
            (profile->suspect || own->shows_none ||
-            chance_siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS ||
+            siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS ||
             (chance_of_hollow(plan, t) > 0.5 && !own->too_few));
 }
 
@@ -457,7 +457,7 @@ static void revalue_siblings(struct plan *plan, uint32_t t)
     uint32_t count = (uint32_t)plan->matrix->tests.count;
     for (uint32_t step = 1, left = REVALUED_SIBLINGS; step < count && left; step++) {
         uint32_t other = (t + step) % count;
-        if (!chance_are_siblings(plan, t, other) || plan->tests[other].kills)
+        if (plan->tests[other].siblings != plan->tests[t].siblings || plan->tests[other].kills)
             continue;
         revalue(plan, other);
         left--;
