@@ -17,6 +17,8 @@
 #define NOT_OWN 0.25
 #define SEARCHED 0.02
 #define NO_CHANCE 1e-6
+/* A factor on a load beside a search. One that is red takes further loads, for its control. */
+#define LOAD_WORTH 0.4
 /* Of the tests that share a load, this share has a chance as good as the first's. */
 #define JOINT_SHARE 0.6
 /* What a clean run that a test waits for is worth, in verdicts. */
@@ -129,6 +131,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
              blunt = plan->matrix->mutants.items[m].blunt;
         double chance =
             blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
+        chance *= plan->can.searches && estimate_loads(plan, m) ? LOAD_WORTH : 1;
         struct step step = { .kind = TASK_CELLS,
                              .mutant = m,
                              .value = chance / (test_ms + (ms - test_ms) / sharers),
