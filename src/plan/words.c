@@ -25,7 +25,7 @@ struct mutant_words {
 struct words {
     struct arena *arena;
     struct map numbers;
-    LIST_OF(double) rarity;
+    double *rarity;
     struct test_words *tests;
     struct mutant_words *mutants;
     uint32_t current; /* the test that `weights` are of */
@@ -57,9 +57,8 @@ static bool add_words(struct words *words, const char *text, size_t size, bool l
     for (const char *at = text; (at = next_word(at, text + size, word));) {
         uint32_t number = map_get(&words->numbers, word);
         if (number == NOT_FOUND && learns) {
-            number = (uint32_t)words->rarity.count;
+            number = (uint32_t)words->numbers.count;
             map_put(words->arena, &words->numbers, arena_strdup(words->arena, word), number);
-            LIST_PUSH(words->arena, &words->rarity, 0);
         }
         all_known &= number != NOT_FOUND;
         if (number != NOT_FOUND)
@@ -81,12 +80,14 @@ static void read_tests(struct words *words, const struct matrix *matrix)
         own->all = ids_copy(words->arena, own->in_name);
         if (test->names)
             add_words(words, test->names, strlen(test->names), true, &own->all);
-        for (size_t i = 0; i < own->all.count; i++)
-            words->rarity.items[own->all.items[i]]++;
     }
+    words->rarity = ARENA_ARRAY(words->arena, double, words->numbers.count);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        for (size_t i = 0; i < words->tests[t].all.count; i++)
+            words->rarity[words->tests[t].all.items[i]]++;
     double count = (double)matrix->tests.count + 1;
-    for (size_t i = 0; i < words->rarity.count; i++)
-        words->rarity.items[i] = log(count / (1 + words->rarity.items[i])) / log(count);
+    for (size_t i = 0; i < words->numbers.count; i++)
+        words->rarity[i] = log(count / (1 + words->rarity[i])) / log(count);
 }
 
 static const char *line_start(const char *source, const char *at)
@@ -157,7 +158,7 @@ struct words *words_new(const struct matrix *matrix)
                         .mutants = ARENA_ARRAY(arena, struct mutant_words, matrix->mutants.count),
                         .current = NOT_FOUND };
     read_tests(words, matrix);
-    words->weights = ARENA_ARRAY(arena, double, words->rarity.count);
+    words->weights = ARENA_ARRAY(arena, double, words->numbers.count);
     const struct edit *last = NULL;
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
@@ -180,7 +181,7 @@ static void turn_to(struct words *words, uint32_t t)
     const struct test_words *test = &words->tests[words->current = t];
     for (size_t i = 0; i < test->all.count; i++)
         words->weights[test->all.items[i]] =
-            words->rarity.items[test->all.items[i]] *
+            words->rarity[test->all.items[i]] *
             (ids_contain(test->in_name, test->all.items[i]) ? NAME_TIMES : 1);
 }
 
