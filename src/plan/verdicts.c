@@ -128,17 +128,17 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         double sharers =
             in_file > 1 && owners > 1 ? 1 + JOINT_SHARE * (fmin(in_file, owners) - 1) : 1;
         bool searched = ids_contain(plan->tests[t].searched, m),
-             blunt = plan->matrix->mutants.items[m].blunt;
+             blunt = plan->matrix->mutants.items[m].blunt, loads = estimate_loads(plan, m);
         double chance =
             blunt ? NO_CHANCE : factor * chance_of_kill(plan, t, m) * (searched ? SEARCHED : 1);
-        chance *= plan->can.searches && estimate_loads(plan, m) ? LOAD_WORTH : 1;
+        chance *= plan->can.searches && loads ? LOAD_WORTH : 1;
         struct step step = { .kind = TASK_CELLS,
                              .mutant = m,
                              .value = chance / (test_ms + (ms - test_ms) / sharers),
                              .skips_hangs = plan->can.keeps_files && !searched };
         offer(best_cell, step);
         /* What clean set-up has left in the fork of a search would hide the mutant. */
-        step.search = test_searches && !searched && !estimate_loads(plan, m) &&
+        step.search = test_searches && !searched && !loads &&
                       !(own->too_few && ids_contain(own->in_shared_setup, m));
         if (step.search)
             step.value = chance / estimate_search_ms(plan, m, t);
