@@ -10,6 +10,8 @@
 /* Rechecks take at most this share of a worker's time, and come at most this often. */
 #define RECHECK_SHARE 0.02
 #define LEAST_PAUSE_MS 1000
+/* A test that takes this long is half as welcome in a recheck. */
+#define QUICK_TEST_MS 20
 
 enum {
     SAMPLE_TESTS = 4,
@@ -72,6 +74,14 @@ static struct task recheck_task(const struct plan *plan, uint32_t worker, struct
                           .loads = plan->recheck->workers[worker].loaded && !plan->can.shortcuts };
 }
 
+/* A test that may meet such state tells the most, whatever it costs. */
+static double sample_value(const struct plan *plan, const struct watched_test *tests, uint32_t t)
+{
+    return clean_may_meet_state(plan->clean, t)
+               ? tests[t].reds
+               : tests[t].reds / (1 + estimate_test_ms(plan, t) / QUICK_TEST_MS);
+}
+
 /* Those that have been red most often in a row, as a sample of the worker's latest work. With
  * `all`, also any that may meet such state. */
 static struct ids choose_unchecked(struct arena *arena, struct plan *plan, uint32_t worker,
@@ -86,7 +96,8 @@ static struct ids choose_unchecked(struct arena *arena, struct plan *plan, uint3
     while (has_worked && unchecked.count && chosen.count < SAMPLE_TESTS) {
         uint32_t most = *unchecked.items;
         for (size_t i = 1; i < unchecked.count; i++)
-            most = tests[unchecked.items[i]].reds > tests[most].reds ? unchecked.items[i] : most;
+            if (sample_value(plan, tests, unchecked.items[i]) > sample_value(plan, tests, most))
+                most = unchecked.items[i];
         ids_remove(&unchecked, most);
         LIST_PUSH(arena, &chosen, most);
     }

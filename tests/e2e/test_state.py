@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 import subprocess
 import time
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -229,6 +230,25 @@ def test_a_run_in_order_starts_with_the_first_test_that_leaves_something(project
     assert set(matrix.statuses().values()) == {"survived"}
     runs = log.read_text().split()
     assert runs.count("after") == runs.count("before") + 1  # for `note`, and not for `quiet`
+
+
+def test_a_slow_test_that_starts_the_runs_in_order_meets_a_survivor_once(project):
+    log = project.temp / "runs"
+    source = "seen = []\ndef note():\n    len([2, 3, 4, 5, 6, 7, 8, 9])\n    seen.append(1)\n"
+    tests = f"""
+        import lib, time
+        def test_slow():
+            time.sleep(0.15)
+            lib.note()
+            print(hash(lib.note.__code__), file=open("/proc/self/root{log}", "a"))
+        def test_after(): assert lib.seen in ([], [1])
+        """
+    project.write({"lib.py": source, "test_a.py": tests})
+    matrix = project.measure("--operators", "number", "--audit", "0", "--jobs", "1")
+    statuses = sorted(matrix.statuses().values())
+    assert statuses[:-1] == ["survived"] * (len(statuses) - 1) and statuses[-1] == "unknown"
+    runs = Counter(Counter(log.read_text().split()).values())
+    assert runs[2] <= 2 < len(statuses) - 4  # the first survivor runs it twice
 
 
 SHARED_ITEMS = {

@@ -16,6 +16,7 @@ from .checks import describe
 from .expectations import watch_expectations
 from .pytest_bare import Bare
 from .pytest_direct import Direct
+from .pytest_fixture_search import skip_classes_without_fixtures
 from .pytest_items import Items
 from .pytest_narrow import Narrow
 from .pytest_parameters import find_shifting, order_sets
@@ -88,6 +89,8 @@ class Plugin:
             fixtures.reorder_items = list  # type: ignore[assignment]  # each request has its order
             narrow = Narrow(spec["root"], self._server.load, spec["learnt"])
             self._bare = narrow.bare
+            if self._server.load["direct"]:
+                skip_classes_without_fixtures(session)
             config.pluginmanager.register(narrow, "killrate-narrow")
             config.args = narrow.arguments(config.args)
         elif files:

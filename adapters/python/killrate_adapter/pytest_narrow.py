@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import Any, Generator
 
 import pytest
@@ -51,6 +52,24 @@ class Narrow:
         collectors = (yield).get_result()
         if str(file_path) not in self._doctests:
             collectors[:] = [each for each in collectors if type(each) is not DoctestModule]
+        for each in collectors:
+            if type(each) is pytest.Module and self._were_bare and not self._all_names:
+                each.collect = partial(self._collect_module, each)  # type: ignore[method-assign]
+
+    def _find_bare(self, module: Any, name: str, value: Any) -> list[Bare] | None:
+        tests = self._by_holder.get(f"{module.nodeid}::{name}")
+        is_bare = tests and self._were_bare.issuperset(tests)
+        return find_bare(module, name, value, tests) if tests and is_bare else None
+
+    def _collect_module(self, module: Any) -> Any:
+        """Where all tests are bare, pytest need not look at each name for fixtures and tests."""
+        prefix, values = f"{module.nodeid}::", vars(module.obj)
+        names = [holder[len(prefix) :] for holder in self._by_holder if holder.startswith(prefix)]
+        found = [self._find_bare(module, name, values.get(name)) for name in names]
+        if not (found and all(found)) or "__test__" in values:
+            return pytest.Module.collect(module)
+        self.bare.update((bare.nodeid, bare) for each in found for bare in each or ())
+        return []
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: Any) -> list[Any] | None:
@@ -58,8 +77,6 @@ class Narrow:
             return None
         if name not in self._names:
             return []
-        tests = self._by_holder.get(f"{collector.nodeid}::{name}")
-        is_bare = tests and self._were_bare.issuperset(tests)
-        found = find_bare(collector, name, obj, tests) if tests and is_bare else None
+        found = self._find_bare(collector, name, obj)
         self.bare.update((bare.nodeid, bare) for bare in found or ())
         return [] if found else None
