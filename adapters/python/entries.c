@@ -1,6 +1,7 @@
-/* Notes which of the project's functions are entered, at a cost that every run on a mutant can
- * bear. It is the interpreter's frame evaluator (PEP 523), and hands each frame on to the usual
- * one. It is built with native.c, and likewise needs no header and no libc. See entries.py. */
+/* Notes which of the project's functions are entered, and how often, at a cost that every run on a
+ * mutant can bear. It is the interpreter's frame evaluator (PEP 523), and hands each frame on to
+ * the usual one. It is built with native.c, and likewise needs no header and no libc. See
+ * entries.py. */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,6 +23,7 @@ ptrdiff_t PyUnicode_Tailmatch(PyObject *text, PyObject *part, ptrdiff_t start, p
                               int direction);
 void Py_IncRef(PyObject *object);
 void Py_DecRef(PyObject *object);
+int raise(int signal) IF_PRESENT;
 
 /* Each frame that passes here takes room on the C stack, which Python 3.12 also counts. So in a
  * deep recursion the watch ends. */
@@ -37,8 +39,10 @@ static struct watch {
     struct entered *entered;
     PyObject *numbers, *root; /* of files, by their paths; and what those start with */
     size_t path_at, first_line_at, flags_at; /* in a code object */
+    size_t hang_signal;
 } watch;
 static int depth;
+static uint64_t calls, most_calls;
 enum { OTHER_PATHS = 509 };
 static PyObject *other_paths[OTHER_PATHS]; /* some of those that are not the project's */
 
@@ -80,6 +84,8 @@ static void note_code(const char *code)
     if (number) {
         note((uint64_t)PyLong_AsLong(number) << 32 |
              *(const uint32_t *)(code + watch.first_line_at));
+        if (++calls == most_calls && raise)
+            raise((int)watch.hang_signal);
     } else if (PyUnicode_Tailmatch(path, watch.root, 0, PTRDIFF_MAX, -1)) {
         watch.entered->is_whole = false;
     } else if (!*other) {
@@ -114,9 +120,12 @@ void killrate_entries_open(const struct watch *given)
     watch = *given;
 }
 
-/* Forgets what was entered. The evaluator of a debugger or a compiler stays in place. */
-void killrate_entries_begin(void)
+/* Forgets what was entered. The evaluator of a debugger or a compiler stays in place. The
+ * process gets the hang signal at `most` calls, unless that is 0. */
+void killrate_entries_begin(unsigned most)
 {
+    calls = 0;
+    most_calls = most;
     if (evaluates_with(_PyEval_EvalFrameDefault))
         _PyInterpreterState_SetEvalFrameFunc(PyInterpreterState_Main(), evaluate);
     for (size_t i = 0; i < SLOTS; i++)
@@ -125,12 +134,19 @@ void killrate_entries_begin(void)
     watch.entered->is_whole = evaluates_with(evaluate);
 }
 
+/* Since `begin`; 0 if some may be missing. */
+uint64_t killrate_entries_calls(void)
+{
+    return watch.entered->is_whole ? calls : 0;
+}
+
 /* Each function since `begin` as 16 hexadecimal digits; NULL if any may be missing, or if they have
  * been taken already. `own` says that this process was the one at work. */
 const char *killrate_entries_take(bool own)
 {
     static char text[SLOTS * 16 + 1];
     char *end = text;
+    most_calls = 0;
     if (!watch.entered->is_whole)
         return NULL;
     watch.entered->is_whole = false;

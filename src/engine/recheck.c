@@ -77,7 +77,7 @@ static bool try_in_suite(struct engine *engine, struct worker *worker, struct ta
 bool recheck_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
     struct trial first = as_for_cells(
-        engine, task->tests, engine->suite.can.shortcuts ? ISOLATION_ALONE : ISOLATION_SHARED);
+        engine, task->tests, engine->suite.can.keeps_files ? ISOLATION_ALONE : ISOLATION_SHARED);
     task->failing = task->tests;
     bool ok = keep_failing(engine, worker, &first, task, err), any_red = false;
     task->results = first.results;

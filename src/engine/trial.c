@@ -188,6 +188,7 @@ static struct job job_for(struct attempt *attempt)
         .search = trial->search,
         .keeps_setup = trial->keeps_setup,
         .skips_hangs = trial->skips_hangs,
+        .may_count_work = attempt->lone_factor > 1 && !engine->timeout_ms,
         .in_order = trial->in_order,
         .mutant = mutant,
         .mutant_index = place,

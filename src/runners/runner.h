@@ -76,6 +76,9 @@ struct job {
     /* The set-up that its test shares does not run the mutant, and may stay for the next search. */
     bool keeps_setup;
     bool skips_hangs; /* a timeout will not be recorded, so it needs no check */
+    /* A test that does far more work than on clean code may be ended as a timeout. The engine then
+     * confirms the hang at the longest limit. */
+    bool may_count_work;
     enum isolation isolation;
     bool in_order; /* each test is to meet what the earlier ones left, as in a run of the suite */
     bool trace;

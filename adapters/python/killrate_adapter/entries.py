@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import mmap
 import os
+import signal
 import struct
 import sys
 from typing import Any
@@ -36,9 +37,11 @@ class Entries:
         self._numbers.update({self._root + name: number for name, number in self._numbers.items()})
         self._memory = mmap.mmap(-1, LIBRARY.killrate_entries_size())
         address = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
-        watch = (address, id(self._numbers), id(self._root), *_field_offsets())
+        watch = (address, id(self._numbers), id(self._root), *_field_offsets(), signal.SIGVTALRM)
         LIBRARY.killrate_entries_open((ctypes.c_size_t * len(watch))(*watch))
         self.begin: Any = LIBRARY.killrate_entries_begin
+        self.calls: Any = LIBRARY.killrate_entries_calls
+        self.calls.restype = ctypes.c_uint64
         self._take = LIBRARY.killrate_entries_take
         self._take.restype = ctypes.c_char_p
 
@@ -47,7 +50,7 @@ class Entries:
         for _ in range(_WARMING_CALLS):
             entries_probe.call_all()
         self._numbers[path] = 0
-        self.begin()
+        self.begin(0)
         entries_probe.call_all()
         entered = self._take(True) or b""
         LIBRARY.killrate_entries_stop()

@@ -49,6 +49,9 @@ set_trace: Callable[[Any], None] = LIBRARY.killrate_trace if LIBRARY else sys.se
 forget_events: Callable[[], int] = LIBRARY.killrate_forget if LIBRARY else int
 """Returns whether the trace function has raised, and so missed something."""
 
+use_huge_pages: Callable[[], object] = LIBRARY.killrate_use_huge_pages if LIBRARY else int
+"""For the objects that are made from now on."""
+
 
 class Reading:
     """Each call gives a value that differs if an object holds others, or other bytes, than before.

@@ -31,6 +31,7 @@ from .learning import report_modules
 from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
+from .native import use_huge_pages
 from .outcomes import Result, description
 from .own_time import Collections, OwnTime
 from .patterns import compile_patterns
@@ -137,6 +138,10 @@ class Server:
         self._load_watch: LoadWatch | None = None
         self._before: tuple[set[tuple[int, int]], Any, bytes] = (set(), None, b"")
         link.put(f"P{getpid()}\n")
+        # The first run is to take what the project's own does, and a fresh one has no shortcuts.
+        if self.mode != "fresh" and not spec["learns"]:
+            gc.set_threshold(_LOADING_THRESHOLD)
+            use_huge_pages()
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
         if self.loader:
@@ -229,9 +234,7 @@ class Server:
         if self.load["trace"]:
             self._trace(from_start=self.forks).begin(None)
         elif self._entries:
-            self._entries.begin()
-        if self.forks:
-            gc.set_threshold(_LOADING_THRESHOLD)
+            self._entries.begin(0)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -398,13 +401,16 @@ class Server:
         self.describe, self.request = request["describe"], request
         compares = self.forks and request["compares"] and not self.in_order
         entries = None if self.describe or self.in_order or request["search"] else self._entries
+        counter = self._entries if tracer else None
         if self._snapshot and compares:
             self._snapshot.arm()
         lines, red, all_pass, undone = "", None, True, False
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
             if entries and not self._holds_setup:
-                entries.begin()
+                entries.begin(request["most_calls"][at])
+            elif counter:
+                counter.begin(0)
             self.position = at
             following = tests[at + 1] if at + 1 < len(tests) else None
             if tracer:
@@ -439,6 +445,8 @@ class Server:
             if last and not self.keeps_setup:
                 driver.release(result)
                 lines = tracer.report(at) if tracer else ""
+            if counter:
+                lines += self.link.format("calls", test=at, count=counter.calls())
             if entries:
                 entered = entries.take("E", may_have_children=not tidy)
                 lines += "" if self._holds_setup else entered

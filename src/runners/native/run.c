@@ -224,16 +224,12 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
 }
 
 /* A test that does so much more work than on clean code need not use up limits that come from the
- * clock, which a busy machine stretches. That holds only for a first try, known by its longer limit
- * for a test that is alone: the engine then confirms the hang with the longest limit. The user's
- * own limit is never cut short. */
+ * clock, which a busy machine stretches. */
 void run_limit_work(const struct run *run, const struct listed_test *test,
                     struct execution *execution)
 {
-    const struct job *job = run->job;
     const struct clean_work *clean = clean_work_of(run, test);
-    bool first_try = job->limits_if_first->cpu_ms > job->limits->cpu_ms;
-    if (!clean->visits || !first_try || settings_given(run->worker->suite->settings, "timeout"))
+    if (!clean->visits || !run->job->may_count_work)
         return;
     execution->most_visits = HANG_VISITS + HANG_VISITS_TIMES * clean->visits;
     execution->most_cpu_ms = HANG_CPU_MS + HANG_CPU_TIMES * clean->cpu_ms;

@@ -140,6 +140,14 @@ static void take_trace(const struct message *message)
     arena_free(arena);
 }
 
+static void take_calls(const struct message *message)
+{
+    struct python *python = message->server->worker->suite->state;
+    if (test_of(message))
+        call_limits_learn(&python->call_limits, test_of(message),
+                          json_integer_value(json_object_get(message->fields, "count")));
+}
+
 static void take_control(const struct message *message)
 {
     job_report(message->request->job,
@@ -231,6 +239,7 @@ void python_take_event(struct server *server, struct request *request, const cha
         { "entangled", take_imports_interfere },
         { "startup", take_startup },
         { "control", take_control },
+        { "calls", take_calls },
         { "cold-start", take_compiled },
         { "setting-up", take_setting_up },
         { "rewritten", take_rewritten },

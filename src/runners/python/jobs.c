@@ -30,6 +30,7 @@ bool python_start(struct suite *suite, struct python *python, struct error *err)
                                      .shortcuts = true,
                                      .meter_cpu = true,
                                      .check_build = true };
+    call_limits_open(suite->arena, &python->call_limits);
     python_forms_open(suite->arena, &python->forms);
     python->adapter = path_join(suite->arena, suite->temp_root->path, "python");
     return python_find(suite, python->package, &python->program, err) &&
@@ -98,9 +99,9 @@ static bool run_suite(struct python_job *task, struct test_batch batch, struct e
     }
     for (size_t i = 0; task->job->kind == JOB_DISCOVER && i < request.listed.count; i++)
         if (!i || !text_equal(request.listed.items[i - 1], request.listed.items[i]))
-            task_batch_add(
-                task->arena, &batch, request.listed.items[i], NULL,
-                (struct test_terms){ task->job->unlisted, task->job->unlisted, 0, false });
+            task_batch_add(task->arena, &batch, request.listed.items[i], NULL,
+                           (struct test_terms){ .usual = task->job->unlisted,
+                                                .if_first = task->job->unlisted });
     bool ok = task_request_run(task, &server, batch, true, &request, err);
     server_stop(&server);
     if (!ok || !request.loaded_outside_copy)
@@ -194,10 +195,11 @@ static bool run_forked(struct python_job *task, struct test_batch batch, struct 
 static bool run_job(struct worker *worker, const struct job *job, struct error *err)
 {
     const struct matrix *matrix = worker->suite->matrix;
+    struct python *python = worker->suite->state;
     struct python_job task = { .worker = worker,
                                .job = job,
                                .arena = worker->scratch,
-                               .python = worker->suite->state,
+                               .python = python,
                                .servers = worker->state };
     /* A sabotaged file must reach the tests, though it does not compile. */
     for (size_t i = 0; job->mutant_index != NOT_FOUND && i < job->mutant->edits.count; i++) {
@@ -209,9 +211,12 @@ static bool run_job(struct worker *worker, const struct job *job, struct error *
     struct test_batch batch = { 0 };
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
+        uint32_t most_calls =
+            job->may_count_work ? call_limits_get(&python->call_limits, test->id) : 0;
         task_batch_add(task.arena, &batch, test->id, test->file,
                        (struct test_terms){ job->limits[i], job->limits_if_first[i], test->setup_ms,
-                                            ids_contain(job->controls, job->tests.items[i]) });
+                                            ids_contain(job->controls, job->tests.items[i]),
+                                            most_calls });
         task.heavy |= test->setup_ms > HEAVY_SETUP_MS;
     }
     if (!task_end_kept_load(&task, batch, err) ||

@@ -101,6 +101,12 @@ static void follow(struct watchdog *watchdog, void *context)
             following->in_test ? request->limits[request->finished] : request->load_limit;
 }
 
+/* The adapter ends with SIGPROF at its limit of time, and with SIGVTALRM at its limit of calls. */
+static bool ended_by(int status, int signal)
+{
+    return WIFSIGNALED(status) && WTERMSIG(status) == signal;
+}
+
 static void report_ending(struct server *server, struct request *request, int status,
                           size_t peak_mb)
 {
@@ -111,6 +117,7 @@ static void report_ending(struct server *server, struct request *request, int st
                            .outcome = outcome_of_ending(&ending),
                            .ms = NAN,
                            .alone = !request->finished,
+                           .long_limit = ended_by(status, SIGVTALRM),
                            .watched = request->entered.known,
                            .numbers = request->entered.functions };
     bool signaled = ending.end == PROCESS_SIGNALED;
@@ -156,7 +163,7 @@ static bool take_reply(struct following *following, struct error *err)
         server->base_mb = peak_mb;
         return true;
     }
-    request->timed_out |= WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
+    request->timed_out |= ended_by(status, SIGPROF) || ended_by(status, SIGVTALRM);
     if (following->in_test)
         report_ending(server, request, status, peak_mb);
     return true;

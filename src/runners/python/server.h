@@ -20,6 +20,7 @@
 
 #include "base/cleanup.h"
 #include "base/json.h"
+#include "runners/python/call_limits.h"
 #include "runners/python/form_checks.h"
 
 /* Functions, as in an EVENT_RESULT. */
@@ -38,6 +39,7 @@ struct python {
     bool always_alone;
     _Atomic bool told_of_rewriting;
     _Atomic double preload_ms; /* how long it takes to load the libraries that tests use */
+    struct call_limits call_limits;
     struct python_forms forms;
 };
 

@@ -68,6 +68,10 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
     for (size_t i = 0; i < batch.terms.count; i++)
         json_put_integer(&out, NULL, (long long)limits[i].cpu_ms + 1);
     json_close(&out, ']');
+    json_open(&out, "most_calls", '[');
+    for (size_t i = 0; i < batch.terms.count; i++)
+        json_put_integer(&out, NULL, batch.terms.items[i].most_calls);
+    json_close(&out, ']');
     json_open(&out, "controls", '[');
     for (size_t i = 0; i < batch.terms.count; i++)
         if (batch.terms.items[i].control)

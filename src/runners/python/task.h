@@ -18,7 +18,8 @@ struct servers {
 struct test_terms {
     struct limit usual, if_first;
     double setup_ms;
-    bool control; /* it is one of the job's `controls` */
+    bool control;        /* it is one of the job's `controls` */
+    uint32_t most_calls; /* of the project's functions, before it counts as hung; 0 for no limit */
 };
 
 /* Some of a job's tests. */
