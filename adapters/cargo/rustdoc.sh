@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
 # RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
-# Without that variable, no doctest is wanted.
+# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILES may name the only files
+# whose doctests are; beside a filter of the user's own it would widen that.
 case " $* " in
 *" --test "*) [ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0 ;;
 *) exec rustdoc "$@" ;;
 esac
 "${0%/*}/record.sh" "$CARGO_MANIFEST_DIR"
 export RUSTC_BOOTSTRAP=1
+case " $* " in
+*" --test-args "*) ;;
+*) set -- "$@" --test-args "${KILLRATE_DOCTEST_FILES:-}" ;;
+esac
 if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
     set -- "$@" --merge-doctests=no
 fi

@@ -120,7 +120,8 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
     struct prepared prepared = { 0 };
     double began_ms = clock_ms();
     bool ok =
-        temp_root_open(arena, project, &engine->temp_root, err) &&
+        (runner->caches_by_path ? temp_root_open_as_before
+                                : temp_root_open)(arena, project, &engine->temp_root, err) &&
         runner->start(runner, &engine->suite, err) &&
         temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
         add_worker(engine, err) &&

@@ -54,12 +54,17 @@ void sabotage_queue_rest(struct plan *plan)
     const struct matrix *matrix = plan->matrix;
     reach_describe(plan->reach);
     struct bitset measured = bitset_new(plan->arena, matrix->files.count);
+    bool any_seen = false;
+    for (size_t m = 0; !any_seen && m < matrix->mutants.count; m++)
+        any_seen = row_is_caught(&matrix->mutants.items[m].row);
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         if (mutant->rejection || !mutant->row.complete)
             continue;
+        /* For an unreached one, sabotage could only show that the tests see no file at all. */
         note_mutant(plan, mutant,
-                    !mutant->unreached || mutant_is_hand_written(mutant) || !plan->can.trace_files);
+                    !mutant->unreached || mutant_is_hand_written(mutant) ||
+                        !(plan->can.trace_files || any_seen));
         for (size_t i = 0; i < mutant->edits.count; i++)
             bitset_add(measured, mutant->edits.items[i].file);
     }

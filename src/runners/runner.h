@@ -150,6 +150,7 @@ struct runner {
     const struct option *options;
     int precedence; /* where several detect a project, the highest wins */
     bool imitates;  /* it measures with a command of its own making, which may find other tests */
+    bool caches_by_path; /* its compiler's cache serves only sources that lie where they did */
     bool (*detect)(const struct runner *self, const struct project *project,
                    const struct settings *settings);
     /* Finds its tools, and sets `can`. */

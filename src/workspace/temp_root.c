@@ -40,8 +40,9 @@ static void sweep_leftovers(struct arena *arena, const char *parent, const char 
     }
 }
 
-bool temp_root_open(struct arena *arena, const struct project *project, struct temp_root *temp_root,
-                    struct error *err)
+/* `name` is tried first, and may be NULL. */
+static bool open_named(struct arena *arena, const struct project *project, const char *name,
+                       struct temp_root *temp_root, struct error *err)
 {
     const char *const places[] = { getenv("TMPDIR"), "/tmp", "/var/tmp" }, *parent = NULL;
     for (size_t i = 0; i < COUNT_OF(places) && !parent; i++) {
@@ -54,8 +55,9 @@ bool temp_root_open(struct arena *arena, const struct project *project, struct t
     }
     const char *prefix = arena_printf(arena, "killrate-%u-", (unsigned)getuid());
     sweep_leftovers(arena, parent, prefix);
-    char *path = arena_printf(arena, "%s/%sXXXXXX", parent, prefix);
-    if (!mkdtemp(path))
+    char *path = arena_printf(arena, "%s/%s%s", parent, prefix, name ? name : "");
+    if ((!name || mkdir(path, S_IRWXU) != 0) &&
+        !mkdtemp(path = arena_printf(arena, "%s/%sXXXXXX", parent, prefix)))
         return FAIL_SYSTEM(err, "cannot make a folder in '%s'", parent);
     /* The lock gets its name only once it is held, or another run's sweep could take it. */
     const char *draft = path_join(arena, path, "lock.new");
@@ -65,6 +67,19 @@ bool temp_root_open(struct arena *arena, const struct project *project, struct t
     return (temp_root->lock >= 0 && flock(temp_root->lock, LOCK_EX) == 0 &&
             rename(draft, path_join(arena, path, "lock")) == 0) ||
            FAIL_SYSTEM(err, "cannot lock '%s'", path);
+}
+
+bool temp_root_open(struct arena *arena, const struct project *project, struct temp_root *temp_root,
+                    struct error *err)
+{
+    return open_named(arena, project, NULL, temp_root, err);
+}
+
+bool temp_root_open_as_before(struct arena *arena, const struct project *project,
+                              struct temp_root *temp_root, struct error *err)
+{
+    const char *name = arena_printf(arena, "%08x", (uint32_t)hash_text(project->root, 0));
+    return open_named(arena, project, name, temp_root, err);
 }
 
 void temp_root_close(struct temp_root *temp_root)

@@ -14,6 +14,9 @@ struct temp_root {
 /* Also removes the folders that killed runs left. */
 bool temp_root_open(struct arena *arena, const struct project *project, struct temp_root *temp_root,
                     struct error *err);
+/* The same, with the same path on each run on the project unless another run has it. */
+bool temp_root_open_as_before(struct arena *arena, const struct project *project,
+                              struct temp_root *temp_root, struct error *err);
 /* Adds the pristine copy: without caches, with dependency folders as links, and with a git folder
  * of its own. Links into the project point into the copy. */
 bool temp_root_copy_project(struct arena *arena, struct temp_root *temp_root, struct error *err);

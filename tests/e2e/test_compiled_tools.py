@@ -1,5 +1,6 @@
 """Compiled tests are measured as their own tool would run them."""
 
+import os
 import subprocess
 
 import pytest
@@ -342,3 +343,54 @@ def test_a_long_loop_that_ends_is_no_hang_and_a_script_keeps_its_memory_cap(proj
     longer, endless = pick(project, ("count", "binary", "|"), ("stay", "boundary", "<="))
     matrix = project.measure("--repeats", 1, "--memory", 512, *only([longer, endless]))
     assert matrix.cells() == {longer: {}, endless: {"direct": "timeout", "scripted": "timeout"}}
+
+
+@pytest.mark.heavy
+def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
+    need("cargo")
+    outside, log = project.temp / "units", project.temp / "builds"
+    (outside / "src").mkdir(parents=True)
+    (outside / "Cargo.toml").write_text(CRATE("units"))
+    (outside / "src/lib.rs").write_text("pub const DOZEN: u32 = 12;\n")
+    (outside / "build.rs").write_text(
+        "use std::io::Write;\n"
+        'fn main() { println!("cargo:rerun-if-changed=build.rs");\n'
+        f'let mut log = std::fs::File::options().create(true).append(true).open("{log}").unwrap();\n'
+        'writeln!(log, "built").unwrap(); }\n'
+    )
+    source = """
+        /// ```
+        /// assert_eq!(eggs::count(2), {});
+        /// ```
+        pub fn count(boxes: u32) -> u32 {{ boxes * units::DOZEN + {} }}
+        pub mod other;
+    """
+    other = "/// ```\n/// assert!(eggs::other::odd(3));\n/// ```\npub fn odd(n: u32) -> bool { n % 2 == 1 }\n"
+    manifest = CRATE("eggs") + f'[dependencies]\nunits = {{ path = "{outside}" }}\n'
+    project.write({"Cargo.toml": manifest, "src/other.rs": other})
+    for spare in (1, 2):
+        project.write({"src/lib.rs": source.format(24 + spare, spare)})
+        os.utime(project.root / "src/lib.rs", (1e9, 1e9))  # to cargo, it has not changed
+        matrix = project.measure("--operators", "number", "--audit", "6", "--repeats", "2")
+        assert set(matrix.verdicts().values()) == {"KEEP"}
+        assert set(matrix.statuses().values()) == {"caught"}
+        assert matrix.run["audited"] == 6 and not matrix.run["audit_disagreed"]
+    assert log.read_text().split() == ["built"]
+
+
+@pytest.mark.heavy
+def test_a_second_run_finds_go_packages_in_the_build_cache(project):
+    need("go")
+    log, tool = project.temp / "compiled", project.temp / "note.sh"
+    tool.write_text(f'#!/bin/sh\necho "$*" >> {log}\nexec "$@"\n')
+    tool.chmod(0o755)
+    test = 'package sum\nimport "testing"\nfunc TestSum(t *testing.T) { if Sum(1) != 3 { t.Fail() } }\n'
+    source = "package sum\nfunc Sum(n int) int { return n + 2 }\n"
+    project.write({"go.mod": "module sum\ngo 1.21\n", "sum.go": source, "sum_test.go": test})
+    options = ("--operators", "number", "--audit", "0", "--fresh", "--", f"-toolexec={tool}")
+    compiled = []
+    for _ in range(2):
+        log.write_text("")
+        project.killrate("run", *options)
+        compiled.append(log.read_text().count("sum.go"))
+    assert compiled[0] and not compiled[1]

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "runners/native/recording.h"
@@ -14,11 +15,10 @@ const char *doctest_name(struct arena *arena, const char *text)
     return end ? arena_copy(arena, text, (size_t)(end + 1 - text)) : NULL;
 }
 
-/* "test src/lib.rs - f (line 1) - compile ... ok" */
-static bool read_doctest(struct arena *arena, const char *line, struct doctest *doctest)
+/* "src/lib.rs - f (line 1) - compile ... ok" */
+static bool parse_name(struct arena *arena, const char *text, struct doctest *doctest)
 {
-    const char *name =
-        text_starts_with(line, "test ") ? doctest_name(arena, line + strlen("test ")) : NULL;
+    const char *name = doctest_name(arena, text);
     if (!name)
         return false;
     *doctest = (struct doctest){
@@ -53,13 +53,47 @@ static const char *env_path(const struct build *build, const char *package)
                         (unsigned long long)hash_text(relative, 0));
 }
 
+/* As rustdoc names it; NULL for a program that is no doctest. */
+static const char *file_of(const struct build *build, uint32_t place)
+{
+    const struct program *program = &build->catalog->programs.items[place];
+    struct doctest doctest;
+    return program->framework == &framework_doctest &&
+                   parse_name(build->arena, build->catalog->cases.items[*program->cases.items].name,
+                              &doctest)
+               ? doctest.file
+               : NULL;
+}
+
+/* The files of the wanted doctests; none on the first build, which wants all. Their earlier
+ * programs are removed, or one would stand in for a doctest that does not compile now. */
+static struct strings clear_wanted(const struct build *build, const char *folder)
+{
+    struct arena *arena = build->arena;
+    struct strings files = { 0 };
+    for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
+        strings_add(arena, &files, file_of(build, build->wanted.items[i]), NULL);
+    strings_sort(&files);
+    for (uint32_t p = 0; files.count && p < build->catalog->programs.count; p++) {
+        const char *file = file_of(build, p), *built = NULL;
+        const char *link = path_name(*build->catalog->programs.items[p].argv.items);
+        if (file && strings_contain(files, file))
+            built = path_real(arena, path_join(arena, folder, link));
+        if (built)
+            unlink(built);
+    }
+    return files;
+}
+
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err)
 {
     struct arena *arena = build->arena;
     const char *folder = path_join(arena, build->tree.build, "doctests"), *output;
-    folder_remove(folder);
+    struct strings files = clear_wanted(build, folder);
     struct recorded_starts starts = { 0 };
+    LIST_PUSH(arena, &launch.env,
+              arena_printf(arena, "KILLRATE_DOCTEST_FILES=%s", strings_join(arena, files, " ")));
     LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_DOCTESTS=%s", folder));
     bool ok = folder_make(folder, err) && recording_step(build, launch, &output, &starts, err);
     for (size_t i = 0; ok && i < starts.count; i++)
@@ -69,7 +103,9 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     struct strings lines = text_split(arena, output, '\n');
     struct doctest found;
     for (size_t i = 0; i < lines.count; i++)
-        if (read_doctest(arena, lines.items[i], &found))
+        if (text_starts_with(lines.items[i], "test ") &&
+            parse_name(arena, lines.items[i] + strlen("test "), &found) &&
+            (!files.count || strings_contain(files, found.file)))
             LIST_PUSH(arena, doctests, found);
     /* A doctest that does not compile is a red test, and no reason to measure nothing. */
     build->failed &= !doctests->count;

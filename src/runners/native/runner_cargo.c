@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "runners/native/cargo_dependencies.h"
 #include "runners/native/doctests.h"
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
@@ -26,6 +27,8 @@ struct notes {
     struct strings libraries; /* the manifests of the packages that may have doctests */
     struct recorded_starts starts;
     struct doctests doctests;
+    bool has_dependencies, compiled_dependencies;
+    bool spared_own; /* cargo found some of the project's own code compiled already */
 };
 
 /* Our flags come first, since the user's may end with some for the programs. */
@@ -38,13 +41,15 @@ static struct launch cargo_test(const struct build *build, const char *flag)
     strings_extend(arena, &launch.argv, build->arguments);
     LIST_PUSH(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter));
     strings_add(arena, &launch.env,
-                arena_printf(arena, "CARGO_TARGET_DIR=%s/target", build->tree.build),
-                arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s/target", build->tree.build),
+                arena_printf(arena, "CARGO_TARGET_DIR=%s", cargo_target_folder(build)),
+                arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s", cargo_target_folder(build)),
                 arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter),
                 "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", NULL);
+    if (build->tree.kind == TREE_SWITCHED || !build->catalog)
+        LIST_PUSH(arena, &launch.env, "CARGO_INCREMENTAL=0");
     if (build->tree.kind == TREE_SWITCHED)
-        strings_add(arena, &launch.env, "CARGO_INCREMENTAL=0",
-                    arena_printf(arena, "KILLRATE_SWITCH_CRATE=%s", build->adapter), NULL);
+        LIST_PUSH(arena, &launch.env,
+                  arena_printf(arena, "KILLRATE_SWITCH_CRATE=%s", build->adapter));
     return launch;
 }
 
@@ -83,8 +88,16 @@ static void read_artifact(struct build *build, const json_t *artifact)
     const char *manifest = copy_at(arena, artifact, "manifest_path");
     const char *source = copy_at(arena, target, "src_path");
     const char *program = copy_at(arena, artifact, "executable");
-    if (!manifest || !source || !path_below(build->tree.top, manifest))
+    const char *package = copy_at(arena, artifact, "package_id");
+    if (!manifest || !source || !package)
         return;
+    bool is_fresh = json_is_true(json_object_get(artifact, "fresh"));
+    if (!path_below(build->tree.top, manifest) || !strstr(package, "path+file:")) {
+        notes->has_dependencies = true;
+        notes->compiled_dependencies |= !is_fresh;
+        return;
+    }
+    notes->spared_own |= is_fresh;
     if (json_is_true(json_object_get(target, "doctest")))
         LIST_PUSH(arena, &notes->libraries, manifest);
     if (!program || !json_is_true(json_object_get(json_object_get(artifact, "profile"), "test")))
@@ -156,23 +169,49 @@ static bool wants_doctests(const struct build *build)
     return !build->catalog && notes->libraries.count && !build_has_argument(build, TARGET_FLAGS);
 }
 
-static bool build_tree(struct build *build, struct error *err)
+static bool build_targets(struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
     struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
     struct launch launch =
         cargo_test(build, "--message-format=json-render-diagnostics,json-diagnostic-short");
     const char *output;
-    bool ok = add_recorder(build, &launch, err) &&
-              recording_step(build, launch, &output, &notes->starts, err);
-    if (!ok || build->failed)
-        return ok;
+    if (!add_recorder(build, &launch, err) ||
+        !recording_step(build, launch, &output, &notes->starts, err))
+        return false;
     struct strings lines = text_split(arena, output, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = *lines.items[i] == '{' ? json_loads(lines.items[i], 0, NULL) : NULL;
         read_artifact(build, message);
         json_decref(message);
     }
+    return true;
+}
+
+/* Only dependencies may come from another build, and such a build must not be why the clean one
+ * fails. */
+static bool build_on_dependencies(struct build *build, struct error *err)
+{
+    bool took = cargo_dependencies_take(build);
+    if (!build_targets(build, err))
+        return false;
+    const struct notes *notes = build->notes;
+    if (!took || !(notes->spared_own || (build->failed && !build->catalog)))
+        return true;
+    folder_remove(cargo_target_folder(build));
+    build->failed = false;
+    build->log = NULL;
+    return build_targets(build, err);
+}
+
+static bool build_tree(struct build *build, struct error *err)
+{
+    bool ok = build_on_dependencies(build, err);
+    if (!ok || build->failed)
+        return ok;
+    struct notes *notes = build->notes;
+    if (!build->catalog && notes->has_dependencies)
+        ok = cargo_dependencies_offer(build, notes->compiled_dependencies, err);
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = keep_target(build, &notes->targets.items[i], err);
     return ok && (!wants_doctests(build) ||
