@@ -118,3 +118,14 @@ struct ids bitset_ids(struct arena *arena, struct bitset set)
             list.items[list.count++] = (uint32_t)(w * 64 + (size_t)__builtin_ctzll(bits));
     return list;
 }
+
+static int compare_scored(const void *left, const void *right)
+{
+    const struct scored_id *a = left, *b = right;
+    return a->score != b->score ? COMPARE(b->score, a->score) : COMPARE(a->id, b->id);
+}
+
+void scored_ids_sort(struct scored_id *items, size_t count)
+{
+    sort_items(items, count, sizeof *items, compare_scored);
+}

@@ -52,4 +52,12 @@ static inline bool bitset_has(struct bitset set, size_t id)
     return set.words[id / 64] >> id % 64 & 1;
 }
 
+struct scored_id {
+    uint32_t id;
+    double score;
+};
+
+/* From the highest score, and by id among equals. */
+void scored_ids_sort(struct scored_id *items, size_t count);
+
 #endif

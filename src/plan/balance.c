@@ -15,26 +15,15 @@ double balance_tests_ms(const struct matrix *matrix, struct ids tests)
     return ms;
 }
 
-struct item {
-    double ms;
-    uint32_t place;
-};
-
-static int compare_items(const void *a, const void *b)
-{
-    const struct item *x = a, *y = b;
-    return x->ms != y->ms ? COMPARE(y->ms, x->ms) : COMPARE(x->place, y->place);
-}
-
 struct ids balance_long_first(struct arena *arena, const double *ms, size_t count, double long_ms)
 {
-    struct item *items = ARENA_ARRAY(arena, struct item, count);
+    struct scored_id *items = ARENA_ARRAY(arena, struct scored_id, count);
     for (uint32_t i = 0; i < count; i++)
-        items[i] = (struct item){ ms[i] > long_ms ? ms[i] : 0, i };
-    sort_items(items, count, sizeof *items, compare_items);
+        items[i] = (struct scored_id){ i, ms[i] > long_ms ? ms[i] : 0 };
+    scored_ids_sort(items, count);
     struct ids order = { 0 };
     for (size_t i = 0; i < count; i++)
-        LIST_PUSH(arena, &order, items[i].place);
+        LIST_PUSH(arena, &order, items[i].id);
     return order;
 }
 

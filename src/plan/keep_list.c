@@ -3,17 +3,6 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-struct candidate {
-    uint32_t test;
-    double value;
-};
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const struct candidate *a = left, *b = right;
-    return a->value != b->value ? COMPARE(b->value, a->value) : COMPARE(a->test, b->test);
-}
-
 static bool is_caught_by(const struct plan *plan, const struct row *row, bool kept)
 {
     for (size_t i = 0; i < row->cells.count; i++) {
@@ -29,24 +18,24 @@ struct ids likely_catchers(struct arena *arena, const struct plan *plan, uint32_
                            struct ids missing)
 {
     const struct row *row = row_of(plan, m);
-    LIST_OF(struct candidate) candidates = { 0 };
+    LIST_OF(struct scored_id) candidates = { 0 };
     for (size_t i = 0; i < missing.count; i++) {
         uint32_t t = missing.items[i];
         struct odds odds = plan->catchers[t];
         if (test_votes(&plan->matrix->tests.items[t]))
             LIST_PUSH(arena, &candidates,
-                      (struct candidate){ t, (odds.hits + 1) / (odds.tries + 2) /
+                      (struct scored_id){ t, (odds.hits + 1) / (odds.tries + 2) /
                                                  estimate_test_ms(plan, t) });
     }
-    sort_items(candidates.items, candidates.count, sizeof(struct candidate), compare_candidates);
+    scored_ids_sort(candidates.items, candidates.count);
     /* A batch is worth its start: it takes about as long as that, and as all batches before. */
     double left_ms = estimate_loads(plan, m) ? plan->costs.load_ms : plan->costs.task_ms;
     size_t least = 1 + row->passed.count;
     struct ids batch = { 0 };
     for (size_t i = 0; i < candidates.count && (i < least || left_ms > 0 || !plan->can.isolate);
          i++) {
-        LIST_PUSH(arena, &batch, candidates.items[i].test);
-        left_ms -= estimate_test_ms(plan, candidates.items[i].test);
+        LIST_PUSH(arena, &batch, candidates.items[i].id);
+        left_ms -= estimate_test_ms(plan, candidates.items[i].id);
     }
     ids_sort(&batch);
     return batch;

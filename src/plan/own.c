@@ -222,38 +222,27 @@ static void add_loaded(struct arena *scratch, const struct own_index *index, uin
     }
 }
 
-struct related {
-    uint32_t mutant;
-    double shared;
-};
-
-static int compare_related(const void *left, const void *right)
-{
-    const struct related *a = left, *b = right;
-    return a->shared != b->shared ? COMPARE(b->shared, a->shared) : COMPARE(a->mutant, b->mutant);
-}
-
 static void add_related(struct arena *scratch, const struct own_index *index, uint32_t t,
                         struct bitset candidates)
 {
     struct ids at_load = mutants_among(scratch, index, index->at_load, &(bool){ false });
-    LIST_OF(struct related) found = { 0 };
+    LIST_OF(struct scored_id) found = { 0 };
     for (size_t i = 0; i < at_load.count; i++) {
         double shared = words_shared(index->words, t, at_load.items[i]);
         if (shared >= LEAST_SHARED)
-            LIST_PUSH(scratch, &found, (struct related){ at_load.items[i], shared });
+            LIST_PUSH(scratch, &found, (struct scored_id){ at_load.items[i], shared });
     }
-    sort_items(found.items, found.count, sizeof *found.items, compare_related);
+    scored_ids_sort(found.items, found.count);
     struct map taken = { 0 };
     for (size_t i = 0;
-         i < found.count && found.items[i].shared >= LEAST_OF_BEST * found.items->shared; i++) {
-        const struct mutant *mutant = &index->matrix->mutants.items[found.items[i].mutant];
+         i < found.count && found.items[i].score >= LEAST_OF_BEST * found.items->score; i++) {
+        const struct mutant *mutant = &index->matrix->mutants.items[found.items[i].id];
         uint32_t count = map_get(&taken, mutant->operator);
         count = count == NOT_FOUND ? 0 : count;
         if (count < RELATED_OF_OPERATOR && !mutant->blunt &&
-            loads_into(scratch, index, found.items[i].mutant, t)) {
+            loads_into(scratch, index, found.items[i].id, t)) {
             map_put(scratch, &taken, mutant->operator, count + 1);
-            bitset_add(candidates, found.items[i].mutant);
+            bitset_add(candidates, found.items[i].id);
         }
     }
 }

@@ -348,8 +348,9 @@ def test_a_long_loop_that_ends_is_no_hang_and_a_script_keeps_its_memory_cap(proj
 @pytest.mark.heavy
 def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
     need("cargo")
-    outside, log = project.temp / "units", project.temp / "builds"
+    outside, log = project.temp / "crates/units", project.temp / "builds"
     (outside / "src").mkdir(parents=True)
+    (outside / ".cargo-checksum.json").write_text('{"files": {}}')
     (outside / "Cargo.toml").write_text(CRATE("units"))
     (outside / "src/lib.rs").write_text("pub const DOZEN: u32 = 12;\n")
     (outside / "build.rs").write_text(
@@ -366,8 +367,13 @@ def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
         pub mod other;
     """
     other = "/// ```\n/// assert!(eggs::other::odd(3));\n/// ```\npub fn odd(n: u32) -> bool { n % 2 == 1 }\n"
-    manifest = CRATE("eggs") + f'[dependencies]\nunits = {{ path = "{outside}" }}\n'
-    project.write({"Cargo.toml": manifest, "src/other.rs": other})
+    manifest = CRATE("eggs") + '[dependencies]\nunits = "0.3"\n'
+    sources = f"""
+        [source]
+        crates-io.replace-with = "crates"
+        crates.directory = "{outside.parent}"
+    """
+    project.write({"Cargo.toml": manifest, ".cargo/config.toml": sources, "src/other.rs": other})
     for spare in (1, 2):
         project.write({"src/lib.rs": source.format(24 + spare, spare)})
         os.utime(project.root / "src/lib.rs", (1e9, 1e9))  # to cargo, it has not changed

@@ -15,13 +15,23 @@ static struct strings distinct(struct arena *arena, struct strings list)
     return copy;
 }
 
-static void add_hashes(struct arena *arena, const struct python_job *task, struct test_batch batch,
-                       struct ids *hashes)
+static struct ids places_of(struct arena *arena, const struct python_job *task,
+                            struct test_batch batch)
 {
+    struct ids tests = { 0 };
     for (size_t i = 0; i < batch.ids.count; i++)
-        LIST_PUSH(arena, hashes,
-                  (uint32_t)hash_text(batch.ids.items[i], (uintptr_t)task->job->mutant));
-    ids_sort(hashes);
+        LIST_PUSH(arena, &tests,
+                  map_get(&task->worker->suite->matrix->test_ids, batch.ids.items[i]));
+    ids_sort(&tests);
+    return tests;
+}
+
+static void keep_load(struct python_job *task, struct test_batch batch)
+{
+    struct ids tests = places_of(task->arena, task, batch);
+    task->servers->kept_mutant = task->job->mutant;
+    for (size_t i = 0; i < tests.count; i++)
+        LIST_PUSH(task->worker->arena, &task->servers->kept_load, tests.items[i]);
 }
 
 static bool leave_load(struct python_job *task, struct error *err)
@@ -36,8 +46,8 @@ static bool leave_load(struct python_job *task, struct error *err)
 bool task_end_kept_load(struct python_job *task, struct test_batch batch, struct error *err)
 {
     struct ids wanted = { 0 };
-    if (task->job->in_order)
-        add_hashes(task->arena, task, batch, &wanted);
+    if (task->job->in_order && task->job->mutant == task->servers->kept_mutant)
+        wanted = places_of(task->arena, task, batch);
     return (wanted.count && ids_within(wanted, task->servers->kept_load)) || leave_load(task, err);
 }
 
@@ -173,7 +183,7 @@ bool task_run_cold(struct python_job *task, struct test_batch batch, struct erro
     if (loaded.safe && !task_run_forks(task, cold, batch, &request, err))
         return false;
     if (cold->process)
-        add_hashes(task->worker->arena, task, batch, &task->servers->kept_load);
+        keep_load(task, batch);
     if (loaded.safe)
         return (mutant && !apart) || leave_load(task, err);
     return leave_load(task, err) && run_split(task, batch, batch.files, err);

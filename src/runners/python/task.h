@@ -8,9 +8,10 @@ struct servers {
     struct server warm, cold;
     bool no_warm;   /* the loaded suite cannot be forked */
     bool searching; /* a fork of the warm server waits for the next search */
-    /* The tests that a fork of the cold server still has loaded, each as a hash with the mutant. A
+    /* The tests that a fork of the cold server still has loaded, and with which mutant. A
      * survivor's run in order often wants some of them next. */
     struct ids kept_load;
+    const struct mutant *kept_mutant;
     size_t sharing_tries, forks_spared, unshared;
 };
 
