@@ -26,8 +26,10 @@ void Py_DecRef(PyObject *object);
 int raise(int signal) IF_PRESENT;
 
 /* Each frame that passes here takes room on the C stack, which Python 3.12 also counts. So in a
- * deep recursion the watch ends. */
-enum { MOST_DEPTH = 160, SLOTS = 1024, PROBES = 32, CODE_IN_OLD_FRAME = 4, IS_FUNCTION = 1 };
+ * deep recursion the watch ends. It also ends after MOST_FRAMES of one test, since it makes a test
+ * of many calls up to a third slower. */
+enum { MOST_DEPTH = 160, MOST_FRAMES = 100000 };
+enum { SLOTS = 1024, PROBES = 32, CODE_IN_OLD_FRAME = 4, IS_FUNCTION = 1 };
 
 /* In memory that forks share, so that one which is killed loses nothing. */
 struct entered {
@@ -42,7 +44,7 @@ static struct watch {
     size_t hang_signal;
 } watch;
 static int depth;
-static uint64_t calls, most_calls;
+static uint64_t frames_left, calls, most_calls;
 enum { OTHER_PATHS = 509 };
 static PyObject *other_paths[OTHER_PATHS]; /* some of those that are not the project's */
 
@@ -102,7 +104,7 @@ static PyObject *evaluate(void *thread, PyObject **frame, int throws)
     note_code((const char *)code);
     if (PyUnstable_InterpreterFrame_GetCode)
         Py_DecRef(code);
-    if (++depth > MOST_DEPTH)
+    if (++depth > MOST_DEPTH || !--frames_left)
         killrate_entries_stop();
     PyObject *result = _PyEval_EvalFrameDefault(thread, frame, throws);
     depth--;
@@ -122,8 +124,9 @@ void killrate_entries_open(const struct watch *given)
 
 /* Forgets what was entered. The evaluator of a debugger or a compiler stays in place. The
  * process gets the hang signal at `most` calls, unless that is 0. */
-void killrate_entries_begin(unsigned most)
+void killrate_entries_begin(int is_test, unsigned most)
 {
+    frames_left = is_test ? MOST_FRAMES : UINT64_MAX;
     calls = 0;
     most_calls = most;
     if (evaluates_with(_PyEval_EvalFrameDefault))

@@ -356,8 +356,8 @@ def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
     (outside / "build.rs").write_text(
         "use std::io::Write;\n"
         'fn main() { println!("cargo:rerun-if-changed=build.rs");\n'
-        f'let mut log = std::fs::File::options().create(true).append(true).open("{log}").unwrap();\n'
-        'writeln!(log, "built").unwrap(); }\n'
+        f'let log = std::fs::File::options().create(true).append(true).open("{log}");\n'
+        'writeln!(log.unwrap(), "built").unwrap(); }\n'
     )
     source = """
         /// ```
@@ -366,7 +366,12 @@ def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
         pub fn count(boxes: u32) -> u32 {{ boxes * units::DOZEN + {} }}
         pub mod other;
     """
-    other = "/// ```\n/// assert!(eggs::other::odd(3));\n/// ```\npub fn odd(n: u32) -> bool { n % 2 == 1 }\n"
+    other = """
+        /// ```
+        /// assert!(eggs::other::odd(3));
+        /// ```
+        pub fn odd(n: u32) -> bool { n % 2 == 1 }
+    """
     manifest = CRATE("eggs") + '[dependencies]\nunits = "0.3"\n'
     sources = f"""
         [source]
@@ -390,7 +395,7 @@ def test_a_second_run_finds_go_packages_in_the_build_cache(project):
     log, tool = project.temp / "compiled", project.temp / "note.sh"
     tool.write_text(f'#!/bin/sh\necho "$*" >> {log}\nexec "$@"\n')
     tool.chmod(0o755)
-    test = 'package sum\nimport "testing"\nfunc TestSum(t *testing.T) { if Sum(1) != 3 { t.Fail() } }\n'
+    test = 'package sum\nimport "testing"\nfunc TestSum(t *testing.T) { Sum(1) }\n'
     source = "package sum\nfunc Sum(n int) int { return n + 2 }\n"
     project.write({"go.mod": "module sum\ngo 1.21\n", "sum.go": source, "sum_test.go": test})
     options = ("--operators", "number", "--audit", "0", "--fresh", "--", f"-toolexec={tool}")

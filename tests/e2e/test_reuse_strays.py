@@ -51,6 +51,7 @@ MODULES = {
     "recursive": by_way_of(
         "down(400)", "def down(depth):\n    return down(depth - 1) if depth else fallback()\n"
     ),
+    "busy": by_way_of("[idle() for _ in range(110_000)] and fallback()", "def idle():\n    pass\n"),
     "spawning": by_way_of(
         "subprocess.call([sys.executable, '-c', 'import spawning as s; exit(s.fallback())'])"
     ),

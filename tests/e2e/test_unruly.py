@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -172,3 +173,29 @@ def test_a_test_that_crashes_on_clean_code_hides_no_other(project):
         "test_calc.py::test_dies": "QUARANTINE/broken",
         "test_calc.py::test_stalls": "QUARANTINE/broken",
     }
+
+
+def test_a_hang_ends_at_its_limit_of_calls_and_much_work_is_no_hang(project):
+    log = project.temp / "steps"
+    source = """
+        def step(): pass
+        def is_endless(): return False
+        def is_long(): return False
+    """
+    tests = f"""
+        import os, pytest, time, lib
+        LOG = "/proc/self/root{log}"
+        @pytest.mark.parametrize("name", "abcd")
+        def test_it(name):
+            time.sleep(0.03)  # so that its limit of time is far off
+            for count in range(10**9 if lib.is_endless() else 5000 * lib.is_long()):
+                lib.step()
+                if count == 4000 and lib.is_endless():
+                    print(name, file=open(LOG, "a"))
+    """
+    project.write({"lib.py": source, "test_lib.py": tests})
+    cells = project.measure("--operators", "truth", "--repeats", "2", "--jobs", "1").cells()
+    rows = {name.split(".")[0]: list(row.values()) for name, row in cells.items()}
+    assert rows == {"is_endless": ["timeout"] * 4, "is_long": []}
+    if (3, 11, 7) <= sys.version_info < (3, 13):  # other releases may hide calls
+        assert len(set(log.read_text().split())) < 4  # only a confirmation or a search gets so far
