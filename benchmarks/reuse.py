@@ -31,7 +31,7 @@ from harness import (
 )
 
 MOST_SHARE = 0.1
-LIBRARIES = ("python/semver", "go/semver", "go/pflag", "rust/strsim")
+LIBRARIES = ("python/semver", "go/semver", "go/pflag", "rust/strsim", "rust/textwrap")
 
 
 @contextmanager
