@@ -71,10 +71,12 @@ static struct strings clear_wanted(const struct build *build, const char *folder
 {
     struct arena *arena = build->arena;
     struct strings files = { 0 };
-    for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
+    if (!build->catalog)
+        return files;
+    for (size_t i = 0; i < build->wanted.count; i++)
         strings_add(arena, &files, file_of(build, build->wanted.items[i]), NULL);
     strings_sort(&files);
-    for (uint32_t p = 0; files.count && p < build->catalog->programs.count; p++) {
+    for (uint32_t p = 0; p < build->catalog->programs.count; p++) {
         const char *file = file_of(build, p), *built = NULL;
         const char *link = path_name(*build->catalog->programs.items[p].argv.items);
         if (file && strings_contain(files, file))
