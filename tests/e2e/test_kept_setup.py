@@ -78,3 +78,22 @@ def test_kills_are_those_of_lone_runs_and_each_set_up_is_torn_down(project, tmp_
     events = "".join(path.name.split()[1] for path in sorted(log.iterdir()))
     assert re.fullmatch(r"(<\.*>)+", events)
     assert "." * (COUNT + 1) in events  # more uses than a run of the suite makes
+
+
+def test_a_session_fixture_that_costs_several_forks_is_not_made_for_each_test(project, tmp_path):
+    log = tmp_path / "made"
+    tests = f"""
+        import pytest, time, lib
+        @pytest.fixture(scope="session")
+        def table():
+            print("made", file=open("{log}", "a"))
+            time.sleep(0.05)
+            return [1, 2]
+        @pytest.mark.parametrize("number", range(20))
+        def test_it(table, number):
+            assert lib.total(table) == 3
+    """
+    project.write({"lib.py": "def total(rows):\n    return sum(rows) + 0\n", "test_lib.py": tests})
+    matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
+    assert set(matrix.verdicts().values()) == {"KEEP"}
+    assert len(log.read_text().split()) < 20

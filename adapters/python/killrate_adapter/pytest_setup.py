@@ -19,7 +19,7 @@ from .server import Server
 from .state import has_had_children
 from .trace import Tracer, lines_within
 
-_COSTLY_SECONDS = 0.1
+_COSTLY_SECONDS = 0.03  # what a load takes, which the mutants that it runs then need
 _OUTSIDE_EVENTS = ("socket.connect", "socket.bind", "os.mkdir", "os.rename", "os.symlink")
 
 

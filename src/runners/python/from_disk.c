@@ -5,7 +5,7 @@
 #include "base/file.h"
 
 /* Only a test with so much shared set-up may have one that pytest_setup.py makes ahead. */
-enum { COSTLY_SETUP_MS = 100, SETUP_LIMIT_TIMES = 4 };
+enum { COSTLY_SETUP_MS = 30, SETUP_LIMIT_TIMES = 4 };
 
 static struct strings distinct(struct arena *arena, struct strings list)
 {
