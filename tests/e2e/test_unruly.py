@@ -183,19 +183,37 @@ def test_a_hang_ends_at_its_limit_of_calls_and_much_work_is_no_hang(project):
         def is_long(): return False
     """
     tests = f"""
-        import os, pytest, time, lib
+        import pytest, lib
         LOG = "/proc/self/root{log}"
         @pytest.mark.parametrize("name", "abcd")
         def test_it(name):
-            time.sleep(0.03)  # so that its limit of time is far off
             for count in range(10**9 if lib.is_endless() else 5000 * lib.is_long()):
                 lib.step()
                 if count == 4000 and lib.is_endless():
                     print(name, file=open(LOG, "a"))
     """
     project.write({"lib.py": source, "test_lib.py": tests})
-    cells = project.measure("--operators", "truth", "--repeats", "2", "--jobs", "1").cells()
-    rows = {name.split(".")[0]: list(row.values()) for name, row in cells.items()}
+    # Hand-written mutants come after the clean runs, which count the calls.
+    edits = {f: (f"{f}(): return False", f"{f}(): return True") for f in ("is_endless", "is_long")}
+    options = project.mutations("lib.py", **edits)
+    cells = project.measure(*options, "--repeats", "2", "--jobs", "1").cells()
+    rows = {name: list(row.values()) for name, row in cells.items()}
     assert rows == {"is_endless": ["timeout"] * 4, "is_long": []}
     if (3, 11, 7) <= sys.version_info < (3, 13):  # other releases may hide calls
-        assert len(set(log.read_text().split())) < 4  # only a confirmation or a search gets so far
+        assert len(set(log.read_text().split())) < 4  # only a confirmation gets so far
+
+
+def test_a_slow_test_that_fills_the_memory_beside_a_hang_gets_no_kill(project):
+    tests = """
+        import time, lib
+        def test_spins():
+            while lib.is_endless(): pass
+        def test_hoards():
+            time.sleep(0.2)
+            hoard = []
+            while lib.is_endless(): hoard.append(b"x" * 20_000)
+    """
+    project.write({"lib.py": "def is_endless(): return False\n", "test_lib.py": tests})
+    options = ("--operators", "truth", "--repeats", "2", "--jobs", "1", "--memory", "400")
+    (cells,) = project.measure(*options).cells().values()
+    assert cells == {"test_lib.py::test_spins": "timeout", "test_lib.py::test_hoards": "memory"}

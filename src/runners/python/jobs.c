@@ -5,7 +5,9 @@
 #include "runners/python/from_disk.h"
 #include "runners/python/interpreter.h"
 
-enum { HEAVY_SETUP_MS = 5 };
+/* Within a longer limit than COUNTED_LIMIT_MS a hang may fill the memory, which is no kill. So only
+ * a quicker test is ended by its calls. */
+enum { HEAVY_SETUP_MS = 5, COUNTED_LIMIT_MS = 100 };
 
 /* The adapter lists each database that it makes on a server. */
 static bool arrange_to_drop_databases(struct arena *arena, struct python *python, struct error *err)
@@ -211,8 +213,9 @@ static bool run_job(struct worker *worker, const struct job *job, struct error *
     struct test_batch batch = { 0 };
     for (size_t i = 0; i < job->tests.count; i++) {
         const struct test *test = &matrix->tests.items[job->tests.items[i]];
-        uint32_t most_calls =
-            job->may_count_work ? call_limits_get(&python->call_limits, test->id) : 0;
+        uint32_t most_calls = job->may_count_work && job->limits[i].cpu_ms < COUNTED_LIMIT_MS
+                                  ? call_limits_get(&python->call_limits, test->id)
+                                  : 0;
         task_batch_add(task.arena, &batch, test->id, test->file,
                        (struct test_terms){ job->limits[i], job->limits_if_first[i], test->setup_ms,
                                             ids_contain(job->controls, job->tests.items[i]),
