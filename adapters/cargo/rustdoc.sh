@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
-# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILES may name the only files
-# whose doctests are; beside a filter of the user's own it would widen that.
+# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILES may narrow them to some files.
+# It is ignored beside the user's own filter, since rustdoc takes what matches either.
 case " $* " in
 *" --test "*) [ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0 ;;
 *) exec rustdoc "$@" ;;

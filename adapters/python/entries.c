@@ -1,7 +1,7 @@
 /* Notes which of the project's functions are entered, and how often, at a cost that every run on a
  * mutant can bear. It is the interpreter's frame evaluator (PEP 523), and hands each frame on to
- * the usual one. It is built with native.c, and likewise needs no header and no libc. See
- * entries.py. */
+ * the usual one. It is built with native.c, needs no header, and takes `raise` from the process's
+ * own libc. See entries.py. */
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

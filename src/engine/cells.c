@@ -225,7 +225,8 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
     }
     if (task->order.count && !run_order(&batch, err))
         return false;
-    first.count -= task->order.count && task->results->given;
+    if (task->order.count && task->results->given)
+        first.count = 0;
     bool ok = run_on_mutant(&batch, first, task->search ? LIMIT_SEARCH : LIMIT_FIRST, err);
     if (task->results->searched)
         return ok;

@@ -43,9 +43,9 @@ struct event {
     bool inherited;
     bool searched; /* the job was taken as a search */
     bool alone;    /* no other test had run in its process */
-    bool
-        long_limit; /* it was not alone, yet had its limit from `limits_if_first`, or one of work */
-    bool tidy;      /* it is known to have left nothing behind for the next test */
+    /* It was not alone, yet had its limit from `limits_if_first`, or a limit of work. */
+    bool long_limit;
+    bool tidy;           /* it is known to have left nothing behind for the next test */
     bool shared_failure; /* what failed was set-up that it shares with other tests */
     /* `numbers` has each function that the test entered on the mutant: its file's index, and then
      * one of its lines. It may leave out those that ran as clean code was loaded. */

@@ -68,10 +68,12 @@ bool order_holds_back(struct arena *arena, struct plan *plan, uint32_t m, struct
         ids_remove(missing, first);
         return false;
     }
-    struct ids passed = ids_copy(arena, row->passed);
-    ids_insert(arena, &passed, first);
     *task = cells_task(arena, plan, PURPOSE_ROW, m, *missing);
-    task->order = task->loads ? task->order : tests_from(arena, plan, passed, first);
+    if (!task->loads) {
+        struct ids passed = ids_copy(arena, row->passed);
+        ids_insert(arena, &passed, first);
+        task->order = tests_from(arena, plan, passed, first);
+    }
     return true;
 }
 

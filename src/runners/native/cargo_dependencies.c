@@ -46,14 +46,18 @@ static bool copy_kept(const struct build *build)
     return copied;
 }
 
+static bool copy_offered(const struct build *build)
+{
+    const char *offered = path_real(build->arena, offered_path(build));
+    return offered && copy_verbatim(offered, cargo_target_folder(build), &(struct error){ 0 });
+}
+
 bool cargo_dependencies_take(const struct build *build)
 {
-    const char *target = cargo_target_folder(build),
-               *offered = path_real(build->arena, offered_path(build));
+    const char *target = cargo_target_folder(build);
     if (file_exists(target))
         return false;
-    if (!(build->catalog ? offered && copy_verbatim(offered, target, &(struct error){ 0 })
-                         : copy_kept(build))) {
+    if (!(build->catalog ? copy_offered(build) : copy_kept(build))) {
         folder_remove(target);
         return false;
     }
