@@ -8,9 +8,10 @@
 #define SERVER_START_MS 600e3
 
 enum {
-    LEAST_BATCH = 32,
+    LEAST_BATCH = 128,
     LEAST_SHARING_TRIES = 30,
     RETRY_SHARING = 20,
+    MOST_FORKS_ENDED = 3,
     LARGE_PROCESS_MB = 70,
     LEAST_BATCH_IF_LARGE = 64
 };
@@ -164,12 +165,51 @@ static bool sharing_pays(struct python_job *task, const struct server *server, s
            ++servers->unshared % RETRY_SHARING == 0;
 }
 
+static uint32_t forks_ended(const struct python_job *task, const char *test)
+{
+    uint32_t count = map_get(&task->servers->forks_ended, test);
+    return count == NOT_FOUND ? 0 : count;
+}
+
+/* Each fork pays anew for every page that its tests write. So the tests that may end theirs go
+ * last, and the others have one fork between them. Tests that keep set-up need their order. */
+static struct test_batch tidy_first(const struct python_job *task, struct test_batch batch)
+{
+    if (!task->job->mutant || task->heavy || !task->servers->forks_ended.count)
+        return batch;
+    struct test_batch sorted = { 0 };
+    for (uint32_t ended = 0; sorted.ids.count < batch.ids.count; ended++)
+        for (size_t i = 0; i < batch.ids.count; i++)
+            if (forks_ended(task, batch.ids.items[i]) == ended)
+                task_batch_add(task->arena, &sorted, batch.ids.items[i], batch.files.items[i],
+                               batch.terms.items[i]);
+    return sorted;
+}
+
+static void note_sharing(struct python_job *task, const struct request *request)
+{
+    struct servers *servers = task->servers;
+    if (request->tests.count < 2 || !request->finished || task->job->controls.count)
+        return;
+    servers->sharing_tries++;
+    servers->forks_spared += request->finished - 1;
+    for (size_t i = 0; i < request->finished && i + 1 < request->tests.count; i++) {
+        const char *test = request->tests.items[i];
+        uint32_t before = forks_ended(task, test);
+        uint32_t now = i + 1 < request->finished ? 0 : before + (before < MOST_FORKS_ENDED);
+        if (now != before)
+            map_put(task->worker->arena, &servers->forks_ended,
+                    arena_strdup(task->worker->arena, test), now);
+    }
+}
+
 bool task_run_forks(struct python_job *task, struct server *server, struct test_batch batch,
                     struct request *last, struct error *err)
 {
     if (task->job->in_order)
         return task_request_run(task, server, batch, false, last, err);
     bool alone = task->job->isolation != ISOLATION_SHARED || task->python->always_alone;
+    batch = alone ? batch : tidy_first(task, batch);
     size_t done = 0, size = batch.ids.count;
     do {
         size_t count = size < batch.ids.count - done ? size : batch.ids.count - done;
@@ -178,10 +218,7 @@ bool task_run_forks(struct python_job *task, struct server *server, struct test_
         if (!task_request_run(task, server, task_batch_slice(batch, done, count), false, last, err))
             return false;
         done += last->finished;
-        if (count > 1 && last->finished && !task->job->controls.count) {
-            task->servers->sharing_tries++;
-            task->servers->forks_spared += last->finished - 1;
-        }
+        note_sharing(task, last);
         /* Where tests keep ending their fork, do not send all the rest each time. */
         size = LEAST_BATCH + 4 * last->finished;
     } while (done < batch.ids.count && last->finished && server->process);

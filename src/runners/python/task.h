@@ -12,6 +12,7 @@ struct servers {
      * survivor's run in order often wants some of them next. */
     struct ids kept_load;
     const struct mutant *kept_mutant;
+    struct map forks_ended; /* by test: how many in a row, where another test was to follow */
     size_t sharing_tries, forks_spared, unshared;
 };
 
