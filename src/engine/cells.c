@@ -189,24 +189,6 @@ static bool check_build(struct batch *batch, struct error *err)
     return ok;
 }
 
-/* The first test's pass stands only if all pass, since its shared set-up is torn down later. */
-static bool run_order(struct batch *batch, struct error *err)
-{
-    struct task *task = batch->task;
-    struct trial trial = {
-        .mutant = batch->mutant, .tests = task->order, .limit_tier = LIMIT_FIRST, .in_order = true
-    };
-    if (!trial_run(batch->engine, batch->worker, &trial, err))
-        return false;
-    task->order_passed = true;
-    for (size_t i = 0; i < trial.tests.count; i++)
-        task->order_passed &=
-            trial.results[i].outcome == OUTCOME_PASS || trial.results[i].outcome == OUTCOME_SKIP;
-    trial.tests.count = task->order_passed || outcome_catches(trial.results->outcome);
-    take_results(batch, &trial);
-    return true;
-}
-
 bool cells_run(struct engine *engine, struct worker *worker, struct task *task, struct error *err)
 {
     struct batch batch = { engine,      worker, task, &engine->matrix->mutants.items[task->mutant],
@@ -223,10 +205,6 @@ bool cells_run(struct engine *engine, struct worker *worker, struct task *task, 
         else
             LIST_PUSH(worker->scratch, &first, t);
     }
-    if (task->order.count && !run_order(&batch, err))
-        return false;
-    if (task->order.count && task->results->given)
-        first.count = 0;
     bool ok = run_on_mutant(&batch, first, task->search ? LIMIT_SEARCH : LIMIT_FIRST, err);
     if (task->results->searched)
         return ok;

@@ -35,4 +35,10 @@ static inline bool abilities_trace(const struct abilities *can)
     return can->trace_files || can->trace_lines || can->trace_sites;
 }
 
+/* Its shortcuts run tests in forks, so what a test leaves behind lasts no longer than its job. */
+static inline bool abilities_fork(const struct abilities *can)
+{
+    return can->shortcuts && !can->keeps_files;
+}
+
 #endif

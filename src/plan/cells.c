@@ -170,7 +170,6 @@ void cells_record(struct plan *plan, const struct task *task)
         return;
     }
     row->isolation = task->isolation;
-    plan->mutants[m].ran_in_order |= task->order_passed;
     for (size_t i = 0; i < task->tests.count; i++) {
         uint32_t t = task->tests.items[i];
         struct result result = task->results[i];

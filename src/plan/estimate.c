@@ -281,7 +281,7 @@ static void learn_overheads(struct plan *plan, const struct task *task)
 
 void estimate_learn(struct plan *plan, const struct task *task)
 {
-    if (task->stopped || task->unbuilt || !task->tests.count || task->order.count)
+    if (task->stopped || task->unbuilt || !task->tests.count)
         return;
     learn_switched_times(plan, task);
     if (task->kind == TASK_CELLS || task->kind == TASK_AUDIT)

@@ -357,7 +357,7 @@ void recheck_record(struct plan *plan, const struct task *task)
             if (test->reds && profile_of(plan, t)->controlled)
                 drop_cells_since(plan, test->first_red, t);
         } else if (outcome_catches(result.outcome) &&
-                   (result.alone || (plan->can.shortcuts && !plan->can.keeps_files))) {
+                   (result.alone || abilities_fork(&plan->can))) {
             note_lapse(plan, task, i);
         } else if (task->after_reset) {
             clean_change(plan->clean, t)->controlled = true;

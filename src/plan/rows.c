@@ -174,8 +174,6 @@ static bool next_for_row(struct plan *plan, struct arena *arena, uint32_t m, str
         struct ids missing = rows_missing(arena, plan, m),
                    wanted = wanted_tests(arena, plan, m, missing);
         bool known_to_build = plan->mutants[m].built || row->reused || !plan->can.check_build;
-        if (wanted.count == missing.count && order_holds_back(arena, plan, m, &wanted, task))
-            return true;
         if (wanted.count || !known_to_build) {
             *task = cells_task(arena, plan, PURPOSE_ROW, m, first_batch(plan, m, wanted));
             return true;

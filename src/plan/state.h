@@ -15,8 +15,7 @@ struct test_state {
     /* As last seen. Its cells are dropped when these two change. */
     enum isolation least;
     bool sound;
-    bool busy;         /* in a task that seeks its verdict */
-    bool starts_order; /* it has been the first in a run in order, and took most of its time */
+    bool busy; /* in a task that seeks its verdict */
     struct own own;
     bool has_own;
     enum trace_quality own_quality;
@@ -297,10 +296,6 @@ void confirm_record(struct plan *plan, const struct task *task);
 /* Ask it once the row has all its cells. */
 bool order_is_due(struct arena *arena, const struct plan *plan, uint32_t mutant);
 struct task order_task(struct arena *arena, struct plan *plan, uint32_t mutant);
-/* Takes out of the row's missing tests one that is to meet the mutant last. If that is the only
- * one, its task is given instead. */
-bool order_holds_back(struct arena *arena, struct plan *plan, uint32_t mutant, struct ids *missing,
-                      struct task *task);
 void order_record(struct plan *plan, const struct task *task);
 
 /* recheck.c: whether red results come from state that an earlier mutant left. */

@@ -69,8 +69,6 @@ struct task {
     /* Parts of `tests`. */
     struct ids loading, controls; /* as in struct job */
     struct ids timed_out;         /* once already, so they go straight to confirmation */
-    /* For TASK_CELLS with one test: a run in order that starts with it, and gives its result. */
-    struct ids order;
     double expected_ms;
 
     /* What came of it. */
@@ -81,7 +79,6 @@ struct task {
     struct ids failing;
     const char *failure; /* what the runner said of the first of them; may be NULL */
     double spent_ms;
-    bool order_passed;
     bool stopped; /* before its end: only the results that are given count */
 };
 
