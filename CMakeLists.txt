@@ -29,12 +29,12 @@ include(cmake/generate.cmake)
 
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      adapters/* src/syntax/queries/*.scm)
-list(FILTER embedded EXCLUDE REGEX "__pycache__|python/(native|entries|huge_pages).c")
+list(FILTER embedded EXCLUDE REGEX "__pycache__|python/native/")
 foreach(path IN LISTS embedded)
   embed_file(${path} ${PROJECT_SOURCE_DIR}/${path})
 endforeach()
-add_library(python_native MODULE adapters/python/native.c adapters/python/entries.c
-            adapters/python/huge_pages.c)
+file(GLOB python_native_sources CONFIGURE_DEPENDS adapters/python/native/*.c)
+add_library(python_native MODULE ${python_native_sources})
 set_target_properties(python_native PROPERTIES PREFIX "" SUFFIX .so)
 target_compile_options(python_native PRIVATE -O2 -g0 -Wall -Wextra -fno-stack-protector
                        -fno-sanitize=all)

@@ -75,6 +75,7 @@ WAYS = {
 }
 BYSTANDER = """
     import lib_attribute, lib_default
+    exec("def f(n=7): pass\\nf.__defaults__")  # another function of the same name
     from lib_function import *
     def test_it():
         with open({log!r}, "a") as log:

@@ -5,7 +5,6 @@ import shutil
 import sqlite3
 import subprocess
 import time
-from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -232,23 +231,45 @@ def test_a_run_in_order_starts_with_the_first_test_that_leaves_something(project
     assert runs.count("after") == runs.count("before") + 1  # for `note`, and not for `quiet`
 
 
-def test_a_slow_test_that_starts_the_runs_in_order_meets_a_survivor_once(project):
-    log = project.temp / "runs"
-    source = "seen = []\ndef note():\n    len([2, 3, 4, 5, 6, 7, 8, 9])\n    seen.append(1)\n"
+CACHED = "import functools\n@functools.lru_cache({})\ndef get(n):\n    return {}\n"
+RANDOM = "import random\nmade = random.Random({})\ndef get(n):\n    return made.random()\n"
+# Whether a later test could tell that `get` was called.
+LEFT_BEHIND = {
+    "values in the cache of a pure function": (CACHED.format("None", "abs(n), str(n)"), False),
+    "values in a limited cache": (CACHED.format("8", "n and get(n - 1)"), False),
+    "a list in a cache": (CACHED.format("None", "[n]"), True),
+    "a list in a limited cache": (CACHED.format("8", "[n]"), True),
+    "the cache of a function that reads a global": (
+        CACHED.format("None", "n + len(__name__)"),
+        True,
+    ),
+    "a cache that is asked its size": (
+        CACHED.format("None", "n") + "size = get.cache_info\n",
+        True,
+    ),
+    "an unseeded generator": (RANDOM.format(""), False),
+    "a seeded generator": (RANDOM.format("1"), True),
+    "a generator that the test seeds": (RANDOM.format("").replace("random()", "seed(n)"), True),
+}
+
+
+@pytest.mark.parametrize("kind", LEFT_BEHIND)
+def test_only_what_a_later_test_could_notice_needs_a_run_in_order(project, kind):
+    log, (source, shows) = project.temp / "runs", LEFT_BEHIND[kind]
     tests = f"""
-        import lib, time
-        def test_slow():
-            time.sleep(0.15)
-            lib.note()
-            print(hash(lib.note.__code__), file=open("/proc/self/root{log}", "a"))
-        def test_after(): assert lib.seen in ([], [1])
+        import helper, lib
+        def ran(name): print(name, file=open("/proc/self/root{log}", "a"))
+        def test_before(): ran("before")
+        def test_get(): lib.quiet(); helper.get(2)
+        def test_after(): ran("after")
         """
-    project.write({"lib.py": source, "test_a.py": tests})
-    matrix = project.measure("--operators", "number", "--audit", "0", "--jobs", "1")
-    statuses = sorted(matrix.statuses().values())
-    assert statuses[:-1] == ["survived"] * (len(statuses) - 1) and statuses[-1] == "unknown"
-    runs = Counter(Counter(log.read_text().split()).values())
-    assert runs[2] <= 2 < len(statuses) - 4  # the first survivor runs it twice
+    project.write(
+        {"lib.py": "def quiet():\n    len([1])\n", "helper.py": source, "test_a.py": tests}
+    )
+    matrix = project.measure("--operators", "number", "--source", "lib.py", "--audit", "0")
+    assert list(matrix.statuses().values()) == ["survived"]
+    runs = log.read_text().split()
+    assert runs.count("after") - runs.count("before") == shows
 
 
 SHARED_ITEMS = {

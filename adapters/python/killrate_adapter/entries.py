@@ -13,7 +13,7 @@ from typing import Any
 from . import entries_probe
 from .native import LIBRARY
 from .paths import below
-from .state import has_had_children
+from .system_state import has_had_children
 
 _IS_KNOWN = (3, 9) <= sys.version_info[:2] <= (3, 13)
 _WARMING_CALLS = 100

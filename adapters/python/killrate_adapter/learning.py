@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from . import paths
@@ -26,6 +27,11 @@ def report_modules(
             libraries.append(name)
     notes = {**learnt, "own": own, "libraries": libraries, "patterns": compiled_patterns()}
     if database_use:
+        code = [Path(spec["top"], name) for name in own if name]
+        code += [Path(spec["root"], name) for name in learnt.get("doctest_files", ())]
+        notes["caches_show"] = any(
+            path.is_file() and b"cache_info" in path.read_bytes() for path in code
+        )
         database_use.report(link)
         with open(spec["learnt_file"], "w", encoding="utf-8") as file:
             json.dump(notes, file)

@@ -23,14 +23,14 @@ def _move(fd: int) -> int:
 class Link:
     def __init__(self) -> None:
         self.descriptors = [_move(fd) for fd in (3, 4, 5, 6)]
-        self._channel, self._events, self._changes, self.opens = self.descriptors
+        self._channel, self._events, self.changes_descriptor, self.opens = self.descriptors
         self._encode = json.JSONEncoder().encode
         self._decode = json.JSONDecoder().decode
 
     def changes(self) -> bytes:
         """Differs after any write to the copy. Reading the watch would hide it from killrate."""
         try:
-            return ioctl(self._changes, FIONREAD, b"1234")
+            return ioctl(self.changes_descriptor, FIONREAD, b"1234")
         except OSError:
             return b""
 

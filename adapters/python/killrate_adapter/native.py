@@ -1,4 +1,4 @@
-"""Tracing and reading state, through native.c if it can be loaded, and else slowly in Python."""
+"""Tracing and reading state, through the native library if it loads, and else slowly in Python."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import ctypes
 import os
 import sys
 from array import array
+from functools import partial
 from gc import get_referents
 from itertools import chain, compress, count
 from operator import ne
@@ -35,7 +36,7 @@ def _load() -> Any:
     except OSError:  # the folder forbids programs, or Python is for another processor
         return None
     library.killrate_trace.argtypes, library.killrate_trace.restype = [ctypes.py_object], None
-    library.killrate_digest.restype = ctypes.c_uint64
+    library.killrate_digest.restype = library.killrate_system_digest.restype = ctypes.c_uint64
     library.killrate_forget()
     library.killrate_find_lines_flag(_lines_flag_at())
     return library
@@ -51,6 +52,16 @@ forget_events: Callable[[], int] = LIBRARY.killrate_forget if LIBRARY else int
 
 use_huge_pages: Callable[[], object] = LIBRARY.killrate_use_huge_pages if LIBRARY else int
 """For the objects that are made from now on."""
+
+
+class _Places(ctypes.Structure):
+    _fields_ = (("temp", ctypes.c_char_p), ("changes", ctypes.c_uint64))
+
+
+def system_digest(temp: str, changes: int) -> Callable[[], int]:
+    """Each call gives what system_state.c says, or 0 if that is not known."""
+    places = ctypes.byref(_Places(os.fsencode(temp), changes))
+    return partial(LIBRARY.killrate_system_digest, places) if LIBRARY else int
 
 
 class Reading:
@@ -76,7 +87,7 @@ class Reading:
             self._first_hashes = self._hashes()
 
     def _describe(self) -> None:
-        """Lays out native.c's `struct watched`."""
+        """Lays out the `struct watched` of objects.c."""
         dicts, holders = array("Q"), array("Q")
         for at in map(id, self._dicts):
             dicts.extend((at, at + _COUNT_IN_DICT if _COUNT_IN_DICT else 0, 0, 0))
@@ -93,7 +104,7 @@ class Reading:
 
     def changes(self) -> Iterator[tuple[Any, list[Any] | None, list[Any]]]:
         """Each object that the last call found changed, with its first keys, if it is a dict, and
-        its first values. Without native.c there are none."""
+        its first values. Without the native library there are none."""
         if not LIBRARY:
             return
         dicts, holders = (

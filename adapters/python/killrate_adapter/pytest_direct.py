@@ -11,7 +11,7 @@ import logging
 import sys
 import warnings
 from functools import partial
-from os import environ
+from os import environ, putenv
 from types import ModuleType
 from typing import Any, Callable, NamedTuple
 
@@ -48,6 +48,13 @@ _SELF_STANDING = (
 )
 _PACKAGE_SETUP = ("setUpModule", "setup_module", "tearDownModule", "teardown_module")
 _CLASS_FIXTURE = "_unittest_setUpClass_fixture"
+_CURRENT_TEST, _ENCODING = b"PYTEST_CURRENT_TEST", sys.getfilesystemencoding()
+_VARIABLES: dict[bytes, bytes] = environ._data  # type: ignore[attr-defined]
+# From pytest 8.4 on: the function that raises what was missed, and the key of where that waits.
+_COLLECTORS = (
+    (unraisableexception, "collect_unraisable", "unraisable_exceptions"),
+    (threadexception, "collect_thread_exception", "thread_exceptions"),
+)
 
 
 class Step(NamedTuple):
@@ -142,7 +149,10 @@ def _check_returned(value: Any) -> None:
 
 
 def _announce(test: str) -> None:
-    environ["PYTEST_CURRENT_TEST"] = f"{test} (call)".replace("\0", "(null)")
+    """As setting it in `environ` does, at half the cost. It is taken out of `environ` alone."""
+    value = f"{test} (call)".replace("\0", "(null)").encode(_ENCODING, "surrogateescape")
+    putenv(_CURRENT_TEST, value)
+    _VARIABLES[_CURRENT_TEST] = value
 
 
 def _find_package(node: Any) -> ModuleType | None:
@@ -160,13 +170,13 @@ def _find_package(node: Any) -> ModuleType | None:
 def _has_setup(packages: list[ModuleType]) -> bool:
     """Asks as pytest does before each test, since a module's `__getattr__` may answer."""
     try:
-        return any(
-            getattr(package, name, None) is not None
-            for package in packages
-            for name in _PACKAGE_SETUP
-        )
+        for package in packages:
+            for name in _PACKAGE_SETUP:
+                if getattr(package, name, None) is not None:
+                    return True
     except Exception:
         return True
+    return False
 
 
 class Direct:
@@ -176,8 +186,9 @@ class Direct:
         self._first_plans: dict[Any, Plan | None] = {}
         self._packages: dict[Any, list[ModuleType] | None] = {}
         self._collectors = [
-            getattr(unraisableexception, "collect_unraisable", None),
-            getattr(threadexception, "collect_thread_exception", None),
+            (getattr(plugin, collect), config.stash.get(getattr(plugin, key), ()))
+            for plugin, collect, key in _COLLECTORS
+            if hasattr(plugin, key)
         ]
         hooks = [getattr(config.hook, f"pytest_runtest_{name}") for name in _HOOKS]
         hooks += [
@@ -191,7 +202,7 @@ class Direct:
             and config.pluginmanager.get_plugin("logging-plugin").log_level is None
         )
         hooks = [getattr(config.hook, f"pytest_{name}") for name in _COLLECTION_HOOKS]
-        self._collects_plainly = all(self._collectors) and _are_passive(hooks)
+        self._collects_plainly = bool(self._collectors) and _are_passive(hooks)
         self._context: Any = None
         self._filters: list[Any] = []
 
@@ -205,23 +216,22 @@ class Direct:
             self._filters = list(warnings.filters)
             logging.getLogger().addHandler(LogCaptureHandler())  # it fails on a bad format
             # Older versions of pytest notice exceptions in threads only from their own hooks.
-            self._usable = all(self._collectors) or all(
+            self._usable = bool(self._collectors) or all(
                 rule[0] != "error" for rule in self._filters
             )
 
     def plan(self, item: Any) -> Plan | None:
         if item not in self._plans:
-            self._plans[item] = (
-                self._plan_case(item) if self._usable and _is_ordinary(item) else None
-            )
+            self._plans[item] = self._plan_case(item) if self._usable else None
         return self._plans[item]
 
     def _plan_case(self, item: Any) -> Plan | None:
-        """The cases of one function differ only in what they are given."""
+        """The cases of one function differ only in their marks, and in what they are given."""
         params = getattr(getattr(item, "callspec", None), "params", {})
-        key = (id(item._fixtureinfo), *params)
+        marks = (mark.name for mark in item.own_markers)
+        key = (id(getattr(item, "_fixtureinfo", item)), tuple(params), *marks)
         if key not in self._first_plans:
-            self._first_plans[key] = self._make_plan(item)
+            self._first_plans[key] = self._make_plan(item) if _is_ordinary(item) else None
         first = self._first_plans[key]
         return first and Plan({name: params.get(name) for name in first.given}, *first[1:])
 
@@ -323,11 +333,12 @@ class Direct:
         return True
 
     def _wrap_up(self, result: Result) -> None:
-        for collect in filter(None, self._collectors):
+        for collect, waiting in self._collectors:
             try:
-                collect(self._session.config)
+                if waiting:
+                    collect(self._session.config)
             except Exception as error:
                 result.note(error)
-        environ.pop("PYTEST_CURRENT_TEST", None)
+        _VARIABLES.pop(_CURRENT_TEST, None)
         warnings.filters[:] = self._filters  # type: ignore[index]
         warnings._filters_mutated()  # type: ignore[attr-defined]

@@ -16,7 +16,7 @@ from time import perf_counter
 from typing import Any, Iterator
 
 from .server import Server
-from .state import has_had_children
+from .system_state import has_had_children
 from .trace import Tracer, lines_within
 
 _COSTLY_SECONDS = 0.03  # what a load takes, which the mutants that it runs then need

@@ -9,8 +9,8 @@ from signal import ITIMER_REAL, setitimer
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from .outcomes import Result
-from .state import has_had_children
 from .swap import Codes, assign
+from .system_state import has_had_children
 
 if TYPE_CHECKING:
     from .server import Driver, Server

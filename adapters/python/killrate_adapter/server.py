@@ -27,6 +27,7 @@ from .bytecode import SharedCode
 from .database_use import DatabaseUse
 from .entries import entries_for
 from .forking import Forker
+from .harmless import Harmless, watch_seeding
 from .learning import report_modules
 from .link import Link
 from .load_watch import LoadWatch
@@ -36,9 +37,10 @@ from .outcomes import Result, description
 from .own_time import Collections, OwnTime
 from .patterns import compile_patterns
 from .searches import Searches
-from .state import Graph, Snapshot, has_had_children
+from .state import Graph, Snapshot
 from .swap import Codes, assign
 from .swaps import Swaps
+from .system_state import SystemState, has_had_children
 from .trace import Tracer, opened_files
 from .trace_marks import MarkTracer
 
@@ -144,6 +146,8 @@ class Server:
             use_huge_pages()
         for stream in (sys.stdout, sys.stderr):
             stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+        if self.forks:
+            watch_seeding()
         if self.loader:
             self.loader.preload(spec["learnt"].get("libraries", []))
             compile_patterns(spec["learnt"].get("patterns", []))
@@ -266,10 +270,10 @@ class Server:
         }
         numpy = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
         roots += [random._inst if self._random else None, getattr(numpy, "_bit_generator", None)]
-        changes = self.link.changes if self.spec["watched"] else None
-        graph = Graph(modules, roots)
+        system = SystemState(self.spec["temp"], self.link) if self.spec["watched"] else None
+        graph = Graph(modules, roots, Harmless(self.spec["learnt"].get("caches_show", True)))
         graph.widen(modules)
-        self._snapshot = Snapshot(graph, self.spec["temp"], changes)
+        self._snapshot = Snapshot(graph, system)
         self._snapshot.arm()
         self._holds_setup = bool(self.request)
         self.snapshot_seconds = perf_counter() - began if graph.whole else math.inf

@@ -8,19 +8,18 @@ import os
 import random
 import sys
 import types
-from _locale import LC_ALL, setlocale
 from _signal import getsignal  # type: ignore[import-not-found]
 from contextlib import suppress
 from contextvars import copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
 from operator import is_
-from os import P_ALL, WEXITED, WNOHANG, WNOWAIT, getcwd, listdir, stat, utime, waitid
-from resource import RUSAGE_CHILDREN, getrusage
 from signal import SIGALRM, SIGINT, SIGTERM
-from typing import Any, Callable, Iterable
+from typing import Any, Iterable
 
+from .harmless import Harmless
 from .native import Reading
+from .system_state import SystemState
 from .write_back import write_back
 
 # A larger graph costs more to compare than a fork does.
@@ -59,27 +58,16 @@ def same(now: list[Any], then: list[Any]) -> bool:
     )
 
 
-def has_had_children() -> tuple[int, bool]:
-    """Changes whenever this process has started another."""
-    try:
-        waitid(P_ALL, 0, WEXITED | WNOHANG | WNOWAIT)
-    except ChildProcessError:
-        return getrusage(RUSAGE_CHILDREN).ru_minflt, False
-    return getrusage(RUSAGE_CHILDREN).ru_minflt, True
-
-
 def _logging_state() -> int:
     """A sum that a logger adds nothing to until it is configured."""
     logging: Any = sys.modules.get("logging")
     if not logging:
         return 0
-    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
-    settings = (
-        logger.level + len(logger.handlers) + logger.disabled + (not logger.propagate)
-        for logger in loggers
-        if type(logger) is not logging.PlaceHolder
-    )
-    return int(logging.root.manager.disable + sum(settings))
+    total: int = logging.root.manager.disable
+    for logger in (logging.root, *logging.root.manager.loggerDict.values()):
+        if type(logger) is not logging.PlaceHolder:
+            total += logger.level + len(logger.handlers) + logger.disabled + (not logger.propagate)
+    return total
 
 
 def _opaque_size(kind: type) -> int:
@@ -98,7 +86,13 @@ def _opaque_size(kind: type) -> int:
 class Graph:
     """The objects that can be reached from the project's modules and can change."""
 
-    def __init__(self, modules: dict[str, types.ModuleType], roots: Iterable[Any]) -> None:
+    def __init__(
+        self,
+        modules: dict[str, types.ModuleType],
+        roots: Iterable[Any],
+        harmless: Harmless | None = None,
+    ) -> None:
+        self.harmless = harmless
         self.holders: list[Any] = []
         # These are only the surface of what the process or a library holds.
         self.surfaces: list[Any] = [os.environ._data]  # type: ignore[attr-defined]
@@ -159,6 +153,8 @@ class Graph:
             self._visit_function(item)
         elif issubclass(kind, type):
             self._visit_class(item)
+        elif self.harmless and self.harmless.takes(item):
+            self._pending.append(vars(item))
         elif kind.__module__ == "logging":
             self.surfaces += [vars(item), getattr(item, "handlers", [])]
         elif str(kind.__module__) not in _INERT_MODULES and not str(kind.__module__).startswith(
@@ -194,14 +190,16 @@ class Graph:
             self.opaque.append((item, size))
 
 
-class Snapshot:
-    """Compare it in a fork of the process that took it, or in that process."""
+def _bytes_of(buffer: Any) -> Any:
+    return bytes(buffer) if type(buffer) is bytearray else buffer.tobytes()
 
-    def __init__(self, graph: Graph, temp: str, changes: Callable[[], bytes] | None) -> None:
-        self._graph = graph
-        self._temp = temp
-        self._in_temp: list[str] | None = None
-        self._changes = changes
+
+class Snapshot:
+    """Compare it in a fork of the process that took it, or in that process. Without `system`, any
+    test may have left something."""
+
+    def __init__(self, graph: Graph, system: SystemState | None) -> None:
+        self._graph, self._system = graph, system
         # An iterator's place or a generator's seed is in no Python object, only in its bytes.
         spans = [
             word for item, size in graph.opaque for word in (id(item) + _HEADER, size - _HEADER)
@@ -219,39 +217,31 @@ class Snapshot:
         self._armed: tuple[Any, ...] = ()
         self._last: tuple[Any, ...] | None = None  # what `changed` read
 
-    def _read(self) -> tuple[Any, ...]:
-        buffers = [
-            bytes(item) if type(item) is bytearray else item.tobytes() for item in self._buffers
-        ]
-        return self._read_objects(), buffers, self._process_state()
-
-    def _list_temp(self) -> list[str]:
-        """Its time is set to 0, which any new entry ends. That is far quicker to ask for."""
-        if stat(self._temp).st_mtime_ns or self._in_temp is None:
-            utime(self._temp, ns=(0, 0))
-            self._in_temp = listdir(self._temp)
-        return self._in_temp
-
-    def _process_state(self) -> tuple[Any, ...]:
+    def _read(self, system: SystemState) -> tuple[Any, ...]:
         decimal: Any = sys.modules.get("decimal")
-        precision = decimal and (decimal.getcontext().prec, decimal.getcontext().rounding)
+        context = decimal and decimal.getcontext()
         return (
-            (getcwd(), self._list_temp(), self._changes and self._changes()),
-            (has_had_children(), _thread._count(), len(sys.modules), sys.getrecursionlimit()),
+            self._read_objects(),
+            self._buffers and list(map(_bytes_of, self._buffers)),
+            system.read(),
+            (_thread._count(), len(sys.modules), sys.getrecursionlimit()),
             (sys.stdin, sys.stdout, sys.stderr, tuple(sys.argv), sys.excepthook),
-            (getsignal(SIGINT), getsignal(SIGTERM), getsignal(SIGALRM), setlocale(LC_ALL)),
-            (precision, list(copy_context().values()), _logging_state()),
+            (getsignal(SIGINT), getsignal(SIGTERM), getsignal(SIGALRM)),
+            (context and (context.prec, context.rounding), list(copy_context().values())),
+            _logging_state(),
         )
 
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
-        self._in_temp = None
-        self._armed = self._read() if self._graph.whole else ()
+        if self._graph.whole and self._system:
+            self._system.forget()
+            self._armed = self._read(self._system)
 
     def changed(self) -> bool:
-        self._last = None
+        self._last, graph = None, self._graph
         try:
-            self._last = self._read() if self._graph.whole and self._changes else None
+            if graph.whole and self._system and (not graph.harmless or graph.harmless.clear()):
+                self._last = self._read(self._system)
             return self._last != self._armed
         except Exception:  # a folder that is gone, a context value that refuses to be compared
             return True

@@ -17,7 +17,7 @@ from .link import Link, drain
 from .loader import Loader
 from .native import forget_events, set_trace
 from .paths import below
-from .state import has_had_children
+from .system_state import has_had_children
 from .trace_forks import ForkLines
 from .trace_reads import Reads
 
@@ -157,8 +157,11 @@ class Tracer:
         for path, lines in recorded.items():
             self._imported.setdefault(path, set()).update(lines)
 
+    def _is_own(self, path: str) -> bool:
+        return not path.startswith("<") and self._loader.is_own(path)
+
     def _recorder_for(self, path: str) -> Callable[[Any], None] | None:
-        if path.startswith("<") or not self._loader.is_own(path):
+        if not self._is_own(path):
             return None
         lines = self._lines.setdefault(path, set())
         return self._forks.recorder(path) if self._in_fork and self._forks else lines.add
@@ -217,7 +220,9 @@ class Tracer:
             self._contends |= bool(writes) and self._is_shared_path(arguments[0])
         elif event == "object.__getattr__":
             if self._reads and arguments[1] in ("__defaults__", "__kwdefaults__"):
-                self._reads.defaults_of(arguments[0])
+                code = arguments[0].__code__
+                if self._is_own(code.co_filename):
+                    self._reads.defaults_of(code)
         elif event == "sqlite3.connect":
             self._contends |= self._is_shared_path(arguments[0])
         elif event == "socket.bind":

@@ -117,8 +117,8 @@ class Reads:
                 self._expose(frame.f_globals)
                 self._expose(dict.fromkeys(code.co_names if is_module else ()))  # it may drop some
 
-    def defaults_of(self, function: Any) -> None:
-        self._read.add(f"{function.__code__.co_name}()")
+    def defaults_of(self, code: CodeType) -> None:
+        self._read.add(f"{code.co_name}()")
 
     def names(self) -> str | None:
         """Divided by spaces; "f()" stands for the defaults of f. None if it may be any."""

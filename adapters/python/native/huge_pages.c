@@ -1,5 +1,5 @@
-/* Keeps Python's objects in huge pages, which are quicker to fill, to fork and to free. It is built
- * with native.c, and takes the system calls from the process's own libc. */
+/* Keeps Python's objects in huge pages, which are quicker to fill, to fork and to free. It takes
+ * the system calls from the process's own libc. */
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>

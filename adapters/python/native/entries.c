@@ -1,12 +1,8 @@
 /* Notes which of the project's functions are entered, and how often, at a cost that every run on a
  * mutant can bear. It is the interpreter's frame evaluator (PEP 523), and hands each frame on to
- * the usual one. It is built with native.c, needs no header, and takes `raise` from the process's
- * own libc. See entries.py. */
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+ * the usual one. It takes `raise` from the process's own libc. See entries.py. */
+#include "common.h"
 
-typedef struct object PyObject;
 typedef PyObject *evaluator(void *thread, PyObject **frame, int throws);
 
 #define IF_PRESENT __attribute__((weak))
@@ -21,8 +17,6 @@ PyObject *PyDict_GetItemWithError(PyObject *dict, PyObject *key);
 long PyLong_AsLong(PyObject *number);
 ptrdiff_t PyUnicode_Tailmatch(PyObject *text, PyObject *part, ptrdiff_t start, ptrdiff_t end,
                               int direction);
-void Py_IncRef(PyObject *object);
-void Py_DecRef(PyObject *object);
 int raise(int signal) IF_PRESENT;
 
 /* Each frame that passes here takes room on the C stack, which Python 3.12 also counts. So in a
