@@ -13,6 +13,7 @@ enum { BLOCK_BYTES = 0 };
 #else
 enum { BLOCK_BYTES = 64 * 1024 };
 #endif
+enum { FIRST_BLOCK_BYTES = 4096 };
 
 struct block {
     struct block *next;
@@ -102,8 +103,9 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         return block_add(arena, bytes);
     bytes = (bytes / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (bytes > arena->free_bytes) {
-        arena->free_at = block_add(arena, BLOCK_BYTES);
-        arena->free_bytes = BLOCK_BYTES;
+        /* Many arenas hold little, and all of a block is cleared. */
+        arena->free_bytes = arena->free_at ? BLOCK_BYTES : bytes + FIRST_BLOCK_BYTES;
+        arena->free_at = block_add(arena, arena->free_bytes);
     }
     char *memory = arena->free_at;
     arena->free_at += bytes;

@@ -6,6 +6,7 @@ import importlib.util
 import os
 import subprocess
 import sys
+from itertools import takewhile
 from typing import Any
 
 _INSTALLED = ("site-packages", "dist-packages")
@@ -84,12 +85,18 @@ def redirect(user_top: str, top: str, root: str) -> None:
         _keep_path_for_children(":".join(added))
 
 
-def module_files() -> dict[str, str]:
-    """The file of each loaded module that has one."""
-    files = {}
-    for name, module in list(sys.modules.items()):
+def set_mark() -> None:
+    """Puts this module last among those that are loaded."""
+    sys.modules[__name__] = sys.modules.pop(__name__)
+
+
+def module_files(after_mark: bool = False) -> dict[str, str]:
+    """The file of each loaded module that has one. To look at a library copies pages into a fork."""
+    files, modules = {}, sys.modules
+    names = [*takewhile(__name__.__ne__, reversed(modules))][::-1] if after_mark else [*modules]
+    for name in names:
         try:
-            path = object.__getattribute__(module, "__dict__").get("__file__")
+            path = object.__getattribute__(modules.get(name), "__dict__").get("__file__")
         except AttributeError:
             continue
         if isinstance(path, str):

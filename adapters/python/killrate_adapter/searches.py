@@ -45,7 +45,7 @@ class Searches:
         server = self._server
         plan = server.codes_for(request)
         if plan == [] and self._swaps.is_unloaded(request["swap"]):
-            server.request = request
+            server.begin_request(request)
             has_imported = server.run_again(self._driver, request, 0) == "pass"
             if not (has_imported and (plan := server.codes_for(request))):
                 return False

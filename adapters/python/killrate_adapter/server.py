@@ -123,6 +123,7 @@ class Server:
         self._collections: Collections | None = None
         self._forker = Forker() if self.forks else None
         self._entries = entries_for(spec) if self.forks else None
+        self._only_libraries = False  # were loaded at the early point
         self._holds_setup = False  # what one test has set up in this process may serve others
         self.tracer: Tracer | None = None
         self.load: dict[str, Any] | None = None
@@ -130,6 +131,9 @@ class Server:
         self.snapshot_seconds = 0.0  # what one takes; no end if the project holds too much
         self.swaps: Swaps | None = None
         self.request: dict[str, Any] = {}  # the run at hand
+        # Whether each test meets what the earlier ones left, as in the project's own runs.
+        self.in_order = self.mode == "suite"
+        self.keeps_setup = False  # whether a test's shared set-up stays for the next search
         self.learnt: dict[str, Any] = {}  # what a driver adds to the first pass's notes
         self.spoiled = False  # a driver sets it when no further test may run in this process
         self.position = 0  # of the running test, in its request
@@ -155,15 +159,9 @@ class Server:
         if self.loader and self._entries:
             self.loader.on_load.append(self._entries.add_spelling)
 
-    @property
-    def in_order(self) -> bool:
-        """Whether each test meets what the earlier ones left, as in the project's own runs."""
-        return self.mode == "suite" or bool(self.request.get("in_order"))
-
-    @property
-    def keeps_setup(self) -> bool:
-        """Whether a test's shared set-up stays for the next search."""
-        return bool(self.request.get("keeps"))
+    def begin_request(self, request: dict[str, Any]) -> None:
+        self.request, self.keeps_setup = request, request["keeps"]
+        self.in_order = self.mode == "suite" or request["in_order"]
 
     def _fork(self) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
@@ -198,8 +196,8 @@ class Server:
         self.loader.precompile(
             [os.path.join(self.spec["top"], name) for name in self.spec["learnt"].get("own", [])]
         )
-        for path in paths.module_files().values():  # once, rather than in every fork
-            self.loader.is_own(path)
+        self._only_libraries = not any(map(self.loader.is_own, paths.module_files().values()))
+        paths.set_mark()
         _silence()
         gc.collect()
         gc.freeze()
@@ -265,9 +263,8 @@ class Server:
     def take_snapshot(self, roots: list[Any]) -> None:
         assert self.loader
         began, is_own = perf_counter(), self.loader.is_own
-        modules = {
-            name: sys.modules[name] for name, path in paths.module_files().items() if is_own(path)
-        }
+        files = paths.module_files(after_mark=self._only_libraries)
+        modules = {name: sys.modules[name] for name, path in files.items() if is_own(path)}
         numpy = getattr(sys.modules.get("numpy.random.mtrand"), "_rand", None)
         roots += [random._inst if self._random else None, getattr(numpy, "_bit_generator", None)]
         system = SystemState(self.spec["temp"], self.link) if self.spec["watched"] else None
@@ -402,7 +399,8 @@ class Server:
         `controls` that is red. Returns that one."""
         tests, limits, put, pid = request["tests"], request["limits"], self.link.put, getpid()
         tracer = self._trace() if request["trace"] else None
-        self.describe, self.request = request["describe"], request
+        self.describe = request["describe"]
+        self.begin_request(request)
         compares = self.forks and request["compares"] and not self.in_order
         entries = None if self.describe or self.in_order or request["search"] else self._entries
         counter = self._entries if tracer else None

@@ -83,6 +83,12 @@ def _opaque_size(kind: type) -> int:
     return 0 if is_plain else native.__basicsize__
 
 
+def _is_namespace(names: dict[Any, Any]) -> bool:
+    name = names.get("__name__")
+    module = sys.modules.get(name) if type(name) is str else None
+    return type(module) is types.ModuleType and vars(module) is names
+
+
 class Graph:
     """The objects that can be reached from the project's modules and can change."""
 
@@ -101,11 +107,7 @@ class Graph:
         self.classes: dict[int, type] = {}  # by the address of their dicts
         self._opaque_sizes: dict[int, int] = {}
         self._names = set(modules)
-        self._seen = {
-            id(vars(module))
-            for module in list(sys.modules.values())
-            if type(module) is types.ModuleType
-        }
+        self._seen = {id(vars(module)) for module in modules.values()}
         self._pending = list(roots)
         # Each fork seeds this anew, unless the project did; then it is among the roots.
         if not any(root is random._inst for root in self._pending):
@@ -146,7 +148,8 @@ class Graph:
     def _visit(self, item: Any) -> None:
         kind = type(item)
         if kind in _TRANSPARENT:
-            self._hold(item)
+            if not (kind is dict and _is_namespace(item)):
+                self._hold(item)
         elif kind in _CONSTANT:
             self._pending += get_referents(item)
         elif kind is types.FunctionType:
@@ -234,7 +237,6 @@ class Snapshot:
     def arm(self) -> None:
         """Call it in the process that will run the tests, before the first."""
         if self._graph.whole and self._system:
-            self._system.forget()
             self._armed = self._read(self._system)
 
     def changed(self) -> bool:

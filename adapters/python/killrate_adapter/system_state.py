@@ -26,25 +26,20 @@ class SystemState:
     def __init__(self, temp: str, link: Link) -> None:
         self._temp, self._link = temp, link
         self._digest = system_digest(temp, link.changes_descriptor)
-        self._last_digest = 0
-        self._last: tuple[Any, ...] = ()
-        self._in_temp: list[str] | None = None
-
-    def forget(self) -> None:
-        """Another process may have been at the temporary folder."""
-        self._last_digest, self._in_temp = 0, None
 
     def _list_temp(self) -> list[str]:
-        """Its time is set to 0, which any new entry ends. That is far quicker to ask for."""
-        if stat(self._temp).st_mtime_ns or self._in_temp is None:
-            utime(self._temp, ns=(0, 0))
-            self._in_temp = listdir(self._temp)
-        return self._in_temp
+        """While it is empty its time is 0, which any new entry ends. That is far quicker to ask."""
+        if not stat(self._temp).st_mtime_ns:
+            return []
+        utime(self._temp, ns=(0, 0))
+        names = listdir(self._temp)
+        if names:
+            utime(self._temp)
+        return names
 
-    def read(self) -> tuple[Any, ...]:
-        if not self._last_digest or self._digest() != self._last_digest:
-            in_temp = self._list_temp()
-            self._last_digest = self._digest()
-            files = (getcwd(), in_temp, self._link.changes())
-            self._last = (*files, has_had_children(), setlocale(LC_ALL))
-        return self._last
+    def read(self) -> tuple[Any, list[str]]:
+        digest = self._digest()
+        if digest:
+            return digest >> 1, self._list_temp() if digest & 1 else []
+        rest = (getcwd(), setlocale(LC_ALL), has_had_children(), self._link.changes())
+        return rest, self._list_temp()

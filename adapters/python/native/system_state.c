@@ -24,8 +24,8 @@ struct places {
     uint64_t changes; /* the descriptor that watches the project's copy */
 };
 
-/* A hash of the working folder, the locale, the children, the writes to the copy and the time of
- * the temporary folder. 0 if one of them is not known. */
+/* A hash of the working folder, the locale, the children and the writes to the copy; 0 if one is
+ * not known. Its lowest bit says whether the temporary folder has a time other than 0. */
 uint64_t killrate_system_digest(const struct places *places)
 {
     static char folder[PATH_MAX];
@@ -39,7 +39,7 @@ uint64_t killrate_system_digest(const struct places *places)
         getrusage(RUSAGE_CHILDREN, &children) != 0)
         return 0;
     uint64_t hash = mix_text(mix_text(1, folder), setlocale(LC_ALL, NULL));
-    hash = mix(mix(hash, (uint64_t)temp.stx_mtime.tv_sec), (uint64_t)writes);
+    hash = mix(mix(hash, (uint64_t)writes), (uint64_t)children.ru_minflt);
     hash = mix(hash, waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) == 0);
-    return mix(hash, (uint64_t)children.ru_minflt);
+    return hash << 1 | (temp.stx_mtime.tv_sec != 0);
 }

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -278,17 +279,16 @@ bool server_start(struct server *server, struct worker *worker, const char *mode
     const struct python *python = worker->suite->state;
     const struct workspace *workspace = worker->workspace;
     const char *spec = arena_printf(arena, "%s/%s.json", workspace->folder, mode);
-    const char *events = arena_printf(arena, "%s/%s.events", workspace->folder, mode);
     bool forks = text_in_list("warm|cold", '|', mode);
     *server = (struct server){ .worker = worker, .opens = { .fd = -1, .blind = true } };
     if (forks)
         server->opens = workspace_watch_opens(worker->arena, workspace);
     int pair[2] = { -1, -1 }, null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    int appender = open(events, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-    server->events = open(events, O_RDWR | O_CLOEXEC);
-    bool ok =
-        (server->events >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) ||
-        FAIL_SYSTEM(err, "cannot connect to Python");
+    server->events = memfd_create("events", MFD_CLOEXEC);
+    int appender = open(arena_printf(arena, "/proc/self/fd/%d", server->events),
+                        O_WRONLY | O_APPEND | O_CLOEXEC);
+    bool ok = (appender >= 0 && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) == 0) ||
+              FAIL_SYSTEM(err, "cannot connect to Python");
     server->channel = pair[0];
 
     struct launch launch = worker_launch(worker);
