@@ -1,4 +1,4 @@
-"""What the whole matrix costs for each mutant, beside an earlier build of killrate.
+"""What the whole matrix costs, beside an earlier build of killrate.
 
 Both builds run at once on one core, so that a change in the machine's speed meets them alike.
 """
@@ -25,12 +25,12 @@ from harness import (
 
 
 def measure(name: str, folder: Path, label: str, program: str | Path) -> tuple[int, float]:
-    """The number of mutants, and the CPU milliseconds of each."""
+    """The number of mutants, and the CPU seconds of all."""
     store = empty_store(f"{name}-{label}")
     options = ("--jobs", "1", "--audit", "0", "--source", SUBJECTS[name].source)
     usage = timed([program, "run", "--store", store, *options], folder, {"VIRTUAL_ENV": ""})
     count = len(viable(export(folder, "--store", store)))
-    return count, usage.cpu_s / count * 1e3
+    return count, usage.cpu_s
 
 
 def main() -> None:
@@ -44,10 +44,13 @@ def main() -> None:
         run = partial(measure, name, python_subject(name))
         with ThreadPoolExecutor() as pool:
             before, now = pool.map(run, ("before", "now"), (options.program.resolve(), KILLRATE))
-        ratio = now[1] / before[1]
-        rows.append([name, before[0], f"{before[1]:.1f}", now[0], f"{now[1]:.1f}", f"{ratio:.2f}"])
-        dearer += [name] * (ratio > 1)
-    print_table(["subject", "mutants before", "CPU ms each", "now", "CPU ms each", "ratio"], rows)
+        total = now[1] / before[1]
+        each = total * before[0] / now[0]
+        figures = [before[0], f"{before[1]:.1f}", now[0], f"{now[1]:.1f}"]
+        rows.append([name, *figures, f"{total:.2f}", f"{each:.2f}"])
+        dearer += [name] * (each > 1)
+    heads = ["mutants before", "CPU s", "mutants now", "CPU s", "ratio", "for each mutant"]
+    print_table(["subject", *heads], rows)
     if dearer:
         raise SystemExit(f"dearer than before: {', '.join(dearer)}")
 
