@@ -96,9 +96,10 @@ class Watch:
 
 
 def measure(folder: Path, store: Path, options: list[str]) -> bool:
-    suite_s, watch = suite_time_s(folder), Watch(folder, store)
+    before_s, watch = suite_time_s(folder), Watch(folder, store)
     run = killrate(folder, "run", "--fresh", "--store", store, *options, watch=watch)
-    matrix = export(folder, "--store", store)
+    after_s = suite_time_s(folder)  # the machine's speed may drift during the run
+    suite_s, matrix = (before_s + after_s) / 2, export(folder, "--store", store)
     judged, times = judged_share(matrix), run.cpu_s / suite_s
     first_s = min(watch.first_keep_s, run.cpu_s if with_verdict(matrix, "KEEP") else math.inf)
     peak_mb = max(watch.worker_mb, run.peak_mb)  # the samples can miss a short peak
@@ -108,7 +109,8 @@ def measure(folder: Path, store: Path, options: list[str]) -> bool:
         ("MB of one worker", f"{peak_mb:.0f}", 2048, peak_mb <= 2048),
         ("suite-times to a KEEP", f"{first_s / suite_s:.1f}", 4, first_s <= 4 * suite_s),
     ]
-    print(f"A suite-time is {suite_s:.1f} s of CPU. The run took {run.wall_s:.0f} s by the clock.")
+    print(f"The tests took {before_s:.1f} s of CPU before the run, and {after_s:.1f} s after it.")
+    print(f"The run took {run.wall_s:.0f} s by the clock.")
     print(f"Sampled, a worker held {watch.worker_mb:.0f} MB. The store is {store}.")
     print(", ".join(f"{len(with_verdict(matrix, name))} {name}" for name in VERDICTS), end="\n\n")
     print_table(["figure", "measured", "target", "met"], rows)

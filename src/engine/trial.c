@@ -34,7 +34,7 @@ static double metered_cpu_ms(double base_ms, enum limit_tier limit_tier)
 }
 
 static struct limit limit_of_test(const struct engine *engine, uint32_t t,
-                                  enum limit_tier limit_tier)
+                                  enum limit_tier limit_tier, bool skips_hangs)
 {
     if (engine->timeout_ms) {
         double ms = engine->timeout_ms * factor_of(limit_tier);
@@ -48,7 +48,8 @@ static struct limit limit_of_test(const struct engine *engine, uint32_t t,
     double own_ms = isnan(test->cost_ms) ? 0 : test->cost_ms;
     double alone_ms = engine->clean->tests[t].profile.alone_ms;
     bool is_timed_alone = engine->clean->tests[t].profile.quality == TRACE_EXACT;
-    if (limit_tier == LIMIT_SEARCH || (engine->suite.can.keeps_files && !is_timed_alone))
+    if (limit_tier == LIMIT_SEARCH ||
+        ((engine->suite.can.keeps_files || skips_hangs) && !is_timed_alone))
         alone_ms = fmax(alone_ms, FIRST_USE_MS);
     else if (engine->suite.can.isolate && !is_timed_alone)
         alone_ms = fmax(alone_ms, FIRST_USE_MS + FIRST_USE_SHARE * engine->clean->startup_ms);
@@ -154,7 +155,8 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     bool contends = false;
     pthread_mutex_lock(&engine->lock);
     for (size_t i = 0; i < tests.count; i++) {
-        limits[i] = limit_of_test(engine, tests.items[i], attempt->trial->limit_tier);
+        limits[i] =
+            limit_of_test(engine, tests.items[i], attempt->trial->limit_tier, job.skips_hangs);
         if_first[i] = limit_times(limits[i], attempt->lone_factor);
         contends |= (job.mutant || attempt->trial->is_control) &&
                     engine->clean->tests[tests.items[i]].profile.contends;
@@ -200,7 +202,7 @@ static struct job job_for(struct attempt *attempt)
         .trace = trial->trace,
         .seed = engine->seed + trial->seed_step,
         .startup = limit_of_startup(engine, trial->limit_tier),
-        .unlisted = limit_of_test(engine, NOT_FOUND, LIMIT_CLEAN),
+        .unlisted = limit_of_test(engine, NOT_FOUND, LIMIT_CLEAN, false),
         .take = take,
         .context = attempt,
     };

@@ -76,6 +76,10 @@ void siblings_learn(struct plan *plan, uint32_t t, uint32_t m, bool loads, bool 
     bool was_killed = ids_contain(siblings->killed, m);
     /* Those that share a load miss it once. */
     bool is_news = !loads || !(was_killed || ids_contain(siblings->missed, m));
+    /* Once one operator has worked, the misses of another say nothing against it. */
+    const struct mutant *last = siblings->last_killed[true];
+    is_news &=
+        !(loads && last) || text_equal(last->operator, plan->matrix->mutants.items[m].operator);
     plan->tests[t].unlike_siblings += !killed && was_killed;
     ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
     siblings->misses[loads] = killed ? 0 : siblings->misses[loads] + is_news;

@@ -28,6 +28,7 @@ struct test_state {
     uint32_t unlike_siblings;  /* its misses of mutants that a sibling had killed */
     uint32_t unclear;          /* searches in which it was red without the mutant too */
     double search_overrun_ms;  /* what its last miss took beyond its own time */
+    bool timed_out;            /* at the short limit of a search, or of a task that skips hangs */
     bool waits_for_load;       /* none of its open cells is cheap */
     bool waits_for_mutant;     /* one that it could meet was with another worker */
     double value;              /* of its next task, in verdicts a millisecond; 0 if there is none */

@@ -219,7 +219,7 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
            (profile->checked || plan->goal.reference || !own_of(plan, t)->mutants.count);
 }
 
-static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
+static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     plan->tests[t].waits_for_mutant = false;
     if (!seeks_verdict(plan, t))
@@ -267,6 +267,19 @@ static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
         finish.value *= count_sharers(plan, t, looks_at_nothing);
     offer(&best, finish);
     return best;
+}
+
+/* Until a test is timed alone, its limit must allow for a share of the suite's start, and a hang
+ * would take many seconds. So it gets a short one, and its lone run once it has met that. */
+static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
+{
+    struct step step = likeliest_step(arena, plan, t);
+    if (step.kind != TASK_CELLS || step.search || step.backers.count ||
+        !abilities_fork(&plan->can) || profile_of(plan, t)->quality == TRACE_EXACT)
+        return step;
+    step.skips_hangs = true;
+    return plan->tests[t].timed_out ? (struct step){ .kind = TASK_LONE, .value = step.value }
+                                    : step;
 }
 
 static void count_verdicts(struct plan *plan)
@@ -495,6 +508,7 @@ void verdicts_record(struct plan *plan, const struct task *task)
         struct result result = task->results[i];
         if (result.searched) {
             ids_insert(plan->arena, &plan->tests[t].searched, task->mutant);
+            plan->tests[t].timed_out |= result.outcome == OUTCOME_TIMEOUT;
             plan->tests[t].unclear +=
                 result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
         }
