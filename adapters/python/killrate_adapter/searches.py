@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import _thread
+import gc
 import itertools
 from os import _exit, getpid
+from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_REAL, setitimer
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -18,6 +20,9 @@ if TYPE_CHECKING:
 _RELEASE_SECONDS = 60
 # A fork ends after so many searches, or so many errors in a row, which may be its own fault.
 _MOST_SEARCHES, _MOST_ERRORS = 100, 6
+# Collecting garbage is a fifth of a test on mocks, and the fork's end does it for nothing. So it
+# waits for this many objects, until the fork has grown by so much.
+_GARBAGE_OBJECTS, _GARBAGE_MB = 1_000_000, 200
 
 
 class Searches:
@@ -55,7 +60,11 @@ class Searches:
         """The fork stays for the next searches. Its end is the reply to the last."""
         link = self._server.link
         self._swaps.import_clean()
+        thresholds = gc.get_threshold()
+        gc.set_threshold(thresholds[0] and _GARBAGE_OBJECTS)
         for count in itertools.count(1):
+            if getrusage(RUSAGE_SELF).ru_maxrss >> 10 > self._server.base_mb + _GARBAGE_MB:
+                gc.set_threshold(*thresholds)
             if not self._answer(request) or count >= _MOST_SEARCHES:
                 break
             link.reply(f"ready 1 {self._server.base_mb}")
