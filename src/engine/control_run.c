@@ -5,9 +5,6 @@
 /* A test that draws random numbers takes another path each time. If it is so quick that a slower
  * way would cost more than it does, it gets some more lone runs to take the shortcut's path. */
 enum { QUICK_MS = 50, MORE_RUNS = 8 };
-/* A fork saves too little to repay its control where a test takes this long, and this many starts
- * of the suite. Such a test always runs as its lone run did. */
-enum { SLOW_MS = 1000, SLOW_STARTS = 5 };
 
 struct checking {
     struct engine *engine;
@@ -86,24 +83,13 @@ static bool check_level(struct checking *checking, struct ids tests, enum isolat
     return ok;
 }
 
-static bool is_slow(const struct engine *engine, uint32_t t)
-{
-    double ms = engine->matrix->tests.items[t].cost_ms;
-    return abilities_fork(&engine->suite.can) && ms > SLOW_MS &&
-           ms > SLOW_STARTS * engine->clean->startup_ms;
-}
-
 bool control_run_check(struct engine *engine, struct worker *worker, struct task *task,
                        struct error *err)
 {
     struct checking checking = { engine, worker, task, { 0 } };
     bool ok = true;
-    for (size_t i = 0; i < task->tests.count; i++) {
-        uint32_t t = task->tests.items[i];
-        task->results[i].least = trial_profile(engine, t).least;
-        if (is_slow(engine, t) && task->results[i].least < ISOLATION_COLD)
-            task->results[i].least = ISOLATION_COLD;
-    }
+    for (size_t i = 0; i < task->tests.count; i++)
+        task->results[i].least = trial_profile(engine, task->tests.items[i]).least;
     for (enum isolation level = ISOLATION_SHARED; ok && level < ISOLATION_COLD; level++) {
         struct ids tests = { 0 };
         for (size_t i = 0; i < task->tests.count; i++)

@@ -260,18 +260,3 @@ def test_a_load_that_makes_no_items_agrees_with_the_reference(project, kind):
     fast = project.write(LOADED_ANEW[kind]).measure("--repeats", "2").cells()
     assert any(fast.values())
     assert fast == project.measure("--repeats", "2", "--engine", "reference").cells()
-
-
-def test_a_slow_test_needs_no_control_run(project):
-    log = project.temp / "runs"
-    tests = f"""
-        import lib, sys, time
-        def ran(name): print(name, bool(sys.gettrace()), file=open("/proc/self/root{log}", "a"))
-        def test_quick(): ran("quick"); assert lib.two() == 2
-        def test_slow(): assert lib.two() == 2; ran("slow"); time.sleep(5)
-        """
-    project.write({"lib.py": "def two():\n    return 2\n", "test_a.py": tests})
-    matrix = project.measure("--operators", "number", "--repeats", "2", "--audit", "0")
-    assert list(matrix.catches().values()) == [["test_a.py::test_quick", "test_a.py::test_slow"]]
-    runs = log.read_text().splitlines()
-    assert runs.count("slow True") == runs.count("quick True") - 1
