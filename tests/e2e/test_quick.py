@@ -120,6 +120,15 @@ def test_a_check_of_a_copy_of_the_logic_is_condemned_without_the_whole_matrix(pr
     }
 
 
+def test_a_test_whose_only_kill_is_a_hang_is_not_condemned(project):
+    source = "def count(n):\n    while n:\n        n -= 1\n"
+    tests = "import lib\ndef test_ends(): lib.count(3)\n"
+    project.write({"lib.py": source, "client.py": CLIENT, "test_a.py": tests})
+    quick = project.measure(*QUICK, "--operators", "number")
+    assert quick.verdicts() == {"test_a.py::test_ends": "KEEP"}
+    assert "timeout" in [row.get("test_a.py::test_ends") for row in quick.cells().values()]
+
+
 def test_cases_find_the_mutants_at_import_that_bear_their_names(project):
     names = [f"{verb}_{noun}" for verb in ("add", "drop") for noun in ("user", "page", "label")]
     tools = "TOOLS = {}\ndef tool(function):\n    TOOLS[function.__name__] = function\n"
