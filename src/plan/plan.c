@@ -3,12 +3,9 @@
 #include "model/stability.h"
 #include "plan/state.h"
 
-/* Some of the time is held back for what comes before the first run of the suite and after the last
- * task, and for a first run that was slower than a plain one. Where tests run in forks, little
- * of that grows with the suite. */
-#define RESERVE_SHARE 0.08
-#define LEAST_RESERVE_SHARE 0.02
-#define FIXED_RESERVE_MS 8000
+/* The rest is for what comes before the first run of the suite and after the last task, and for a
+ * first run that was slower than a plain one. */
+#define TASKS_SHARE 0.92
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
@@ -35,11 +32,8 @@ double plan_left_ms(const struct plan *plan)
 
 static double quick_budget_ms(const struct plan *plan, double suite_ms)
 {
-    double all_ms = QUICK_SUITE_TIMES * fmax(suite_ms, plan->goal.own_command_ms);
-    double reserve_ms = RESERVE_SHARE * all_ms;
-    if (abilities_fork(&plan->can))
-        reserve_ms = fmin(reserve_ms, FIXED_RESERVE_MS + LEAST_RESERVE_SHARE * all_ms);
-    return fmax(LEAST_BUDGET_MS, all_ms - reserve_ms);
+    return fmax(LEAST_BUDGET_MS,
+                TASKS_SHARE * QUICK_SUITE_TIMES * fmax(suite_ms, plan->goal.own_command_ms));
 }
 
 void plan_queue(struct plan *plan, struct task task)
