@@ -91,7 +91,7 @@ def set_mark() -> None:
 
 
 def module_files(after_mark: bool = False) -> dict[str, str]:
-    """The file of each loaded module that has one. To look at a library copies pages into a fork."""
+    """The file of each loaded module that has one. A look at a library copies pages into a fork."""
     files, modules = {}, sys.modules
     names = [*takewhile(__name__.__ne__, reversed(modules))][::-1] if after_mark else [*modules]
     for name in names:
