@@ -149,7 +149,7 @@ def _check_returned(value: Any) -> None:
 
 
 def _announce(test: str) -> None:
-    """As setting it in `environ` does, at half the cost. It is taken out of `environ` alone."""
+    """As setting it in `environ` does. `_wrap_up` takes it out of `environ` alone."""
     value = f"{test} (call)".replace("\0", "(null)").encode(_ENCODING, "surrogateescape")
     putenv(_CURRENT_TEST, value)
     _VARIABLES[_CURRENT_TEST] = value
