@@ -118,6 +118,29 @@ def test_a_test_that_only_imports_it_is_not_run(project, tmp_path):
     assert log.read_text() == "ran\n" * 4
 
 
+def test_nor_is_one_that_needs_a_fork_of_its_own(project, tmp_path):
+    log = tmp_path / "log"
+    tests = f"""
+        import os, lib, pytest
+        @pytest.mark.parametrize("turn", range(3))
+        def test_that_may_end_a_fork(turn):
+            pass
+        def test_first():
+            os.umask(0o27)  # no comparison sees this
+        def test_second():
+            lib.branch(os.umask(0o22) == 0o27)
+            with open({str(log)!r}, "a") as log:
+                print(os.path.getsize(lib.__file__), file=log)
+    """
+    lib = "N = 9\ndef branch(is_taken):\n    if is_taken:\n        return\n"
+    project.write({"lib.py": lib, "test_a.py": tests})
+    matrix = project.measure("--repeats", "2", "--operators", "number", "--audit", "0")
+    assert list(matrix.statuses().values()) == ["survived"]
+    sizes = log.read_text().split()
+    assert len(sizes) > 4, "the control run did not see the other path"
+    assert set(sizes) == {str(len(lib))}  # the mutant is longer
+
+
 def test_a_doctest_reads_its_modules_constant(project):
     project.write({"lib.py": '"""\n>>> N\n7\n"""\nN = 7\nUNREAD = 1\n'})
     matrix = project.measure("--repeats", "2", "--operators", "number", "--", "--doctest-modules")

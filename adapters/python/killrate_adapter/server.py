@@ -43,6 +43,7 @@ from .swaps import Swaps
 from .system_state import SystemState, has_had_children
 from .trace import Tracer, opened_files
 from .trace_marks import MarkTracer
+from .trace_reads import Reads
 
 # Shared set-up that is cheaper than this is redone for each test, as it would be alone.
 KEEP_SECONDS = 0.01
@@ -234,7 +235,7 @@ class Server:
         if self.loader and self.mode == "warm":
             self._load_watch = LoadWatch(self.loader.is_own)
         if self.load["trace"]:
-            self._trace(from_start=self.forks).begin(None)
+            self._trace(from_start=True).begin(None)
         elif self._entries:
             self._entries.begin(False, 0)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
@@ -243,8 +244,8 @@ class Server:
     def _trace(self, from_start: bool = False) -> Tracer:
         assert self.loader
         if not self.tracer:
-            kind = Tracer if self.forks else MarkTracer
-            self.tracer = kind(self.spec, self.link, self.loader, from_start)
+            kind, reads = (Tracer, Reads(from_start)) if self.forks else (MarkTracer, None)
+            self.tracer = kind(self.spec, self.link, self.loader, reads)
             self.own_time.watch(self.tracer, "begin", "report", "recorded", "replay")
         return self.tracer
 

@@ -51,7 +51,9 @@ def lines_within(tracer: Tracer | None) -> ContextManager[dict[str, set[int]]]:
 class Tracer:
     """Stays on for the rest of the process, so that threads which outlive a test are seen too."""
 
-    def __init__(self, spec: dict[str, Any], link: Link, loader: Loader, from_start: bool) -> None:
+    def __init__(
+        self, spec: dict[str, Any], link: Link, loader: Loader, reads: Reads | None
+    ) -> None:
         self._spec, self._link, self._loader = spec, link, loader
         self._lines: dict[str, set[int]] = {}
         self._loaded: set[str] = set()
@@ -62,7 +64,7 @@ class Tracer:
         self._setup: dict[str, set[int]] = {}  # the lines before it
         self.inherited: list[dict[str, set[int]]] = []  # of set-up from before the fork
         self._import: tuple[FrameType, dict[str, set[int]]] | None = None  # and the lines before it
-        self._reads = Reads() if from_start else None
+        self._reads = reads
         self._names: dict[str, str | None] = {}
         self._used: set[str] | None = set()
         self._contends = self._in_fork = False

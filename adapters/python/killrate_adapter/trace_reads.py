@@ -40,9 +40,11 @@ def _package_of(frame: FrameType) -> str:
 
 
 class Reads:
-    """Errs towards more names. It must see the project's modules being loaded."""
+    """Errs towards more names, if it sees the project's modules being loaded (`from_start`).
+    Otherwise it knows only those that the code spells out, which can add to an earlier trace."""
 
-    def __init__(self) -> None:
+    def __init__(self, from_start: bool) -> None:
+        self._from_start = from_start
         self._read: set[str] = set()
         self._anything = False
         self._bound: set[str] = set()
@@ -126,5 +128,8 @@ class Reads:
             if type(module) is not self._kind:
                 self._expose(_NAMESPACE(module))
         read = self._read.union(*self._exposed.values())
-        found = [name for name in read if name in self._bound or str(name).endswith("()")]
+        known = self._bound if self._from_start else self._read
+        found = [
+            name for name in read if type(name) is str and (name in known or name.endswith("()"))
+        ]
         return None if self._anything else " ".join(sorted(found))
