@@ -5,6 +5,9 @@
 /* A test that draws random numbers takes another path each time. If it is so quick that a slower
  * way would cost more than it does, it gets some more lone runs to take the shortcut's path. */
 enum { QUICK_MS = 50, MORE_RUNS = 8 };
+/* A test whose traced time alone is this many times its time in the suite, and so much longer, is
+ * timed again without the trace. */
+enum { TRACE_BOUND_TIMES = 2, TRACE_BOUND_MS = 100 };
 
 struct checking {
     struct engine *engine;
@@ -83,6 +86,29 @@ static bool check_level(struct checking *checking, struct ids tests, enum isolat
     return ok;
 }
 
+/* A trace can make a busy test ten times slower, and each of its hangs would take that much longer.
+ */
+static bool time_untraced(struct checking *checking, struct error *err)
+{
+    struct engine *engine = checking->engine;
+    struct trial trial = { .isolation = ISOLATION_COLD,
+                           .limit_tier = LIMIT_LONGEST,
+                           .is_control = true };
+    for (size_t i = 0; engine->suite.can.trace_lines && i < checking->task->tests.count; i++) {
+        uint32_t t = checking->task->tests.items[i];
+        const struct test *test = &engine->matrix->tests.items[t];
+        if (trial_profile(engine, t).alone_ms >
+            TRACE_BOUND_TIMES * (test->cost_ms + test->setup_ms) + TRACE_BOUND_MS)
+            LIST_PUSH(checking->worker->scratch, &trial.tests, t);
+    }
+    if (trial.tests.count && !trial_run(engine, checking->worker, &trial, err))
+        return false;
+    for (size_t i = 0; i < trial.tests.count; i++)
+        if (trial.results[i].outcome == OUTCOME_PASS)
+            result_of(checking, trial.tests.items[i])->ms = trial.results[i].ms;
+    return true;
+}
+
 bool control_run_check(struct engine *engine, struct worker *worker, struct task *task,
                        struct error *err)
 {
@@ -97,6 +123,7 @@ bool control_run_check(struct engine *engine, struct worker *worker, struct task
                 LIST_PUSH(worker->scratch, &tests, task->tests.items[i]);
         ok = !tests.count || check_level(&checking, tests, level, err);
     }
+    ok = ok && time_untraced(&checking, err);
     task->events.size = checking.events.size;
     task->events.data = buffer_finish(&checking.events, worker->scratch);
     return ok;

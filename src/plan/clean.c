@@ -170,6 +170,7 @@ static void record_test(struct clean *clean, const struct task *task, uint32_t t
         profile->least = result.least > profile->least ? result.least : profile->least;
         profile->checked = profile->controlled = true;
         profile->suspect = false;
+        profile->alone_ms = result.ms > 0 ? result.ms : profile->alone_ms;
         return;
     }
     if (task->kind == TASK_LONE)

@@ -35,7 +35,7 @@ enum purpose {
 
 struct result {
     enum outcome outcome;
-    double ms;
+    double ms; /* for TASK_CONTROL_RUN: alone and without a trace, or 0 */
     const char *detail;
     bool given; /* by the runner, even if unknown */
     bool alone, shared_failure, tidy;
