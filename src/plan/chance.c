@@ -161,14 +161,6 @@ static double blend(struct odds odds, double guess)
     return (odds.hits + (guess < 0.9 ? guess : 0.9) * PRIOR_CELLS) / (odds.tries + PRIOR_CELLS);
 }
 
-/* Whether the last mutant with a load that a sibling has killed is of this one's operator. */
-static bool is_like_siblings_load(const struct plan *plan, uint32_t t, uint32_t m)
-{
-    const struct mutant *last = siblings_last_load(plan, t);
-    return last && plan->chances->operators[last - plan->matrix->mutants.items] ==
-                       plan->chances->operators[m];
-}
-
 /* From what tests have done to the mutant, and to others of its kind. */
 static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
 {
@@ -190,7 +182,7 @@ static double chance_by_results(struct plan *plan, uint32_t t, uint32_t m)
     if (is_named)
         chance = fmax(chance, KILLS_A_NAMED / (sqrt((double)own_namesakes(plan->own_index, m)) +
                                                mutant->named_misses));
-    if (odds->loads && is_like_siblings_load(plan, t, m) && !mutant->tried)
+    if (odds->loads && siblings_load_is_like(plan, t, m) && !mutant->tried)
         chance = fmax(chance, OPERATOR_KILLED_BY_SIBLING);
     return chance * (odds->loads && plan->can.searches && !own->runs_few ? LOAD_BESIDE_CODE : 1);
 }
@@ -210,7 +202,7 @@ static double factor_of_code(struct plan *plan, uint32_t t, uint32_t m)
     if (chances->operators[m]->loads && plan->can.searches && !ids_contain(own->executed, m)) {
         double behind = own->most_shared - words_shared(plan->words, t, m);
         bool changes_name = ids_contain(chances->names[t], chances->words[m][WORD_CHANGED]);
-        return exp(-behind * (is_like_siblings_load(plan, t, m) ? WORDS_AFTER_SIBLING : 1)) *
+        return exp(-behind * (siblings_load_is_like(plan, t, m) ? WORDS_AFTER_SIBLING : 1)) *
                (changes_name ? CHANGES_A_NAME : 1);
     }
     double usual = chances->shared_sum / (chances->shared_count + 1);

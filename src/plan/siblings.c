@@ -11,6 +11,7 @@
 #define UNLIKE_SIBLINGS 0.3
 /* The first kill among siblings shows the way to this share of the others. */
 #define FOLLOWING_SHARE 0.25
+#define SEVERAL_FOLLOWERS 2
 /* So many misses of siblings that have no kill halve the chance; the second number is for loads. */
 static const double halving_misses[2] = { 15, 2 };
 
@@ -48,6 +49,24 @@ const struct mutant *siblings_last_load(const struct plan *plan, uint32_t t)
     return plan->tests[t].siblings->last_killed[true];
 }
 
+bool siblings_load_is_like(const struct plan *plan, uint32_t t, uint32_t m)
+{
+    const struct mutant *last = siblings_last_load(plan, t);
+    return last && text_equal(last->operator, plan->matrix->mutants.items[m].operator);
+}
+
+static double followers_of(const struct siblings *siblings, bool loads)
+{
+    return siblings->last_killed[loads] ? 0
+           : loads                      ? sqrt(siblings->without_kill)
+                                        : FOLLOWING_SHARE * siblings->without_kill;
+}
+
+bool siblings_await_lead(const struct plan *plan, uint32_t t, bool loads)
+{
+    return followers_of(plan->tests[t].siblings, loads) > SEVERAL_FOLLOWERS;
+}
+
 uint32_t siblings_to_load(const struct plan *plan, uint32_t t)
 {
     return siblings_last_load(plan, t) ? plan->tests[t].siblings->without_kill : 0;
@@ -63,9 +82,7 @@ double siblings_adjust(const struct plan *plan, uint32_t t, uint32_t m, bool loa
                  pow(UNLIKE_SIBLINGS, test->unlike_siblings);
     else
         chance /= 1 + misses / halving_misses[loads];
-    double followers = siblings->last_killed[loads] ? 0
-                       : loads                      ? sqrt(siblings->without_kill)
-                                                    : FOLLOWING_SHARE * siblings->without_kill;
+    double followers = followers_of(siblings, loads);
     return fmin(chance, 1) *
            (ids_contain(siblings->missed, m) ? MISSED_BY_SIBLING : fmax(1, followers));
 }
@@ -77,9 +94,7 @@ void siblings_learn(struct plan *plan, uint32_t t, uint32_t m, bool loads, bool 
     /* Those that share a load miss it once. */
     bool is_news = !loads || !(was_killed || ids_contain(siblings->missed, m));
     /* Once one operator has worked, the misses of another say nothing against it. */
-    const struct mutant *last = siblings->last_killed[true];
-    is_news &=
-        !(loads && last) || text_equal(last->operator, plan->matrix->mutants.items[m].operator);
+    is_news &= !(loads && siblings_last_load(plan, t)) || siblings_load_is_like(plan, t, m);
     plan->tests[t].unlike_siblings += !killed && was_killed;
     ids_insert(plan->arena, killed ? &siblings->killed : &siblings->missed, m);
     siblings->misses[loads] = killed ? 0 : siblings->misses[loads] + is_news;

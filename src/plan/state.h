@@ -6,7 +6,12 @@
 #include "plan/own.h"
 #include "plan/plan.h"
 
-enum { RECENT_TRIES = 8 };
+enum { RECENT_TRIES = 8, TRY_LEVELS = 6 };
+
+struct calibration {
+    double promised, kills;
+    double factor; /* 0 until something is learnt */
+};
 
 struct test_state {
     double switched_ms; /* its last pass in a process that keeps files loaded; 0 before that */
@@ -32,6 +37,7 @@ struct test_state {
     bool waits_for_load;       /* none of its open cells is cheap */
     bool waits_for_mutant;     /* one that it could meet was with another worker */
     double value;              /* of its next task, in verdicts a millisecond; 0 if there is none */
+    struct calibration *calibration; /* of that value; may be NULL */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -118,6 +124,10 @@ struct plan {
     struct ids revisit; /* rows to look at before the next one */
     size_t steps_done, steps;
 
+    struct {
+        struct calibration by_tries[2][TRY_LEVELS]; /* the second for mutants that need a load */
+        struct calibration after_sibling;           /* loads, once a sibling has killed one */
+    } calibrations;
     struct costs costs;
     double mean_test_ms;            /* once verdicts are sought */
     uint32_t revalued_files;        /* `files_seen` when all loads were last valued */
@@ -221,13 +231,24 @@ double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,
                   bool chosen);
 
+/* calibration.c: what steps have brought, against what they promised. */
+/* For the test's next cell. NULL if its promise is to stand as it is. */
+struct calibration *calibration_for(struct plan *plan, uint32_t test, bool loads);
+double calibration_factor(const struct calibration *calibration);
+/* `kills` counts the tests that got their first. */
+void calibration_learn(struct plan *plan, const struct task *task, uint32_t kills);
+
 /* siblings.c: what the tests of one function tell of each other. */
 void siblings_begin(struct plan *plan);
 /* Whether a sibling has killed the mutant, and the test has never missed such a one. */
 bool siblings_lead_to(const struct plan *plan, uint32_t test, uint32_t mutant);
 /* The last mutant that one of them has killed and that needs a load; NULL if there is none. */
 const struct mutant *siblings_last_load(const struct plan *plan, uint32_t test);
-/* How many of them lack a kill, if there is such a mutant. */
+/* Whether the last one that they killed with a load is of this mutant's operator. */
+bool siblings_load_is_like(const struct plan *plan, uint32_t test, uint32_t mutant);
+/* Whether a first kill of that kind would show the way to several of them. */
+bool siblings_await_lead(const struct plan *plan, uint32_t test, bool loads);
+/* How many of them lack a kill, if one has killed with a load. */
 uint32_t siblings_to_load(const struct plan *plan, uint32_t test);
 double siblings_adjust(const struct plan *plan, uint32_t test, uint32_t mutant, bool loads,
                        double chance);

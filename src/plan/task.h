@@ -70,6 +70,9 @@ struct task {
     struct ids loading, controls; /* as in struct job */
     struct ids timed_out;         /* once already, so they go straight to confirmation */
     double expected_ms;
+    /* For a verdict: the kills a millisecond that it promises, and where that is checked. */
+    double value;
+    struct calibration *calibration;
 
     /* What came of it. */
     struct result *results; /* one for each of `tests` */

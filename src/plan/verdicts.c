@@ -29,7 +29,7 @@
 #define WEAK_WORTH 2
 /* And for one whose source shows real checks. Most such tests that kill nothing lack an operator.
  */
-#define CHECKING_WORTH 0.2
+#define CHECKING_WORTH 0.05
 /* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
 #define HANG_TIMES 5
 /* Where a batch saves next to nothing, a test's company takes at most this many times its time. */
@@ -54,7 +54,8 @@ struct step {
     bool search;
     struct ids backers; /* other tests, to run in its stead */
     double value;
-    bool skips_hangs; /* another mutant would do as well */
+    struct calibration *calibration; /* of that value; may be NULL */
+    bool finishes;                   /* it is on the way to calling the test a tautology */
 };
 
 static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
@@ -98,7 +99,9 @@ static bool may_search(const struct plan *plan, uint32_t t)
 
 static void offer(struct step *best, struct step step)
 {
-    *best = step.value > best->value ? step : *best;
+    if (step.value * calibration_factor(step.calibration) >
+        best->value * calibration_factor(best->calibration))
+        *best = step;
 }
 
 static bool is_taken(struct plan *plan, uint32_t t, uint32_t m)
@@ -117,6 +120,8 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
     bool test_searches = may_search(plan, t);
     left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
     double in_file = plan->tests[t].waits_for_load ? count_sharers(plan, t, waits_for_load) : 1;
+    struct calibration *calibrations[] = { calibration_for(plan, t, false),
+                                           calibration_for(plan, t, true) };
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -135,7 +140,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         struct step step = { .kind = TASK_CELLS,
                              .mutant = m,
                              .value = chance / (test_ms + (ms - test_ms) / sharers),
-                             .skips_hangs = plan->can.keeps_files && !searched };
+                             .calibration = calibrations[loads] };
         offer(best_cell, step);
         /* What clean set-up has left in the fork of a search would hide the mutant. */
         step.search = test_searches && !searched && !loads &&
@@ -219,6 +224,11 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
            (profile->checked || plan->goal.reference || !own_of(plan, t)->mutants.count);
 }
 
+static struct step lone_step_before(struct step step)
+{
+    return (struct step){ .kind = TASK_LONE, .value = step.value, .calibration = step.calibration };
+}
+
 static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     plan->tests[t].waits_for_mutant = false;
@@ -246,7 +256,7 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
     /* Until its trace is exact, each kill at load takes another load for its control. */
     if (plan->tests[t].waits_for_load && profile->quality != TRACE_EXACT && plan->can.searches &&
         (own->shows_none || siblings_to_load(plan, t) >= LEAST_LONE_SIBLINGS))
-        best = (struct step){ .kind = TASK_LONE, .value = best.value };
+        best = lone_step_before(best);
     /* The trace alone may show more: what a child process runs, or that the test checks nothing. */
     if (own->shows_none && !own->left_out && profile->quality != TRACE_EXACT &&
         clean_ms < plan_left_ms(plan)) {
@@ -256,7 +266,8 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
     if (!may_condemn || own_ms + clean_ms > plan_left_ms(plan))
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
-    finish.skips_hangs = false;
+    finish.finishes = true;
+    finish.calibration = NULL;
     const struct test *test = &plan->matrix->tests.items[t];
     double trust = test->weak                    ? WEAK_WORTH
                    : test->names && *test->names ? hollow * CHECKING_WORTH
@@ -269,17 +280,25 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
     return best;
 }
 
-/* Until a test is timed alone, its limit must allow for a share of the suite's start, and a hang
- * would take many seconds. So it gets a short one, and its lone run once it has met that. */
+/* Whether a timeout of the step is to be no result, and so needs no check at a longer limit. */
+static bool skips_hangs(const struct plan *plan, uint32_t t, struct step step)
+{
+    if (step.kind != TASK_CELLS || step.search || step.backers.count)
+        return false;
+    /* Another mutant would do as well. */
+    if (plan->can.keeps_files)
+        return !step.finishes && !ids_contain(plan->tests[t].searched, step.mutant);
+    /* Until a test is timed alone, the longer limit must allow for a share of the suite's start. */
+    return abilities_fork(&plan->can) && profile_of(plan, t)->quality != TRACE_EXACT;
+}
+
+/* In forks, a test that has met the short limit is timed alone before it goes on. */
 static struct step next_step(struct arena *arena, struct plan *plan, uint32_t t)
 {
     struct step step = likeliest_step(arena, plan, t);
-    if (step.kind != TASK_CELLS || step.search || step.backers.count ||
-        !abilities_fork(&plan->can) || profile_of(plan, t)->quality == TRACE_EXACT)
-        return step;
-    step.skips_hangs = true;
-    return plan->tests[t].timed_out ? (struct step){ .kind = TASK_LONE, .value = step.value }
-                                    : step;
+    return plan->tests[t].timed_out && abilities_fork(&plan->can) && skips_hangs(plan, t, step)
+               ? lone_step_before(step)
+               : step;
 }
 
 static void count_verdicts(struct plan *plan)
@@ -293,10 +312,18 @@ static void count_verdicts(struct plan *plan)
     }
 }
 
+static struct step value_next_step(struct arena *arena, struct plan *plan, uint32_t t)
+{
+    struct step step = next_step(arena, plan, t);
+    plan->tests[t].value = step.value;
+    plan->tests[t].calibration = step.calibration;
+    return step;
+}
+
 static void revalue(struct plan *plan, uint32_t t)
 {
     struct arena *scratch = arena_new();
-    plan->tests[t].value = next_step(scratch, plan, t).value;
+    value_next_step(scratch, plan, t);
     arena_free(scratch);
 }
 
@@ -416,8 +443,11 @@ static double *count_waiting(struct arena *arena, const struct plan *plan)
 static double value_here(const struct plan *plan, uint32_t t, const double *waiting)
 {
     const char *file = plan->set_up[plan->asking];
-    double value = plan->tests[t].value ? plan->tests[t].value * worth_of(plan, t) : 0;
-    if (!value || !file || text_equal(file, plan->matrix->tests.items[t].file))
+    if (!plan->tests[t].value)
+        return 0;
+    double value =
+        plan->tests[t].value * calibration_factor(plan->tests[t].calibration) * worth_of(plan, t);
+    if (!file || text_equal(file, plan->matrix->tests.items[t].file))
         return value;
     double setup_ms = waiting ? plan->matrix->tests.items[t].setup_ms / fmax(1, waiting[t])
                               : fork_setup_ms(plan, t);
@@ -444,8 +474,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         refreshed |= best == NOT_FOUND;
         if (best == NOT_FOUND)
             continue;
-        struct step step = next_step(arena, plan, best);
-        plan->tests[best].value = step.value;
+        struct step step = value_next_step(arena, plan, best);
         if (!step.value || value_here(plan, best, waiting) < second / 2)
             continue;
         if (step.search)
@@ -459,8 +488,10 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         else
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
+        task->value = step.value;
+        task->calibration = step.kind == TASK_CELLS ? step.calibration : NULL;
         task->search = step.search;
-        task->skips_hangs = step.skips_hangs;
+        task->skips_hangs = skips_hangs(plan, best, step);
         task->keeps_setup = step.search && estimate_keeps_setup(plan, step.mutant, best);
         return true;
     }
@@ -480,7 +511,8 @@ static void revalue_siblings(struct plan *plan, uint32_t t)
     }
 }
 
-static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, struct result result)
+/* Returns whether it was the test's first kill. */
+static bool learn_cell(struct plan *plan, const struct task *task, uint32_t t, struct result result)
 {
     struct test_state *test = &plan->tests[t];
     /* A hang kills, but each test that meets it pays dearly. */
@@ -495,10 +527,12 @@ static void learn_cell(struct plan *plan, const struct task *task, uint32_t t, s
         revalue_siblings(plan, t);
     if (chosen && !killed)
         test->recent[test->tries++ % RECENT_TRIES] = task->mutant;
+    return chosen && killed;
 }
 
 void verdicts_record(struct plan *plan, const struct task *task)
 {
+    uint32_t first_kills = 0;
     if (task->kind == TASK_LONE)
         own_index_loading(plan->own_index);
     if (task->purpose == PURPOSE_VERDICT && estimate_is_slow(plan, *task->tests.items))
@@ -513,9 +547,10 @@ void verdicts_record(struct plan *plan, const struct task *task)
                 result.outcome == OUTCOME_FAIL && result.control != OUTCOME_PASS;
         }
         if (task->kind == TASK_CELLS && (result.searched || row_has(row_of(plan, task->mutant), t)))
-            learn_cell(plan, task, t, result);
+            first_kills += learn_cell(plan, task, t, result);
         revalue(plan, t);
     }
+    calibration_learn(plan, task, first_kills);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         if (plan->tests[t].waits_for_mutant)
             revalue(plan, t);

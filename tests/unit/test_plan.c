@@ -16,6 +16,7 @@ struct world {
     struct arena *arena;
     const struct matrix *truth;
     size_t fixture_lines;
+    size_t loading; /* so many of the first mutants need a load */
     bool searches;
     struct ids corpus; /* the mutants of the truth that the run has */
     /* After a task on one of those mutants, those tests fail until a reset. */
@@ -45,7 +46,7 @@ static struct matrix *corpus_of(struct world world)
                              .end = m,
                              .site_first = m + 1,
                              .site_last = m + 1,
-                             .unit_end = 1 };
+                             .unit_end = m >= world.loading };
         struct mutant mutant = { .id = world.truth->mutants.items[m].id };
         if (ids_contain(world.corpus, m)) {
             LIST_PUSH(world.arena, &mutant.edits, edit);
@@ -336,6 +337,26 @@ static void test_a_slow_test_does_not_wait_for_the_hard_ones(void **state)
     }
 }
 
+/* The first guess is that a mutant which needs a load is seldom killed. Here each one is. */
+static void test_a_kind_of_cell_that_pays_goes_first(void **state)
+{
+    enum { TESTS = 200, EACH = 30, LOADING = TESTS / 2 };
+    struct rng rng = { 3 };
+    struct matrix *truth = matrix_at_random(*state, &rng, TESTS, TESTS * EACH, "-");
+    for (uint32_t m = 0; m < truth->mutants.count; m++)
+        row_set(*state, &truth->mutants.items[m].row, m / EACH,
+                m / EACH < LOADING || !rng_below(&rng, EACH) ? OUTCOME_FAIL : OUTCOME_PASS, true);
+    struct world world = world_of(*state, truth);
+    world.searches = true;
+    world.loading = LOADING * EACH;
+    struct simulation quick = begin(world, (struct plan_goal){ .quick = true });
+    assert_false(advance(&quick, 600));
+    size_t judged = 0;
+    for (uint32_t t = 0; t < LOADING; t++)
+        judged += text_equal(verdict_of(&quick, t), "KEEP");
+    assert_in_range(judged, LOADING * 9 / 10, LOADING);
+}
+
 static void test_the_audit_has_its_share_before_the_end(void **state)
 {
     struct rng rng = { 4 };
@@ -515,6 +536,7 @@ int main(void)
         ARENA_TEST(test_a_fixture_is_no_evidence),
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
         ARENA_TEST(test_a_slow_test_does_not_wait_for_the_hard_ones),
+        ARENA_TEST(test_a_kind_of_cell_that_pays_goes_first),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
         ARENA_TEST(test_quick_counts_what_came_before_it_and_audits_all_that_was_asked),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),

@@ -1,0 +1,48 @@
+/* What a step promises, in kills a millisecond, rests on guesses that suit some projects better
+ * than others. So steps of a kind are held against what that kind has brought in this run. */
+#include <math.h>
+
+#include "plan/state.h"
+
+/* The guesses count as so many kills that came just as promised. */
+#define PRIOR_KILLS 2
+/* A task may have started a server, so it counts as at most this many times its expected time. */
+#define MOST_OVERRUN 4
+
+struct calibration *calibration_for(struct plan *plan, uint32_t t, bool loads)
+{
+    /* What such a step promises is mostly the kills of others, which come later. */
+    if (!plan->can.searches || siblings_await_lead(plan, t, loads))
+        return NULL;
+    if (loads && siblings_last_load(plan, t))
+        return &plan->calibrations.after_sibling;
+    int level = ilogb(1 + plan->tests[t].tries);
+    return &plan->calibrations.by_tries[loads][level < TRY_LEVELS ? level : TRY_LEVELS - 1];
+}
+
+double calibration_factor(const struct calibration *calibration)
+{
+    return calibration && calibration->factor ? calibration->factor : 1;
+}
+
+static void update(struct calibration *calibration, const struct calibration *prior)
+{
+    calibration->factor = (calibration->kills + PRIOR_KILLS) /
+                          (calibration->promised + PRIOR_KILLS / calibration_factor(prior));
+}
+
+/* Guesses err more with each try, so each level starts from the one below. */
+void calibration_learn(struct plan *plan, const struct task *task, uint32_t kills)
+{
+    if (!task->calibration || task->stopped)
+        return;
+    task->calibration->kills += kills;
+    task->calibration->promised +=
+        task->value * fmin(task->spent_ms, MOST_OVERRUN * task->expected_ms);
+    update(&plan->calibrations.after_sibling, NULL);
+    for (int loads = 0; loads <= 1; loads++) {
+        struct calibration *levels = plan->calibrations.by_tries[loads];
+        for (int level = 0; level < TRY_LEVELS; level++)
+            update(&levels[level], level ? &levels[level - 1] : NULL);
+    }
+}
