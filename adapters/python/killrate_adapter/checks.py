@@ -27,13 +27,30 @@ def _is_check(node: ast.AST) -> bool:
     return isinstance(node, (ast.Assert, ast.Raise)) or bool(_CHECKING.search(_callee(node)))
 
 
+def _always_holds(options: list[ast.expr]) -> bool:
+    """Whether one is a true constant, or the opposite of another."""
+    given = set(map(ast.dump, options))
+    return any(
+        (isinstance(option, ast.Constant) and option.value)
+        or ast.dump(ast.UnaryOp(ast.Not(), option)) in given
+        for option in options
+    )
+
+
 def _is_weak(node: ast.AST) -> bool:
     if isinstance(node, ast.Assert):
-        return isinstance(node.test, ast.Constant) or _is_weak(node.test)
+        return _is_weak(node.test)
+    if isinstance(node, ast.BoolOp):
+        if isinstance(node.op, ast.And):
+            return all(map(_is_weak, node.values))
+        return _always_holds(node.values)
     if isinstance(node, ast.Compare):
         other = node.comparators[0]
-        return isinstance(node.ops[0], ast.IsNot) and isinstance(other, ast.Constant)
-    return _callee(node) in _WEAK_CALLS
+        is_presence = isinstance(node.ops[0], ast.IsNot) and isinstance(other, ast.Constant)
+        return is_presence or (
+            isinstance(other, ast.Name) and ast.dump(node.left) == ast.dump(other)
+        )
+    return isinstance(node, ast.Constant) or _callee(node) in _WEAK_CALLS
 
 
 @lru_cache(maxsize=None)
