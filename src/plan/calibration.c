@@ -6,6 +6,8 @@
 
 /* The guesses count as so many kills that came just as promised. */
 #define PRIOR_KILLS 2
+/* Older results fade, so that about this many kills count. */
+#define REMEMBERED_KILLS 12
 /* A task may have started a server, so it counts as at most this many times its expected time. */
 #define MOST_OVERRUN 4
 
@@ -15,9 +17,9 @@ struct calibration *calibration_for(struct plan *plan, uint32_t t, bool loads)
     if (!plan->can.searches || siblings_await_lead(plan, t, loads))
         return NULL;
     if (loads && siblings_last_load(plan, t))
-        return &plan->calibrations.after_sibling;
+        return siblings_calibration(plan, t);
     int level = ilogb(1 + plan->tests[t].tries);
-    return &plan->calibrations.by_tries[loads][level < TRY_LEVELS ? level : TRY_LEVELS - 1];
+    return &plan->calibrations[loads][level < TRY_LEVELS ? level : TRY_LEVELS - 1];
 }
 
 double calibration_factor(const struct calibration *calibration)
@@ -36,12 +38,14 @@ void calibration_learn(struct plan *plan, const struct task *task, uint32_t kill
 {
     if (!task->calibration || task->stopped)
         return;
-    task->calibration->kills += kills;
-    task->calibration->promised +=
-        task->value * fmin(task->spent_ms, MOST_OVERRUN * task->expected_ms);
-    update(&plan->calibrations.after_sibling, NULL);
+    struct calibration *own = task->calibration;
+    double kept = REMEMBERED_KILLS / fmax(REMEMBERED_KILLS, (own->kills + own->promised) / 2);
+    own->kills = kept * own->kills + kills;
+    own->promised =
+        kept * own->promised + task->value * fmin(task->spent_ms, MOST_OVERRUN * task->expected_ms);
+    update(own, NULL);
     for (int loads = 0; loads <= 1; loads++) {
-        struct calibration *levels = plan->calibrations.by_tries[loads];
+        struct calibration *levels = plan->calibrations[loads];
         for (int level = 0; level < TRY_LEVELS; level++)
             update(&levels[level], level ? &levels[level - 1] : NULL);
     }

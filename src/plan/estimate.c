@@ -238,7 +238,8 @@ static void learn_file_load(struct plan *plan, const struct task *task, double s
     ms = fmin(ms / (1 + controlled), MOST_SURPRISE * costs->load_ms);
     if (!*load_ms)
         costs->file_load_ms *= pow(ms / costs->file_load_ms, 1.0 / (++costs->files_seen + 1));
-    *load_ms = ms;
+    /* One slow load must not keep the file from being tried again. */
+    *load_ms = *load_ms ? fmin(ms, sqrt(ms * *load_ms)) : ms;
     learn(&costs->load_ms, &costs->loads_seen, ms);
 }
 

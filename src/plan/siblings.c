@@ -21,6 +21,7 @@ struct siblings {
     /* The second of each is for mutants that need a load. */
     uint32_t misses[2];                  /* since the last kill */
     const struct mutant *last_killed[2]; /* NULL before the first */
+    struct calibration calibration;
 };
 
 void siblings_begin(struct plan *plan)
@@ -53,6 +54,11 @@ bool siblings_load_is_like(const struct plan *plan, uint32_t t, uint32_t m)
 {
     const struct mutant *last = siblings_last_load(plan, t);
     return last && text_equal(last->operator, plan->matrix->mutants.items[m].operator);
+}
+
+struct calibration *siblings_calibration(const struct plan *plan, uint32_t t)
+{
+    return &plan->tests[t].siblings->calibration;
 }
 
 static double followers_of(const struct siblings *siblings, bool loads)

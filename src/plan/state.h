@@ -124,13 +124,11 @@ struct plan {
     struct ids revisit; /* rows to look at before the next one */
     size_t steps_done, steps;
 
-    struct {
-        struct calibration by_tries[2][TRY_LEVELS]; /* the second for mutants that need a load */
-        struct calibration after_sibling;           /* loads, once a sibling has killed one */
-    } calibrations;
+    struct calibration calibrations[2][TRY_LEVELS]; /* the second for mutants that need a load */
     struct costs costs;
     double mean_test_ms;            /* once verdicts are sought */
     uint32_t revalued_files;        /* `files_seen` when all loads were last valued */
+    double revalued_at;             /* the best step's value when it last gave cause for that */
     double slow_verdicts_ms;        /* spent on the verdicts of slow tests */
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
@@ -246,6 +244,8 @@ bool siblings_lead_to(const struct plan *plan, uint32_t test, uint32_t mutant);
 const struct mutant *siblings_last_load(const struct plan *plan, uint32_t test);
 /* Whether the last one that they killed with a load is of this mutant's operator. */
 bool siblings_load_is_like(const struct plan *plan, uint32_t test, uint32_t mutant);
+/* For the loads that follow that one. */
+struct calibration *siblings_calibration(const struct plan *plan, uint32_t test);
 /* Whether a first kill of that kind would show the way to several of them. */
 bool siblings_await_lead(const struct plan *plan, uint32_t test, bool loads);
 /* How many of them lack a kill, if one has killed with a load. */

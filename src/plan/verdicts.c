@@ -25,11 +25,9 @@
 #define CLEAN_WORTH 0.4
 /* A test that is found hollow tells the user more than one that is found to kill. */
 #define TAUTOLOGY_WORTH 10
-/* A factor on that, for a test whose source shows only weak checks. */
-#define WEAK_WORTH 2
-/* And for one whose source shows real checks. Most such tests that kill nothing lack an operator.
- */
-#define CHECKING_WORTH 0.05
+/* A factor on that, for a test whose source shows real checks. Most such tests that kill nothing
+ * lack an operator. */
+#define CHECKING_WORTH 0.2
 /* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
 #define HANG_TIMES 5
 /* Where a batch saves next to nothing, a test's company takes at most this many times its time. */
@@ -37,6 +35,8 @@
 /* Slow tests go before their turn for at most this share of the time. */
 #define SLOW_SHARE 0.25
 #define SEARCH_WEAR 0.5
+/* Loads are valued anew whenever the best step has fallen to this share of its value. */
+#define REVALUING_SHARE 0.7
 
 /* A kill that comes after this many misses may be a flaky test's luck, and is confirmed at once. */
 enum { LATE_KILL_TRIES = 5, MOST_UNCLEAR = 3, REVALUED_SIBLINGS = 12 };
@@ -269,9 +269,7 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
     finish.finishes = true;
     finish.calibration = NULL;
     const struct test *test = &plan->matrix->tests.items[t];
-    double trust = test->weak                    ? WEAK_WORTH
-                   : test->names && *test->names ? hollow * CHECKING_WORTH
-                                                 : hollow;
+    double trust = test->weak ? 1 : test->names && *test->names ? hollow * CHECKING_WORTH : hollow;
     if (own_ms ? best_own.value : clean_ms)
         finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
     if (!own_ms && looks_at_nothing(plan, t))
@@ -352,6 +350,7 @@ void verdicts_begin(struct plan *plan)
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         revalue(plan, t);
     revalue_loads(plan);
+    plan->revalued_at = INFINITY;
     count_verdicts(plan);
 }
 
@@ -468,6 +467,11 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
         }
         if (best == NOT_FOUND && refreshed)
             return false;
+        if (first && plan->can.searches && first < REVALUING_SHARE * plan->revalued_at) {
+            plan->revalued_at = first;
+            revalue_loads(plan);
+            continue;
+        }
         /* A test may have had nothing to do only since its cells looked dearer than they are. */
         for (uint32_t t = 0; best == NOT_FOUND && t < plan->matrix->tests.count; t++)
             revalue(plan, t);
