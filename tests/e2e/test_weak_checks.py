@@ -8,6 +8,20 @@ import pytest
 from harness import REPOSITORY
 
 
+@pytest.fixture
+def is_taken_for_weak(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.syspath_prepend(REPOSITORY / "adapters/python")
+    describe = importlib.import_module("killrate_adapter.checks").describe
+
+    def judge(*lines):
+        path = tmp_path / "test_it.py"
+        path.write_text("\n    ".join(["def test(x, y):", *lines]))
+        return describe(runpy.run_path(str(path))["test"], reads_source=True)["weak"]
+
+    return judge
+
+
 @pytest.mark.parametrize(
     ("check", "is_weak"),
     [
@@ -25,10 +39,20 @@ from harness import REPOSITORY
         ("Point() == Point()", False),
     ],
 )
-def test_a_check_is_weak_if_no_value_can_fail_it(check, is_weak, tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.syspath_prepend(REPOSITORY / "adapters/python")
-    path = tmp_path / "test_it.py"
-    path.write_text(f"def test(x, y):\n    assert {check}\n")
-    describe = importlib.import_module("killrate_adapter.checks").describe
-    assert describe(runpy.run_path(str(path))["test"], reads_source=True)["weak"] is is_weak
+def test_a_check_is_weak_if_no_value_can_fail_it(is_taken_for_weak, check, is_weak):
+    assert is_taken_for_weak(f"assert {check}") is is_weak
+
+
+@pytest.mark.parametrize(
+    ("handler", "is_weak"),
+    [
+        ("except: pass", True),
+        ("except AssertionError: pass", True),
+        ("except KeyError: pass", False),
+        ("except Exception: raise", False),
+        ("except Exception: pytest.fail()", False),
+        ("finally: pass", False),
+    ],
+)
+def test_a_check_is_weak_if_the_test_hides_its_failure(is_taken_for_weak, handler, is_weak):
+    assert is_taken_for_weak("try: assert x == 1", handler) is is_weak

@@ -15,6 +15,7 @@ from .self_contained import Module
 _DEFINITION = re.compile(r"\s*(async +)?def ")
 _CHECKING = re.compile("assert|raises|warns|fail|expect|check|verify|match|compare|valid", re.I)
 _WEAK_CALLS = ("isinstance", "callable", "hasattr", "assertIsInstance", "assertIsNotNone")
+_CATCH_ALL = (None, "AssertionError", "Exception", "BaseException")
 _UNREADABLE = (OSError, RuntimeError, SyntaxError, ValueError)
 
 
@@ -25,6 +26,18 @@ def _callee(node: ast.AST) -> str:
 
 def _is_check(node: ast.AST) -> bool:
     return isinstance(node, (ast.Assert, ast.Raise)) or bool(_CHECKING.search(_callee(node)))
+
+
+def _checks_in(node: ast.AST) -> Iterator[ast.AST]:
+    """Not those whose failure the test catches."""
+    if _is_check(node):
+        yield node
+    catches = isinstance(node, ast.Try) and any(
+        getattr(handler.type, "id", handler.type) in _CATCH_ALL for handler in node.handlers
+    )
+    for child in ast.iter_child_nodes(node):
+        if not (catches and child in node.body):  # type: ignore[attr-defined]
+            yield from _checks_in(child)
 
 
 def _always_holds(options: list[ast.expr]) -> bool:
@@ -53,24 +66,27 @@ def _is_weak(node: ast.AST) -> bool:
     return isinstance(node, ast.Constant) or _callee(node) in _WEAK_CALLS
 
 
-@lru_cache(maxsize=None)
-def _read_functions(path: str) -> dict[int, dict[str, Any]]:
-    """By the first line of each function, what its source adds to `describe`."""
-    try:
-        with open(path, "rb") as file:
-            tree = ast.parse(file.read())
-    except _UNREADABLE:
-        return {}
+def _describe_functions(tree: ast.Module) -> dict[int, dict[str, Any]]:
     module, classes = Module(tree), [node for node in tree.body if isinstance(node, ast.ClassDef)]
     return {
         min(part.lineno for part in (function, *function.decorator_list)): {
-            "weak": all(map(_is_weak, filter(_is_check, ast.walk(function)))),
+            "weak": all(map(_is_weak, _checks_in(function))),
             **({"names": ""} if module.is_self_contained(function) else {}),
         }
         for body in (tree.body, *(node.body for node in classes))
         for function in body
         if isinstance(function, (ast.FunctionDef, ast.AsyncFunctionDef))
     }
+
+
+@lru_cache(maxsize=None)
+def _read_functions(path: str) -> dict[int, dict[str, Any]]:
+    """By the first line of each function, what its source adds to `describe`."""
+    try:
+        with open(path, "rb") as file:
+            return _describe_functions(ast.parse(file.read()))
+    except _UNREADABLE:
+        return {}
 
 
 def describe(function: Any, reads_source: bool) -> dict[str, Any]:
