@@ -63,9 +63,9 @@ static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
     return text_equal(plan->matrix->tests.items[t].file, plan->matrix->tests.items[other].file);
 }
 
-static bool waits_for_load(struct plan *plan, uint32_t t)
+static bool wants_load(struct plan *plan, uint32_t t)
 {
-    return plan->tests[t].waits_for_load;
+    return plan->tests[t].waits_for_load || (plan->can.searches && siblings_last_load(plan, t));
 }
 
 static bool shows_none(struct plan *plan, uint32_t t)
@@ -119,7 +119,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
     const struct own *own = own_of(plan, t);
     bool test_searches = may_search(plan, t);
     left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
-    double in_file = plan->tests[t].waits_for_load ? count_sharers(plan, t, waits_for_load) : 1;
+    double in_file = wants_load(plan, t) ? count_sharers(plan, t, wants_load) : 1;
     struct calibration *calibrations[] = { calibration_for(plan, t, false),
                                            calibration_for(plan, t, true) };
     for (size_t i = 0; i < mutants.count; i++) {
@@ -329,7 +329,7 @@ static void revalue(struct plan *plan, uint32_t t)
 static void revalue_loads(struct plan *plan)
 {
     for (uint32_t t = 0; plan->can.searches && t < plan->matrix->tests.count; t++)
-        if (plan->tests[t].waits_for_load && !plan->tests[t].busy)
+        if (wants_load(plan, t) && !plan->tests[t].busy)
             revalue(plan, t);
     plan->revalued_files = plan->costs.files_seen;
 }
