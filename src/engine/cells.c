@@ -76,6 +76,7 @@ static bool run_on_mutant(struct batch *batch, struct ids tests, enum limit_tier
                         .controls = batch->task->controls,
                         .isolation = batch->task->isolation,
                         .limit_tier = limit_tier,
+                        .hang_stood = batch->hang_stood,
                         .search = limit_tier == LIMIT_SEARCH,
                         .skips_hangs = batch->task->skips_hangs,
                         .keeps_setup = limit_tier == LIMIT_SEARCH && batch->task->keeps_setup },
@@ -102,9 +103,9 @@ static bool confirm_timeout(struct batch *batch, uint32_t t, struct error *err)
         !trial_alone(batch->engine, batch->worker, batch->task, ids_find(batch->task->tests, t),
                      lone_level(batch->task), established ? LIMIT_SECOND : LIMIT_LONGEST, err))
         return false;
-    result->confirmed = result->outcome == OUTCOME_TIMEOUT;
-    batch->hang_stood |= result->confirmed;
-    batch->hang_doubted |= !result->confirmed;
+    result->confirmed = outcome_is_hang(result->outcome);
+    batch->hang_stood |= result->outcome == OUTCOME_TIMEOUT;
+    batch->hang_doubted |= result->outcome != OUTCOME_TIMEOUT;
     return true;
 }
 

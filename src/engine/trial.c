@@ -6,6 +6,8 @@
 #define CLEAN_LIMIT_MS 600e3
 #define CLEAN_BENCH_LIMIT_MS 30e3
 #define SECOND_FACTOR 2
+/* The first limit of a slower test has room enough for the start of its fork. */
+#define SLOW_TEST_MS 100
 /* Until a test has been timed alone, it may need this long, and this share of the suite's start,
  * for what an earlier test did for it in the suite. */
 #define FIRST_USE_MS 50
@@ -208,16 +210,24 @@ static struct job job_for(struct attempt *attempt)
     };
 }
 
+/* Whether a test that runs alone is to get the second limit at once, which may save it a run. The
+ * reference confirms every timeout at the longest limit, and so does a mutant's first. */
+static bool second_limit_pays(const struct engine *engine, const struct trial *trial)
+{
+    return trial->limit_tier == LIMIT_FIRST && !engine->suite.reference &&
+           (trial->hang_stood || trial->tests.count != 1 ||
+            !(engine->matrix->tests.items[*trial->tests.items].cost_ms > SLOW_TEST_MS));
+}
+
 bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial, struct error *err)
 {
     trial->results = ARENA_ARRAY(worker->scratch, struct result, trial->tests.count);
     trial->unbuilt = NULL;
-    /* The reference confirms every timeout at the longest limit, so it would gain nothing. */
-    bool saves_a_run = trial->limit_tier == LIMIT_FIRST && !engine->suite.reference;
     struct attempt attempt = { .engine = engine,
                                .worker = worker,
                                .trial = trial,
-                               .lone_factor = saves_a_run ? SECOND_FACTOR : 1 };
+                               .lone_factor =
+                                   second_limit_pays(engine, trial) ? SECOND_FACTOR : 1 };
     struct job job = job_for(&attempt);
     if (!workspace_apply(worker->workspace, engine->matrix, job.switched ? NULL : job.mutant, err))
         return false;

@@ -22,6 +22,7 @@ struct trial {
     enum limit_tier limit_tier;
     uint32_t seed_step; /* 0 for the one seed of all mutant cells */
     bool whole_suite, trace, search, keeps_setup, skips_hangs, in_order;
+    bool hang_stood; /* a timeout of the mutant has, at the longest limit */
     bool is_control; /* on clean code, but beside mutants */
     /* Sees every event too; may be NULL. */
     void (*observe)(void *context, const struct event *event);

@@ -42,7 +42,7 @@ struct result {
     bool searched, had_second_limit;
     bool watched;
     struct ids entered; /* if `watched`, as in struct event */
-    bool confirmed;     /* a timeout that stood at a longer limit; for TASK_ORDER, any red result */
+    bool confirmed; /* a hang that came again at a longer limit; for TASK_ORDER, any red result */
     /* For a red result of a test in `controls`: how it did in the same way on clean code. */
     enum outcome control;
     double control_ms;

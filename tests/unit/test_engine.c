@@ -9,13 +9,16 @@ struct script {
     bool unbuilt;
     bool all_alone; /* each test is the first in its process */
     size_t quickest;
+    double extra_ms; /* that each test takes on clean code */
 };
 
 struct fake {
     struct matrix *answers; /* a row for each of the script's lines */
     bool unbuilt, all_alone;
     size_t quickest;
+    double extra_ms;
     unsigned lone_runs[8];
+    bool got_second_limit; /* a test did, for being the first in its process */
 };
 
 enum { SHARED, ALONE, AGAIN, FRESH, LONGEST };
@@ -49,14 +52,16 @@ static bool fake_run(struct worker *worker, const struct job *job, struct error 
     (void)err;
     const struct matrix *answers = the_fake->answers;
     for (size_t t = 0; !job->mutant && t < answers->tests.count; t++)
-        job_report(job, (struct event){ .kind = EVENT_RESULT,
-                                        .test = answers->tests.items[t].id,
-                                        .outcome = OUTCOME_PASS,
-                                        .ms = t == the_fake->quickest ? 0.5 : 1 });
+        job_report(
+            job, (struct event){ .kind = EVENT_RESULT,
+                                 .test = answers->tests.items[t].id,
+                                 .outcome = OUTCOME_PASS,
+                                 .ms = the_fake->extra_ms + (t == the_fake->quickest ? 0.5 : 1) });
     if (job->mutant && the_fake->unbuilt)
         job_report(job, (struct event){ .kind = EVENT_UNBUILT, .detail = "no" });
     for (size_t i = 0; job->mutant && !the_fake->unbuilt && i < job->tests.count; i++) {
         enum outcome outcome = answer(job, i);
+        the_fake->got_second_limit |= job->limits_if_first[i].cpu_ms > job->limits[i].cpu_ms;
         if (outcome != OUTCOME_UNKNOWN)
             job_report(job, (struct event){ .kind = EVENT_RESULT,
                                             .outcome = outcome,
@@ -82,6 +87,7 @@ static struct matrix *measured(struct arena *arena, struct script script, long l
     the_fake->unbuilt = script.unbuilt;
     the_fake->all_alone = script.all_alone;
     the_fake->quickest = script.quickest;
+    the_fake->extra_ms = script.extra_ms;
 
     struct matrix *matrix = matrix_new(arena);
     /* It is blunt so that no kill is confirmed for being rare. */
@@ -133,6 +139,20 @@ static void test_a_lone_timeout_is_run_again_only_until_a_hang_is_established(vo
     expect_row(*state, script, ".T.");
 }
 
+static void test_a_timeout_that_then_fills_the_memory_needs_no_third_run(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "T..", .longest = "M.." }, "M..");
+    assert_int_equal(the_fake->lone_runs[0], 1);
+}
+
+static void test_the_first_hang_of_a_slow_test_gets_no_second_limit(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "T" }, "T");
+    assert_true(the_fake->got_second_limit);
+    expect_row(*state, (struct script){ .shared = "T", .extra_ms = 500 }, "T");
+    assert_false(the_fake->got_second_limit);
+}
+
 static void test_a_test_without_a_result_is_unknown_not_a_pass(void **state)
 {
     expect_row(*state, (struct script){ .shared = "??.", .alone = "?F." }, "?F.");
@@ -164,6 +184,8 @@ int main(void)
         ARENA_TEST(test_after_a_crash_every_test_runs_alone),
         ARENA_TEST(test_a_timeout_stands_only_at_a_longer_limit),
         ARENA_TEST(test_a_lone_timeout_is_run_again_only_until_a_hang_is_established),
+        ARENA_TEST(test_a_timeout_that_then_fills_the_memory_needs_no_third_run),
+        ARENA_TEST(test_the_first_hang_of_a_slow_test_gets_no_second_limit),
         ARENA_TEST(test_a_test_without_a_result_is_unknown_not_a_pass),
         ARENA_TEST(test_a_mutant_that_does_not_build_is_no_datum),
         ARENA_TEST(test_the_audit_corrects_a_cell_and_widens),
