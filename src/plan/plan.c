@@ -170,12 +170,19 @@ static bool is_owed(const struct plan *plan, enum purpose purpose, double share)
     return may_stop(plan) && plan->spent_ms[purpose] < share * plan->spent_ms[PURPOSE_VERDICT];
 }
 
+double plan_left_for_verdicts_ms(const struct plan *plan)
+{
+    if (plan->goal.quick || admits(plan))
+        return INFINITY;
+    double left_ms = VERDICTS_SHARE * plan->rows_ms - plan->spent_ms[PURPOSE_VERDICT];
+    return plan->goal.limit_ms
+               ? fmax(left_ms, quick_budget_ms(plan, plan->clean->suite_ms) - plan_spent_ms(plan))
+               : left_ms;
+}
+
 static bool next_for_verdict(struct plan *plan, struct arena *arena, struct task *task)
 {
-    if (!plan->goal.quick && !admits(plan) &&
-        plan->spent_ms[PURPOSE_VERDICT] > VERDICTS_SHARE * plan->rows_ms &&
-        (!plan->goal.limit_ms ||
-         plan_spent_ms(plan) > quick_budget_ms(plan, plan->clean->suite_ms)))
+    if (plan_left_for_verdicts_ms(plan) < 0)
         return false;
     return (is_owed(plan, PURPOSE_DRAW, DRAWS_SHARE) &&
             draws_next(plan, arena, ROUGH_RATE_DRAWS, SHARE_BATCH, task)) ||

@@ -179,6 +179,8 @@ static inline struct row *row_of(const struct plan *plan, uint32_t mutant)
 double plan_spent_ms(const struct plan *plan);
 /* INFINITY without a budget. */
 double plan_left_ms(const struct plan *plan);
+/* Before the rows begin. INFINITY where only the budget ends the search for verdicts. */
+double plan_left_for_verdicts_ms(const struct plan *plan);
 /* The task's lists must be in the plan's arena. */
 void plan_queue(struct plan *plan, struct task task);
 

@@ -118,7 +118,8 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
     double all_ms = 0, left_ms = plan_left_ms(plan), test_ms = estimate_test_ms(plan, t);
     const struct own *own = own_of(plan, t);
     bool test_searches = may_search(plan, t);
-    left_ms /= estimate_is_slow(plan, t) ? HANG_TIMES : 1;
+    if (estimate_is_slow(plan, t))
+        left_ms = fmin(left_ms, plan_left_for_verdicts_ms(plan)) / HANG_TIMES;
     double in_file = wants_load(plan, t) ? count_sharers(plan, t, wants_load) : 1;
     struct calibration *calibrations[] = { calibration_for(plan, t, false),
                                            calibration_for(plan, t, true) };

@@ -28,7 +28,7 @@ struct simulation {
     struct world world;
     struct matrix *matrix;
     struct plan *plan;
-    size_t cells, resets;
+    size_t cells, resets, searches, searches_of_first;
     bool spoilt;
     size_t by_kind[TASK_KIND_COUNT];
 };
@@ -153,6 +153,8 @@ static void answer(struct simulation *simulation, struct task *task)
     task->spent_ms = 1 + TEST_MS * (double)task->tests.count +
                      (ids_contain(task->tests, 0) ? world->first_extra_ms : 0);
     simulation->cells += task->kind == TASK_CELLS ? task->tests.count : 0;
+    simulation->searches += task->search;
+    simulation->searches_of_first += task->search && !*task->tests.items;
     simulation->by_kind[task->kind]++;
 }
 
@@ -335,6 +337,23 @@ static void test_a_slow_test_does_not_wait_for_the_hard_ones(void **state)
         assert_string_equal(verdict_of(&quick, 0), "DEFER");
         assert_in_range(rank(&quick)->verdict_counts[VERDICT_UNMEASURED], 20, 199);
     }
+}
+
+/* Its search and the control would take a large part of the whole matrix's time. */
+static void test_a_whole_run_leaves_a_very_slow_test_to_the_rows(void **state)
+{
+    struct rng rng = { 3 };
+    struct matrix *truth = matrix_at_random(*state, &rng, 200, 400, "------..FF");
+    for (uint32_t m = 0; m < truth->mutants.count; m++)
+        row_set(*state, &truth->mutants.items[m].row, 0, m ? OUTCOME_UNREACHED : OUTCOME_FAIL,
+                true);
+    struct world world = world_of(*state, truth);
+    world.first_extra_ms = 200 * TEST_MS;
+    world.searches = true;
+    struct simulation whole = run(world, (struct plan_goal){ 0 });
+    assert_true(whole.searches > 0);
+    assert_int_equal(whole.searches_of_first, 0);
+    assert_string_equal(verdict_of(&whole, 0), "DEFER");
 }
 
 /* The first guess is that a mutant which needs a load is seldom killed. Here each one is. */
@@ -536,6 +555,7 @@ int main(void)
         ARENA_TEST(test_a_fixture_is_no_evidence),
         ARENA_TEST(test_quick_gives_each_test_a_verdict_from_few_cells),
         ARENA_TEST(test_a_slow_test_does_not_wait_for_the_hard_ones),
+        ARENA_TEST(test_a_whole_run_leaves_a_very_slow_test_to_the_rows),
         ARENA_TEST(test_a_kind_of_cell_that_pays_goes_first),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
         ARENA_TEST(test_quick_counts_what_came_before_it_and_audits_all_that_was_asked),
