@@ -21,7 +21,7 @@ struct siblings {
     /* The second of each is for mutants that need a load. */
     uint32_t misses[2];                  /* since the last kill */
     const struct mutant *last_killed[2]; /* NULL before the first */
-    struct calibration calibration;
+    struct correction correction;
 };
 
 void siblings_begin(struct plan *plan)
@@ -56,9 +56,9 @@ bool siblings_load_is_like(const struct plan *plan, uint32_t t, uint32_t m)
     return last && text_equal(last->operator, plan->matrix->mutants.items[m].operator);
 }
 
-struct calibration *siblings_calibration(const struct plan *plan, uint32_t t)
+struct correction *siblings_correction(const struct plan *plan, uint32_t t)
 {
-    return &plan->tests[t].siblings->calibration;
+    return &plan->tests[t].siblings->correction;
 }
 
 static double followers_of(const struct siblings *siblings, bool loads)

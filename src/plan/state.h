@@ -8,7 +8,7 @@
 
 enum { RECENT_TRIES = 8, TRY_LEVELS = 6 };
 
-struct calibration {
+struct correction {
     double promised, kills;
     double factor; /* 0 until something is learnt */
 };
@@ -37,7 +37,7 @@ struct test_state {
     bool waits_for_load;       /* none of its open cells is cheap */
     bool waits_for_mutant;     /* one that it could meet was with another worker */
     double value;              /* of its next task, in verdicts a millisecond; 0 if there is none */
-    struct calibration *calibration; /* of that value; may be NULL */
+    struct correction *correction; /* of that value; may be NULL */
     /* Its draws: the cheap cells that it executes, in the mutants' random order. */
     uint32_t draws, drawn_below; /* how many it has, and the rank from which the next comes */
     uint32_t next_draw;          /* a mutant; NOT_FOUND if none is left */
@@ -124,7 +124,7 @@ struct plan {
     struct ids revisit; /* rows to look at before the next one */
     size_t steps_done, steps;
 
-    struct calibration calibrations[2][TRY_LEVELS]; /* the second for mutants that need a load */
+    struct correction corrections[2][TRY_LEVELS]; /* the second for mutants that need a load */
     struct costs costs;
     double mean_test_ms;            /* once verdicts are sought */
     uint32_t revalued_files;        /* `files_seen` when all loads were last valued */
@@ -231,12 +231,12 @@ double chance_of_kill(struct plan *plan, uint32_t test, uint32_t mutant);
 void chance_learn(struct plan *plan, uint32_t test, uint32_t mutant, enum outcome outcome,
                   bool chosen);
 
-/* calibration.c: what steps have brought, against what they promised. */
+/* correction.c: what steps have brought, against what they promised. */
 /* For the test's next cell. NULL if its promise is to stand as it is. */
-struct calibration *calibration_for(struct plan *plan, uint32_t test, bool loads);
-double calibration_factor(const struct calibration *calibration);
+struct correction *correction_for(struct plan *plan, uint32_t test, bool loads);
+double correction_factor(const struct correction *correction);
 /* `kills` counts the tests that got their first. */
-void calibration_learn(struct plan *plan, const struct task *task, uint32_t kills);
+void correction_learn(struct plan *plan, const struct task *task, uint32_t kills);
 
 /* siblings.c: what the tests of one function tell of each other. */
 void siblings_begin(struct plan *plan);
@@ -247,7 +247,7 @@ const struct mutant *siblings_last_load(const struct plan *plan, uint32_t test);
 /* Whether the last one that they killed with a load is of this mutant's operator. */
 bool siblings_load_is_like(const struct plan *plan, uint32_t test, uint32_t mutant);
 /* For the loads that follow that one. */
-struct calibration *siblings_calibration(const struct plan *plan, uint32_t test);
+struct correction *siblings_correction(const struct plan *plan, uint32_t test);
 /* Whether a first kill of that kind would show the way to several of them. */
 bool siblings_await_lead(const struct plan *plan, uint32_t test, bool loads);
 /* How many of them lack a kill, if one has killed with a load. */

@@ -72,7 +72,7 @@ struct task {
     double expected_ms;
     /* For a verdict: the kills a millisecond that it promises, and where that is checked. */
     double value;
-    struct calibration *calibration;
+    struct correction *correction;
 
     /* What came of it. */
     struct result *results; /* one for each of `tests` */

@@ -54,8 +54,8 @@ struct step {
     bool search;
     struct ids backers; /* other tests, to run in its stead */
     double value;
-    struct calibration *calibration; /* of that value; may be NULL */
-    bool finishes;                   /* it is on the way to calling the test a tautology */
+    struct correction *correction; /* of that value; may be NULL */
+    bool finishes;                 /* it is on the way to calling the test a tautology */
 };
 
 static bool is_neighbour(const struct plan *plan, uint32_t t, uint32_t other)
@@ -99,8 +99,8 @@ static bool may_search(const struct plan *plan, uint32_t t)
 
 static void offer(struct step *best, struct step step)
 {
-    if (step.value * calibration_factor(step.calibration) >
-        best->value * calibration_factor(best->calibration))
+    if (step.value * correction_factor(step.correction) >
+        best->value * correction_factor(best->correction))
         *best = step;
 }
 
@@ -121,8 +121,8 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
     if (estimate_is_slow(plan, t))
         left_ms = fmin(left_ms, plan_left_for_verdicts_ms(plan)) / HANG_TIMES;
     double in_file = wants_load(plan, t) ? count_sharers(plan, t, wants_load) : 1;
-    struct calibration *calibrations[] = { calibration_for(plan, t, false),
-                                           calibration_for(plan, t, true) };
+    struct correction *corrections[] = { correction_for(plan, t, false),
+                                         correction_for(plan, t, true) };
     for (size_t i = 0; i < mutants.count; i++) {
         uint32_t m = mutants.items[i];
         if (!cell_is_open(plan, m, t))
@@ -141,7 +141,7 @@ static double weigh(struct plan *plan, uint32_t t, struct ids mutants, double fa
         struct step step = { .kind = TASK_CELLS,
                              .mutant = m,
                              .value = chance / (test_ms + (ms - test_ms) / sharers),
-                             .calibration = calibrations[loads] };
+                             .correction = corrections[loads] };
         offer(best_cell, step);
         /* What clean set-up has left in the fork of a search would hide the mutant. */
         step.search = test_searches && !searched && !loads &&
@@ -227,7 +227,7 @@ static bool is_clean_enough(struct plan *plan, uint32_t t)
 
 static struct step lone_step_before(struct step step)
 {
-    return (struct step){ .kind = TASK_LONE, .value = step.value, .calibration = step.calibration };
+    return (struct step){ .kind = TASK_LONE, .value = step.value, .correction = step.correction };
 }
 
 static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32_t t)
@@ -268,7 +268,7 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
         return best;
     struct step finish = own_ms ? best_own : clean_ms ? clean : backing_step(arena, plan, t);
     finish.finishes = true;
-    finish.calibration = NULL;
+    finish.correction = NULL;
     const struct test *test = &plan->matrix->tests.items[t];
     double trust = test->weak ? 1 : test->names && *test->names ? hollow * CHECKING_WORTH : hollow;
     if (own_ms ? best_own.value : clean_ms)
@@ -315,7 +315,7 @@ static struct step value_next_step(struct arena *arena, struct plan *plan, uint3
 {
     struct step step = next_step(arena, plan, t);
     plan->tests[t].value = step.value;
-    plan->tests[t].calibration = step.calibration;
+    plan->tests[t].correction = step.correction;
     return step;
 }
 
@@ -446,7 +446,7 @@ static double value_here(const struct plan *plan, uint32_t t, const double *wait
     if (!plan->tests[t].value)
         return 0;
     double value =
-        plan->tests[t].value * calibration_factor(plan->tests[t].calibration) * worth_of(plan, t);
+        plan->tests[t].value * correction_factor(plan->tests[t].correction) * worth_of(plan, t);
     if (!file || text_equal(file, plan->matrix->tests.items[t].file))
         return value;
     double setup_ms = waiting ? plan->matrix->tests.items[t].setup_ms / fmax(1, waiting[t])
@@ -494,7 +494,7 @@ bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task)
             *task = clean_task(plan, step.kind, batch_for_clean(arena, plan, best, step.kind));
         task->purpose = PURPOSE_VERDICT;
         task->value = step.value;
-        task->calibration = step.kind == TASK_CELLS ? step.calibration : NULL;
+        task->correction = step.kind == TASK_CELLS ? step.correction : NULL;
         task->search = step.search;
         task->skips_hangs = skips_hangs(plan, best, step);
         task->keeps_setup = step.search && estimate_keeps_setup(plan, step.mutant, best);
@@ -555,7 +555,7 @@ void verdicts_record(struct plan *plan, const struct task *task)
             first_kills += learn_cell(plan, task, t, result);
         revalue(plan, t);
     }
-    calibration_learn(plan, task, first_kills);
+    correction_learn(plan, task, first_kills);
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         if (plan->tests[t].waits_for_mutant)
             revalue(plan, t);

@@ -11,41 +11,41 @@
 /* A task may have started a server, so it counts as at most this many times its expected time. */
 #define MOST_OVERRUN 4
 
-struct calibration *calibration_for(struct plan *plan, uint32_t t, bool loads)
+struct correction *correction_for(struct plan *plan, uint32_t t, bool loads)
 {
     /* What such a step promises is mostly the kills of others, which come later. */
     if (!plan->can.searches || siblings_await_lead(plan, t, loads))
         return NULL;
     if (loads && siblings_last_load(plan, t))
-        return siblings_calibration(plan, t);
+        return siblings_correction(plan, t);
     int level = ilogb(1 + plan->tests[t].tries);
-    return &plan->calibrations[loads][level < TRY_LEVELS ? level : TRY_LEVELS - 1];
+    return &plan->corrections[loads][level < TRY_LEVELS ? level : TRY_LEVELS - 1];
 }
 
-double calibration_factor(const struct calibration *calibration)
+double correction_factor(const struct correction *correction)
 {
-    return calibration && calibration->factor ? calibration->factor : 1;
+    return correction && correction->factor ? correction->factor : 1;
 }
 
-static void update(struct calibration *calibration, const struct calibration *prior)
+static void update(struct correction *correction, const struct correction *prior)
 {
-    calibration->factor = (calibration->kills + PRIOR_KILLS) /
-                          (calibration->promised + PRIOR_KILLS / calibration_factor(prior));
+    correction->factor = (correction->kills + PRIOR_KILLS) /
+                         (correction->promised + PRIOR_KILLS / correction_factor(prior));
 }
 
 /* Guesses err more with each try, so each level starts from the one below. */
-void calibration_learn(struct plan *plan, const struct task *task, uint32_t kills)
+void correction_learn(struct plan *plan, const struct task *task, uint32_t kills)
 {
-    if (!task->calibration || task->stopped)
+    if (!task->correction || task->stopped)
         return;
-    struct calibration *own = task->calibration;
+    struct correction *own = task->correction;
     double kept = REMEMBERED_KILLS / fmax(REMEMBERED_KILLS, (own->kills + own->promised) / 2);
     own->kills = kept * own->kills + kills;
     own->promised =
         kept * own->promised + task->value * fmin(task->spent_ms, MOST_OVERRUN * task->expected_ms);
     update(own, NULL);
     for (int loads = 0; loads <= 1; loads++) {
-        struct calibration *levels = plan->calibrations[loads];
+        struct correction *levels = plan->corrections[loads];
         for (int level = 0; level < TRY_LEVELS; level++)
             update(&levels[level], level ? &levels[level - 1] : NULL);
     }
