@@ -180,6 +180,12 @@ static bool ask(struct attempt *attempt, struct job job, struct ids tests, struc
     return ok && workspace_clean(worker->workspace, err) && check_room(attempt, err);
 }
 
+/* The reference confirms every timeout at the longest limit, and takes no shortcut to one. */
+static bool is_first_try(const struct engine *engine, const struct trial *trial)
+{
+    return trial->limit_tier == LIMIT_FIRST && !engine->suite.reference;
+}
+
 static struct job job_for(struct attempt *attempt)
 {
     const struct engine *engine = attempt->engine;
@@ -192,7 +198,7 @@ static struct job job_for(struct attempt *attempt)
         .search = trial->search,
         .keeps_setup = trial->keeps_setup,
         .skips_hangs = trial->skips_hangs,
-        .may_count_work = attempt->lone_factor > 1 && !engine->timeout_ms,
+        .may_count_work = is_first_try(engine, trial) && !engine->timeout_ms,
         .in_order = trial->in_order,
         .mutant = mutant,
         .mutant_index = place,
@@ -210,11 +216,11 @@ static struct job job_for(struct attempt *attempt)
     };
 }
 
-/* Whether a test that runs alone is to get the second limit at once, which may save it a run. The
- * reference confirms every timeout at the longest limit, and so does a mutant's first. */
+/* Whether a test that runs alone is to get the second limit at once, which may save it a run. It
+ * saves none for a mutant's first timeout, which is confirmed at the longest limit. */
 static bool second_limit_pays(const struct engine *engine, const struct trial *trial)
 {
-    return trial->limit_tier == LIMIT_FIRST && !engine->suite.reference &&
+    return is_first_try(engine, trial) &&
            (trial->hang_stood || trial->tests.count != 1 ||
             !(engine->matrix->tests.items[*trial->tests.items].cost_ms > SLOW_TEST_MS));
 }
