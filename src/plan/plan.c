@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "model/stability.h"
-#include "plan/state.h"
+#include "plan/steps.h"
 
 /* The rest is for what comes before the first run of the suite and after the last task, and for a
  * first run that was slower than a plain one. */
@@ -211,8 +211,8 @@ static bool has_all_verdicts(struct plan *plan)
 {
     for (uint32_t t = 0; t < plan->matrix->tests.count; t++)
         if (test_stability(&plan->matrix->tests.items[t]) == STABILITY_STABLE &&
-            !plan->tests[t].kills && verdicts_own_state(plan, t) != OWN_MET &&
-            verdicts_own_state(plan, t) != OWN_LEFT_OUT)
+            !plan->tests[t].kills && steps_own_state(plan, t) != OWN_MET &&
+            steps_own_state(plan, t) != OWN_LEFT_OUT)
             return false;
     return true;
 }
@@ -513,7 +513,7 @@ void plan_sum_up(struct plan *plan)
     reach_describe(plan->reach);
     sabotage_sum_up(plan);
     for (uint32_t t = 0; t < matrix->tests.count; t++)
-        matrix->tests.items[t].own = plan->tests[t].kills ? OWN_MET : verdicts_own_state(plan, t);
+        matrix->tests.items[t].own = plan->tests[t].kills ? OWN_MET : steps_own_state(plan, t);
     draws_sum_up(plan);
     keep_list_sum_up(plan);
     admission_sum_up(plan);

@@ -221,7 +221,6 @@ void clean_tasks_record(struct plan *plan, const struct task *task);
 void verdicts_begin(struct plan *plan);
 bool verdicts_next(struct plan *plan, struct arena *arena, struct task *task);
 void verdicts_record(struct plan *plan, const struct task *task);
-enum own_mutants verdicts_own_state(struct plan *plan, uint32_t test);
 
 /* chance.c */
 void chance_begin(struct plan *plan);
