@@ -139,7 +139,6 @@ static bool is_backed(const struct plan *plan, uint32_t m)
 /* The few tests with a kill that are likeliest to catch the mutant too: those of the same file. */
 static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_t t, uint32_t m)
 {
-    const struct test *tests = plan->matrix->tests.items;
     struct ids missing = rows_missing(arena, plan, m), backers = { 0 };
     size_t wanted = FEWEST_BACKERS + plan->mutants[m].tried;
     wanted = wanted < MOST_BACKERS ? wanted : MOST_BACKERS;
@@ -147,7 +146,7 @@ static struct ids choose_backers(struct arena *arena, struct plan *plan, uint32_
         for (size_t i = 0; i < missing.count && backers.count < wanted; i++) {
             uint32_t other = missing.items[i];
             if (plan->tests[other].kills && !row_has(row_of(plan, m), other) &&
-                (!near || text_equal(tests[other].file, tests[t].file)))
+                (!near || is_neighbour(plan, t, other)))
                 LIST_PUSH(arena, &backers, other);
         }
     return backers;
