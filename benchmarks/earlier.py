@@ -48,7 +48,7 @@ def main() -> None:
         each = total * before[0] / now[0]
         figures = [before[0], f"{before[1]:.1f}", now[0], f"{now[1]:.1f}"]
         rows.append([name, *figures, f"{total:.2f}", f"{each:.2f}"])
-        dearer += [name] * (each > 1)
+        dearer += [name] * (total > 1)
     heads = ["mutants before", "CPU s", "mutants now", "CPU s", "ratio", "for each mutant"]
     print_table(["subject", *heads], rows)
     if dearer:

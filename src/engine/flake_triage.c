@@ -242,7 +242,8 @@ static bool find_needs(struct engine *engine, struct ids tests, struct error *er
     struct trial trial = { .tests = matrix_tests_of_same_files(engine->arena, matrix, needy, all),
                            .whole_suite = true,
                            .seed_step = FIRST_SEED_STEP };
-    if (!needy.count || trial.tests.count == all.count)
+    /* Their files hold no other test, or all of them. */
+    if (trial.tests.count == needy.count || trial.tests.count == all.count)
         return true;
     if (!trial_run(engine, engine->workers, &trial, err))
         return false;

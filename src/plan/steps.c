@@ -26,7 +26,7 @@
 #define TAUTOLOGY_WORTH 10
 /* A factor on that, for a test whose source shows real checks. Most such tests that kill nothing
  * lack an operator. */
-#define CHECKING_WORTH 0.2
+#define CHECKING_WORTH 0.05
 /* A hang takes about this many times a test's time. For a slow test, the budget must have that. */
 #define HANG_TIMES 5
 
@@ -241,9 +241,11 @@ static struct step likeliest_step(struct arena *arena, struct plan *plan, uint32
     finish.finishes = true;
     finish.correction = NULL;
     const struct test *test = &plan->matrix->tests.items[t];
-    double trust = test->weak ? 1 : test->names && *test->names ? hollow * CHECKING_WORTH : hollow;
+    bool checks = !test->weak && test->names && *test->names && !own->looks_at_nothing;
+    double chance = !own_ms ? 1 : test->weak ? hollow : hollow * hollow;
     if (own_ms ? best_own.value : clean_ms)
-        finish.value = TAUTOLOGY_WORTH * (own_ms ? hollow * trust : 1) / (own_ms + clean_ms);
+        finish.value =
+            TAUTOLOGY_WORTH * chance * (checks ? CHECKING_WORTH : 1) / (own_ms + clean_ms);
     if (!own_ms && looks_at_nothing(plan, t))
         finish.value *= count_sharers(plan, t, looks_at_nothing);
     offer(&best, finish);

@@ -32,6 +32,8 @@ def is_taken_for_weak(tmp_path, monkeypatch):
         ("x > 1 or True", True),
         ("x == x", True),
         ("x == 1", False),
+        ("x != x", False),
+        ("x == x < y", False),
         ("x is not None and x > 1", False),
         ("x or not y", False),
         ("x or 0", False),

@@ -60,9 +60,9 @@ def _is_weak(node: ast.AST) -> bool:
     if isinstance(node, ast.Compare):
         other = node.comparators[0]
         is_presence = isinstance(node.ops[0], ast.IsNot) and isinstance(other, ast.Constant)
-        return is_presence or (
-            isinstance(other, ast.Name) and ast.dump(node.left) == ast.dump(other)
-        )
+        is_itself = isinstance(other, ast.Name) and ast.dump(node.left) == ast.dump(other)
+        is_same = is_itself and isinstance(node.ops[0], (ast.Eq, ast.Is))
+        return len(node.ops) == 1 and (is_presence or is_same)
     return isinstance(node, ast.Constant) or _callee(node) in _WEAK_CALLS
 
 

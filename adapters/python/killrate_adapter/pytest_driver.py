@@ -16,7 +16,7 @@ from .checks import describe
 from .expectations import watch_expectations
 from .pytest_bare import Bare
 from .pytest_direct import Direct
-from .pytest_fixture_search import skip_classes_without_fixtures
+from .pytest_fixture_search import skip_holders_without_fixtures
 from .pytest_items import Items
 from .pytest_narrow import Narrow
 from .pytest_parameters import find_shifting, order_sets
@@ -90,7 +90,7 @@ class Plugin:
             narrow = Narrow(spec["root"], self._server.load, spec["learnt"])
             self._bare = narrow.bare
             if self._server.load["direct"]:
-                skip_classes_without_fixtures(session)
+                skip_holders_without_fixtures(session)
             config.pluginmanager.register(narrow, "killrate-narrow")
             config.args = narrow.arguments(config.args)
         elif files:

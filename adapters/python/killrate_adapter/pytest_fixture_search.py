@@ -1,11 +1,11 @@
-"""Spares pytest its search for fixtures in a class that has none. A TestCase has a hundred names,
-and looking up each is a quarter of a load."""
+"""Spares pytest its search for fixtures in a class or a test file that has none. A TestCase has a
+hundred names, and looking up each is a quarter of a load."""
 
 from __future__ import annotations
 
 from functools import lru_cache
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, Mapping
 
 import pytest
 
@@ -19,22 +19,31 @@ def _may_be_fixture(value: Any) -> bool:
     return kind.__module__ != "builtins" and hasattr(kind, "__get__")
 
 
+def _may_hold_fixture(names: Mapping[str, Any]) -> bool:
+    return "__dir__" in names or any(map(_may_be_fixture, names.values()))
+
+
 @lru_cache(maxsize=None)
 def _may_define_fixture(kind: type) -> bool:
-    return "__dir__" in vars(kind) or any(map(_may_be_fixture, vars(kind).values()))
+    return _may_hold_fixture(vars(kind))
 
 
-def skip_classes_without_fixtures(session: Any) -> None:
+def _has_no_fixture(holder: Any) -> bool:
+    kind = type(holder)
+    if kind is pytest.Module:
+        return type(holder.obj) is ModuleType and not _may_hold_fixture(vars(holder.obj))
+    return (
+        type(kind) is type
+        and not issubclass(kind, (type, ModuleType, pytest.Collector))
+        and not any(map(_may_define_fixture, kind.__mro__[:-1]))
+    )
+
+
+def skip_holders_without_fixtures(session: Any) -> None:
     search = session._fixturemanager.parsefactories
 
     def search_if_needed(*arguments: Any, **named: Any) -> None:
-        kind = type(arguments[0] if arguments else named.get("holder"))
-        is_plain = (
-            type(kind) is type
-            and not issubclass(kind, (type, ModuleType, pytest.Collector))
-            and not any(map(_may_define_fixture, kind.__mro__[:-1]))
-        )
-        if not is_plain:
+        if not _has_no_fixture(arguments[0] if arguments else named.get("holder")):
             search(*arguments, **named)
 
     session._fixturemanager.parsefactories = search_if_needed

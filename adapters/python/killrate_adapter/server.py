@@ -50,6 +50,7 @@ KEEP_SECONDS = 0.01
 # Little of what a load makes is garbage, so looking for that can wait.
 _USUAL_THRESHOLD, _LOADING_THRESHOLD = gc.get_threshold()[0], 123_457
 _AGAIN_SECONDS = 0.25  # by the clock, beyond the limit on its CPU time
+_LOAD = 0  # a kind of fork
 
 
 class Driver(Protocol):
@@ -93,6 +94,11 @@ def _descriptors() -> dict[int, os.stat_result]:
         except OSError:
             continue
     return found
+
+
+def _kind_of_run(request: dict[str, Any]) -> int | None:
+    """Runs of about as many tests write about the same memory."""
+    return None if request["search"] or request["trace"] else len(request["tests"]).bit_length()
 
 
 def _silence() -> None:
@@ -164,10 +170,10 @@ class Server:
         self.request, self.keeps_setup = request, request["keeps"]
         self.in_order = self.mode == "suite" or request["in_order"]
 
-    def _fork(self) -> bool:
+    def _fork(self, kind: int | None) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
         assert self._forker
-        child = self._forker.fork()
+        child = self._forker.fork(kind)
         if not child:
             os.setpgid(0, 0)
             self.link.put(f"P{getpid()}\n")
@@ -214,7 +220,7 @@ class Server:
             edited = request["edited"]
             if not self._compiles(request["edited"]) or request["op"] == "check":
                 self.link.reply("end 0 0")
-            elif self._fork():
+            elif self._fork(_LOAD):
                 return request
 
     def early_point(self) -> None:
@@ -290,6 +296,7 @@ class Server:
             self.databases.settle()
         if self.tracer:
             self.link.put(self.tracer.report(None))
+            self.tracer.begin(None)  # or each fork would forget the loading for itself
         if self._entries:
             self.link.put(self._entries.take("L"))
         safe = self.forks and self._prepare_to_fork()
@@ -305,6 +312,7 @@ class Server:
         else:
             gc.freeze()
         if self._forker:
+            self._forker.end_work()
             self._forker.settle(many=self.mode == "warm")
         self.base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
         self.link.reply(f"ready {safe:d} {self.base_mb}")
@@ -342,7 +350,7 @@ class Server:
             gc.freeze()
         if request["here"]:
             self.link.put(f"P{getpid()}\n")
-        elif not self._fork():
+        elif not self._fork(_kind_of_run(request)):
             return
         try:
             if not request["here"]:
@@ -356,6 +364,8 @@ class Server:
             red = self.run_tests(driver, request, request["controls"] if plan else [])
             if red is not None:
                 self.control(driver, request, red, clean, plan)
+            if self._forker:
+                self._forker.end_work()
             if self.spec["learns"]:
                 self.link.event("cold-start", ms=self.own_time.ms)
             if self.mode == "suite" and (self.spec["learns"] or not self.tracer):

@@ -18,6 +18,10 @@ def main(spec_file: str) -> None:
     if not spec["learns"] and os.path.exists(spec["learnt_file"]):
         with open(spec["learnt_file"], encoding="utf-8") as file:
             spec["learnt"] = json.load(file)
+    if spec["learns"]:  # the drivers are imported while no bytecode may be written
+        import compileall
+
+        compileall.compile_dir(os.path.dirname(__file__), quiet=2)
     del sys.path[0]
     link = Link()
     paths.redirect(spec["user_top"], spec["top"], spec["root"])

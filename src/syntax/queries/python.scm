@@ -214,6 +214,8 @@
 ((expression_statement . [(augmented_assignment) (assignment left: [(attribute) (subscript)] right: (_))]) @site
  (#own-lines? @site) (#inside? @site "function_definition")
  (#mutate! "removed-call" "remove-statement" "if False: ${site}"))
+(class_definition superclasses: (argument_list [(identifier) (attribute)] @site)
+ (#match? @site "Mixin$") (#mutate! "removed-call" "remove-mixin" "type('Empty', (), {})"))
 ((delete_statement) @site (#own-lines? @site)
  (#mutate! "removed-call" "remove-statement" "if False: ${site}"))
 ((call function: (attribute object: (_) @object attribute: (_) @method)) @site
