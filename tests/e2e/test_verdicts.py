@@ -349,3 +349,13 @@ def test_a_check_on_a_returned_iterator_kills_and_one_on_its_type_does_not(proje
     )
     matrix = project.measure("--repeats", "2", "--operators", "return-value")
     assert list(matrix.verdicts().values()) == ["KEEP", "TAUTOLOGY"]
+
+
+def test_a_check_that_a_class_has_its_mixin_kills(project):
+    project.write(
+        {
+            "lib.py": "class SaveMixin:\n    save = print\nclass Client(SaveMixin, dict): ...\n",
+            "test_a.py": "import lib\ndef test_api(): assert hasattr(lib.Client(), 'save')\n",
+        }
+    )
+    assert project.measure("--repeats", "2").verdicts() == {"test_a.py::test_api": "KEEP"}

@@ -50,6 +50,17 @@ def _always_holds(options: list[ast.expr]) -> bool:
     )
 
 
+def _compares_weakly(left: ast.expr, operator: ast.cmpop, right: ast.expr) -> bool:
+    if isinstance(operator, (ast.Eq, ast.Is)):
+        return isinstance(right, ast.Name) and ast.dump(left) == ast.dump(right)
+    if isinstance(operator, ast.GtE):
+        return _callee(left) == "len" and isinstance(right, ast.Constant) and not right.value
+    if isinstance(operator, ast.In):
+        options = [part for part in getattr(right, "elts", ()) if isinstance(part, ast.Constant)]
+        return {"True", "False"} <= {repr(option.value) for option in options}
+    return isinstance(operator, ast.IsNot) and isinstance(right, ast.Constant)
+
+
 def _is_weak(node: ast.AST) -> bool:
     if isinstance(node, ast.Assert):
         return _is_weak(node.test)
@@ -58,11 +69,7 @@ def _is_weak(node: ast.AST) -> bool:
             return all(map(_is_weak, node.values))
         return _always_holds(node.values)
     if isinstance(node, ast.Compare):
-        other = node.comparators[0]
-        is_presence = isinstance(node.ops[0], ast.IsNot) and isinstance(other, ast.Constant)
-        is_itself = isinstance(other, ast.Name) and ast.dump(node.left) == ast.dump(other)
-        is_same = is_itself and isinstance(node.ops[0], (ast.Eq, ast.Is))
-        return len(node.ops) == 1 and (is_presence or is_same)
+        return len(node.ops) == 1 and _compares_weakly(node.left, node.ops[0], node.comparators[0])
     return isinstance(node, ast.Constant) or _callee(node) in _WEAK_CALLS
 
 
