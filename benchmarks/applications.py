@@ -39,6 +39,7 @@ from harness import (
 
 VERDICTS = ("KEEP", "DEFER", "TAUTOLOGY", "UNMEASURED", "QUARANTINE")
 POLL_S = 2
+MEMORY_POLL_S = 5
 COPIES = 2
 Cell = tuple[Any, Any]  # a test and a mutant, as exported
 
@@ -73,7 +74,7 @@ class Watch:
 
     def __init__(self, folder: Path, store: Path) -> None:
         self.folder, self.store = folder, store
-        self.cpu_s = self.worker_mb = self.polled = 0.0
+        self.cpu_s = self.worker_mb = self.polled = self.walked = 0.0
         self.first_keep_s = math.inf
 
     def shows_keep(self) -> bool:
@@ -84,7 +85,10 @@ class Watch:
         return rank.code == 0 and bool(with_verdict(json.loads(rank.out), "KEEP"))
 
     def __call__(self, pid: int) -> None:
-        keep = self.shows_keep()
+        # Reading the memory of large processes holds them up, so that is done seldom.
+        if self.first_keep_s < math.inf and time.monotonic() < self.walked + MEMORY_POLL_S:
+            return
+        keep, self.walked = self.shows_keep(), time.monotonic()
         processes = list(process_tree(pid))
         # A process that ends during the walk is missed, and the sum then dips.
         self.cpu_s = max(self.cpu_s, sum(cpu_s for _, cpu_s, _ in processes))
