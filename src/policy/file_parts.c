@@ -21,7 +21,7 @@ static uint64_t add_function(const struct function_digest *function, uint64_t ha
 const char *file_parts_rest(struct arena *arena, const struct reach_file *reach,
                             const struct traced_file *file, const struct digest *digest)
 {
-    uint64_t hash = digest->outside;
+    uint64_t hash = digest->outside + digest->examples;
     for (size_t i = 0; i < digest->functions.count; i++)
         if (!stands_apart(reach, file, &digest->functions.items[i]))
             hash = add_function(&digest->functions.items[i], hash);

@@ -63,9 +63,10 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
     const struct outline *outline = code_files_parse(files, path, source);
     file->is_test_code = path_matches(language->tests, path) ||
                          (language->holds_tests && language->holds_tests(source));
+    file->may_hold_tests = file->is_test_code || text_equal(language->name, "rust");
     if (!outline)
         return file;
-    file->digest = digest_outline(files->arena, outline, file->is_test_code);
+    file->digest = digest_outline(files->arena, outline, file->may_hold_tests);
     if (file->digest.parsed)
         file->names = names_of_file(files->arena, outline, &file->digest);
     for (uint32_t i = 0; i < file->digest.functions.count; i++)

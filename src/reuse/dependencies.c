@@ -37,7 +37,8 @@ struct dependencies {
     const char *root;
     struct map places; /* of the names */
     LIST_OF(struct name) names;
-    struct ids *mentions; /* for each file, the names in it */
+    /* For each file, the names in it. Then for each again, those in its Rust documentation. */
+    struct ids *mentions;
     struct bitset read;
 };
 
@@ -98,7 +99,7 @@ struct dependencies *dependencies_new(struct arena *arena, const struct matrix *
         (struct dependencies){ .arena = arena,
                                .matrix = matrix,
                                .root = root,
-                               .mentions = ARENA_ARRAY(arena, struct ids, matrix->files.count),
+                               .mentions = ARENA_ARRAY(arena, struct ids, 2 * matrix->files.count),
                                .read = bitset_new(arena, matrix->files.count) };
     for (uint32_t f = 0; f < matrix->files.count; f++)
         if (!bitset_has(unnamed, f))
@@ -158,11 +159,18 @@ static void read_code(struct dependencies *dependencies, uint32_t file, char *te
 {
     if (has_any(text, computed_imports, COUNT_OF(computed_imports)))
         mention(dependencies, file, NAME_ANY_CODE, "", 0);
-    bool imports = false;
+    const struct matrix *matrix = dependencies->matrix;
+    bool imports = false, is_rust = text_ends_with(matrix->files.items[file].path, ".rs");
     for (char *line; (line = strsep(&text, "\n"));) {
         line = text_trim(line);
         if (text_starts_with(line, "# ") || text_starts_with(line, "// "))
             continue;
+        if (is_rust && (text_starts_with(line, "///") || text_starts_with(line, "//!") ||
+                        (*line == '#' && strstr(line, "doc = include_str!")))) {
+            if (strchr(line, '"'))
+                read_line(dependencies, (uint32_t)matrix->files.count + file, line, false);
+            continue;
+        }
         imports |= has_any(line, import_words, COUNT_OF(import_words));
         read_line(dependencies, file, line, imports);
         imports &= *line && strchr("({,\\", line[strlen(line) - 1]);
@@ -212,4 +220,15 @@ struct ids dependencies_of(struct arena *arena, struct dependencies *dependencie
     struct ids needed = bitset_ids(arena, files);
     arena_free(scratch);
     return needed;
+}
+
+struct ids dependencies_of_examples(struct arena *arena, struct dependencies *dependencies,
+                                    uint32_t file)
+{
+    mentions_of(dependencies, file);
+    struct ids mentions = dependencies->mentions[dependencies->matrix->files.count + file];
+    struct bitset files = bitset_new(arena, dependencies->matrix->files.count);
+    for (size_t i = 0; i < mentions.count; i++)
+        bitset_add_all(files, dependencies->names.items[mentions.items[i]].files);
+    return bitset_ids(arena, files);
 }

@@ -38,7 +38,7 @@ static const struct moved_file *read_earlier(struct line_moves *moves, uint32_t 
         moved->digest = file->digest;
     if (!outline)
         return moved;
-    moved->digest = digest_outline(files->arena, outline, file->is_test_code);
+    moved->digest = digest_outline(files->arena, outline, file->may_hold_tests);
     moved->moves = digest_moves(files->arena, &moved->digest, &file->digest);
     return moved;
 }
@@ -57,6 +57,8 @@ bool line_moves_is_new(struct line_moves *moves, uint32_t file, uint32_t line)
 {
     uint32_t f = map_get(&moves->earlier->file_paths, moves->files->matrix->files.items[file].path);
     const struct moved_file *moved = f == NOT_FOUND ? NULL : read_earlier(moves, f);
+    if (moved && moved->digest.outside != code_files_get(moves->files, file)->digest.outside)
+        return true;
     for (size_t i = 0; moved && i < moved->digest.lines.count && moved->moves.count; i++)
         if (moved->moves.items[moved->digest.lines.items[i].number] == line)
             return false;

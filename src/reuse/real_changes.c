@@ -32,7 +32,7 @@ static bool sift(struct arena *arena, struct syntax *syntax, const struct projec
         return false;
     struct digest before = digest_file(arena, syntax, change->path, old, false);
     struct digest after = digest_file(arena, syntax, change->path, now, false);
-    if (!before.parsed || !after.parsed)
+    if (!before.parsed || !after.parsed || before.examples != after.examples)
         return true;
     size_t kept = 0;
     for (size_t i = 0; i < change->hunks.count; i++) {

@@ -18,7 +18,10 @@ struct reuse_scope {
     uint64_t tools;          /* a hash of its tools and packages; 0 if it cannot tell */
     const char *pristine;    /* the copy of the project's top, once there is one */
     struct code_files *code; /* of that copy */
-    const char *store;       /* may be NULL */
+    /* For each file that holds tests, the code files that are no part of their program. May be
+     * NULL. */
+    const struct ids *unlinked;
+    const char *store; /* may be NULL */
 };
 
 #endif

@@ -26,13 +26,19 @@ struct signer {
     struct code_needs *group;
 };
 
+/* Where the id of a Rust doctest names its line; NULL for any other test. */
+static const char *doctest_line(const struct matrix *matrix, const char *id)
+{
+    return text_equal(matrix->run.runner, "cargo") ? strstr(id, "(line ") : NULL;
+}
+
 struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
 {
     struct strings names = { 0 };
     struct map counts = { 0 };
     for (size_t t = 0; t < matrix->tests.count; t++) {
-        const char *id = matrix->tests.items[t].id, *line = strstr(id, "(line ");
-        if (line && text_equal(matrix->run.runner, "cargo")) {
+        const char *id = matrix->tests.items[t].id, *line = doctest_line(matrix, id);
+        if (line) {
             const char *item = arena_copy(arena, id, (size_t)(line - id));
             map_put(arena, &counts, item, map_get(&counts, item) + 1);
             id = arena_printf(arena, "%s%u", item, map_get(&counts, item));
@@ -123,12 +129,42 @@ static struct signer signer_open(struct arena *kept, const struct reuse_scope *s
     return signer;
 }
 
-/* False if they are not known. */
-static bool enter_group(struct arena *scratch, struct signer *signer, const struct test *test)
+/* The common files, less those of other programs, unless it has been seen to run one of them. */
+static struct ids common_to(struct arena *scratch, const struct signer *signer,
+                            const struct test *test, uint32_t own)
+{
+    const struct ids *by_file = signer->scope->unlinked;
+    struct ids unlinked = by_file && own != NOT_FOUND ? by_file[own] : (struct ids){ 0 };
+    struct ids common = { 0 };
+    for (size_t i = 0; unlinked.count && i < test->files.count; i++)
+        if (ids_contain(unlinked, signer->places[test->files.items[i]]))
+            unlinked.count = 0;
+    for (size_t i = 0; i < signer->common.count; i++)
+        if (!ids_contain(unlinked, signer->common.items[i]))
+            LIST_PUSH(scratch, &common, signer->common.items[i]);
+    return common;
+}
+
+/* What a doctest is made from: the examples of its file, and the files that they come from. */
+static uint64_t hash_examples(struct arena *scratch, struct signer *signer, uint32_t own)
 {
     const struct reuse_scope *scope = signer->scope;
-    struct ids used = ids_copy(scratch, signer->common);
-    uint32_t own = test->file ? map_get(&scope->matrix->file_paths, test->file) : NOT_FOUND;
+    if (own == NOT_FOUND)
+        return scope->matrix->run.inputs.code;
+    const struct digest *digest = &code_files_get(scope->code, own)->digest;
+    uint64_t hash = digest->parsed ? digest->examples : scope->matrix->files.items[own].hash;
+    struct ids named = dependencies_of_examples(scratch, signer->dependencies, own);
+    for (size_t i = 0; i < named.count; i++)
+        hash += scope->matrix->files.items[named.items[i]].hash;
+    return hash;
+}
+
+/* False if they are not known. */
+static bool enter_group(struct arena *scratch, struct signer *signer, const struct test *test,
+                        uint32_t own)
+{
+    const struct reuse_scope *scope = signer->scope;
+    struct ids used = common_to(scratch, signer, test, own);
     if (!scope->can.isolate || test->spawns || test->rough ||
         !(scope->can.trace_files ? test->files_known : test->traced))
         return false;
@@ -156,6 +192,7 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code
     struct arena *scratch = arena_new();
     LIST_OF(struct line) lines = { 0 };
     uint64_t hash = test_stability(test);
+    uint32_t own = test->file ? map_get(&scope->matrix->file_paths, test->file) : NOT_FOUND;
     bool moved = true;
     for (size_t i = 0; i < test->lines.count; i++) {
         LIST_PUSH(scratch, &lines, signer->lines[test->lines.items[i]]);
@@ -164,11 +201,13 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code
          * come from sites would change with the corpus. */
         hash += scope->can.trace_lines ? signer->line_keys[test->lines.items[i]] : 0;
     }
-    if (!moved || !enter_group(scratch, signer, test)) {
+    if (!moved || !enter_group(scratch, signer, test, own)) {
         hash += scope->matrix->run.inputs.code;
     } else {
         *code = code_needs_find(signer->group, signer->names.items[t], lines.items, lines.count);
         hash += code->hash;
+        if (doctest_line(signer->measured, test->id))
+            hash += hash_examples(scratch, signer, own);
         /* In a file that it reads as text, comments count too. */
         for (size_t i = 0; scope->can.trace_lines && i < test->used.count; i++)
             hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;

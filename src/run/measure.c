@@ -138,6 +138,7 @@ struct reuse_scope run_scope(const struct run_state *state, const struct suite *
                                  .can = suite->can,
                                  .tools = suite->environment,
                                  .code = state->code,
+                                 .unlinked = suite->unlinked,
                                  .store = state->request->store,
                                  .pristine = suite->temp_root ? suite->temp_root->pristine : NULL };
 }

@@ -30,6 +30,7 @@ struct suite {
     size_t memory_mb;             /* cap for a process that runs tests; 0 for none */
     struct abilities can;         /* set by `start`; `prepare` may add to it */
     struct bitset switched;       /* the engine's copy of what `prepare` found */
+    const struct ids *unlinked;   /* as in struct reuse_scope; `prepare` may set it */
     uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
     void *state;          /* the runner's own */
 };

@@ -89,6 +89,8 @@ static bool c_refuses(struct bytes source, TSNode node, enum form form)
 
 static bool declares(struct bytes source, TSNode node, struct bytes name)
 {
+    if (node_fills(node, "function_declaration.name"))
+        return false;
     if (node_is(node, "identifier"))
         return ts_node_end_byte(node) - ts_node_start_byte(node) == name.size &&
                memcmp(source.data + ts_node_start_byte(node), name.data, name.size) == 0;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "syntax/rust_items.h"
 
 #define TEST_NAMES "test*|Test*|p_*"
 /* These only wrap what they decorate. */
@@ -22,7 +23,9 @@ struct reader {
     struct arena *arena;
     const struct outline *outline;
     struct digest digest;
-    bool is_python, keeps_comments;
+    bool is_python, is_rust, keeps_comments;
+    struct rust_examples examples;
+    bool follows_doc, is_only_documentation; /* of a run of Rust's doc comments */
     struct span *spans;
     size_t next;                      /* the first function that has not ended */
     struct map definitions, mentions; /* how often the name of each test stands in the file */
@@ -64,8 +67,9 @@ static void list_functions(struct reader *reader, bool holds_tests)
         if (!function->outermost || function->start < end)
             continue;
         end = function->end;
-        TSNode parent = ts_node_parent(
-            ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end));
+        TSNode node =
+            ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end);
+        TSNode parent = ts_node_parent(node);
         reader->spans[reader->digest.functions.count].body_start = function->body_start;
         struct function_digest entry = { .name = arena_strdup(reader->arena, function->name),
                                          .start = is_type(parent, "decorated_definition")
@@ -76,8 +80,10 @@ static void list_functions(struct reader *reader, bool holds_tests)
                                          .body_line = function->first_line,
                                          .last_line = function->last_line };
         entry.short_name = strrchr(entry.name, '.') ? strrchr(entry.name, '.') + 1 : entry.name;
-        entry.is_test = holds_tests && path_matches(TEST_NAMES, entry.short_name) &&
-                        !text_equal(entry.name, "TestMain");
+        entry.is_test =
+            holds_tests && (reader->is_rust ? rust_is_test(outline->source, node, &entry.start)
+                                            : path_matches(TEST_NAMES, entry.short_name) &&
+                                                  !text_equal(entry.name, "TestMain"));
         entry.start_line = entry.first_line;
         for (uint32_t at = entry.start; at < function->start; at++)
             entry.start_line -= outline->source.data[at] == '\n';
@@ -185,6 +191,23 @@ static bool is_plain_comment(const struct reader *reader, TSNode node)
     return true;
 }
 
+static void take_leaf(struct reader *reader, TSNode node, uint64_t depth)
+{
+    if (is_plain_comment(reader, node))
+        return;
+    bool is_doc = reader->is_rust && strstr(ts_node_type(node), "comment");
+    if (is_doc && !reader->follows_doc) {
+        reader->examples.fence = NULL;
+        reader->is_only_documentation =
+            rust_is_only_documentation(reader->arena, reader->outline->source, node);
+    }
+    reader->follows_doc = is_doc;
+    if (is_doc && reader->is_only_documentation)
+        rust_examples_add(reader->arena, &reader->examples, text_of(reader, node));
+    else
+        take_token(reader, node, depth);
+}
+
 static void read_tree(struct reader *reader)
 {
     struct digest *digest = &reader->digest;
@@ -206,8 +229,7 @@ static void read_tree(struct reader *reader)
             depth++;
             continue;
         }
-        if (!is_plain_comment(reader, node))
-            take_token(reader, node, depth);
+        take_leaf(reader, node, depth);
         for (; more && !ts_tree_cursor_goto_next_sibling(&cursor); depth--)
             more = ts_tree_cursor_goto_parent(&cursor);
     }
@@ -235,6 +257,7 @@ struct digest digest_outline(struct arena *arena, const struct outline *outline,
     struct reader reader = { .arena = arena,
                              .outline = outline,
                              .is_python = text_equal(language, "python"),
+                             .is_rust = text_equal(language, "rust"),
                              .keeps_comments =
                                  text_equal(language, "go") && (strstr(source, "import \"C\"") ||
                                                                 strstr(source, "\nfunc Example")) };
@@ -244,6 +267,7 @@ struct digest digest_outline(struct arena *arena, const struct outline *outline,
     read_tree(&reader);
     finish_functions(&reader);
     digest_number_lines(&reader.digest);
+    reader.digest.examples = reader.examples.hash;
     reader.digest.parsed = true;
     return reader.digest;
 }

@@ -14,7 +14,7 @@ struct function_digest {
     uint32_t start_line;    /* of `start` */
     uint32_t first_line, body_line, last_line;
     uint64_t hash; /* of its body; for a test, of all of it with its decorators */
-    bool is_test;  /* by its name, and nothing else in the file refers to it */
+    bool is_test;  /* by its name or attribute, and nothing else in the file refers to it */
 };
 
 /* A line on which code starts. */
@@ -33,7 +33,8 @@ struct digest {
     uint64_t outside;
     LIST_OF(struct function_digest) functions; /* by line */
     LIST_OF(struct code_line) lines;
-    uint64_t whole; /* of all of it */
+    uint64_t whole;    /* of all of that */
+    uint64_t examples; /* of the code in Rust's doc comments, which the other hashes leave out */
     /* Loading it may change more than the file's own names, as a call at its top level may. */
     bool has_effects;
 };

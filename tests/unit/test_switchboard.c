@@ -50,6 +50,7 @@ static void test_a_copy_is_the_least_that_keeps_the_meaning(void **state)
         { "a.cc", "constexpr int f(int a) { return a + 1; }", NULL },
         { "a.go", "package a\nfunc f(a int) { for a + 1 > 0 { g() } }", "a + 1 > 0" },
         { "a.go", "package a\nfunc f(a int) { b := a + 1; g(b) }", "b := a + 1; g(b)" },
+        { "a.go", "package a\nfunc f(a int) { f := a + 1; g(f) }", "f := a + 1; g(f)" },
         { "a.go", "package a\nfunc f(a int) (e error) { b, e := g(a + 1); return }", NULL },
         { "a.rs", "fn f(a: u8) -> u8 { g(); a + 1 }", "a + 1" },
         { "a.rs", "fn f(a: u8) { let b = g(a + 1); }", "g(a + 1)" },

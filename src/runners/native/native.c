@@ -100,6 +100,24 @@ static bool build_clean(struct suite *suite, struct error *err)
     return FAIL_HINT(err, "%s", native->toolchain->no_tests);
 }
 
+/* For each file of tests, what no program with one of its tests holds. */
+static const struct ids *list_unlinked(const struct suite *suite, const struct catalog *catalog)
+{
+    const struct matrix *matrix = suite->matrix;
+    struct ids *unlinked = ARENA_ARRAY(suite->arena, struct ids, matrix->files.count);
+    struct bitset seen = bitset_new(suite->arena, matrix->files.count);
+    for (size_t i = 0; i < catalog->cases.count; i++) {
+        const struct listed_test *test = &catalog->cases.items[i];
+        struct ids own = catalog->programs.items[test->program].unlinked;
+        uint32_t f = test->file ? map_get(&matrix->file_paths, test->file) : NOT_FOUND;
+        if (f == NOT_FOUND)
+            continue;
+        unlinked[f] = !bitset_has(seen, f) || ids_equal(unlinked[f], own) ? own : (struct ids){ 0 };
+        bitset_add(seen, f);
+    }
+    return unlinked;
+}
+
 static void announce(const struct suite *suite, const struct instrumented *instrumented)
 {
     size_t switched = 0, own = 0, unviable = 0;
@@ -126,6 +144,7 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
         ARENA_ARRAY(suite->arena, _Atomic enum test_kind, native->catalog.cases.count);
     if (!suite->matrix->mutants.count)
         return true;
+    suite->unlinked = list_unlinked(suite, &native->catalog);
     if (!workspace_open(suite->temp_root, "s0", 0, &native->switched_copy, err))
         return false;
     native->switched = tree_in(suite->arena, native->switched_copy);

@@ -19,6 +19,7 @@
 struct target {
     const char *name, *built; /* its root file, and the program as cargo names it */
     const char *link;         /* to that, the same in every build */
+    bool is_integration;      /* it is in tests/, or a [[test]] */
     const struct recorded_start *start;
 };
 
@@ -105,7 +106,9 @@ static void read_artifact(struct build *build, const json_t *artifact)
     const char *name = path_relative(arena, build->tree.root, path_normalize(arena, source));
     const char *link = arena_printf(arena, "%s/%016llx", build->tree.build,
                                     (unsigned long long)hash_text(name, 0));
-    LIST_PUSH(arena, &notes->targets, (struct target){ name, program, link, NULL });
+    const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
+    LIST_PUSH(arena, &notes->targets,
+              (struct target){ name, program, link, text_equal(kind, "test"), NULL });
 }
 
 /* Makes the recorder cargo's runner for every platform that Rust has a library for. A variable
@@ -287,6 +290,26 @@ static bool add_target(struct build *build, struct catalog *catalog, struct targ
     return true;
 }
 
+/* The root file of an integration test is a part of another program only as a module of it, and
+ * then stands in the list that rustc writes beside that program. `built` is NULL for a doctest. */
+static struct ids find_unlinked(const struct build *build, const char *built)
+{
+    const struct notes *notes = build->notes;
+    struct bytes sources = { "", 0 };
+    struct ids unlinked = { 0 };
+    if (built && !file_read(build->arena, arena_printf(build->arena, "%s.d", built), &sources,
+                            &(struct error){ 0 }))
+        return unlinked;
+    for (size_t i = 0; i < notes->targets.count; i++) {
+        const struct target *other = &notes->targets.items[i];
+        uint32_t f = map_get(&build->suite->matrix->file_paths, other->name);
+        if (other->is_integration && f != NOT_FOUND && !strchr(other->name, ' ') &&
+            !strstr(sources.data, path_name(other->name)))
+            ids_insert(build->arena, &unlinked, f);
+    }
+    return unlinked;
+}
+
 static bool list(struct build *build, struct catalog *catalog, struct error *err)
 {
     struct notes *notes = build->notes;
@@ -300,6 +323,9 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
         doctest_add(build, catalog, doctest,
                     path_folder(build->arena, manifest_of(build, doctest.file)));
     }
+    for (size_t p = 0; ok && p < catalog->programs.count; p++)
+        catalog->programs.items[p].unlinked =
+            find_unlinked(build, p < notes->targets.count ? notes->targets.items[p].built : NULL);
     return ok;
 }
 

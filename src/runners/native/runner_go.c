@@ -8,6 +8,7 @@
 #include "runners/native/gates.h"
 #include "runners/native/go_arguments.h"
 #include "runners/native/go_hooks.h"
+#include "runners/native/go_linked.h"
 #include "runners/native/go_source.h"
 #include "runners/native/native.h"
 #include "runners/native/recording.h"
@@ -236,7 +237,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
     for (size_t i = 0; ok && i < notes->packages.count; i++)
         ok = add_package(build, catalog, text_split(build->arena, notes->packages.items[i], '\t'),
                          err);
-    return ok;
+    return ok && (!catalog->programs.count || go_find_unlinked(build, catalog, err));
 }
 
 static const struct toolchain toolchain = {

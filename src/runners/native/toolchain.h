@@ -41,6 +41,7 @@ struct program {
     bool sets_up;       /* it also runs the tests that it needs, which must not have run before */
     enum sharing sharing;
     struct ids cases;
+    struct ids unlinked;    /* the matrix's code files that are known to be no part of it */
     const char *name;       /* CTest's or Meson's */
     const char *label;      /* what Meson's log calls it */
     struct strings depends; /* the names of the CTest tests that it follows */

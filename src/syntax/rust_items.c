@@ -1,0 +1,89 @@
+#include "syntax/rust_items.h"
+
+#include <string.h>
+
+#include "syntax/dialect.h"
+
+#define WORD_ENDS "#![]()=, \t\r\n"
+/* These read no doc comment. */
+#define PLAIN_ATTRIBUTES                                                                           \
+    "inline|cold|must_use|deprecated|track_caller|cfg|doc|allow|warn|deny|forbid|expect|repr|"     \
+    "non_exhaustive|default|macro_export|macro_use|path|test|should_panic|ignore|rustfmt::skip|"   \
+    "serde"
+#define PLAIN_DERIVES                                                                              \
+    "derive|Clone|Copy|Debug|Default|PartialEq|Eq|PartialOrd|Ord|Hash|Serialize|Deserialize"
+
+enum { CODE_INDENT = 4, LEAST_FENCE = 3 };
+
+static bool leads_an_item(TSNode node)
+{
+    return node_is(node, "attribute_item|line_comment|block_comment");
+}
+
+static TSNode first_lead(TSNode node)
+{
+    while (leads_an_item(ts_node_prev_named_sibling(node)))
+        node = ts_node_prev_named_sibling(node);
+    return node;
+}
+
+bool rust_is_test(struct bytes source, TSNode function, uint32_t *start)
+{
+    bool is_test = false;
+    uint32_t first = UINT32_MAX;
+    for (TSNode node = first_lead(function); leads_an_item(node);
+         node = ts_node_next_named_sibling(node)) {
+        if (!node_is(node, "attribute_item"))
+            continue;
+        const char *name = source.data + ts_node_start_byte(node) + strlen("#[");
+        const char *end = name + strcspn(name, WORD_ENDS), *colon = memrchr(name, ':', end - name);
+        name = colon ? colon + 1 : name;
+        is_test |= (size_t)(end - name) == strlen("test") && text_starts_with(name, "test");
+        first = first == UINT32_MAX ? ts_node_start_byte(node) : first;
+    }
+    *start = is_test ? first : *start;
+    return is_test;
+}
+
+static bool is_plain_attribute(struct arena *arena, struct bytes source, TSNode attribute)
+{
+    uint32_t start = ts_node_start_byte(attribute);
+    char *rest, *text = arena_copy(arena, source.data + start, ts_node_end_byte(attribute) - start);
+    if (text_starts_with(text, "#[cfg_attr(") && strstr(text, ", doc(") && !strstr(text, "derive"))
+        return true;
+    const char *word = strtok_r(text, WORD_ENDS, &rest);
+    if (!text_equal(word, "derive"))
+        return word && text_in_list(PLAIN_ATTRIBUTES, '|', word);
+    while (word && text_in_list(PLAIN_DERIVES, '|', word))
+        word = strtok_r(NULL, WORD_ENDS, &rest);
+    return !word;
+}
+
+bool rust_is_only_documentation(struct arena *arena, struct bytes source, TSNode comment)
+{
+    for (TSNode item = comment; !ts_node_is_null(item); item = ts_node_parent(item)) {
+        if (node_is(item, "token_tree|block|macro_definition"))
+            return false;
+        for (TSNode node = first_lead(item); leads_an_item(node);
+             node = ts_node_next_named_sibling(node))
+            if (node_is(node, "attribute_item") && !is_plain_attribute(arena, source, node))
+                return false;
+    }
+    return true;
+}
+
+void rust_examples_add(struct arena *arena, struct rust_examples *examples, const char *comment)
+{
+    const char *line = comment + strlen("///");
+    const char *text = line + strspn(line, " \t>-*+.0123456789"); /* past a list's marks */
+    size_t marks = strspn(text, *text == '~' ? "~" : "`");
+    bool is_fence = marks >= LEAST_FENCE && !strchr(text + marks, '`');
+    bool is_indented = text - line >= CODE_INDENT || memchr(line, '\t', text - line);
+    if (examples->fence || is_fence || is_indented || text_starts_with(comment, "/*"))
+        examples->hash = hash_text(comment, examples->hash);
+    if (!examples->fence && is_fence)
+        examples->fence = arena_copy(arena, text, marks);
+    else if (is_fence && text_starts_with(text, examples->fence) &&
+             !text[marks + strspn(text + marks, " \t\r\n")])
+        examples->fence = NULL;
+}

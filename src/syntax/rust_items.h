@@ -1,0 +1,20 @@
+/* rust_items.h: what the attributes and doc comments of Rust's items mean for a digest. No I/O. */
+#ifndef KILLRATE_SYNTAX_RUST_ITEMS_H
+#define KILLRATE_SYNTAX_RUST_ITEMS_H
+
+#include "syntax/syntax.h"
+
+/* Whether an attribute makes the function a test. If so, sets where its first attribute starts. */
+bool rust_is_test(struct bytes source, TSNode function, uint32_t *start);
+/* Whether only rustdoc reads that doc comment. A macro may make a help text of one. */
+bool rust_is_only_documentation(struct arena *arena, struct bytes source, TSNode comment);
+
+/* The code blocks of a run of doc comments. Start each run with no fence. */
+struct rust_examples {
+    uint64_t hash;
+    const char *fence; /* that is open */
+};
+
+void rust_examples_add(struct arena *arena, struct rust_examples *examples, const char *comment);
+
+#endif

@@ -1,0 +1,117 @@
+"""Which edits leave the cells of Go and Rust tests standing."""
+
+import pytest
+from harness import need
+from shop import QUICK, edit, findings
+
+pytestmark = pytest.mark.heavy
+
+
+def go_package(name, body, imports=""):
+    return {
+        f"{name}/code.go": f"package {name}\n{imports}\nconst Step = 1\n\n"
+        f"func Next(n int) int {{\n\treturn {body}\n}}\n",
+        f"{name}/code_test.go": f'package {name}\n\nimport "testing"\n\n'
+        "func TestNext(t *testing.T) { if Next(2) < 3 { t.Fail() } }\n",
+    }
+
+
+def assert_measures(project, count):
+    matrix = project.measure(*QUICK)
+    assert count(matrix) == matrix.run["measured"]
+    return matrix
+
+
+def in_folders(*names):
+    return lambda matrix: sum(
+        mutant["edits"][0]["file"].startswith(names) for mutant in matrix.mutants.values()
+    )
+
+
+def test_a_go_test_needs_only_the_packages_that_it_imports(project):
+    need("go")
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.20\n",
+            ".killrate/config.yaml": "operators: binary\n",
+            **go_package("base", "n + Step"),
+            **go_package("user", "n + base.Step", 'import "x/base"\n'),
+            **go_package("apart", "n + Step"),
+        }
+    )
+    first = project.measure(*QUICK)
+    edit(project, "base/code_test.go", "func Test", "var unused int\n\nfunc Test")
+    assert_measures(project, in_folders("base"))
+
+    edit(project, "base/code.go", "Step = 1", "Step = 0 + 0")
+    edit(project, "base/code_test.go", "< 3", "< 2")
+    edit(project, "user/code_test.go", "< 3", "< 2")
+    edited = project.measure(*QUICK)
+    assert edited.run["reused"] == in_folders("apart")(edited) > 0
+    assert findings(first) != findings(edited) == findings(project.measure(*QUICK, "--fresh"))
+
+
+def test_a_go_test_that_can_start_a_program_needs_all_code(project):
+    need("go")
+    files = {**go_package("tool", "n + Step"), **go_package("apart", "n + Step")}
+    files["tool/start_test.go"] = 'package tool\n\nimport _ "os/exec"\n'
+    files[".killrate/config.yaml"] = "operators: binary\n"
+    project.write({"go.mod": "module x\n\ngo 1.20\n", **files}).measure(*QUICK)
+    edit(project, "apart/code.go", "Step = 1", "Step = 2")
+    assert_measures(project, in_folders("tool", "apart"))
+
+
+CRATE = {
+    "Cargo.toml": '[package]\nname = "x"\nversion = "0.1.0"\nedition = "2021"\n',
+    ".killrate/config.yaml": "operators: binary\n",
+    "README.md": "Prose.\n\n```\nassert!(x::less::less(2, 0) > 0);\n```\n",
+    "src/lib.rs": """
+        #![doc = include_str!("../README.md")]
+        pub mod add;
+        pub mod double;
+        pub mod less;
+        pub mod triple;
+    """,
+    "src/add.rs": """
+        /// Gives the sum.
+        ///
+        /// ```
+        /// assert!(x::add::add(2, 0) > 0);
+        /// ```
+        #[inline]
+        pub fn add(a: i32, b: i32) -> i32 {
+            a + b
+        }
+    """,
+    "src/double.rs": """
+        pub fn double(a: i32) -> i32 {
+            a * 2
+        }
+        #[cfg(test)]
+        mod tests {
+            #[test]
+            fn doubles() {
+                assert!(super::double(2) >= 4);
+            }
+        }
+    """,
+    "src/less.rs": "pub fn less(a: i32, b: i32) -> i32 {\n    a - b\n}\n",
+    "src/triple.rs": "pub fn triple(a: i32) -> i32 {\n    a * 3\n}\n",
+    "tests/outer.rs": "const A: i32 = 0;\n#[test]\nfn t() { assert!(x::triple::triple(A) >= A); }\n",
+}
+
+
+def test_rust_s_prose_costs_nothing_and_a_test_or_example_costs_its_own_cells(project):
+    need("cargo")
+    first = project.write(CRATE).measure(*QUICK)
+    edit(project, "src/add.rs", "Gives the sum.", "Gives the sum\n/// of two `numbers`.")
+    assert_measures(project, lambda _: 0)
+    for path, old, new, module in [
+        ("src/add.rs", "(2, 0)", "(2, 3)", "add"),
+        ("README.md", "(2, 0) > 0", "(2, 1) == 1", "less"),
+        ("tests/outer.rs", "= 0;", "= 2;", "triple"),
+        ("src/double.rs", "#[test]", "#[test]\nfn one() { super::double(1); }\n#[test]", "double"),
+    ]:
+        edit(project, path, old, new)
+        edited = assert_measures(project, in_folders(f"src/{module}.rs"))
+    assert findings(first) != findings(edited) == findings(project.measure(*QUICK, "--fresh"))
