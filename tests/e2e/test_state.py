@@ -231,6 +231,27 @@ def test_a_run_in_order_starts_with_the_first_test_that_leaves_something(project
     assert runs.count("after") == runs.count("before") + 1  # for `note`, and not for `quiet`
 
 
+def test_tidy_tests_that_each_need_a_fork_of_their_own_need_no_run_in_order(project):
+    """Each collects the garbage of the one before, so its path differs in a shared fork."""
+    log = project.temp / "runs"
+    source = "def one():\n    len([1])\n    return 1\nclass Litter:\n    def __del__(self): pass\n"
+    tests = f"""
+        import gc, lib
+        def ran(name): print(name, file=open("/proc/self/root{log}", "a"))
+        def litter(): gc.collect(); it = lib.Litter(); it.me = it
+        def test_before(): ran("before")
+        def test_one(): litter(); assert lib.one() == 1
+        def test_two(): litter(); assert lib.one() == 1
+        def test_three(): litter(); assert lib.one() == 1
+        def test_after(): ran("after")
+        """
+    project.write({"lib.py": source, "test_a.py": tests})
+    matrix = project.measure("--operators", "number", "--audit", "0")
+    assert list(matrix.statuses().values()) == ["survived", "caught"]
+    runs = log.read_text().split()
+    assert runs.count("after") == runs.count("before")
+
+
 CACHED = "import functools\n@functools.lru_cache({})\ndef get(n):\n    return {}\n"
 RANDOM = "import random\nmade = random.Random({})\ndef get(n):\n    return made.random()\n"
 # Whether a later test could tell that `get` was called.

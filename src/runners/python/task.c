@@ -12,6 +12,7 @@ enum {
     LEAST_SHARING_TRIES = 30,
     RETRY_SHARING = 20,
     MOST_FORKS_ENDED = 3,
+    MOST_CHECKED_LONE_TESTS = 16,
     LARGE_PROCESS_MB = 70,
     LEAST_BATCH_IF_LARGE = 64
 };
@@ -48,10 +49,11 @@ static void put_swap(struct json_writer *out, const struct python_job *task)
     json_close(out, '}');
 }
 
-/* A survivor whose one test may have left something behind costs a run of that test's file. */
+/* A survivor with a test that may have left something behind costs a run of its tests' files. */
 static bool checks_lone_test(const struct python_job *task, const struct server *server)
 {
-    return task->job->tests.count == 1 && task->job->mutant && !task->searches &&
+    return task->job->tests.count <= MOST_CHECKED_LONE_TESTS && task->job->mutant &&
+           !task->searches &&
            (server->base_mb <= LARGE_PROCESS_MB || (task->swaps && task->servers->sharing_tries));
 }
 
