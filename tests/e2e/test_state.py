@@ -246,7 +246,7 @@ def test_tidy_tests_that_each_need_a_fork_of_their_own_need_no_run_in_order(proj
         def test_after(): ran("after")
         """
     project.write({"lib.py": source, "test_a.py": tests})
-    matrix = project.measure("--operators", "number", "--audit", "0")
+    matrix = project.measure("--operators", "number", "--audit", "0", "--jobs", "1")
     assert list(matrix.statuses().values()) == ["survived", "caught"]
     runs = log.read_text().split()
     assert runs.count("after") == runs.count("before")
