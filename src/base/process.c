@@ -228,13 +228,19 @@ const char *process_output(struct process *process)
 }
 
 /* The start of a file in /proc/PID/task/THREAD; empty if it cannot be read. */
-static void read_task_file(pid_t pid, pid_t thread, const char *name, char *text, size_t size)
+/* Replaces the path in `text` with the start of that file; with nothing if it is gone. */
+static void read_proc_file(char *text, size_t size)
 {
-    snprintf(text, size, "/proc/%d/task/%d/%s", pid, thread, name);
     int fd = open(text, O_RDONLY | O_CLOEXEC);
     ssize_t got = fd < 0 ? 0 : read(fd, text, size - 1);
     text[got > 0 ? got : 0] = '\0';
     close_fd(&fd);
+}
+
+static void read_task_file(pid_t pid, pid_t thread, const char *name, char *text, size_t size)
+{
+    snprintf(text, size, "/proc/%d/task/%d/%s", pid, thread, name);
+    read_proc_file(text, size);
 }
 
 void process_end_orphans(struct process *process)
@@ -260,32 +266,60 @@ bool process_is_runnable(pid_t pid)
     return name_end && (text_starts_with(name_end, ") R") || text_starts_with(name_end, ") D"));
 }
 
-static double tree_queued_ms(pid_t pid)
+/* Sums `of_thread` over the threads of the process and of its descendants. */
+static double sum_tree(pid_t pid, double (*of_thread)(pid_t, pid_t))
 {
     char text[1024], *at;
-    double total_ms = 0;
+    double total = 0;
     snprintf(text, sizeof text, "/proc/%d/task", pid);
     DIR *threads = opendir(text);
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
         pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
         if (!thread)
             continue;
-        /* Nanoseconds on a core, then in the queue. */
-        read_task_file(pid, thread, "schedstat", text, sizeof text);
-        total_ms += (double)strtoull(text + strcspn(text, " "), NULL, 10) / 1e6;
+        total += of_thread(pid, thread);
         read_task_file(pid, thread, "children", text, sizeof text);
         at = text;
         for (long child; (child = strtol(at, &at, 10)) > 0 && *at == ' ';)
-            total_ms += tree_queued_ms((pid_t)child);
+            total += sum_tree((pid_t)child, of_thread);
     }
     if (threads)
         closedir(threads);
-    return total_ms;
+    return total;
+}
+
+static double queued_ms(pid_t pid, pid_t thread)
+{
+    char text[128]; /* nanoseconds on a core, then in the queue */
+    read_task_file(pid, thread, "schedstat", text, sizeof text);
+    return (double)strtoull(text + strcspn(text, " "), NULL, 10) / 1e6;
 }
 
 double process_queued_ms(const struct process *process)
 {
-    return tree_queued_ms(process->keeper);
+    return sum_tree(process->keeper, queued_ms);
+}
+
+/* The first thread stands for its process, and for the children that it has waited for. */
+static double used_ms(pid_t pid, pid_t thread)
+{
+    enum { FIRST_TIME_FIELD = 12, TIME_FIELDS = 4 }; /* counted from the end of the name */
+    char text[1024];
+    if (thread != pid)
+        return 0;
+    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    read_proc_file(text, sizeof text);
+    double ticks = 0;
+    const char *at = strrchr(text, ')');
+    for (int field = 1; at && field < FIRST_TIME_FIELD + TIME_FIELDS; field++)
+        if ((at = strchr(at + 1, ' ')) && field >= FIRST_TIME_FIELD)
+            ticks += (double)strtoull(at, NULL, 10);
+    return ticks * 1e3 / (double)sysconf(_SC_CLK_TCK);
+}
+
+double process_all_cpu_ms(void)
+{
+    return sum_tree(getpid(), used_ms);
 }
 
 bool process_is_deadlocked(pid_t pid)

@@ -67,6 +67,8 @@ bool process_is_runnable(pid_t pid);
 /* The time that the threads of it and its living descendants have waited for a core, summed; 0
  * where the kernel does not tell. */
 double process_queued_ms(const struct process *process);
+/* The CPU time of killrate and of all that it has started, running or ended. */
+double process_all_cpu_ms(void);
 /* Whether its one thread waits, with no time limit, for a lock that only it could release. */
 bool process_is_deadlocked(pid_t pid);
 /* Ends whatever still runs and frees `process`, which may be NULL. So may `result`. */

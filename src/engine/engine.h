@@ -18,8 +18,9 @@ struct engine {
     size_t worker_count; /* those that are open */
     size_t jobs;         /* how many of them may work at once */
     uint32_t seed, repeats;
-    double timeout_ms; /* for each test; 0 to derive it */
-    double prepare_ms; /* what the copy and the runner's builds took */
+    double timeout_ms;     /* for each test; 0 to derive it */
+    double prepare_ms;     /* what the copy and the runner's builds took */
+    double planned_cpu_ms; /* process_all_cpu_ms when its plan was made */
 
     struct clean *clean; /* after the first run of the suite */
 

@@ -3,11 +3,14 @@
 #include "base/interrupt.h"
 #include "engine/tasks.h"
 
+enum { CPU_PAUSE_MS = 1000 };
+
 struct following {
     struct plan *plan;
     pthread_cond_t recorded;
     enum plan_answer answer; /* PLAN_TASK while there may be more */
     bool failed, broke;      /* the second by anything but a stop */
+    double next_cpu_ms;      /* by the clock */
 };
 
 static void tell_user(struct engine *engine, struct plan *plan)
@@ -58,6 +61,10 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
         ended_ms = clock_thread_cpu_ms();
         pthread_mutex_lock(&engine->lock);
         plan_record(following->plan, &task);
+        if (clock_ms() > following->next_cpu_ms) {
+            plan_note_cpu(following->plan, process_all_cpu_ms() - engine->planned_cpu_ms);
+            following->next_cpu_ms = clock_ms() + CPU_PAUSE_MS;
+        }
         following->broke |= !ok && err->kind != ERROR_INTERRUPTED;
         if (following->broke)
             plan_drop_unchecked(following->plan);
@@ -79,7 +86,7 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
 bool engine_follow(struct engine *engine, struct plan *plan, enum plan_answer *answer,
                    struct error *err)
 {
-    struct following following = { plan, PTHREAD_COND_INITIALIZER, PLAN_TASK, false, false };
+    struct following following = { plan, PTHREAD_COND_INITIALIZER, PLAN_TASK, false, false, 0 };
     bool ok = engine_each(engine, engine->jobs, follow, &following, err);
     progress_end(engine->progress);
     *answer = following.answer;

@@ -6,6 +6,8 @@
 /* The rest is for what comes before the first run of the suite and after the last task, and for a
  * first run that was slower than a plain one. */
 #define TASKS_SHARE 0.92
+/* At most this share of the tasks' time is given back as waiting, since the user waits too. */
+#define MOST_WAITED_SHARE 0.15
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
@@ -27,7 +29,7 @@ double plan_spent_ms(const struct plan *plan)
 
 double plan_left_ms(const struct plan *plan)
 {
-    return plan->budget_ms ? plan->budget_ms - plan_spent_ms(plan) : INFINITY;
+    return plan->budget_ms ? plan->budget_ms + plan->waited_ms - plan_spent_ms(plan) : INFINITY;
 }
 
 static double quick_budget_ms(const struct plan *plan, double suite_ms)
@@ -385,6 +387,14 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
 void plan_spend(struct plan *plan, double ms)
 {
     plan->spent_ms[PURPOSE_CLEAN] += ms;
+}
+
+void plan_note_cpu(struct plan *plan, double cpu_ms)
+{
+    double spent_ms = plan_spent_ms(plan) - plan->clean->first_run_ms - plan->goal.spent_ms;
+    if (plan->goal.cpu_share)
+        plan->waited_ms =
+            fmax(0, fmin(spent_ms - cpu_ms / plan->goal.cpu_share, MOST_WAITED_SHARE * spent_ms));
 }
 
 void plan_resume(struct plan *plan, double spent_ms)

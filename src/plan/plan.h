@@ -26,6 +26,8 @@ struct plan_goal {
     bool only_traces; /* stop once every test has its exact trace */
     double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
     double spent_ms;  /* so far, beside the first run of the suite */
+    /* The first run's CPU over its time by the clock; 0 if the budget goes by the clock alone. */
+    double cpu_share;
     double own_command_ms; /* stands for a run of the suite in the budget, if it is more */
     long long audit_cells; /* negative for a share of the time */
     uint32_t repeats, jobs;
@@ -58,6 +60,9 @@ enum plan_answer plan_next(struct plan *plan, uint32_t worker, struct arena *are
 void plan_record(struct plan *plan, const struct task *task);
 /* For work between tasks, such as planning and storing. It counts against the budget. */
 void plan_spend(struct plan *plan, double ms);
+/* The CPU of all processes since the plan was made. With a `cpu_share`, a quick run then gets back
+ * the time that its tasks have waited beyond what the suite does, as for a mutant that sleeps. */
+void plan_note_cpu(struct plan *plan, double cpu_ms);
 void plan_resume(struct plan *plan, double spent_ms);
 /* After a failure of the machine: drops the cells since the first red one that may be due to it. */
 void plan_drop_unchecked(struct plan *plan);

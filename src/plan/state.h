@@ -132,6 +132,7 @@ struct plan {
     double slow_verdicts_ms;        /* spent on the verdicts of slow tests */
     double spent_ms[PURPOSE_COUNT]; /* a task under way counts with what it is expected to take */
     double budget_ms;               /* of all workers' time together; 0 for none */
+    double waited_ms;               /* spent, and not counted against it */
     double rows_ms, rows_done_ms;   /* sums of `row_ms` */
     double told_end_ms; /* what the user was told that the run will spend; 0 before that */
     bool recalibrated;

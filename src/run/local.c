@@ -144,7 +144,7 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
                       struct error *err)
 {
     const struct measurement *request = state->request;
-    const struct engine *engine = &state->engine;
+    struct engine *engine = &state->engine;
     struct matrix *matrix = state->matrix;
     struct plan_goal goal = { .quick =
                                   settings_flag(request->settings, "quick") && !request->admitting,
@@ -167,6 +167,9 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
         goal.own_command_ms = OWN_COMMAND_SHARE * check.cpu_ms;
         goal.spent_ms = clock_cpu_ms() - engine->clean->first_run_ms;
     }
+    engine->planned_cpu_ms = process_all_cpu_ms();
+    if (goal.quick && abilities_fork(&engine->suite.can))
+        goal.cpu_share = fmin(1, engine->planned_cpu_ms / (clock_ms() - state->began_ms));
     /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
      */
     goal.clean_first =

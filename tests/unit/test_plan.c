@@ -401,6 +401,24 @@ static void test_quick_counts_what_came_before_it_and_audits_all_that_was_asked(
     assert_false(audited.matrix->run.finished);
 }
 
+static size_t cells_with_cpu(struct world world, double cpu_share, double cpu_ms)
+{
+    struct simulation quick =
+        begin(world, (struct plan_goal){ .quick = true, .cpu_share = cpu_share });
+    while (!advance(&quick, 10))
+        plan_note_cpu(quick.plan, cpu_ms);
+    return quick.cells;
+}
+
+static void test_quick_gets_back_some_of_the_time_that_it_waited(void **state)
+{
+    struct rng rng = { 5 };
+    struct matrix *truth = matrix_at_random(*state, &rng, 400, 300, "--...............F");
+    size_t by_clock = cells_with_cpu(world_of(*state, truth), 0, 0);
+    assert_int_equal(cells_with_cpu(world_of(*state, truth), 1, 1e9), by_clock);
+    assert_in_range(cells_with_cpu(world_of(*state, truth), 1, 0), by_clock + 1, by_clock * 5 / 4);
+}
+
 /* A few mutants are killed by all, and the planner soon chooses only those. */
 static void test_estimates_are_not_flattered_by_the_chosen_cells(void **state)
 {

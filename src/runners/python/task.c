@@ -52,9 +52,11 @@ static void put_swap(struct json_writer *out, const struct python_job *task)
 /* A survivor with a test that may have left something behind costs a run of its tests' files. */
 static bool checks_lone_test(const struct python_job *task, const struct server *server)
 {
-    return task->job->tests.count <= MOST_CHECKED_LONE_TESTS && task->job->mutant &&
-           !task->searches &&
-           (server->base_mb <= LARGE_PROCESS_MB || (task->swaps && task->servers->sharing_tries));
+    size_t count = task->job->tests.count;
+    return task->job->mutant && !task->searches &&
+           (server->base_mb <= LARGE_PROCESS_MB
+                ? count <= MOST_CHECKED_LONE_TESTS
+                : count == 1 && task->swaps && task->servers->sharing_tries);
 }
 
 bool task_request_run(struct python_job *task, struct server *server, struct test_batch batch,
