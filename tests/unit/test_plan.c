@@ -577,6 +577,7 @@ int main(void)
         ARENA_TEST(test_a_kind_of_cell_that_pays_goes_first),
         ARENA_TEST(test_the_audit_has_its_share_before_the_end),
         ARENA_TEST(test_quick_counts_what_came_before_it_and_audits_all_that_was_asked),
+        ARENA_TEST(test_quick_gets_back_some_of_the_time_that_it_waited),
         ARENA_TEST(test_estimates_are_not_flattered_by_the_chosen_cells),
         ARENA_TEST(test_estimates_are_not_flattered_by_an_early_stop),
         ARENA_TEST(test_a_quick_run_estimates_what_its_gate_catches),
