@@ -51,7 +51,7 @@ static struct ids find_unlinked(struct arena *arena, const struct matrix *matrix
     bool looks_outward = !main.folder;
     for (size_t i = 0; i < dependencies.count; i++) {
         uint32_t place = map_get(&packages->places, dependencies.items[i]);
-        if (place == NOT_FOUND)
+        if (place >= packages->all.count)
             continue;
         looks_outward |= packages->all.items[place].looks_outward;
         if (packages->all.items[place].folder)
@@ -88,7 +88,7 @@ bool go_find_unlinked(struct build *build, struct catalog *catalog, struct error
     for (size_t p = 0; p < catalog->programs.count; p++) {
         struct program *program = &catalog->programs.items[p];
         uint32_t place = map_get(&packages.places, arena_printf(arena, "%s.test", program->target));
-        if (place != NOT_FOUND)
+        if (place < packages.all.count)
             program->unlinked = find_unlinked(catalog->arena, build->suite->matrix, &packages,
                                               packages.all.items[place]);
     }
