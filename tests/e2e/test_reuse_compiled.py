@@ -97,7 +97,7 @@ CRATE = {
     """,
     "src/less.rs": "pub fn less(a: i32, b: i32) -> i32 {\n    a - b\n}\n",
     "src/triple.rs": "pub fn triple(a: i32) -> i32 {\n    a * 3\n}\n",
-    "tests/outer.rs": "const A: i32 = 0;\n#[test]\nfn t() { assert!(x::triple::triple(A) >= A); }\n",
+    "tests/outer.rs": "const A: i32 = 0;\n#[test] fn t() { assert!(x::triple::triple(A) >= A); }\n",
 }
 
 
