@@ -23,5 +23,5 @@ if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
     set -- "$@" --extern "killrate_switch=$KILLRATE_SWITCH_CRATE/libkillrate_switch.rlib" \
         -L "$KILLRATE_SWITCH_CRATE"
 fi
-# Most of a doctest's build would go on linking the standard library's debug information.
+# Stripping spares each doctest the linking of the standard library's debug information.
 exec rustdoc "$@" -Cstrip=debuginfo -Zunstable-options --no-run --persist-doctests "$KILLRATE_DOCTESTS"

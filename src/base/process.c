@@ -227,7 +227,6 @@ const char *process_output(struct process *process)
     return buffer_text(&process->tail);
 }
 
-/* The start of a file in /proc/PID/task/THREAD; empty if it cannot be read. */
 /* Replaces the path in `text` with the start of that file; with nothing if it is gone. */
 static void read_proc_file(char *text, size_t size)
 {
@@ -237,6 +236,7 @@ static void read_proc_file(char *text, size_t size)
     close_fd(&fd);
 }
 
+/* The start of a file in /proc/PID/task/THREAD; empty if it cannot be read. */
 static void read_task_file(pid_t pid, pid_t thread, const char *name, char *text, size_t size)
 {
     snprintf(text, size, "/proc/%d/task/%d/%s", pid, thread, name);

@@ -61,7 +61,7 @@ static bool follow(struct engine *engine, struct worker *worker, size_t number, 
         ended_ms = clock_thread_cpu_ms();
         pthread_mutex_lock(&engine->lock);
         plan_record(following->plan, &task);
-        if (clock_ms() > following->next_cpu_ms) {
+        if (engine->planned_cpu_ms && clock_ms() > following->next_cpu_ms) {
             plan_note_cpu(following->plan, process_all_cpu_ms() - engine->planned_cpu_ms);
             following->next_cpu_ms = clock_ms() + CPU_PAUSE_MS;
         }

@@ -167,9 +167,10 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
         goal.own_command_ms = OWN_COMMAND_SHARE * check.cpu_ms;
         goal.spent_ms = clock_cpu_ms() - engine->clean->first_run_ms;
     }
-    engine->planned_cpu_ms = process_all_cpu_ms();
-    if (goal.quick && abilities_fork(&engine->suite.can))
+    if (goal.quick && abilities_fork(&engine->suite.can)) {
+        engine->planned_cpu_ms = process_all_cpu_ms();
         goal.cpu_share = fmin(1, engine->planned_cpu_ms / (clock_ms() - state->began_ms));
+    }
     /* Hand-written mutants meet every test anyway, so their order matters only to a run that stops.
      */
     goal.clean_first =

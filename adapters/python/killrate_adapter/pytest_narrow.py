@@ -15,7 +15,7 @@ from .pytest_bare import Bare, find_bare
 class Narrow:
     def __init__(self, root: str, load: dict[str, Any], learnt: dict[str, Any]) -> None:
         self._root = root
-        files, tests = dict.fromkeys(load["files"]), load["tests"]
+        files, tests = load["files"], load["tests"]
         doctest_files = learnt.get("doctest_files", files)
         self.bare: dict[str, Bare] = {}
         self._were_bare = set(learnt.get("bare", ()) if load["direct"] else ())

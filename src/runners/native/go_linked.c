@@ -1,7 +1,5 @@
 #include "runners/native/go_linked.h"
 
-#include <string.h>
-
 #include "base/file.h"
 #include "runners/native/go_arguments.h"
 
@@ -59,8 +57,7 @@ static struct ids find_unlinked(struct arena *arena, const struct matrix *matrix
     }
     for (uint32_t f = 0; !looks_outward && f < matrix->files.count; f++) {
         const char *path = matrix->files.items[f].path;
-        size_t size = (size_t)(path_name(path) - path);
-        const char *folder = arena_copy(scratch, path, size ? size - 1 : 0);
+        const char *folder = path_folder(scratch, path);
         if (text_ends_with(path, ".go") && !path_matches("testdata", path) &&
             !text_equal(folder, main.folder) &&
             (text_ends_with(path, "_test.go") || map_get(&linked, folder) == NOT_FOUND))
