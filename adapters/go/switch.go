@@ -14,9 +14,9 @@ import (
 
 const (
 	setting = "KILLRATE_SWITCH"
-	none    = 1<<32 - 1
-	// Endless recursion takes seconds to fill the usual gigabyte, and would pass for a hang.
-	stackBytes = 64 << 20
+	// See src/runners/native/short_stack.h.
+	shortStackSetting = "KILLRATE_SHORT_STACK"
+	shortStackBytes   = 64 << 20
 )
 
 type words struct {
@@ -61,8 +61,9 @@ func attach() (*words, int) {
 	if mapped.process == 0 {
 		mapped.process = uint32(os.Getpid())
 	}
-	if mapped.mutant != none {
-		debug.SetMaxStack(stackBytes)
+	if os.Getenv(shortStackSetting) != "" {
+		os.Unsetenv(shortStackSetting)
+		debug.SetMaxStack(shortStackBytes)
 	}
 	return mapped, int(uintptr(size)-unsafe.Offsetof(mapped.visits)) / 4
 }

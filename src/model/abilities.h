@@ -25,6 +25,7 @@ struct abilities {
     /* Each test file gets its own copy of the project's modules, so a trace within the suite tells
      * what each load runs. */
     bool loads_apart;
+    bool keeps_build; /* a worker keeps what it built for its last mutant on disk */
     bool searches;    /* it can take a job as a search */
     bool meter_cpu;   /* `cpu_ms` binds only the test itself, in a process that has loaded it */
     bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */

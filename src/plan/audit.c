@@ -7,7 +7,7 @@
 /* Under a budget, where it competes with verdicts. */
 #define QUICK_AUDIT_SHARE 0.06
 
-enum { LEAST_MUTANTS = 3, WIDEN_CELLS = 12, WIDEN_LIMIT = 600 };
+enum { LEAST_MUTANTS = 3, MOST_CELLS_OF_A_BUILD = 9, WIDEN_CELLS = 12, WIDEN_LIMIT = 600 };
 enum kind { KIND_CATCHING, KIND_PASSING, KIND_UNREACHED, KIND_COUNT };
 
 static enum kind kind_of(enum outcome outcome)
@@ -32,16 +32,15 @@ static size_t weight_of(const struct plan *plan, uint32_t m, enum kind kind)
     return kind == KIND_CATCHING ? row->cells.count : row->passed.count + (row->cells.count > 0);
 }
 
-static uint32_t draw_test(struct plan *plan, uint32_t m, enum kind kind)
+static uint32_t draw_test(struct plan *plan, uint32_t m, enum kind kind, struct ids tests)
 {
     uint32_t drawn = NOT_FOUND;
-    for (size_t i = 0, found = 0; i < plan->usable.count; i++) {
-        uint32_t t = plan->usable.items[i];
+    for (size_t i = 0, found = 0; i < tests.count; i++) {
+        uint32_t t = tests.items[i];
         if (kind_of(row_outcome(row_of(plan, m), t)) == kind &&
             !ids_contain(plan->mutants[m].audited, t) && !rng_below(&plan->rng, ++found))
             drawn = t;
     }
-    plan->mutants[m].audited_out |= (drawn == NOT_FOUND) << kind;
     return drawn;
 }
 
@@ -56,8 +55,25 @@ static bool draw_cell(struct plan *plan, enum kind kind, uint32_t *m, uint32_t *
         *m = 0;
         for (uint64_t at = rng_next(&plan->rng) % total; at >= weight_of(plan, *m, kind);)
             at -= weight_of(plan, (*m)++, kind);
-    } while ((*t = draw_test(plan, *m, kind)) == NOT_FOUND);
+        *t = draw_test(plan, *m, kind, plan->usable);
+        plan->mutants[*m].audited_out |= (*t == NOT_FOUND) << kind;
+    } while (*t == NOT_FOUND);
     return true;
+}
+
+/* A build costs far more than most cells, so it serves for several tests of the same file. */
+static bool draw_cell_of_build(struct plan *plan, struct arena *arena, enum kind kind, uint32_t *m,
+                               uint32_t *t)
+{
+    *m = plan->audit.built[plan->asking];
+    if (!plan->can.keeps_build || plan->audit.mutants < LEAST_MUTANTS ||
+        !plan->mutants[*m].audited.count ||
+        plan->mutants[*m].audited.count >= MOST_CELLS_OF_A_BUILD || !weight_of(plan, *m, kind))
+        return false;
+    *t = draw_test(
+        plan, *m, kind,
+        matrix_tests_of_same_files(arena, plan->matrix, plan->mutants[*m].audited, plan->usable));
+    return *t != NOT_FOUND;
 }
 
 static struct task audit_task(struct arena *arena, struct plan *plan, uint32_t m, uint32_t t)
@@ -105,8 +121,10 @@ bool audit_next(struct plan *plan, struct arena *arena, bool last, struct task *
     if (!widens && !is_owed(plan, last))
         return false;
     for (uint32_t i = 0, m, t; i < KIND_COUNT; i++) {
-        if (!draw_cell(plan, (plan->audit.kind + i) % KIND_COUNT, &m, &t))
+        enum kind kind = (plan->audit.kind + i) % KIND_COUNT;
+        if (!draw_cell_of_build(plan, arena, kind, &m, &t) && !draw_cell(plan, kind, &m, &t))
             continue;
+        plan->audit.built[plan->asking] = m;
         plan->audit.kind += i + 1;
         plan->audit.turn += !widens;
         plan->audit.owed -= widens;

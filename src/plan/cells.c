@@ -130,7 +130,7 @@ struct task cells_task(struct arena *arena, struct plan *plan, enum purpose purp
                          .loads = estimate_task_loads(plan, m, tests),
                          .loading = reach_loading(arena, plan->reach, m, plan->all_tests) };
     for (size_t i = 0; i < row->cells.count; i++)
-        task.hangs |= row->cells.items[i].outcome == OUTCOME_TIMEOUT && !row->reused;
+        task.hangs |= row->cells.items[i].outcome == OUTCOME_TIMEOUT;
     for (size_t i = 0; i < tests.count; i++) {
         const struct profile *profile = profile_of(plan, tests.items[i]);
         if (starts_apart(plan, &task) ? profile->quality != TRACE_EXACT : !profile->controlled)

@@ -68,6 +68,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
         .catchers = ARENA_ARRAY(arena, struct odds, tests),
         .all_tests = ids_up_to(arena, tests),
         .set_up = ARENA_ARRAY(arena, const char *, goal.jobs),
+        .audit.built = ARENA_ARRAY(arena, uint32_t, goal.jobs),
         .order = ids_up_to(arena, mutants),
         .one_job = clean->one_job,
         .spent_ms = { [PURPOSE_CLEAN] = clean->first_run_ms + goal.spent_ms },

@@ -146,6 +146,7 @@ struct plan {
         uint32_t turn, kind; /* cells drawn so far, and what kind the next is to be */
         uint32_t owed;       /* more cells, for the disagreements */
         size_t mutants;
+        uint32_t *built; /* for each worker: the mutant that it audited last */
         LIST_OF(struct audit_dispute) disputes;
     } audit;
 

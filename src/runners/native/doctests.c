@@ -148,6 +148,7 @@ void doctest_add(const struct build *build, struct catalog *catalog, struct doct
                                .folder = package,
                                .target = DOCTESTS_TARGET,
                                .whole = true,
+                               .unordered = true,
                                .inverted = strstr(fence, "should_panic") != NULL };
     LIST_PUSH(arena, &program.argv, doctest.program);
     if (runs)

@@ -12,6 +12,7 @@ struct execution {
     struct launch launch;
     struct limit limit;
     bool limit_each;              /* the limit starts again whenever a test begins or ends */
+    bool has_short_stack;         /* see short_stack.h */
     struct switch_memory *memory; /* NULL for a build without the switch */
     /* Past either, it counts as out of time; 0 for no such limit. */
     uint64_t most_visits;

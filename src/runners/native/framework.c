@@ -68,6 +68,7 @@ static void scan_line(struct transcript *transcript, const char *line)
         { "fatal error: out of memory", offsetof(struct transcript, exhausted) },
         { "runtime: cannot allocate memory", offsetof(struct transcript, exhausted) },
         { "memory allocation of ", offsetof(struct transcript, exhausted) },
+        { "runtime: goroutine stack exceeds", offsetof(struct transcript, overflowed) },
         { "terminate called after throwing", offsetof(struct transcript, raised) },
         { "Test failed with exception: ", offsetof(struct transcript, crashed) }, /* cmocka */
         { "ERROR: AddressSanitizer", offsetof(struct transcript, crashed) },

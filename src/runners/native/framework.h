@@ -24,7 +24,7 @@ struct transcript {
     struct map places;
     size_t events; /* beginnings and ends so far */
     /* Signs of why something failed. */
-    bool checked, raised, crashed, exhausted, asserted, timed_out;
+    bool checked, raised, crashed, exhausted, asserted, timed_out, overflowed;
     const char *detail, *recent_detail; /* the first of all, and the first since a test ended */
     size_t points, skipped_points,
         planned_points;  /* TAP's; the last is 1 more than the plan says, or 0 */
@@ -40,7 +40,8 @@ struct framework {
     const char *disabled;  /* what the name of a test holds that never runs */
     /* For a program that is one test: its outcome once it has exited with `code`. May be NULL. */
     enum outcome (*judge)(const struct transcript *transcript, const char *name, int code);
-    bool loads; /* project code may run before its tests do */
+    bool loads;           /* project code may run before its tests do */
+    bool has_large_stack; /* see short_stack.h */
     void (*read_listing)(struct arena *arena, struct strings lines, struct strings *names);
     /* Adds the arguments that run just these tests, which may be none. */
     void (*select)(struct arena *arena, struct strings names, struct strings *argv);

@@ -77,8 +77,9 @@ static void read_stderr_line(struct transcript *transcript, const char *line)
 }
 
 #define GO                                                                                         \
-    .listing = "-test.list=.", .loads = true, .read_listing = read_listing,                        \
-    .select = select_tests, .read_line = read_line, .read_stderr_line = read_stderr_line
+    .listing = "-test.list=.", .loads = true, .has_large_stack = true,                             \
+    .read_listing = read_listing, .select = select_tests, .read_line = read_line,                  \
+    .read_stderr_line = read_stderr_line
 
 const struct framework framework_go = { .mark = "test2json", .reporting = "-test.v=test2json", GO };
 const struct framework framework_old_go = { .reporting = "-test.v", GO };

@@ -14,6 +14,35 @@ static void report(const struct run *run, uint32_t place, struct event result)
     job_report(run->job, result);
 }
 
+/* A program that fails before its test begins, and in the same way without any test, can run none.
+ * `i` is the test among the job's that had the result. */
+static bool spread_load_error(struct run *run, size_t i, struct event result, struct error *err)
+{
+    const struct catalog *catalog = &run->native->catalog;
+    uint32_t place = run->cases.items[i], program = catalog->cases.items[place].program;
+    enum sharing sharing = catalog->programs.items[program].sharing;
+    struct ids rest = { 0 };
+    for (uint32_t k = (uint32_t)i + 1; k < run->cases.count; k++)
+        if (run->cases.items[k] != NOT_FOUND &&
+            catalog->cases.items[run->cases.items[k]].program == program &&
+            !catalog->cases.items[run->cases.items[k]].disabled)
+            LIST_PUSH(run->arena, &rest, k);
+    if (rest.count < 2)
+        return true;
+    struct event bare;
+    run_begin_turn(run, sharing);
+    bool ok = run_without_tests(run, place, run->job->limits_if_first[i], &bare, err);
+    run_end_turn(run, sharing);
+    if (!ok || bare.outcome != result.outcome || !text_equal(bare.detail, result.detail))
+        return ok;
+    result.alone = false;
+    for (size_t k = 0; k < rest.count; k++) {
+        report(run, run->cases.items[rest.items[k]], result);
+        run->cases.items[rest.items[k]] = NOT_FOUND;
+    }
+    return true;
+}
+
 static bool run_each_alone(struct run *run, struct error *err)
 {
     if (!sharing_run(run, err))
@@ -27,6 +56,9 @@ static bool run_each_alone(struct run *run, struct error *err)
             !form_checks_run_case(run, place, run->job->limits_if_first[i], &result, err))
             return false;
         report(run, place, result);
+        if (result.outcome == OUTCOME_LOAD_ERROR && run->job->mutant &&
+            run->job->isolation == ISOLATION_SHARED && !spread_load_error(run, i, result, err))
+            return false;
         arena_reset(run->arena);
     }
     return true;
@@ -146,7 +178,8 @@ static bool run_whole_suite(struct run *run, struct error *err)
     return run_stages(run, ids_copy(run->worker->scratch, run->cases), err);
 }
 
-/* A check of the source's form would fail on any mutant, so it is passed over. */
+/* A check of the source's form would fail on any mutant, and a doctest has no place in an order. So
+ * both are passed over. */
 static bool run_in_order(struct run *run, struct error *err)
 {
     struct ids asked = { 0 };
@@ -155,11 +188,13 @@ static bool run_in_order(struct run *run, struct error *err)
         if (place == NOT_FOUND)
             continue;
         const _Atomic enum test_kind *kind = &run->native->forms.kinds[place];
-        if (*kind == TEST_UNEXAMINED && run->job->mutant &&
-            !run->native->catalog.cases.items[place].disabled &&
+        const struct catalog *catalog = &run->native->catalog;
+        bool unordered = catalog->programs.items[catalog->cases.items[place].program].unordered;
+        if (*kind == TEST_UNEXAMINED && run->job->mutant && !unordered &&
+            !catalog->cases.items[place].disabled &&
             !form_checks_run_case(run, place, run->job->limits[i], &(struct event){ 0 }, err))
             return false;
-        if (*kind == TEST_OF_FORM)
+        if (*kind == TEST_OF_FORM || unordered)
             report(run, place, (struct event){ .outcome = OUTCOME_SKIP });
         else
             LIST_PUSH(run->worker->scratch, &asked, place);

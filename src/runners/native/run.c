@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "runners/native/recording.h"
+#include "runners/native/short_stack.h"
 
 enum { HANG_VISITS = 500000, HANG_VISITS_TIMES = 1000, HANG_CPU_MS = 10, HANG_CPU_TIMES = 10 };
 
@@ -209,6 +210,8 @@ static bool trace_case(const struct run *run, const struct listed_test *test,
     switch_memory_reset(execution->memory);
     if (!execution_run(execution, err))
         return false;
+    if (execution->transcript.overflowed && execution->has_short_stack)
+        return true;
     clean_work_of(run, test)->cpu_ms = execution->result.cpu_ms;
     clean_work_of(run, test)->visits = execution_visits(execution);
     clean_work_of(run, test)->writes =
@@ -236,16 +239,14 @@ void run_limit_work(const struct run *run, const struct listed_test *test,
 }
 
 static bool execute_case(const struct run *run, const struct listed_test *test,
-                         struct execution *execution, uint32_t **loading, struct error *err)
+                         struct execution *execution, struct error *err)
 {
     const struct job *job = run->job;
-    if (job->switched) {
-        run_limit_work(run, test, execution);
+    if (job->switched)
         return fork_servers_run(&run->state->servers, execution, job->mutant_index,
                                 run->native->instrumented.counter_of[job->mutant_index], err);
-    }
     if (execution->memory && job->trace)
-        return trace_case(run, test, execution, loading, err);
+        return trace_case(run, test, execution, &run->loading[test->program], err);
     if (execution->memory)
         switch_memory_reset(execution->memory);
     return execution_run(execution, err);
@@ -263,9 +264,22 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
         return false;
     if (run_is_missing(&execution, result))
         return true;
-    if (!execute_case(run, test, &execution, &run->loading[test->program], err))
+    if (run->job->switched)
+        run_limit_work(run, test, &execution);
+    if (short_stack_applies(run, place))
+        short_stack_give(&execution);
+    if (!execute_case(run, test, &execution, err))
         return false;
+    if (execution.has_short_stack && execution.transcript.overflowed &&
+        !short_stack_settles(run, place, &execution, &limit)) {
+        execution = run_plan(run, program, &names, limit);
+        if (!run_tidy(run, err) || !execute_case(run, test, &execution, err))
+            return false;
+        short_stack_note_whole(run, place, &execution);
+    }
     *result = execution_judge(&execution, name, true);
+    if (execution.has_short_stack)
+        short_stack_note(run, place, result->outcome);
     result->watched = run->job->switched && run->worker->suite->can.watches;
     if (result->watched)
         result->numbers = run_entered_functions(run, execution.memory->words->visits);
@@ -274,4 +288,16 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
         result->ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);
     return !outcome_catches(result->outcome) ||
            disk_check(run->workspace->folder, execution.result.output, err);
+}
+
+bool run_without_tests(const struct run *run, uint32_t place, struct limit limit,
+                       struct event *result, struct error *err)
+{
+    const struct listed_test *test = &run->native->catalog.cases.items[place];
+    struct execution execution = run_plan(run, &run->native->catalog.programs.items[test->program],
+                                          &(struct strings){ 0 }, limit);
+    if (!run_tidy(run, err) || !execute_case(run, test, &execution, err))
+        return false;
+    *result = execution_judge(&execution, test->name, true);
+    return true;
 }

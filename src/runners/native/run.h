@@ -38,5 +38,8 @@ struct ids run_entered_functions(const struct run *run, const uint32_t *visits);
 /* Runs the test at that place in the catalog, and reports its trace if the job asks for one. */
 bool run_case(const struct run *run, uint32_t place, struct limit limit, struct event *result,
               struct error *err);
+/* What that test gets from a process of its program that is asked for no test. */
+bool run_without_tests(const struct run *run, uint32_t place, struct limit limit,
+                       struct event *result, struct error *err);
 
 #endif

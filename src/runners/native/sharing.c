@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runners/native/form_checks.h"
+#include "runners/native/short_stack.h"
 
 enum { MOST_TESTS = 64 };
 /* After so many processes that gave no result, as when the mutant hangs, the rest run alone. */
@@ -25,7 +26,8 @@ static struct ids next_batch(const struct run *run, uint32_t *next, size_t most)
         if (place == NOT_FOUND ||
             !native->catalog.programs.items[case_at(run, i)->program].shares ||
             text_starts_with(case_at(run, i)->name, "Example") ||
-            native->forms.kinds[place] == TEST_OF_FORM || native->clean_work[place].writes)
+            native->forms.kinds[place] == TEST_OF_FORM || native->clean_work[place].writes ||
+            !short_stack_applies(run, place))
             continue;
         if (batch.count && case_at(run, i)->program != case_at(run, *batch.items)->program)
             break;
@@ -67,6 +69,7 @@ static bool execute(const struct run *run, struct ids batch, struct execution *e
     LIST_PUSH(run->arena, &execution->launch.env,
               arena_printf(run->arena, "KILLRATE_SHARING=%zu",
                            run->worker->suite->matrix->mutants.count));
+    short_stack_give(execution);
     return run_tidy(run, err) &&
            fork_servers_run(&run->state->servers, execution, job->mutant_index,
                             run->native->instrumented.counter_of[job->mutant_index], err);
@@ -130,6 +133,7 @@ static void report_entry(struct run *run, const struct execution *execution, uin
         result.detail = entry->panic;
     }
     form_checks_note(run, run->cases.items[i], result.outcome);
+    short_stack_note(run, run->cases.items[i], result.outcome);
     result.test = case_at(run, i)->id;
     result.alone = is_first;
     result.tidy = is_kept(entry) && !panicked;

@@ -30,11 +30,14 @@ struct turns {
     pthread_mutex_t resource;
 };
 
+enum stack_need { STACK_UNKNOWN, STACK_SHORT, STACK_WHOLE };
+
 /* What a test's process did in its trace. No visits if it has had none. */
 struct clean_work {
     _Atomic uint64_t visits;
     _Atomic double cpu_ms;
-    _Atomic bool writes; /* to the copy, or leaves a temporary file */
+    _Atomic bool writes;           /* to the copy, or leaves a temporary file */
+    _Atomic enum stack_need stack; /* see short_stack.h */
 };
 
 /* The suite's state. */
@@ -56,8 +59,9 @@ struct native {
 /* A worker's state. */
 struct native_worker {
     struct tree own;
-    const struct mutant *built_for; /* NULL until it builds */
-    struct bitset built;            /* the programs of `own` that are built for that mutant */
+    const struct mutant *built_for;   /* NULL until it builds */
+    struct bitset built;              /* the programs of `own` that are built for that mutant */
+    const struct mutant *fills_stack; /* the last one that overflowed the whole stack */
     /* Where the tests of the shared builds run. The first worker has those of `struct native`. */
     struct workspace *clean_copy;    /* NULL while the worker's own copy will do */
     struct workspace *switched_copy; /* has the switched sources, for tests that build from them */

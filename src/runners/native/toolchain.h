@@ -33,6 +33,7 @@ struct program {
     const char *folder;
     const char *target; /* what the toolchain builds it from, if it builds programs singly */
     bool whole;         /* it is one test, whatever it holds */
+    bool unordered;     /* its tool runs it at the same time as the others of its kind */
     bool inverted;      /* it is meant to exit with an error */
     bool uncapped;      /* a sanitizer maps more memory than any cap allows */
     bool shares;        /* its tests may share a process, as in sharing.h */

@@ -1,0 +1,72 @@
+"""The short stack and the early end of a Go program that cannot start change no cell."""
+
+import pytest
+from harness import need
+
+pytestmark = pytest.mark.heavy
+
+
+def install(project, code, tests):
+    need("go")
+    files = {"go.mod": "module example.test/p\ngo 1.19", "p.go": code, "p_test.go": tests}
+    project.write(files)
+
+
+def by_edit(matrix):
+    return {
+        (mutant["edits"][0]["line"], mutant["edits"][0]["text"]): {
+            test.split("::")[1]: outcome for test, outcome in mutant["cells"].items()
+        }
+        for mutant in matrix.mutants.values()
+    }
+
+
+def test_deep_recursion_is_no_crash_and_endless_recursion_is_no_hang(project):
+    code = """package p
+
+        func Depth(n int) int {
+            var frame [1024]byte
+            if n == 0 {
+                return int(frame[n])
+            }
+            frame[n%len(frame)] = 1
+            return Depth(n - 1) + int(frame[n%len(frame)])
+        }
+        func Scaled(n int) int { return Depth(n / 400) }
+    """
+    tests = """package p
+        import "testing"
+        func TestDeep(t *testing.T) { Depth(100000) }
+        func TestShallow(t *testing.T) { Depth(3) }
+        func TestScaled(t *testing.T) { Scaled(400) }
+    """
+    install(project, code, tests)
+    cells = by_edit(project.measure("--operators", "binary", "--repeats", 2, "--jobs", 1))
+    assert cells[9, "+"] == dict.fromkeys(["TestDeep", "TestShallow", "TestScaled"], "crash")
+    assert cells[9, "-"] == {}
+    assert cells[11, "*"] == {}
+
+
+def test_a_program_that_fails_as_it_starts_is_not_started_for_each_test(project, tmp_path):
+    code = """package p
+
+        import "os"
+
+        var sizes = make([]int, size())
+
+        func size() int {
+            log, _ := os.OpenFile(os.Getenv("LOG"), os.O_APPEND|os.O_WRONLY, 0)
+            defer log.Close()
+            size := 1 + 2
+            log.WriteString(map[bool]string{true: "!"}[size < 0])
+            return size
+        }
+    """
+    names = [f"Test{number}" for number in range(20)]
+    tests = "".join(f"func {name}(t *testing.T) {{}}\n" for name in names)
+    install(project, code, f'package p\nimport "testing"\n{tests}')
+    (tmp_path / "log").touch()
+    project.env["LOG"] = str(tmp_path / "log")
+    cells = by_edit(project.measure("--operators", "binary", "--repeats", 2, "--jobs", 1))
+    assert cells[10, "-"] == dict.fromkeys(names, "load-error")
+    assert 0 < len((tmp_path / "log").read_text()) < len(names) / 2
