@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
-# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILES may narrow them to some files.
+# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILTERS may narrow them.
 # It is ignored beside the user's own filter, since rustdoc takes what matches either.
 case " $* " in
 *" --test "*) [ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0 ;;
@@ -10,7 +10,7 @@ esac
 export RUSTC_BOOTSTRAP=1
 case " $* " in
 *" --test-args "*) ;;
-*) set -- "$@" --test-args "${KILLRATE_DOCTEST_FILES:-}" ;;
+*) set -- "$@" --test-args "${KILLRATE_DOCTEST_FILTERS:-}" ;;
 esac
 if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
     set -- "$@" --merge-doctests=no

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "syntax/rust_items.h"
 
 static int compare_keys(const void *a, const void *b)
 {
@@ -54,12 +55,20 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
 {
     struct code_file *file = &files->all[f];
     const char *path = files->matrix->files.items[f].path;
-    const struct language *language = file->is_read ? NULL : language_of(path, files->languages);
+    if (file->is_read)
+        return file;
+    const struct language *language = language_of(path, files->languages);
     struct bytes source;
     file->is_read = true;
-    if (!language || !file_read(files->arena, path_join(files->arena, files->root, path), &source,
-                                &(struct error){ 0 }))
+    if (!(language || text_ends_with(path, ".md")) ||
+        !file_read(files->arena, path_join(files->arena, files->root, path), &source,
+                   &(struct error){ 0 }))
         return file;
+    if (!language) {
+        file->is_markdown = true;
+        file->digest.examples = rust_examples_of_document(files->arena, source.data);
+        return file;
+    }
     const struct outline *outline = code_files_parse(files, path, source);
     file->is_test_code = path_matches(language->tests, path) ||
                          (language->holds_tests && language->holds_tests(source));

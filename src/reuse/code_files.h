@@ -17,6 +17,7 @@ struct code_file {
     bool is_read;
     bool is_test_code;
     bool may_hold_tests;  /* as any Rust file may */
+    bool is_markdown;     /* then its digest has only the examples */
     struct digest digest; /* not parsed if it is no code, or has errors */
     struct file_names names;
     struct keys keys; /* for each function: a hash of it, and of its file's path and rest */

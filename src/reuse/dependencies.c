@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "syntax/language.h"
+#include "syntax/rust_items.h"
 
 static const char settings_names[] =
     "conftest.py|pytest.ini|.pytest.ini|pytest.toml|.pytest.toml|pyproject.toml|setup.cfg|tox.ini|"
@@ -31,14 +31,19 @@ struct name {
     struct ids files;
 };
 
+/* The names in one file. */
+struct mentions {
+    struct ids code;
+    struct ids comments, includes; /* as in struct rust_documentation */
+};
+
 struct dependencies {
     struct arena *arena;
     const struct matrix *matrix;
     const char *root;
     struct map places; /* of the names */
     LIST_OF(struct name) names;
-    /* For each file, the names in it. Then for each again, those in its Rust documentation. */
-    struct ids *mentions;
+    struct mentions *mentions; /* for each file */
     struct bitset read;
 };
 
@@ -99,7 +104,7 @@ struct dependencies *dependencies_new(struct arena *arena, const struct matrix *
         (struct dependencies){ .arena = arena,
                                .matrix = matrix,
                                .root = root,
-                               .mentions = ARENA_ARRAY(arena, struct ids, 2 * matrix->files.count),
+                               .mentions = ARENA_ARRAY(arena, struct mentions, matrix->files.count),
                                .read = bitset_new(arena, matrix->files.count) };
     for (uint32_t f = 0; f < matrix->files.count; f++)
         if (!bitset_has(unnamed, f))
@@ -107,32 +112,32 @@ struct dependencies *dependencies_new(struct arena *arena, const struct matrix *
     return dependencies;
 }
 
-static void mention(struct dependencies *dependencies, uint32_t file, enum name_kind kind,
+static void mention(struct dependencies *dependencies, struct ids *found, enum name_kind kind,
                     const char *word, size_t size)
 {
     char key[1024];
     snprintf(key, sizeof key, "%c%.*s", kind, (int)size, word);
     uint32_t place = map_get(&dependencies->places, key);
     if (place != NOT_FOUND)
-        LIST_PUSH(dependencies->arena, &dependencies->mentions[file], place);
+        LIST_PUSH(dependencies->arena, found, place);
 }
 
 /* "a.json" and "data/a.json" name one file. "*.json", "%s.json" and "data/" name many. */
-static void read_quoted_word(struct dependencies *dependencies, uint32_t file, const char *line,
+static void read_quoted_word(struct dependencies *dependencies, struct ids *found, const char *line,
                              const char *word, size_t size)
 {
     size_t before = (size_t)(word - line);
     bool dotted = before >= 2 && word[-1] == '.';
     if (dotted && (!word_size(word - 2) || (before >= 3 && word[-3] == '%')))
-        mention(dependencies, file, NAME_EXTENSION, word, size);
+        mention(dependencies, found, NAME_EXTENSION, word, size);
     if (word[size] != '/' || !word_size(word + size + 1))
-        mention(dependencies, file, NAME_FOLDER, word, size);
+        mention(dependencies, found, NAME_FOLDER, word, size);
     if (word[size] == '.' && word_size(word + size + 1))
-        mention(dependencies, file, NAME_FILE, word, size);
-    mention(dependencies, file, NAME_STEM, word, size);
+        mention(dependencies, found, NAME_FILE, word, size);
+    mention(dependencies, found, NAME_STEM, word, size);
 }
 
-static void read_line(struct dependencies *dependencies, uint32_t file, const char *line,
+static void read_line(struct dependencies *dependencies, struct ids *found, const char *line,
                       bool imports)
 {
     const char *first_quote = strpbrk(line, "\"'`");
@@ -140,9 +145,9 @@ static void read_line(struct dependencies *dependencies, uint32_t file, const ch
     for (const char *at = line; *at;) {
         size_t size = word_size(at);
         if (size && imports)
-            mention(dependencies, file, NAME_MODULE, at, size);
+            mention(dependencies, found, NAME_MODULE, at, size);
         if (size && (embeds || (first_quote && at > first_quote && strpbrk(at, "\"'`"))))
-            read_quoted_word(dependencies, file, line, at, size);
+            read_quoted_word(dependencies, found, line, at, size);
         at += size ? size : 1;
     }
 }
@@ -155,47 +160,53 @@ static bool has_any(const char *text, const char *const *words, size_t count)
     return false;
 }
 
-static void read_code(struct dependencies *dependencies, uint32_t file, char *text)
+static void read_code(struct dependencies *dependencies, struct ids *found, char *text)
 {
     if (has_any(text, computed_imports, COUNT_OF(computed_imports)))
-        mention(dependencies, file, NAME_ANY_CODE, "", 0);
-    const struct matrix *matrix = dependencies->matrix;
-    bool imports = false, is_rust = text_ends_with(matrix->files.items[file].path, ".rs");
+        mention(dependencies, found, NAME_ANY_CODE, "", 0);
+    bool imports = false;
     for (char *line; (line = strsep(&text, "\n"));) {
         line = text_trim(line);
         if (text_starts_with(line, "# ") || text_starts_with(line, "// "))
             continue;
-        if (is_rust && (text_starts_with(line, "///") || text_starts_with(line, "//!") ||
-                        (*line == '#' && strstr(line, "doc = include_str!")))) {
-            if (strchr(line, '"'))
-                read_line(dependencies, (uint32_t)matrix->files.count + file, line, false);
-            continue;
-        }
         imports |= has_any(line, import_words, COUNT_OF(import_words));
-        read_line(dependencies, file, line, imports);
+        read_line(dependencies, found, line, imports);
         imports &= *line && strchr("({,\\", line[strlen(line) - 1]);
     }
 }
 
-static struct ids mentions_of(struct dependencies *dependencies, uint32_t file)
+static void read_documentation(struct dependencies *dependencies, struct mentions *mentions,
+                               struct rust_documentation documentation)
 {
+    for (size_t i = 0; i < documentation.comments.count; i++)
+        read_line(dependencies, &mentions->comments, documentation.comments.items[i], false);
+    for (size_t i = 0; i < documentation.includes.count; i++)
+        read_line(dependencies, &mentions->includes, documentation.includes.items[i], false);
+}
+
+static const struct mentions *mentions_of(struct dependencies *dependencies, uint32_t file)
+{
+    struct mentions *mentions = &dependencies->mentions[file];
     if (bitset_has(dependencies->read, file))
-        return dependencies->mentions[file];
+        return mentions;
     bitset_add(dependencies->read, file);
     const char *path = dependencies->matrix->files.items[file].path;
     for (const char *rest = path; rest; rest = strchr(rest, '/')) {
         rest += *rest == '/';
-        mention(dependencies, file, NAME_SETTINGS, path, (size_t)(rest - path));
+        mention(dependencies, &mentions->code, NAME_SETTINGS, path, (size_t)(rest - path));
     }
     struct arena *scratch = arena_new();
     struct error unreadable;
     char *text;
     if (language_of(path, NULL) &&
-        file_read_text(scratch, path_join(scratch, dependencies->root, path), &text, &unreadable))
-        read_code(dependencies, file, text);
+        file_read_text(scratch, path_join(scratch, dependencies->root, path), &text, &unreadable)) {
+        if (text_ends_with(path, ".rs"))
+            read_documentation(dependencies, mentions, rust_take_documentation(scratch, text));
+        read_code(dependencies, &mentions->code, text);
+    }
     arena_free(scratch);
-    ids_sort(&dependencies->mentions[file]);
-    return dependencies->mentions[file];
+    ids_sort(&mentions->code);
+    return mentions;
 }
 
 struct ids dependencies_of(struct arena *arena, struct dependencies *dependencies, struct ids used)
@@ -209,7 +220,7 @@ struct ids dependencies_of(struct arena *arena, struct dependencies *dependencie
         if (bitset_has(files, f))
             continue;
         bitset_add(files, f);
-        struct ids mentions = mentions_of(dependencies, f);
+        struct ids mentions = mentions_of(dependencies, f)->code;
         for (size_t i = 0; i < mentions.count; i++) {
             struct ids named = dependencies->names.items[mentions.items[i]].files;
             for (size_t k = 0; !bitset_has(names, mentions.items[i]) && k < named.count; k++)
@@ -222,13 +233,19 @@ struct ids dependencies_of(struct arena *arena, struct dependencies *dependencie
     return needed;
 }
 
-struct ids dependencies_of_examples(struct arena *arena, struct dependencies *dependencies,
-                                    uint32_t file)
+static struct ids files_named(struct arena *arena, const struct dependencies *dependencies,
+                              struct ids names)
 {
-    mentions_of(dependencies, file);
-    struct ids mentions = dependencies->mentions[dependencies->matrix->files.count + file];
     struct bitset files = bitset_new(arena, dependencies->matrix->files.count);
-    for (size_t i = 0; i < mentions.count; i++)
-        bitset_add_all(files, dependencies->names.items[mentions.items[i]].files);
+    for (size_t i = 0; i < names.count; i++)
+        bitset_add_all(files, dependencies->names.items[names.items[i]].files);
     return bitset_ids(arena, files);
+}
+
+struct documentation_files
+dependencies_of_documentation(struct arena *arena, struct dependencies *dependencies, uint32_t file)
+{
+    const struct mentions *mentions = mentions_of(dependencies, file);
+    return (struct documentation_files){ files_named(arena, dependencies, mentions->comments),
+                                         files_named(arena, dependencies, mentions->includes) };
 }

@@ -17,9 +17,17 @@ struct dependencies *dependencies_new(struct arena *arena, const struct matrix *
                                       const char *root, struct bitset unnamed);
 /* `used` and all that they need, sorted. */
 struct ids dependencies_of(struct arena *arena, struct dependencies *dependencies, struct ids used);
-/* The files that a Rust file's documentation names. Only its doctests need those. */
-struct ids dependencies_of_examples(struct arena *arena, struct dependencies *dependencies,
-                                    uint32_t file);
+
+/* What a Rust file's documentation needs. Only its doctests depend on that. */
+struct documentation_files {
+    struct ids named;    /* in its comments */
+    struct ids included; /* as a part of it */
+};
+
+struct documentation_files dependencies_of_documentation(struct arena *arena,
+                                                         struct dependencies *dependencies,
+                                                         uint32_t file);
+
 /* Whether a file of that name configures a runner or a build. */
 bool dependencies_is_settings(const char *path);
 

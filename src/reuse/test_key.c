@@ -145,17 +145,29 @@ static struct ids common_to(struct arena *scratch, const struct signer *signer,
     return common;
 }
 
+static uint64_t hash_own_examples(const struct reuse_scope *scope, uint32_t f)
+{
+    const struct code_file *file = code_files_get(scope->code, f);
+    return file->is_markdown || file->digest.parsed ? file->digest.examples
+                                                    : scope->matrix->files.items[f].hash;
+}
+
 /* What a doctest is made from: the examples of its file, and the files that they come from. */
 static uint64_t hash_examples(struct arena *scratch, struct signer *signer, uint32_t own)
 {
     const struct reuse_scope *scope = signer->scope;
     if (own == NOT_FOUND)
         return scope->matrix->run.inputs.code;
-    const struct digest *digest = &code_files_get(scope->code, own)->digest;
-    uint64_t hash = digest->parsed ? digest->examples : scope->matrix->files.items[own].hash;
-    struct ids named = dependencies_of_examples(scratch, signer->dependencies, own);
-    for (size_t i = 0; i < named.count; i++)
-        hash += scope->matrix->files.items[named.items[i]].hash;
+    uint64_t hash = hash_own_examples(scope, own);
+    struct documentation_files files =
+        dependencies_of_documentation(scratch, signer->dependencies, own);
+    for (size_t i = 0; i < files.named.count; i++)
+        hash += scope->matrix->files.items[files.named.items[i]].hash;
+    for (size_t i = 0; i < files.included.count; i++) {
+        uint32_t f = files.included.items[i];
+        hash += code_files_get(scope->code, f)->is_markdown ? hash_own_examples(scope, f)
+                                                            : scope->matrix->files.items[f].hash;
+    }
     return hash;
 }
 

@@ -49,7 +49,7 @@ static bool is_plain_attribute(struct arena *arena, struct bytes source, TSNode 
 {
     uint32_t start = ts_node_start_byte(attribute);
     char *rest, *text = arena_copy(arena, source.data + start, ts_node_end_byte(attribute) - start);
-    if (text_starts_with(text, "#[cfg_attr(") && strstr(text, ", doc(") && !strstr(text, "derive"))
+    if (text_starts_with(text, "#[cfg_attr(") && strstr(text, ", doc") && !strstr(text, "derive"))
         return true;
     const char *word = strtok_r(text, WORD_ENDS, &rest);
     if (!text_equal(word, "derive"))
@@ -86,4 +86,44 @@ void rust_examples_add(struct arena *arena, struct rust_examples *examples, cons
     else if (is_fence && text_starts_with(text, examples->fence) &&
              !text[marks + strspn(text + marks, " \t\r\n")])
         examples->fence = NULL;
+}
+
+uint64_t rust_examples_of_document(struct arena *arena, const char *text)
+{
+    struct rust_examples examples = { 0 };
+    struct strings lines = text_split(arena, text, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        rust_examples_add(arena, &examples, arena_printf(arena, "///%s", lines.items[i]));
+    return examples.hash;
+}
+
+static void take_documentation(struct arena *arena, struct bytes source, TSNode node, char *text,
+                               struct rust_documentation *taken)
+{
+    uint32_t start = ts_node_start_byte(node), size = ts_node_end_byte(node) - start;
+    bool is_comment = node_is(node, "line_comment|block_comment");
+    if (is_comment || node_is(node, "attribute_item|inner_attribute_item")) {
+        const char *part = arena_copy(arena, source.data + start, size);
+        if (strstr(part, is_comment ? "\"" : "doc = include_str!") &&
+            rust_is_only_documentation(arena, source, node)) {
+            LIST_PUSH(arena, is_comment ? &taken->comments : &taken->includes, part);
+            memset(text + start, '\n', size);
+        }
+        return;
+    }
+    TSTreeCursor cursor = ts_tree_cursor_new(node);
+    for (bool more = !node_is(node, "block") && ts_tree_cursor_goto_first_child(&cursor); more;
+         more = ts_tree_cursor_goto_next_sibling(&cursor))
+        take_documentation(arena, source, ts_tree_cursor_current_node(&cursor), text, taken);
+    ts_tree_cursor_delete(&cursor);
+}
+
+struct rust_documentation rust_take_documentation(struct arena *arena, char *text)
+{
+    struct bytes source = { arena_strdup(arena, text), strlen(text) };
+    struct rust_documentation taken = { 0 };
+    TSTree *tree = grammar_parse(language_of("a.rs", NULL)->grammar(), source);
+    take_documentation(arena, source, ts_tree_root_node(tree), text, &taken);
+    ts_tree_delete(tree);
+    return taken;
 }

@@ -16,5 +16,16 @@ struct rust_examples {
 };
 
 void rust_examples_add(struct arena *arena, struct rust_examples *examples, const char *comment);
+/* The hash of the code blocks in a Markdown file. */
+uint64_t rust_examples_of_document(struct arena *arena, const char *text);
+
+/* The parts of a file that only rustdoc reads, and that may name other files. */
+struct rust_documentation {
+    struct strings comments;
+    struct strings includes; /* attributes that make a file a part of the documentation */
+};
+
+/* Blanks those parts in the text. */
+struct rust_documentation rust_take_documentation(struct arena *arena, char *text);
 
 #endif

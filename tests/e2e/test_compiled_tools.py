@@ -405,3 +405,29 @@ def test_a_second_run_finds_go_packages_in_the_build_cache(project):
         project.killrate("run", *options)
         compiled.append(log.read_text().count("sum.go"))
     assert compiled[0] and not compiled[1]
+
+
+def test_a_patched_build_renews_the_program_that_another_crate_s_test_starts(project):
+    """The test passes without that program, as it would with one from an earlier build."""
+    need("cargo")
+    manifest = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    project.write(
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["tool", "user"]\nresolver = "2"\n',
+            "tool/Cargo.toml": manifest.format("tool") + "[[bin]]\nname = 'tool'\ntest = false\n",
+            "tool/src/main.rs": "const CODE: i32 = 7;\nfn main() { std::process::exit(CODE) }\n",
+            "tool/tests/empty.rs": "",
+            "user/Cargo.toml": manifest.format("user"),
+            "user/tests/starts.rs": """
+                #[test]
+                fn code() {
+                    let tool = std::env::current_exe().unwrap().with_file_name("../tool");
+                    let code = std::process::Command::new(tool).status().map(|end| end.code());
+                    assert!(code.is_err() || code.unwrap() == Some(7));
+                }
+            """,
+        }
+    )
+    assert set(project.measure("--operators", "number", "--repeats", 2).statuses().values()) == {
+        "caught"
+    }

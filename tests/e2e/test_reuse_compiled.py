@@ -105,6 +105,7 @@ def test_rust_s_prose_costs_nothing_and_a_test_or_example_costs_its_own_cells(pr
     need("cargo")
     first = project.write(CRATE).measure(*QUICK)
     edit(project, "src/add.rs", "Gives the sum.", "Gives the sum\n/// of two `numbers`.")
+    edit(project, "README.md", "Prose.", "More prose,\non two lines.")
     assert_measures(project, lambda _: 0)
     for path, old, new, module in [
         ("src/add.rs", "(2, 0)", "(2, 3)", "add"),

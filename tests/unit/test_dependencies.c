@@ -10,14 +10,14 @@ static const char *const others[] = { "app/slow.py",     "app/b.py",         "da
                                       "app/conftest.py", "other/conftest.py" };
 
 /* The files, conftests and settings apart, that one with this text needs. */
-static const char *needed_by(struct arena *arena, const char *text, bool settings)
+static const char *needed_by(struct arena *arena, const char *path, const char *text, bool settings)
 {
     char root[] = "/tmp/killrate-needs-XXXXXX";
     struct error err;
     assert_non_null(mkdtemp(root));
-    assert_true(file_replace(path_join(arena, root, "app/main.py"), text, strlen(text), &err));
+    assert_true(file_replace(path_join(arena, root, path), text, strlen(text), &err));
     struct matrix *matrix = matrix_new(arena);
-    matrix_add_file(matrix, "app/main.py");
+    matrix_add_file(matrix, path);
     for (size_t i = 0; i < COUNT_OF(others); i++)
         matrix_add_file(matrix, others[i]);
     struct bitset none = bitset_new(arena, matrix->files.count);
@@ -45,12 +45,26 @@ static void test_code_needs_what_it_names(void **state)
         { "os.listdir(\"data\")", "data/en.json data/de.json" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(needed_by(*state, cases[i][0], false), cases[i][1]);
+        assert_string_equal(needed_by(*state, "app/main.py", cases[i][0], false), cases[i][1]);
 }
 
 static void test_code_needs_the_settings_above_it(void **state)
 {
-    assert_string_equal(needed_by(*state, "", true), "pytest.ini app/conftest.py");
+    assert_string_equal(needed_by(*state, "app/main.py", "", true), "pytest.ini app/conftest.py");
+}
+
+static void test_a_rust_file_s_code_needs_only_documentation_that_a_macro_may_read(void **state)
+{
+    static const char *const cases[][2] = {
+        { "#![doc = include_str!(\"../README.md\")]\nfn f() {}", "" },
+        { "#![cfg_attr(x, doc = include_str!(\"../README.md\"))]", "" },
+        { "#[cfg(doctest)]\n#[doc = include_str!(\"../README.md\")]\nmod readme {}", "" },
+        { "/// open(\"data/en.json\")\nfn f() {}", "" },
+        { "#[derive(Parser)]\n#[doc = include_str!(\"../README.md\")]\nstruct S;", "README.md" },
+        { "/// \"x\"\nconst HELP: &str = include_str!(\"../README.md\");", "README.md" },
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(needed_by(*state, "app/main.rs", cases[i][0], false), cases[i][1]);
 }
 
 int main(void)
@@ -58,6 +72,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_code_needs_what_it_names),
         ARENA_TEST(test_code_needs_the_settings_above_it),
+        ARENA_TEST(test_a_rust_file_s_code_needs_only_documentation_that_a_macro_may_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,12 +1,17 @@
 #include "runners/native/doctests.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "runners/native/execution.h"
 #include "runners/native/recording.h"
+
+/* More would make a long argument, so they are chosen by their files. */
+enum { MOST_ITEM_FILTERS = 200 };
 
 const char *doctest_name(struct arena *arena, const char *text)
 {
@@ -21,9 +26,11 @@ static bool parse_name(struct arena *arena, const char *text, struct doctest *do
     const char *name = doctest_name(arena, text);
     if (!name)
         return false;
+    const char *item = strstr(name, " - ") + strlen(" - ");
     *doctest = (struct doctest){
         .name = name,
         .file = arena_copy(arena, name, (size_t)(strstr(name, " - ") - name)),
+        .item = text_trim(arena_copy(arena, item, (size_t)(strstr(item, "(line ") - item))),
         .line = (uint32_t)strtoul(strstr(name, "(line ") + strlen("(line "), NULL, 10),
     };
     return true;
@@ -53,38 +60,24 @@ static const char *env_path(const struct build *build, const char *package)
                         (unsigned long long)hash_text(relative, 0));
 }
 
-/* As rustdoc names it; NULL for a program that is no doctest. */
-static const char *file_of(const struct build *build, uint32_t place)
-{
-    const struct program *program = &build->catalog->programs.items[place];
-    struct doctest doctest;
-    return program->framework == &framework_doctest &&
-                   parse_name(build->arena, build->catalog->cases.items[*program->cases.items].name,
-                              &doctest)
-               ? doctest.file
-               : NULL;
-}
-
-/* The files of the wanted doctests; none on the first build, which wants all. Their earlier
- * programs are removed, or one would stand in for a doctest that does not compile now. */
+/* rustdoc's filters for the wanted doctests; none on the first build, which wants all. Their
+ * earlier programs are removed, or one would stand in for a doctest that does not compile now. */
 static struct strings clear_wanted(const struct build *build, const char *folder)
 {
     struct arena *arena = build->arena;
-    struct strings files = { 0 };
-    if (!build->catalog)
-        return files;
-    for (size_t i = 0; i < build->wanted.count; i++)
-        strings_add(arena, &files, file_of(build, build->wanted.items[i]), NULL);
-    strings_sort(&files);
-    for (uint32_t p = 0; p < build->catalog->programs.count; p++) {
-        const char *file = file_of(build, p), *built = NULL;
-        const char *link = path_name(*build->catalog->programs.items[p].argv.items);
-        if (file && strings_contain(files, file))
-            built = path_real(arena, path_join(arena, folder, link));
-        if (built)
-            unlink(built);
+    struct strings filters = { 0 };
+    for (size_t i = 0; build->catalog && i < build->wanted.count; i++) {
+        const struct program *program = &build->catalog->programs.items[build->wanted.items[i]];
+        struct doctest doctest;
+        if (program->framework != &framework_doctest ||
+            !parse_name(arena, build->catalog->cases.items[*program->cases.items].name, &doctest))
+            continue;
+        bool by_item = *doctest.item && build->wanted.count <= MOST_ITEM_FILTERS;
+        LIST_PUSH(arena, &filters, by_item ? doctest.item : doctest.file);
+        unlink(path_join(arena, folder, path_name(*program->argv.items)));
     }
-    return files;
+    strings_sort(&filters);
+    return filters;
 }
 
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
@@ -92,12 +85,15 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
 {
     struct arena *arena = build->arena;
     const char *folder = path_join(arena, build->tree.build, "doctests"), *output;
-    struct strings files = clear_wanted(build, folder);
+    const char *compiled = path_join(arena, folder, "compiled");
+    struct strings filters = clear_wanted(build, folder);
     struct recorded_starts starts = { 0 };
-    LIST_PUSH(arena, &launch.env,
-              arena_printf(arena, "KILLRATE_DOCTEST_FILES=%s", strings_join(arena, files, " ")));
-    LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_DOCTESTS=%s", folder));
-    bool ok = folder_make(folder, err) && recording_step(build, launch, &output, &starts, err);
+    LIST_PUSH(
+        arena, &launch.env,
+        arena_printf(arena, "KILLRATE_DOCTEST_FILTERS=%s", strings_join(arena, filters, " ")));
+    LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_DOCTESTS=%s", compiled));
+    folder_remove(compiled);
+    bool ok = folder_make(compiled, err) && recording_step(build, launch, &output, &starts, err);
     for (size_t i = 0; ok && i < starts.count; i++)
         ok = recording_save_env(env_path(build, starts.items[i].program), starts.items[i].env, err);
     if (!ok)
@@ -106,19 +102,23 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     struct doctest found;
     for (size_t i = 0; i < lines.count; i++)
         if (text_starts_with(lines.items[i], "test ") &&
-            parse_name(arena, lines.items[i] + strlen("test "), &found) &&
-            (!files.count || strings_contain(files, found.file)))
+            parse_name(arena, lines.items[i] + strlen("test "), &found))
             LIST_PUSH(arena, doctests, found);
     /* A doctest that does not compile is a red test, and no reason to measure nothing. */
     build->failed &= !doctests->count;
     sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
-    for (size_t i = 0, place = 0; i < doctests->count; i++) {
+    struct map places = { 0 };
+    for (size_t i = 0; i < doctests->count; i++) {
         struct doctest *doctest = &doctests->items[i];
-        place = i && text_equal(doctest[-1].file, doctest->file) ? place + 1 : 0;
-        doctest->program = arena_printf(arena, "%s/%016llx-%zu", folder,
-                                        (unsigned long long)hash_text(doctest->file, 0), place);
-        if (!build_link(persisted(arena, folder, *doctest), doctest->program, err))
-            return false;
+        const char *item = arena_printf(arena, "%s - %s", doctest->file, doctest->item);
+        map_put(arena, &places, item, map_get(&places, item) + 1);
+        doctest->program =
+            arena_printf(arena, "%s/%016llx-%u", folder, (unsigned long long)hash_text(item, 0),
+                         map_get(&places, item));
+        const char *program = persisted(arena, compiled, *doctest);
+        unlink(doctest->program);
+        if (link(program, doctest->program) != 0 && errno != ENOENT)
+            return FAIL_SYSTEM(err, "cannot make '%s'", doctest->program);
     }
     return true;
 }
@@ -143,10 +143,13 @@ void doctest_add(const struct build *build, struct catalog *catalog, struct doct
     const char *fence = fence_of(scratch, path, doctest.line);
     bool runs = !strstr(fence, "no_run") && !strstr(fence, "compile_fail") &&
                 (!strstr(fence, "ignore") || file_exists(doctest.program));
+    /* It could start one of the project's programs, or load one of its libraries. */
+    bool needs_more = program_file_holds(doctest.program, "execvp") ||
+                      program_file_holds(doctest.program, "dlopen");
     struct program program = { .framework = &framework_doctest,
                                .env_file = env_path(build, package),
                                .folder = package,
-                               .target = DOCTESTS_TARGET,
+                               .target = needs_more ? NULL : DOCTESTS_FLAG,
                                .whole = true,
                                .unordered = true,
                                .inverted = strstr(fence, "should_panic") != NULL };

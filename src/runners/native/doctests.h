@@ -1,15 +1,16 @@
 /* doctests.h: Rust's doctests as programs of their own. rustdoc names each by its line, which the
- * switch and mutants move, so a program is known by its file and its place among that file's. */
+ * switch and mutants move, so a program is known by its item and its place among that item's. */
 #ifndef KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
 #define KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
 
 #include "runners/native/toolchain.h"
 
-#define DOCTESTS_TARGET "doctests"
+#define DOCTESTS_FLAG "--doc"
 
 struct doctest {
     const char *name; /* "src/lib.rs - f (line 1)" */
     const char *file; /* from the workspace's root */
+    const char *item; /* "f"; empty for a file's own documentation */
     uint32_t line;
     const char *program; /* the same path in every build folder */
 };

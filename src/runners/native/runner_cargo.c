@@ -17,15 +17,19 @@
 #define TARGET_FLAGS "--lib|--bin|--bins|--test|--tests|--example|--examples|--all-targets"
 
 struct target {
-    const char *name, *built; /* its root file, and the program as cargo names it */
-    const char *link;         /* to that, the same in every build */
-    bool is_integration;      /* it is in tests/, or a [[test]] */
+    const char *name, *built;    /* its root file, and the program as cargo names it */
+    const char *link;            /* to that, the same in every build */
+    bool is_integration;         /* it is in tests/, or a [[test]] */
+    const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
     const struct recorded_start *start;
 };
 
 struct notes {
     LIST_OF(struct target) targets;
     struct strings libraries; /* the manifests of the packages that may have doctests */
+    /* For each program or shared library that a test could start or load: the manifest of a binary,
+     * which cargo builds along with that package's integration tests, and otherwise "". */
+    struct strings products;
     struct recorded_starts starts;
     struct doctests doctests;
     bool has_dependencies, compiled_dependencies;
@@ -33,11 +37,12 @@ struct notes {
 };
 
 /* Our flags come first, since the user's may end with some for the programs. */
-static struct launch cargo_test(const struct build *build, const char *flag)
+static struct launch cargo_test(const struct build *build, struct strings flags)
 {
     struct arena *arena = build->arena;
     struct launch launch = build_launch(build, "cargo", "test", "--color=never", NULL);
-    strings_add(arena, &launch.argv, flag,
+    strings_extend(arena, &launch.argv, flags);
+    strings_add(arena, &launch.argv,
                 build_has_argument(build, "--no-fail-fast") ? NULL : "--no-fail-fast", NULL);
     strings_extend(arena, &launch.argv, build->arguments);
     LIST_PUSH(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter));
@@ -101,14 +106,25 @@ static void read_artifact(struct build *build, const json_t *artifact)
     notes->spared_own |= is_fresh;
     if (json_is_true(json_object_get(target, "doctest")))
         LIST_PUSH(arena, &notes->libraries, manifest);
-    if (!program || !json_is_true(json_object_get(json_object_get(artifact, "profile"), "test")))
+    const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
+    const json_t *types = json_object_get(target, "crate_types");
+    bool is_test = json_is_true(json_object_get(json_object_get(artifact, "profile"), "test"));
+    bool is_product = program != NULL;
+    for (size_t i = 0; i < json_array_size(types); i++)
+        is_product |= text_equal(json_string_value(json_array_get(types, i)), "cdylib");
+    if (is_product && !is_test)
+        LIST_PUSH(arena, &notes->products, text_equal(kind, "bin") ? manifest : "");
+    if (!program || !is_test || !kind)
         return;
+    const char *flag = text_in_list("bin|test|example|bench", '|', kind)
+                           ? arena_printf(arena, "--%s=%s", kind, copy_at(arena, target, "name"))
+                           : "--lib";
     const char *name = path_relative(arena, build->tree.root, path_normalize(arena, source));
     const char *link = arena_printf(arena, "%s/%016llx", build->tree.build,
                                     (unsigned long long)hash_text(name, 0));
-    const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
-    LIST_PUSH(arena, &notes->targets,
-              (struct target){ name, program, link, text_equal(kind, "test"), NULL });
+    LIST_PUSH(
+        arena, &notes->targets,
+        (struct target){ name, program, link, text_equal(kind, "test"), flag, manifest, NULL });
 }
 
 /* Makes the recorder cargo's runner for every platform that Rust has a library for. A variable
@@ -166,18 +182,36 @@ static bool wants_doctests(const struct build *build)
 {
     const struct notes *notes = build->notes;
     for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
-        if (text_equal(build->catalog->programs.items[build->wanted.items[i]].target,
-                       DOCTESTS_TARGET))
+        if (build->catalog->programs.items[build->wanted.items[i]].framework == &framework_doctest)
             return true;
     return !build->catalog && notes->libraries.count && !build_has_argument(build, TARGET_FLAGS);
 }
 
-static bool build_targets(struct build *build, struct error *err)
+/* The flags that build just the wanted programs; none where all must be built. */
+static struct strings narrowing_flags(const struct build *build)
+{
+    struct strings flags = { 0 };
+    bool narrows = build->catalog && build->tree.kind == TREE_PLAIN &&
+                   !build_has_argument(build, TARGET_FLAGS "|--bench|--benches|--doc");
+    for (size_t i = 0; narrows && i < build->wanted.count; i++) {
+        const char *flag = build->catalog->programs.items[build->wanted.items[i]].target;
+        narrows = flag != NULL;
+        if (narrows && !text_equal(flag, DOCTESTS_FLAG))
+            LIST_PUSH(build->arena, &flags, flag);
+    }
+    strings_sort(&flags);
+    /* It goes with no other, and builds only what doctests are linked to. */
+    if (!flags.count)
+        LIST_PUSH(build->arena, &flags, DOCTESTS_FLAG);
+    return narrows ? flags : (struct strings){ 0 };
+}
+
+static bool build_targets(struct build *build, struct strings flags, struct error *err)
 {
     struct arena *arena = build->arena;
     struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
-    struct launch launch =
-        cargo_test(build, "--message-format=json-render-diagnostics,json-diagnostic-short");
+    LIST_PUSH(arena, &flags, "--message-format=json-render-diagnostics,json-diagnostic-short");
+    struct launch launch = cargo_test(build, flags);
     const char *output;
     if (!add_recorder(build, &launch, err) ||
         !recording_step(build, launch, &output, &notes->starts, err))
@@ -192,19 +226,21 @@ static bool build_targets(struct build *build, struct error *err)
 }
 
 /* Only dependencies may come from another build, and such a build must not be why the clean one
- * fails. */
+ * fails. Nor may a flag, which can bring in a target of another package that was never built. */
 static bool build_on_dependencies(struct build *build, struct error *err)
 {
     bool took = cargo_dependencies_take(build);
-    if (!build_targets(build, err))
+    struct strings flags = narrowing_flags(build);
+    if (!build_targets(build, flags, err))
         return false;
     const struct notes *notes = build->notes;
-    if (!took || !(notes->spared_own || (build->failed && !build->catalog)))
+    if (took && (notes->spared_own || (build->failed && !build->catalog)))
+        folder_remove(cargo_target_folder(build));
+    else if (!build->failed || !flags.count)
         return true;
-    folder_remove(cargo_target_folder(build));
     build->failed = false;
     build->log = NULL;
-    return build_targets(build, err);
+    return build_targets(build, (struct strings){ 0 }, err);
 }
 
 static bool build_tree(struct build *build, struct error *err)
@@ -217,8 +253,9 @@ static bool build_tree(struct build *build, struct error *err)
         ok = cargo_dependencies_offer(build, notes->compiled_dependencies, err);
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = keep_target(build, &notes->targets.items[i], err);
+    struct strings flags = text_split(build->arena, DOCTESTS_FLAG, ' ');
     return ok && (!wants_doctests(build) ||
-                  doctests_build(build, cargo_test(build, "--doc"), &notes->doctests, err));
+                  doctests_build(build, cargo_test(build, flags), &notes->doctests, err));
 }
 
 /* The innermost package that holds the file. */
@@ -268,11 +305,22 @@ static struct strings choosing_arguments(struct arena *arena, struct strings giv
     return kept;
 }
 
+/* Whether building just that target leaves no product as it was on other code. */
+static bool renews_products(const struct notes *notes, struct target target)
+{
+    for (size_t i = 0; i < notes->products.count; i++)
+        if (!target.is_integration || !text_equal(notes->products.items[i], target.manifest))
+            return false;
+    return true;
+}
+
 static bool add_target(struct build *build, struct catalog *catalog, struct target target,
                        struct error *err)
 {
     struct program program = { .folder = target.start->folder,
-                               .env_file = env_path(build, target.link) };
+                               .env_file = env_path(build, target.link),
+                               .target =
+                                   renews_products(build->notes, target) ? target.flag : NULL };
     struct strings given = target.start->arguments;
     program.whole = !program_file_holds(target.link, framework_libtest.mark); /* harness = false */
     LIST_PUSH(build->arena, &program.argv, target.link);
