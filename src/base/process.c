@@ -81,6 +81,10 @@ static bool connect_plan(struct process *process, struct keeper_plan *plan)
             plan->fds[fd] = fcntl(fd, F_DUPFD_CLOEXEC, PROCESS_FIRST_FD);
             continue;
         }
+        if (launch->joins_stderr && fd == STDERR_FILENO) {
+            plan->fds[fd] = fcntl(plan->fds[STDOUT_FILENO], F_DUPFD_CLOEXEC, PROCESS_FIRST_FD);
+            continue;
+        }
         if (pipe2(pair, O_CLOEXEC) != 0)
             return false;
         fcntl(pair[0], F_SETFL, O_NONBLOCK);

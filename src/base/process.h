@@ -19,6 +19,7 @@ struct launch {
     double timeout_ms;   /* for process_run; 0 for none */
     const char *input;   /* a file for stdin; NULL for /dev/null */
     bool foreground;     /* it gets our terminal, stdin, stderr and, without `on_stdout`, stdout */
+    bool joins_stderr;   /* to stdout */
     bool keep_stdout;    /* gather all of stdout in the result, up to 1 GiB */
     /* Takes stdout as it comes. Returning false stops the process. */
     bool (*on_stdout)(void *context, const char *bytes, size_t size);

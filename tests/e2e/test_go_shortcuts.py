@@ -36,12 +36,19 @@ def test_deep_recursion_is_no_crash_and_endless_recursion_is_no_hang(project):
     """
     tests = """package p
         import "testing"
-        func TestDeep(t *testing.T) { Depth(100000) }
+        func TestDeep(t *testing.T) {
+            for i := 0; i < 500; i++ {
+                t.Run("lengthens a crash's report", func(t *testing.T) { t.Parallel() })
+            }
+            Depth(100000)
+        }
         func TestShallow(t *testing.T) { Depth(3) }
         func TestScaled(t *testing.T) { Scaled(400) }
     """
     install(project, code, tests)
-    cells = by_edit(project.measure("--operators", "binary", "--repeats", 2, "--jobs", 1))
+    run = project.killrate("run", "--operators", "binary", "--repeats", 2, "--audit", 0)
+    assert "failed in only some clean runs" not in run.stderr
+    cells = by_edit(project.export())
     assert cells[9, "+"] == dict.fromkeys(["TestDeep", "TestShallow", "TestScaled"], "crash")
     assert cells[9, "-"] == {}
     assert cells[11, "*"] == {}

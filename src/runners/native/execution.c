@@ -66,6 +66,7 @@ bool execution_run(struct execution *execution, struct error *err)
 {
     struct launch launch = execution->launch;
     launch.on_stdout = take_output;
+    launch.joins_stderr = execution->program->framework->joins_stderr;
     launch.context = &execution->transcript;
     struct watchdog watchdog = { .limit = execution->limit,
                                  .meters = execution->memory && !execution->limit_each,

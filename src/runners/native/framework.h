@@ -41,6 +41,7 @@ struct framework {
     /* For a program that is one test: its outcome once it has exited with `code`. May be NULL. */
     enum outcome (*judge)(const struct transcript *transcript, const char *name, int code);
     bool loads;           /* project code may run before its tests do */
+    bool joins_stderr;    /* to stdout, since the cause of a crash heads a long text there */
     bool has_large_stack; /* see short_stack.h */
     void (*read_listing)(struct arena *arena, struct strings lines, struct strings *names);
     /* Adds the arguments that run just these tests, which may be none. */

@@ -77,7 +77,7 @@ static void read_stderr_line(struct transcript *transcript, const char *line)
 }
 
 #define GO                                                                                         \
-    .listing = "-test.list=.", .loads = true, .has_large_stack = true,                             \
+    .listing = "-test.list=.", .loads = true, .joins_stderr = true, .has_large_stack = true,       \
     .read_listing = read_listing, .select = select_tests, .read_line = read_line,                  \
     .read_stderr_line = read_stderr_line
 
