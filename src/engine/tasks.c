@@ -47,6 +47,7 @@ bool engine_discover(struct engine *engine, bool trace, struct bytes *events, do
     if (!ok)
         return false;
     engine->clean = clean_new(engine->matrix, engine->suite.can, engine->suite.switched, *events);
+    reach_set_unlinked(engine->clean->reach, engine->suite.unlinked);
     if (engine->matrix->tests.count)
         return true;
     error_set(err, ERROR_INPUT, "%s found no tests in '%s'", engine->runner->name,

@@ -39,6 +39,7 @@ struct reach {
     struct arena *arena, *described;
     struct abilities can;
     struct bitset switched;
+    const struct ids *unlinked;
     LIST_OF(struct trace_owner) owners;
     struct map groups, constants;
     uint32_t every_loading, rough_loading;
@@ -100,6 +101,11 @@ struct reach *reach_new(struct matrix *matrix, struct abilities can, struct bits
             map_put(arena, &reach->constants, constant, (uint32_t)reach->constants.count);
     }
     return reach;
+}
+
+void reach_set_unlinked(struct reach *reach, const struct ids *unlinked)
+{
+    reach->unlinked = unlinked;
 }
 
 static uint32_t line_index(struct reach *reach, uint32_t file, uint32_t number)
@@ -391,17 +397,44 @@ static struct bitset readers_of(struct arena *arena, const struct reach *reach, 
     return owners;
 }
 
+/* Whether the test's program holds none of the mutant's files. One that has run code from outside
+ * its program may start any other. */
+static bool is_unlinked(const struct reach *reach, const struct mutant *mutant, uint32_t t)
+{
+    const char *path = reach->unlinked ? reach->matrix->tests.items[t].file : NULL;
+    uint32_t file = path ? map_get(&reach->matrix->file_paths, path) : NOT_FOUND;
+    if (file == NOT_FOUND || reach->tests[t].quality != TRACE_EXACT)
+        return false;
+    for (size_t i = 0; i < mutant->edits.count; i++)
+        if (!ids_contain(reach->unlinked[file], mutant->edits.items[i].file))
+            return false;
+    const uint32_t owners[] = { t, reach->every_loading, reach->tests[t].group };
+    bool looks_outside = false;
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        const struct trace_owner *owner = &reach->owners.items[owners[i]];
+        looks_outside |= owner->anything;
+        for (size_t k = 0; k < owner->touched[TOUCHED_LOADED].count; k++)
+            looks_outside |=
+                ids_contain(reach->unlinked[file], owner->touched[TOUCHED_LOADED].items[k]);
+    }
+    return !looks_outside;
+}
+
 struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant, struct ids tests)
 {
     update_index(reach);
     struct bitset owners = bitset_new(arena, reach->owners.count);
-    if (!add_affected(reach, mutant, owners))
-        return tests;
     const struct mutant *changed = &reach->matrix->mutants.items[mutant];
+    struct ids affected = { 0 };
+    if (!add_affected(reach, mutant, owners)) {
+        for (size_t i = 0; i < tests.count; i++)
+            if (!is_unlinked(reach, changed, tests.items[i]))
+                LIST_PUSH(arena, &affected, tests.items[i]);
+        return affected;
+    }
     bool by_readers = constant_of(changed) && reach->can.trace_lines &&
                       reach->files[changed->edits.items->file].is_code;
     struct bitset readers = by_readers ? readers_of(arena, reach, mutant) : owners;
-    struct ids affected = { 0 };
     for (size_t i = 0; i < tests.count; i++)
         if (holds_test(reach, owners, tests.items[i]) && holds_test(reach, readers, tests.items[i]))
             LIST_PUSH(arena, &affected, tests.items[i]);

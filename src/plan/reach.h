@@ -26,6 +26,8 @@ struct reach;
  * `switched` the mutants whose sites are traced. */
 struct reach *reach_new(struct matrix *matrix, struct abilities can, struct bitset switched,
                         struct bitset test_code);
+/* Gives, for each file that holds tests, the code files that are no part of their program. */
+void reach_set_unlinked(struct reach *reach, const struct ids *unlinked);
 /* Takes an event of a traced job, and ignores others. */
 void reach_add(struct reach *reach, const struct event *event, enum trace_quality quality);
 /* The test's trace of that quality is whole. */

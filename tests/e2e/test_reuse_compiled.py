@@ -61,6 +61,71 @@ def test_a_go_test_that_can_start_a_program_needs_all_code(project):
     assert_measures(project, in_folders("tool", "apart"))
 
 
+def test_a_go_constant_meets_only_the_tests_that_can_see_its_package(project, tmp_path):
+    need("go")
+    files = {
+        **go_package("base", "n + Step"),
+        **go_package("user", "n + base.Step", 'import "x/base"\n'),
+        "reads/text_test.go": """package reads
+            import ("bytes"; "os"; "testing")
+            func TestText(t *testing.T) {
+                if text, _ := os.ReadFile("../base/code.go"); !bytes.Contains(text, []byte("2 - 1")) {
+                    t.Fail()
+                }
+            }
+        """,
+        "apart/note_test.go": f"""package apart
+            import ("bytes"; "os"; "testing")
+            func TestNote(t *testing.T) {{
+                text, _ := os.ReadFile("../base/code." + "go")
+                os.WriteFile("{tmp_path}/" + map[bool]string{{true: "mutant", false: "clean"}}[
+                    bytes.Contains(text, []byte("2 + 1"))], nil, 0o600)
+            }}
+        """,
+    }
+    files["base/code.go"] = files["base/code.go"].replace("Step = 1", "Step = 2 - 1")
+    for name in ("base", "user"):
+        files[f"{name}/code_test.go"] = files[f"{name}/code_test.go"].replace("< 3", "!= 3")
+    project.write({"go.mod": "module x\n\ngo 1.20\n", **files})
+    constant, _ = (
+        project.measure(*QUICK, "--operators", "binary", "--source", "base").catches().values()
+    )
+    assert constant == ["x/base::TestNext", "x/reads::TestText", "x/user::TestNext"]
+    assert (tmp_path / "clean").exists() and not (tmp_path / "mutant").exists()
+
+
+def rust_package(name, body, dependency=""):
+    return {
+        f"{name}/Cargo.toml": f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n'
+        f"[dependencies]\n{dependency}",
+        f"{name}/src/lib.rs": f"pub const STEP: i32 = 1;\npub fn next(n: i32) -> i32 {{\n    {body}\n}}\n"
+        "#[test]\nfn grows() { assert!(next(2) > 2); }\n",
+    }
+
+
+def test_a_rust_test_needs_only_the_packages_that_it_depends_on(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[workspace]\nmembers = ["base", "user", "apart"]\nresolver = "2"\n',
+            ".killrate/config.yaml": "operators: binary\n",
+            **rust_package("base", "n + STEP"),
+            **rust_package("user", "n + base::STEP", 'base = { path = "../base" }\n'),
+            **rust_package("apart", "n + STEP"),
+        }
+    )
+    project.measure(*QUICK)
+    edit(project, "base/src/lib.rs", "= 1;", "= 2;")
+    assert_measures(project, in_folders("base", "user"))
+
+    edit(
+        project, "apart/src/lib.rs", "#[test]", '#[path = "../../base/src/lib.rs"] mod b;\n#[test]'
+    )
+    project.measure(*QUICK)
+    edit(project, "base/src/lib.rs", "= 2;", "= 3;")
+    assert_measures(project, in_folders("base", "user", "apart"))
+
+
 CRATE = {
     "Cargo.toml": '[package]\nname = "x"\nversion = "0.1.0"\nedition = "2021"\n',
     ".killrate/config.yaml": "operators: binary\n",

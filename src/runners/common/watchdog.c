@@ -48,8 +48,8 @@ static bool is_overdue(struct watchdog *watchdog, const struct process *process)
     pid_t pid = watchdog->pid;
     if (pid <= 0)
         return is_past_wall(watchdog, process, now_ms);
-    if ((watchdog->meters && cpu_ms_of(pid) > limit.cpu_ms) ||
-        (spent_ms > limit.cpu_ms && process_is_deadlocked(pid)))
+    watchdog->used_ms = watchdog->meters ? cpu_ms_of(pid) : 0;
+    if (watchdog->used_ms > limit.cpu_ms || (spent_ms > limit.cpu_ms && process_is_deadlocked(pid)))
         return true;
     return is_past_wall(watchdog, process, now_ms) &&
            (spent_ms > MOST_IF_RUNNABLE * limit.wall_ms || !process_is_runnable(pid));

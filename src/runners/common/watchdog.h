@@ -19,6 +19,7 @@ struct watchdog {
 
     /* Set by watchdog_restart, and as time passes. */
     double since_ms;
+    double used_ms;               /* the CPU time of a metered process, as last read */
     double sampled_ms, queued_ms; /* when the time in the queue was first read, and what it was */
 };
 

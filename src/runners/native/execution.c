@@ -46,10 +46,12 @@ void execution_follow(struct execution *execution, struct watchdog *watchdog)
 {
     if (execution->limit_each && execution->transcript.events != execution->seen_events) {
         execution->seen_events = execution->transcript.events;
+        execution->earlier_cpu_ms = watchdog->used_ms;
         watchdog_restart(watchdog, execution->limit);
     }
-    if (execution->most_cpu_ms)
-        watchdog->limit.cpu_ms = fmin(watchdog->limit.cpu_ms, execution->most_cpu_ms);
+    watchdog->limit.cpu_ms =
+        execution->earlier_cpu_ms +
+        fmin(execution->limit.cpu_ms, execution->most_cpu_ms ? execution->most_cpu_ms : INFINITY);
     if (execution->most_visits && execution_visits(execution) > execution->most_visits)
         watchdog->limit.cpu_ms = 0;
 }

@@ -19,7 +19,8 @@ struct execution {
     double most_cpu_ms;
     /* Filled in. */
     struct transcript transcript;
-    size_t seen_events; /* of that, when the limit last started */
+    size_t seen_events;    /* of that, when the limit last started */
+    double earlier_cpu_ms; /* what the process had used by then */
     struct process_result result;
 };
 

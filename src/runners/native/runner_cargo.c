@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "runners/native/cargo_dependencies.h"
+#include "runners/native/cargo_linked.h"
 #include "runners/native/doctests.h"
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
@@ -374,7 +375,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
     for (size_t p = 0; ok && p < catalog->programs.count; p++)
         catalog->programs.items[p].unlinked =
             find_unlinked(build, p < notes->targets.count ? notes->targets.items[p].built : NULL);
-    return ok;
+    return ok && cargo_add_unlinked(build, catalog, err);
 }
 
 static const struct toolchain toolchain = {

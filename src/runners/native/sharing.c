@@ -37,7 +37,7 @@ static struct ids next_batch(const struct run *run, uint32_t *next, size_t most)
     return batch;
 }
 
-/* The clock and the visits start anew with each test, but the process's CPU time does not. */
+/* They start anew with each test. */
 static void add_limits(const struct run *run, struct ids batch, struct execution *execution)
 {
     bool limits_work = true;
@@ -46,9 +46,9 @@ static void add_limits(const struct run *run, struct ids batch, struct execution
         struct execution one = { 0 };
         run_limit_work(run, case_at(run, batch.items[i]), &one);
         limits_work &= one.most_visits > 0;
-        execution->limit.cpu_ms += limit.cpu_ms;
+        execution->limit.cpu_ms = fmax(execution->limit.cpu_ms, limit.cpu_ms);
         execution->limit.wall_ms = fmax(execution->limit.wall_ms, limit.wall_ms);
-        execution->most_cpu_ms = limits_work ? execution->most_cpu_ms + one.most_cpu_ms : 0;
+        execution->most_cpu_ms = limits_work ? fmax(execution->most_cpu_ms, one.most_cpu_ms) : 0;
         if (!limits_work || one.most_visits > execution->most_visits)
             execution->most_visits = limits_work ? one.most_visits : 0;
     }
