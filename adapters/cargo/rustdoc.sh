@@ -12,9 +12,24 @@ case " $* " in
 *" --test-args "*) ;;
 *) set -- "$@" --test-args "${KILLRATE_DOCTEST_FILTERS:-}" ;;
 esac
-if rustdoc -Zunstable-options --verbose --help | grep -q -e '--merge-doctests'; then
-    set -- "$@" --merge-doctests=no
-fi
+help=$(rustdoc -Zunstable-options --verbose --help)
+case $help in
+*--merge-doctests*) set -- "$@" --merge-doctests=no ;;
+esac
+# In place of each program it starts `true`, so its report shows which ones run, and which must fail.
+case $help in
+*--test-runtool*) tool=--test-runtool ;;
+*) tool=--runtool ;;
+esac
+arguments=("$tool" true)
+while [ $# -gt 0 ]; do
+    case $1 in
+    "$tool" | "$tool-arg") shift ;;
+    *) arguments+=("$1") ;;
+    esac
+    shift
+done
+set -- "${arguments[@]}"
 case " $* " in
 *" --cap-lints"*) ;;
 *) set -- "$@" --cap-lints allow ;;
@@ -24,4 +39,4 @@ if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
         -L "$KILLRATE_SWITCH_CRATE"
 fi
 # Stripping spares each doctest the linking of the standard library's debug information.
-exec rustdoc "$@" -Cstrip=debuginfo -Zunstable-options --no-run --persist-doctests "$KILLRATE_DOCTESTS"
+exec rustdoc "$@" -Cstrip=debuginfo -Zunstable-options --persist-doctests "$KILLRATE_DOCTESTS"

@@ -127,6 +127,7 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
         add_worker(engine, err) &&
         (!runner->prepare || runner->prepare(&engine->suite, engine->workers, &prepared, err));
     engine->prepare_ms = clock_ms() - began_ms;
+    engine->build_ms = prepared.build_ms;
     bitset_add_all(engine->suite.switched, prepared.switched);
     for (size_t m = 0; prepared.rejections && m < matrix->mutants.count; m++)
         if (prepared.rejections[m])

@@ -20,6 +20,7 @@ struct engine {
     uint32_t seed, repeats;
     double timeout_ms;     /* for each test; 0 to derive it */
     double prepare_ms;     /* what the copy and the runner's builds took */
+    double build_ms;       /* as in struct prepared */
     double planned_cpu_ms; /* process_all_cpu_ms when its plan was made; 0 if that needs none */
 
     struct clean *clean; /* after the first run of the suite */

@@ -92,12 +92,13 @@ static bool is_owed(const struct plan *plan, bool last)
     double audit_ms = plan->spent_ms[PURPOSE_AUDIT];
     bool within_share = audit_ms < share * (plan_spent_ms(plan) - audit_ms);
     if (!cells || plan->goal.reference || !plan->has_results ||
-        plan->costs.fresh_ms > plan_left_ms(plan) / 2)
+        plan->costs.fresh_ms + plan->goal.build_ms > plan_left_ms(plan) / 2)
         return false;
     /* The first few cells of a run are no fair sample, and a number that is given is best drawn
      * from the whole matrix. */
     if (!last)
-        return within_share && (cells < 0 || plan->goal.quick || plan->goal.limit_ms) &&
+        return within_share && plan->goal.build_ms <= share * plan_spent_ms(plan) &&
+               (cells < 0 || plan->goal.quick || plan->goal.limit_ms) &&
                (cells < 0 || plan->audit.turn < cells) &&
                plan->spent_ms[PURPOSE_VERDICT] + plan->spent_ms[PURPOSE_ROW] >
                    2 * audit_ms + 2 * plan->clean->startup_ms;

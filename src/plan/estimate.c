@@ -42,6 +42,7 @@ void estimate_begin(struct plan *plan)
         setup_ms += plan->matrix->fixtures.items[f].cost_ms / (double)plan->matrix->fixtures.count;
     if (plan->can.keeps_files)
         plan->costs = (struct costs){ .task_ms = 2, .cell_ms = 0.5, .load_ms = 10 + setup_ms / 10 };
+    plan->costs.load_ms += plan->goal.build_ms;
     plan->costs.fresh_ms = startup_ms + setup_ms;
     plan->costs.file_load_ms = plan->costs.load_ms / 2;
     double least_ms = plan->can.shortcuts ? MOST_RUNNER_MS : 0;
@@ -191,7 +192,8 @@ double estimate_task_ms(const struct plan *plan, const struct task *task)
         return traced * (ms + count * plan->costs.task_ms +
                          (double)count_files(plan, task->tests) * load_ms);
     if (task->kind == TASK_LONE || task->isolation == ISOLATION_FRESH)
-        return ms + plan->costs.fresh_ms * (plan->can.isolate ? count : 1);
+        return ms + plan->costs.fresh_ms * (plan->can.isolate ? count : 1) +
+               (task_is_on_mutant(task) ? plan->goal.build_ms : 0);
     if (task->kind == TASK_CONTROL_RUN)
         return traced * (ms + plan->costs.task_ms);
     return ms + plan->costs.task_ms + (task->loads ? loads_of(plan, task->tests) * load_ms : 0);

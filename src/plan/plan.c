@@ -10,6 +10,8 @@
 #define MOST_WAITED_SHARE 0.15
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
+/* Nor would they repay builds that take far longer, so the tasks get this share of that time. */
+#define PREPARE_SHARE 0.25
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
  * run one by one cost more than in their rows. One with a limit does so for at least as long as
  * --quick would. */
@@ -34,7 +36,8 @@ double plan_left_ms(const struct plan *plan)
 
 static double quick_budget_ms(const struct plan *plan, double suite_ms)
 {
-    return fmax(LEAST_BUDGET_MS,
+    double least_ms = fmax(LEAST_BUDGET_MS, PREPARE_SHARE * plan->goal.prepare_ms);
+    return fmax(least_ms + fmin(plan->goal.spent_ms, plan->goal.prepare_ms),
                 TASKS_SHARE * QUICK_SUITE_TIMES * fmax(suite_ms, plan->goal.own_command_ms));
 }
 

@@ -20,12 +20,14 @@ struct admission_goal {
 };
 
 struct plan_goal {
-    bool quick;       /* stop once each test has a verdict and a rough rate, or at the budget */
-    bool reference;   /* every test meets every mutant, in a fresh process */
-    bool clean_first; /* make all clean runs before any cell, so that stored cells are found */
-    bool only_traces; /* stop once every test has its exact trace */
-    double limit_ms;  /* when the caller will stop the run, by the clock; 0 for never */
-    double spent_ms;  /* so far, beside the first run of the suite */
+    bool quick;        /* stop once each test has a verdict and a rough rate, or at the budget */
+    bool reference;    /* every test meets every mutant, in a fresh process */
+    bool clean_first;  /* make all clean runs before any cell, so that stored cells are found */
+    bool only_traces;  /* stop once every test has its exact trace */
+    double limit_ms;   /* when the caller will stop the run, by the clock; 0 for never */
+    double spent_ms;   /* so far, beside the first run of the suite */
+    double prepare_ms; /* what the builds took, whether or not that counts as spent */
+    double build_ms;   /* what a mutant on disk is expected to need for its own */
     /* The first run's CPU over its time by the clock; 0 if the budget goes by the clock alone. */
     double cpu_share;
     double own_command_ms; /* stands for a run of the suite in the budget, if it is more */

@@ -152,6 +152,8 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
                               .only_traces = request->only_traces,
                               .limit_ms = limit_ms,
                               .spent_ms = check.wall_ms + clock_thread_cpu_ms(),
+                              .prepare_ms = engine->prepare_ms,
+                              .build_ms = engine->build_ms,
                               .audit_cells = run_audit_cells(request->settings),
                               .repeats = engine->repeats,
                               .jobs = (uint32_t)engine->jobs,

@@ -118,6 +118,7 @@ enum outcome outcome_merge(enum outcome first, enum outcome second);
  */
 struct prepared {
     struct ids switched;     /* those that need not be on disk */
+    double build_ms;         /* about what a worker's first build for one on disk takes */
     const char **rejections; /* NULL, or for each mutant: why it cannot be measured, or NULL */
 };
 

@@ -122,8 +122,27 @@ static bool go_redeclares(struct bytes source, TSNode statements)
     return false;
 }
 
+static bool go_is_boolean(TSNode value)
+{
+    return node_is(value, "true|false") ||
+           node_is(node_field(value, "operator"), "!|==|!=|<|<=|>|>=|&&") ||
+           (node_is(value, "binary_expression") &&
+            text_equal(ts_node_type(node_field(value, "operator")), "||"));
+}
+
+/* A choice between values has to name their type. That is known for some in a short declaration,
+ * where a copy of the statement would need one of the whole block. */
+static bool go_refuses_value(TSNode value)
+{
+    TSNode number = node_is(value, "unary_expression") ? node_field(value, "operand") : value;
+    return !node_fills(ts_node_parent(value), "short_var_declaration.right") ||
+           !(go_is_boolean(value) || node_is(number, "int_literal"));
+}
+
 static bool go_refuses(struct bytes source, TSNode node, enum form form)
 {
+    if (form != FORM_STATEMENTS && node_is(ts_node_parent(node), "expression_list"))
+        return go_refuses_value(node);
     if (node_is(node, "function_declaration|method_declaration|func_literal"))
         return false;
     if (form == FORM_CONDITION)
@@ -131,6 +150,12 @@ static bool go_refuses(struct bytes source, TSNode node, enum form form)
     return node_holds(node, "labeled_statement", "func_literal") ||
            node_holds(node, "fallthrough_statement", "expression_switch_statement") ||
            (node_is(node, "statement_list") && go_redeclares(source, node));
+}
+
+static bool rust_is_inner_attribute(struct bytes source, TSNode statement)
+{
+    (void)source;
+    return node_is(statement, "inner_attribute_item");
 }
 
 static bool rust_refuses(struct bytes source, TSNode node, enum form form)
@@ -174,9 +199,13 @@ static const struct dialect dialects[] = {
       .footer = GO_FOOTER,
       .list_state = go_list_state,
       .prefix = "killrate_.Switch_",
-      .choices = { "($T && ($A) || !$U && ($B))", NULL, "if $T {$A } else {$B };" },
+      .choices = { "($T && ($A) || !$U && ($B))",
+                   "func() int { if $T { return ($A) }; return ($B) }()",
+                   "if $T {$A } else {$B };" },
       .functions = "function_declaration|method_declaration|func_literal",
       .conditions = "if_statement.condition|for_clause.condition|for_statement.",
+      .values = "expression_list.",
+      .is_boolean = go_is_boolean,
       .statements = "expression_statement|assignment_statement|inc_statement|dec_statement|"
                     "return_statement|if_statement|for_statement|expression_switch_statement|"
                     "type_switch_statement|select_statement|go_statement|defer_statement|"
@@ -195,6 +224,7 @@ static const struct dialect dialects[] = {
       .values = "let_declaration.value|match_arm.value|closure_expression.body",
       .holders = "block",
       .blocks = "block",
+      .stays_first = rust_is_inner_attribute,
       .refuses = rust_refuses },
     { .language = "java", JAVA_DIALECT },
     { .language = "javascript", .header = "", ECMASCRIPT_DIALECT },

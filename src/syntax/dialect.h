@@ -22,11 +22,13 @@ struct dialect {
     const char *choices[FORM_COUNT];
     const char *functions;
     const char *conditions, *values; /* slots */
-    const char *braced;              /* those of `values` that need braces around a choice */
-    const char *braces[2];           /* what stands for those braces, if not "{" and "}" */
-    const char *statements;          /* node types that declare nothing; NULL for any not refused */
-    const char *holders;             /* what a statement's parent must be; NULL for anything */
-    const char *blocks;              /* node types whose content can be copied as a whole */
+    /* Whether such a value gets the choice of a condition; may be NULL. */
+    bool (*is_boolean)(TSNode value);
+    const char *braced;     /* those of `values` that need braces around a choice */
+    const char *braces[2];  /* what stands for those braces, if not "{" and "}" */
+    const char *statements; /* node types that declare nothing; NULL for any not refused */
+    const char *holders;    /* what a statement's parent must be; NULL for anything */
+    const char *blocks;     /* node types whose content can be copied as a whole */
     /* Whether a statement at the start of a body must stay before the counter; may be NULL. */
     bool (*stays_first)(struct bytes source, TSNode statement);
     const char *leave; /* a statement that ends any function as an empty body would; may be NULL */

@@ -86,12 +86,12 @@ static bool place_at(const struct switchboard *board, struct switched_mutant *mu
         if (!braced && !ts_node_is_named(ts_node_child(node, ts_node_child_count(node) - 1)) &&
             board->source.data[end - 1] == '}')
             return false; /* a block with a label */
-        start += braced;
+        start = braced ? opening_of(board, node) : start;
         end -= braced;
+    } else if (node_fills(node, dialect->values)) {
+        form = dialect->is_boolean && dialect->is_boolean(node) ? FORM_CONDITION : FORM_VALUE;
     } else if (node_fills(node, dialect->conditions)) {
         form = FORM_CONDITION;
-    } else if (node_fills(node, dialect->values)) {
-        form = FORM_VALUE;
     } else if ((dialect->statements && !node_is(node, dialect->statements)) ||
                (dialect->holders && !node_is(parent, dialect->holders))) {
         return false;
@@ -226,13 +226,15 @@ bool switchboard_settle(struct switchboard *board)
         bool sound = mutant->function == NOT_FOUND
                          ? !board->blamed
                          : !board->functions.items[mutant->function].blamed;
+        bool widens = mutant->function != NOT_FOUND &&
+                      board->functions.items[mutant->function].width > mutant->width;
         if (mutant->blamed && sound) {
             mutant->problem = mutant->exact ? mutant->blamed : NULL;
             mutant->width = mutant->exact ? WIDTH_NONE : WIDTH_BODY;
-            changed = true;
+            changed = widens = true;
         }
         mutant->blamed = NULL;
-        if (mutant->width != WIDTH_NONE && !place(board, mutant))
+        if (widens && !place(board, mutant))
             mutant->width = WIDTH_NONE;
     }
     for (size_t i = 0; i < board->functions.count; i++)

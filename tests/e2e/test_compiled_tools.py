@@ -431,3 +431,45 @@ def test_a_patched_build_renews_the_program_that_another_crate_s_test_starts(pro
     assert set(project.measure("--operators", "number", "--repeats", 2).statuses().values()) == {
         "caught"
     }
+
+
+def test_rustdoc_tells_which_doctests_run_and_which_must_panic(project):
+    """Its line numbers are off in a block comment. The function's attribute must stay first."""
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "x"\nversion = "0.1.0"\nedition = "2021"\n',
+            ".cargo/config.toml": "[target.'cfg(all())']\nrunner = ['env', 'A=1']\n",
+            "src/lib.rs": """
+                /*!
+                Text
+
+                ```ignore
+                no code
+                ```
+
+                ```no_run
+                panic!("it ran");
+                ```
+
+                ```should_panic
+                x::check(1);
+                ```
+
+                ```
+                x::check(2);
+                ```
+                */
+                pub fn check(n: u8) {
+                    #![allow(unused)]
+                    assert!(n.checked_sub(1) != Some(0));
+                    if n > 2 {
+                        panic!()
+                    }
+                }
+            """,
+        }
+    )
+    run = project.killrate("run", "--repeats", 2, "--audit", 3)
+    assert "6 switched" in run.stderr
+    assert [test["stability"] for test in project.export().tests.values()] == [1, 1]

@@ -395,6 +395,10 @@ static void test_quick_counts_what_came_before_it_and_audits_all_that_was_asked(
     assert_in_range(run(world_of(*state, truth), late).cells, 1, whole.cells - 1);
     struct plan_goal built = { .quick = true, .own_command_ms = 2 * 400 * TEST_MS };
     assert_true(run(world_of(*state, truth), built).cells > whole.cells);
+    struct plan_goal slow_build = { .quick = true, .spent_ms = 1e6, .prepare_ms = 1e6 };
+    assert_true(run(world_of(*state, truth), slow_build).cells >= whole.cells);
+    struct plan_goal dear_audit = { .quick = true, .audit_cells = -1, .build_ms = 1e6 };
+    assert_int_equal(run(world_of(*state, truth), dear_audit).by_kind[TASK_AUDIT], 0);
     late.audit_cells = 300;
     struct simulation audited = run(world_of(*state, truth), late);
     assert_int_equal(audited.matrix->run.audited, 300);

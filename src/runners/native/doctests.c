@@ -26,12 +26,14 @@ static bool parse_name(struct arena *arena, const char *text, struct doctest *do
     const char *name = doctest_name(arena, text);
     if (!name)
         return false;
-    const char *item = strstr(name, " - ") + strlen(" - ");
+    const char *item = strstr(name, " - ") + strlen(" - "), *rest = text + strlen(name);
     *doctest = (struct doctest){
         .name = name,
         .file = arena_copy(arena, name, (size_t)(strstr(name, " - ") - name)),
         .item = text_trim(arena_copy(arena, item, (size_t)(strstr(item, "(line ") - item))),
         .line = (uint32_t)strtoul(strstr(name, "(line ") + strlen("(line "), NULL, 10),
+        .runs = !text_starts_with(rest, " - compile") && !strstr(rest, "... ignored"),
+        .failed = strstr(rest, "... FAILED") != NULL,
     };
     return true;
 }
@@ -123,26 +125,11 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     return true;
 }
 
-/* The line that opens it: "/// ```should_panic". */
-static const char *fence_of(struct arena *arena, const char *path, uint32_t line)
-{
-    struct bytes content;
-    struct error ignored;
-    if (!file_read(arena, path, &content, &ignored))
-        return "";
-    struct strings lines = text_split(arena, content.data, '\n');
-    const char *fence = line && line <= lines.count ? strpbrk(lines.items[line - 1], "`~") : NULL;
-    return fence ? fence : "";
-}
-
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
                  const char *package)
 {
-    struct arena *arena = catalog->arena, *scratch = arena_new();
+    struct arena *arena = catalog->arena;
     const char *path = path_normalize(arena, path_join(arena, build->base, doctest.file));
-    const char *fence = fence_of(scratch, path, doctest.line);
-    bool runs = !strstr(fence, "no_run") && !strstr(fence, "compile_fail") &&
-                (!strstr(fence, "ignore") || file_exists(doctest.program));
     /* It could start one of the project's programs, or load one of its libraries. */
     bool needs_more = program_file_holds(doctest.program, "execvp") ||
                       program_file_holds(doctest.program, "dlopen");
@@ -152,14 +139,13 @@ void doctest_add(const struct build *build, struct catalog *catalog, struct doct
                                .target = needs_more ? NULL : DOCTESTS_FLAG,
                                .whole = true,
                                .unordered = true,
-                               .inverted = strstr(fence, "should_panic") != NULL };
+                               .inverted = doctest.failed && file_exists(doctest.program) };
     LIST_PUSH(arena, &program.argv, doctest.program);
-    if (runs)
+    if (doctest.runs)
         catalog_add_case(catalog,
                          (struct listed_test){ .id = doctest.name,
                                                .name = doctest.name,
                                                .file = path_below(build->tree.root, path),
                                                .line = doctest.line,
                                                .program = catalog_add_program(catalog, program) });
-    arena_free(scratch);
 }

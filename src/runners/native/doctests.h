@@ -11,7 +11,9 @@ struct doctest {
     const char *name; /* "src/lib.rs - f (line 1)" */
     const char *file; /* from the workspace's root */
     const char *item; /* "f"; empty for a file's own documentation */
-    uint32_t line;
+    uint32_t line;    /* rustdoc's, which may be off for a block comment or an included file */
+    bool runs;
+    bool failed;         /* with `true` in its place: it does not compile, or it should panic */
     const char *program; /* the same path in every build folder */
 };
 

@@ -1,6 +1,7 @@
 /* Sets up the builds and the workers. */
 #include "runners/native/native.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 #include "base/clock.h"
@@ -134,13 +135,24 @@ static void announce(const struct suite *suite, const struct instrumented *instr
                   switched, own, unviable);
 }
 
+/* The clean build may have compiled the dependencies too. */
+static double patched_build_ms(const struct catalog *catalog, double clean_ms, double switched_ms)
+{
+    bool singly = true;
+    for (size_t p = 0; p < catalog->programs.count; p++)
+        singly &= catalog->programs.items[p].target != NULL;
+    return fmin(clean_ms, switched_ms) / (singly ? (double)catalog->programs.count : 1);
+}
+
 bool native_prepare(struct suite *suite, struct worker *first, struct prepared *prepared,
                     struct error *err)
 {
     (void)first;
     struct native *native = suite->state;
+    double began_ms = clock_ms();
     if (!build_clean(suite, err))
         return false;
+    double clean_ms = clock_ms() - began_ms;
     native->clean_work = ARENA_ARRAY(suite->arena, struct clean_work, native->catalog.cases.count);
     native->forms.kinds =
         ARENA_ARRAY(suite->arena, _Atomic enum test_kind, native->catalog.cases.count);
@@ -159,8 +171,11 @@ bool native_prepare(struct suite *suite, struct worker *first, struct prepared *
     suite->can.trace_sites = native->instrumented.built;
     /* What a generator wrote depends on functions that no test enters. */
     suite->can.watches = native->instrumented.built && !native->build_runs_code;
-    *prepared = (struct prepared){ bitset_ids(suite->arena, native->instrumented.switched),
-                                   native->instrumented.rejections };
+    *prepared =
+        (struct prepared){ .switched = bitset_ids(suite->arena, native->instrumented.switched),
+                           .build_ms = patched_build_ms(&native->catalog, clean_ms,
+                                                        clock_ms() - began_ms - clean_ms),
+                           .rejections = native->instrumented.rejections };
     if (!suite->reference)
         announce(suite, &native->instrumented);
     return true;
