@@ -1,6 +1,7 @@
 """The runners of compiled languages on real projects.
 
 agree  the rows of sampled mutants, from the switched build and from patched builds
+audit  how many of 1,000 cells differ in patched builds
 speed  CPU for each viable mutant, beside gremlins, cargo-mutants and a rebuild for each mutant
 quick  the share of the tests that `run --quick` judges, and its CPU in suite-times
 """
@@ -34,6 +35,7 @@ from harness import (
 
 TOOLS = CACHE / "tools"
 RIVAL_MUTANTS = 200
+AUDIT_CELLS = 1000
 GREMLINS = "github.com/go-gremlins/gremlins/cmd/gremlins@v0.6.0"
 CARGO_MUTANTS = "cargo-mutants@25.3.1"
 # A sample bears all of the fixed costs, so it understates a full run's advantage.
@@ -85,6 +87,7 @@ PROJECTS = {
         debian_source, "yaml-cpp", ("--source", "src", "--build-arg=-DYAML_CPP_BUILD_TOOLS=OFF")
     ),
     "jansson": Project(debian_source, "jansson"),
+    "gods": Project(go_module, "github.com/emirpasic/gods@v1.18.1"),
     "pflag": Project(go_module, "github.com/spf13/pflag@v1.0.6"),
     "roaring": Project(go_module, "github.com/RoaringBitmap/roaring/v2@v2.4.5"),
     "semver": Project(go_module, "github.com/Masterminds/semver/v3@v3.3.1"),
@@ -140,6 +143,15 @@ def agree(name: str, options: argparse.Namespace) -> list[object]:
         same,
         sum(not differences(fast, patched) for fast, patched in pairs),
     ]
+
+
+def audit(name: str, options: argparse.Namespace) -> list[object]:
+    with copy_of(name) as folder:
+        sample = () if options.full else ("--sample", str(options.sample or SPEED_SAMPLE))
+        usage = killrate(folder, "run", "--audit", str(AUDIT_CELLS), *sample)
+        run = export(folder)["run"]
+    sys.stderr.writelines(line for line in usage.err.splitlines(True) if "warning: audit" in line)
+    return [name, run["audited"], run["audit_disagreed"]]
 
 
 def gremlins(folder: Path, _matrix: Any, _full: bool) -> tuple[float, int]:
@@ -208,11 +220,14 @@ def speed(name: str, options: argparse.Namespace) -> list[object]:
         ours_s = run_cpu_s(folder, "--audit", "0", *sample)
         matrix = export(folder)
     with copy_of(name) as folder:
+        builds_s = run_cpu_s(folder, "--max-time", "1x", *sample)
+    with copy_of(name) as folder:
         theirs_s, their_count = measure(folder, matrix, options.full)
     count = len(viable(matrix))
     ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count
     return [
-        *(name, count, f"{ours_ms:.0f}", f"{1000 * floor_s(matrix) / count:.1f}"),
+        *(name, count, f"{ours_ms:.0f}", f"{1000 * (ours_s - builds_s) / count:.1f}"),
+        f"{1000 * floor_s(matrix) / count:.1f}",
         *(rival, their_count, f"{theirs_ms:.0f}", f"{theirs_ms / ours_ms:.1f}", TARGET_RATIO),
     ]
 
@@ -234,10 +249,11 @@ PARTS: dict[str, tuple[Measure, list[str], str]] = {
         ["cjson", "yaml-cpp", "semver", "strsim"],
         "project,tests,mutants (viable),catches,same catchers,same outcomes",
     ),
+    "audit": (audit, list(RIVALS), "project,cells,that disagree"),
     "speed": (
         speed,
         list(RIVALS),
-        "project,mutants,CPU ms each,floor,beside,mutants,CPU ms each,ratio,aim",
+        "project,mutants,CPU ms each,without the builds,floor,beside,mutants,CPU ms each,ratio,aim",
     ),
     "quick": (quick, ["roaring"], "project,tests,mutants,suite-time,verdicts,suite-times"),
 }
@@ -250,7 +266,7 @@ def main() -> None:
     parser.add_argument("what", choices=PARTS)
     parser.add_argument("projects", nargs="*", help="default: all that the part has")
     parser.add_argument(
-        "--sample", type=int, help="killrate's mutants (default: 20; for speed 900)"
+        "--sample", type=int, help="killrate's mutants (default: 20; for audit and speed 900)"
     )
     parser.add_argument("--full", action="store_true", help="take all mutants, not samples")
     options = parser.parse_args()

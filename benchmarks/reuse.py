@@ -31,7 +31,10 @@ from harness import (
 )
 
 MOST_SHARE = 0.1
-LIBRARIES = ("python/semver", "go/semver", "go/pflag", "rust/strsim", "rust/textwrap")
+LIBRARIES = (
+    *("python/semver", "python/cachetools", "python/toolz", "python/more_itertools"),
+    *("go/semver", "go/pflag", "go/gods", "rust/strsim", "rust/textwrap"),
+)
 
 
 @contextmanager
@@ -75,14 +78,15 @@ def edits_of(folder: Path, matrix: Any, count: int) -> Iterator[tuple[str, Path,
 def edits(options: argparse.Namespace) -> None:
     rows, missed = [], False
     for label in options.libraries:
+        stem = "reuse-" + label.replace("/", "-")
         with library(label) as (folder, corpus):
-            whole = empty_store("reuse-whole")
+            whole = empty_store(f"{stem}-whole")
             first = killrate(folder, "run", "--store", whole, *corpus)
             matrix = export(folder, "--store", whole)
             rows.append([label, "first run", len(matrix["mutants"]), f"{first.cpu_s:.1f}", ""])
             shares = []
             for name, path, content in edits_of(folder, matrix, options.functions):
-                store = Path(shutil.copy(whole, empty_store("reuse-edited")))
+                store = Path(shutil.copy(whole, empty_store(f"{stem}-edited")))
                 with applied([(path, content)]):
                     cpu_s = killrate(folder, "run", "--store", store, *corpus).cpu_s
                     measured = export(folder, "--store", store)["run"]["measured"]
