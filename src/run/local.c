@@ -161,8 +161,9 @@ static bool make_plan(struct run_state *state, double limit_ms, struct limit che
                               .switched = engine->suite.switched };
     /* Such a runner has built its programs, and will end by running each red test on clean code. */
     if (goal.quick && engine->suite.can.keeps_apart)
-        goal.spent_ms += engine->clean->suite_ms +
-                         fmin(engine->prepare_ms, MOST_BUILD_SUITE_TIMES * engine->clean->suite_ms);
+        goal.spent_ms =
+            engine->clean->suite_ms + fmin(goal.spent_ms + engine->prepare_ms,
+                                           MOST_BUILD_SUITE_TIMES * engine->clean->suite_ms);
     /* A build tool may cost far more than its tests. Then a suite-time is its CPU, and the builds
      * count against the budget too. */
     if (goal.quick && check.cpu_ms > engine->clean->suite_ms) {

@@ -96,7 +96,7 @@ static bool place_at(const struct switchboard *board, struct switched_mutant *mu
                (dialect->holders && !node_is(parent, dialect->holders))) {
         return false;
     }
-    if (mutant->edit.start < start || end < mutant->edit.end ||
+    if (mutant->edit.start < start || end < mutant->edit.end || end - start > MOST_COPY_BYTES ||
         dialect->refuses(board->source, node, form))
         return false;
     mutant->start = start;

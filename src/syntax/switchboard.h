@@ -14,6 +14,11 @@
 #include "model/matrix.h"
 #include "syntax/dialect.h"
 
+/* A mutant stays out if its copy would be larger than the first, or if those of the same piece of
+ * code already pass the second. Otherwise a long table in a function would take hours to compile.
+ */
+enum { MOST_COPY_BYTES = 128 << 10, MOST_BYTES_OF_COPIES = 1 << 20 };
+
 /* How much a copy holds. Trouble only ever widens it. */
 enum width { WIDTH_NARROW, WIDTH_BODY, WIDTH_NONE };
 

@@ -182,6 +182,10 @@ static void gather_units(struct rendering *out)
             out, &places,
             (struct unit){
                 mutant->start, mutant->end, mutant->number, mutant->form, { 0 }, mutant->braced });
+        if (unit->mutants.count * (unit->end - unit->start) > MOST_BYTES_OF_COPIES) {
+            mutant->width = WIDTH_NONE;
+            continue;
+        }
         LIST_PUSH(out->scratch, &unit->mutants, i);
         mutant->counter = unit->counter;
     }

@@ -149,10 +149,29 @@ static void test_a_comment_at_the_end_of_a_copy_hides_nothing(void **state)
     switchboard_close(board);
 }
 
+static void test_the_copies_of_a_long_table_are_bounded(void **state)
+{
+    static const size_t sizes[] = { MOST_COPY_BYTES / 2, MOST_COPY_BYTES };
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const char *source =
+            arena_printf(*state, "package a\nfunc f() { g(1, \"%*s\") }", (int)sizes[i], "");
+        struct switchboard *board = board_of(*state, "a.go", source);
+        for (uint32_t number = 0; number < FIRST_COUNTER; number++)
+            add(board, number, "1", "2");
+        size_t size = switchboard_render(*state, board, "switch").size, kept = 0;
+        for (size_t m = 0; m < board->mutants.count; m++)
+            kept += board->mutants.items[m].width != WIDTH_NONE;
+        assert_int_equal(kept, i ? 0 : MOST_BYTES_OF_COPIES / sizes[i]);
+        assert_in_range(size, (kept + 1) * sizes[i], (kept + 2) * sizes[i]);
+        switchboard_close(board);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_a_copy_is_the_least_that_keeps_the_meaning),
+        ARENA_TEST(test_the_copies_of_a_long_table_are_bounded),
         ARENA_TEST(test_an_error_in_a_copy_drops_only_that_mutant),
         ARENA_TEST(test_an_error_beside_the_copies_widens_them_and_condemns_none),
         ARENA_TEST(test_a_comment_at_the_end_of_a_copy_hides_nothing),
