@@ -403,7 +403,7 @@ static bool is_unlinked(const struct reach *reach, const struct mutant *mutant, 
 {
     const char *path = reach->unlinked ? reach->matrix->tests.items[t].file : NULL;
     uint32_t file = path ? map_get(&reach->matrix->file_paths, path) : NOT_FOUND;
-    if (file == NOT_FOUND || reach->tests[t].quality != TRACE_EXACT)
+    if (file == NOT_FOUND || !reach->can.trace_sites || reach->tests[t].quality != TRACE_EXACT)
         return false;
     for (size_t i = 0; i < mutant->edits.count; i++)
         if (!ids_contain(reach->unlinked[file], mutant->edits.items[i].file))

@@ -69,7 +69,8 @@ def test_a_go_constant_meets_only_the_tests_that_can_see_its_package(project, tm
         "reads/text_test.go": """package reads
             import ("bytes"; "os"; "testing")
             func TestText(t *testing.T) {
-                if text, _ := os.ReadFile("../base/code.go"); !bytes.Contains(text, []byte("2 - 1")) {
+                text, _ := os.ReadFile("../base/code.go")
+                if !bytes.Contains(text, []byte("2 - 1")) {
                     t.Fail()
                 }
             }
@@ -98,7 +99,8 @@ def rust_package(name, body, dependency=""):
     return {
         f"{name}/Cargo.toml": f'[package]\nname = "{name}"\nversion = "0.1.0"\nedition = "2021"\n'
         f"[dependencies]\n{dependency}",
-        f"{name}/src/lib.rs": f"pub const STEP: i32 = 1;\npub fn next(n: i32) -> i32 {{\n    {body}\n}}\n"
+        f"{name}/src/lib.rs": "pub const STEP: i32 = 1;\n"
+        f"pub fn next(n: i32) -> i32 {{\n    {body}\n}}\n"
         "#[test]\nfn grows() { assert!(next(2) > 2); }\n",
     }
 

@@ -1,0 +1,35 @@
+/* cargo_build.h: has `cargo test` build a tree's test programs, and notes what it built. */
+#ifndef KILLRATE_RUNNERS_NATIVE_CARGO_BUILD_H
+#define KILLRATE_RUNNERS_NATIVE_CARGO_BUILD_H
+
+#include "runners/native/doctests.h"
+#include "runners/native/recording.h"
+
+struct cargo_target {
+    const char *name, *built;    /* its root file, and the program as cargo names it */
+    const char *link;            /* to that, the same in every build */
+    bool is_integration;         /* it is in tests/, or a [[test]] */
+    const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
+    const struct recorded_start *start;
+};
+
+struct cargo_notes {
+    LIST_OF(struct cargo_target) targets;
+    struct strings libraries; /* the manifests of the packages that may have doctests */
+    /* For each program or shared library that a test could start or load: the manifest of a binary,
+     * which cargo builds along with that package's integration tests, and otherwise "". */
+    struct strings products;
+    struct recorded_starts starts;
+    struct doctests doctests;
+    bool has_dependencies, compiled_dependencies;
+    bool spared_own; /* cargo found some of the project's own code compiled already */
+};
+
+/* As in struct toolchain. The build's `notes` are a struct cargo_notes. */
+bool cargo_add_switch(struct build *build, struct workspace *workspace, const char **import,
+                      struct error *err);
+bool cargo_build(struct build *build, struct error *err);
+/* The file with the environment that cargo gives the program at a target's `link`. */
+const char *cargo_env_path(const struct build *build, const char *program);
+
+#endif
