@@ -121,7 +121,7 @@ enum concern other_file_concern(const struct checkout *checkout, const struct re
     if (is_runners_code(reach, path))
         return path_matches(PYTHON_TEST_FILES "|" SCRIPT_TEST_FILES, name) ? CONCERN_TEST_FILE
                                                                            : CONCERN_PRESENCE;
-    return path_matches(PROSE_FILES, name) ? CONCERN_PRESENCE : CONCERN_UNKNOWN;
+    return dependencies_is_prose(name) ? CONCERN_PRESENCE : CONCERN_UNKNOWN;
 }
 
 const char *other_files_hash(const struct checkout *checkout, const struct reach_file *reach)

@@ -12,6 +12,15 @@ static const char settings_names[] =
     "sitecustomize.py|__init__.py|.env|.env.*|go.mod|go.sum|go.work|Cargo.toml|Cargo.lock|build.rs|"
     "package.json|package-lock.json|yarn.lock|pnpm-lock.yaml|tsconfig*.json|*.config.*|.babelrc*|"
     ".mocharc*|pom.xml|*.gradle*|CMakeLists.txt|*.cmake|Makefile|meson.build";
+static const char prose_names[] =
+    "*.md|*.markdown|*.rst|*.adoc|README*|LICEN[CS]E*|UNLICENSE|COPYING*|NOTICE*|CHANGELOG*|"
+    "CHANGES*|ChangeLog*|HISTORY*|NEWS*|AUTHORS*|CONTRIBUT*";
+/* A formatter's or linter's settings are left out, since a test may run that tool. */
+static const char tooling_paths[] =
+    "/.github|/.gitlab|/.gitlab-ci.yml|/.circleci|/.travis.yml|/.cirrus.yml|/appveyor.yml|"
+    "/.appveyor.yml|/azure-pipelines.yml|/Jenkinsfile|/codecov.yml|/.codecov.yml|/renovate.json|"
+    "/.readthedocs.y*ml|/.goreleaser.y*ml|/.vscode|/.idea|/.devcontainer|/.editorconfig|"
+    "/.gitignore|/.gitattributes|/.mailmap|/CODEOWNERS";
 static const char *const import_words[] = { "import", "require", "include" };
 static const char *const computed_imports[] = { "import_module", "__import__", "iter_modules",
                                                 "spec_from_file", "runpy" };
@@ -23,6 +32,7 @@ enum name_kind {
     NAME_FILE = 'n',      /* code, by its stem before an extension */
     NAME_FOLDER = 'f',    /* data, by a folder above it */
     NAME_EXTENSION = 'e', /* data, by its extension */
+    NAME_TOOLING = 't',   /* tooling in a hidden folder, by that folder with its dot */
     NAME_ANY_CODE = 'a',
     NAME_SETTINGS = 'c', /* settings, by the path of their folder */
 };
@@ -50,6 +60,16 @@ struct dependencies {
 bool dependencies_is_settings(const char *path)
 {
     return path_matches(settings_names, path_name(path));
+}
+
+bool dependencies_is_prose(const char *path)
+{
+    return path_matches(prose_names, path_name(path)) && !language_of(path, NULL);
+}
+
+bool dependencies_is_tooling(const char *path)
+{
+    return path_matches(tooling_paths, path) && !language_of(path, NULL);
 }
 
 static size_t word_size(const char *text)
@@ -88,9 +108,15 @@ static void name_file(struct dependencies *dependencies, uint32_t file)
         add_name(dependencies, NAME_ANY_CODE, "", 0, file);
         return;
     }
-    add_name(dependencies, NAME_STEM, stem, word_size(stem), file);
     if (extension)
         add_name(dependencies, NAME_EXTENSION, extension + 1, word_size(extension + 1), file);
+    /* Most code has a text with "github" or "test", and does not mean .github/workflows/test.yml.
+     */
+    if (name > path && dependencies_is_tooling(path)) {
+        add_name(dependencies, NAME_TOOLING, path + 1, word_size(path + 1), file);
+        return;
+    }
+    add_name(dependencies, NAME_STEM, stem, word_size(stem), file);
     for (const char *folder = path; folder < name; folder = strchr(folder, '/') + 1)
         add_name(dependencies, NAME_FOLDER, folder + (*folder == '.'),
                  word_size(folder + (*folder == '.')), file);
@@ -130,6 +156,8 @@ static void read_quoted_word(struct dependencies *dependencies, struct ids *foun
     bool dotted = before >= 2 && word[-1] == '.';
     if (dotted && (!word_size(word - 2) || (before >= 3 && word[-3] == '%')))
         mention(dependencies, found, NAME_EXTENSION, word, size);
+    if (dotted && !word_size(word - 2))
+        mention(dependencies, found, NAME_TOOLING, word, size);
     if (word[size] != '/' || !word_size(word + size + 1))
         mention(dependencies, found, NAME_FOLDER, word, size);
     if (word[size] == '.' && word_size(word + size + 1))

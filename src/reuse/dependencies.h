@@ -7,8 +7,6 @@
 
 #include "model/matrix.h"
 
-#define PROSE_FILES "*.md|*.rst|*.adoc|LICENSE*|CHANGELOG*|CHANGES*|AUTHORS*|NEWS*"
-
 struct dependencies;
 
 /* Reads the matrix's files below `root` as they are asked about. Those in `unnamed` are needed only
@@ -30,5 +28,8 @@ struct documentation_files dependencies_of_documentation(struct arena *arena,
 
 /* Whether a file of that name configures a runner or a build. */
 bool dependencies_is_settings(const char *path);
+bool dependencies_is_prose(const char *path);
+/* Whether it configures git, an editor or a CI service. The path counts from the project's root. */
+bool dependencies_is_tooling(const char *path);
 
 #endif

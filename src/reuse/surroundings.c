@@ -204,7 +204,7 @@ static uint64_t hash_entry(const struct survey *survey, const struct walk *walk,
     if (S_ISLNK(mode) && wanted)
         return hash_link(survey, walk->path);
     if (!S_ISREG(mode) || !wanted || store_is_at(walk->path) ||
-        (path_matches(PROSE_FILES, walk->name) &&
+        (dependencies_is_prose(walk->name) &&
          path_below(path_folder(survey->arena, walk->path), root)))
         return 0;
     return file_hash(walk->path);

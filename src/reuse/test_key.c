@@ -49,7 +49,7 @@ struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
 }
 
 /* Those that the runner's arguments name, as in "-c ci.ini". Where the runner cannot tell which
- * files a test opens, all but prose; that counts only if some code names it. */
+ * files a test opens, all but prose and tooling; those count only if some code names them. */
 static void find_common(struct signer *signer, struct bitset unnamed)
 {
     const struct reuse_scope *scope = signer->scope;
@@ -66,7 +66,8 @@ static void find_common(struct signer *signer, struct bitset unnamed)
     for (uint32_t f = 0; !scope->can.trace_files && f < matrix->files.count; f++) {
         const struct source_file *file = &matrix->files.items[f];
         if (file->hash && !cache_key_is_harmless(scope, *file) &&
-            (!path_matches(PROSE_FILES, path_name(file->path)) ||
+            !dependencies_is_tooling(file->path) &&
+            (!dependencies_is_prose(file->path) ||
              path_matches("test*|fixtures", path_folder(signer->arena, file->path))))
             LIST_PUSH(signer->arena, &signer->common, f);
     }

@@ -51,6 +51,21 @@ def test_a_go_test_needs_only_the_packages_that_it_imports(project):
     assert findings(first) != findings(edited) == findings(project.measure(*QUICK, "--fresh"))
 
 
+def test_prose_and_tooling_count_only_for_the_tests_that_name_them(project):
+    need("go")
+    files = {**go_package("apart", "n + Step"), **go_package("reads", "n + Step")}
+    files["apart/text.go"] = 'package apart\n\nconst Text = "test at github.com"\n'
+    files["reads/text.go"] = 'package reads\n\nconst Path = "../.circleci/config.yml"\n'
+    files[".killrate/config.yaml"] = "operators: binary\n"
+    others = ("README", "README.markdown", ".editorconfig", ".github/workflows/test.yml")
+    project.write({"go.mod": "module x\n\ngo 1.20\n", **files, **dict.fromkeys(others, "a")})
+    project.measure(*QUICK)
+    project.write(dict.fromkeys(others, "b"))
+    assert_measures(project, in_folders())
+    project.write({".circleci/config.yml": "a"})
+    assert_measures(project, in_folders("reads"))
+
+
 def test_a_go_test_that_can_start_a_program_needs_all_code(project):
     need("go")
     files = {**go_package("tool", "n + Step"), **go_package("apart", "n + Step")}

@@ -5,9 +5,11 @@
 #include "reuse/dependencies.h"
 #include "support.h"
 
-static const char *const others[] = { "app/slow.py",     "app/b.py",         "data/en.json",
-                                      "data/de.json",    "README.md",        "pytest.ini",
-                                      "app/conftest.py", "other/conftest.py" };
+static const char *const others[] = {
+    "app/slow.py",     "app/b.py",          "data/en.json",
+    "data/de.json",    "README.md",         "pytest.ini",
+    "app/conftest.py", "other/conftest.py", ".github/workflows/test.yml"
+};
 
 /* The files, conftests and settings apart, that one with this text needs. */
 static const char *needed_by(struct arena *arena, const char *path, const char *text, bool settings)
@@ -42,6 +44,10 @@ static void test_code_needs_what_it_names(void **state)
         { "open('data/en.json')", "data/en.json" },
         { "open(f'{language}.json')", "data/en.json data/de.json" },
         { "open('%s.json' % language)", "data/en.json data/de.json" },
+        { "get('https://github.com/x', 'api.github.com', 'test')", "" },
+        { "open('.github/workflows/test.yml')", ".github/workflows/test.yml" },
+        { "ROOT / '../.github' / name", ".github/workflows/test.yml" },
+        { "ROOT.rglob('*.yml')", ".github/workflows/test.yml" },
         { "os.listdir(\"data\")", "data/en.json data/de.json" },
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -67,12 +73,23 @@ static void test_a_rust_file_s_code_needs_only_documentation_that_a_macro_may_re
         assert_string_equal(needed_by(*state, "app/main.rs", cases[i][0], false), cases[i][1]);
 }
 
+static void test_code_and_fixtures_are_neither_prose_nor_tooling(void **state)
+{
+    (void)state;
+    assert_true(dependencies_is_prose("README") && dependencies_is_prose("docs/use.markdown"));
+    assert_false(dependencies_is_prose("README.go") || dependencies_is_prose("NEWS/feed.json"));
+    assert_true(dependencies_is_tooling(".github/workflows/a.yml"));
+    assert_false(dependencies_is_tooling("testdata/.github/workflows/a.yml"));
+    assert_false(dependencies_is_tooling(".github/scripts/label.py"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_code_needs_what_it_names),
         ARENA_TEST(test_code_needs_the_settings_above_it),
         ARENA_TEST(test_a_rust_file_s_code_needs_only_documentation_that_a_macro_may_read),
+        ARENA_TEST(test_code_and_fixtures_are_neither_prose_nor_tooling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
