@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The toolchains and test frameworks of tests/e2e/test_compiled*.py.
+# The toolchains and test frameworks of the tests of compiled projects.
 
 need_packages g++ libgtest-dev catch2
 need_program clang clang

@@ -160,11 +160,14 @@ void audit_record(struct plan *plan, const struct task *task)
     enum outcome stored = row_outcome(row, t), found = task->results->outcome;
     if (task->stopped || settle_dispute(plan, m, t, *task->results) || stored == OUTCOME_UNKNOWN)
         return;
-    run->audited++;
     if (task->unbuilt) {
+        LIST_PUSH(plan->arena, &plan->warnings,
+                  arena_printf(plan->arena, "audit: '%s' is dropped, since on its own %s",
+                               plan->matrix->mutants.items[m].id, task->unbuilt));
         cells_reject(plan, m, task->unbuilt);
         return;
     }
+    run->audited++;
     if (outcomes_agree(stored, found))
         return;
     if (++run->audit_disagreed * WIDEN_CELLS <= WIDEN_LIMIT)

@@ -1,18 +1,10 @@
 /* Runs the engine's jobs. */
-#include <math.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "runners/native/form_checks.h"
 #include "runners/native/native.h"
+#include "runners/native/patched_build.h"
 #include "runners/native/sharing.h"
-
-static void report(const struct run *run, uint32_t place, struct event result)
-{
-    result.kind = EVENT_RESULT;
-    result.test = run->native->catalog.cases.items[place].id;
-    job_report(run->job, result);
-}
 
 /* A program that fails before its test begins, and in the same way without any test, can run none.
  * `i` is the test among the job's that had the result. */
@@ -37,7 +29,7 @@ static bool spread_load_error(struct run *run, size_t i, struct event result, st
         return ok;
     result.alone = false;
     for (size_t k = 0; k < rest.count; k++) {
-        report(run, run->cases.items[rest.items[k]], result);
+        run_report(run, run->cases.items[rest.items[k]], result);
         run->cases.items[rest.items[k]] = NOT_FOUND;
     }
     return true;
@@ -55,7 +47,7 @@ static bool run_each_alone(struct run *run, struct error *err)
         if (!run->native->catalog.cases.items[place].disabled &&
             !form_checks_run_case(run, place, run->job->limits_if_first[i], &result, err))
             return false;
-        report(run, place, result);
+        run_report(run, place, result);
         if (result.outcome == OUTCOME_LOAD_ERROR && run->job->mutant &&
             run->job->isolation == ISOLATION_SHARED && !spread_load_error(run, i, result, err))
             return false;
@@ -72,7 +64,7 @@ static bool run_together(const struct run *run, const struct program *program, s
     struct strings names = { 0 };
     for (size_t i = 0; i < cases.count; i++)
         if (all[cases.items[i]].disabled)
-            report(run, cases.items[i], (struct event){ .outcome = OUTCOME_SKIP });
+            run_report(run, cases.items[i], (struct event){ .outcome = OUTCOME_SKIP });
         else
             LIST_PUSH(run->arena, &names, all[cases.items[i]].name);
     if (!names.count)
@@ -86,7 +78,7 @@ static bool run_together(const struct run *run, const struct program *program, s
     struct event missing;
     if (run_is_missing(&execution, &missing)) {
         for (size_t i = 0; i < cases.count; i++)
-            report(run, cases.items[i], missing);
+            run_report(run, cases.items[i], missing);
         return true;
     }
     if (execution.memory) {
@@ -99,8 +91,8 @@ static bool run_together(const struct run *run, const struct program *program, s
     for (size_t i = 0; i < cases.count; i++) {
         const struct listed_test *test = &all[cases.items[i]];
         if (!test->disabled)
-            report(run, cases.items[i],
-                   execution_judge(&execution, program->whole ? NULL : test->name, false));
+            run_report(run, cases.items[i],
+                       execution_judge(&execution, program->whole ? NULL : test->name, false));
     }
     return process_succeeded(&execution.result) ||
            disk_check(run->workspace->folder, execution.result.output, err);
@@ -195,77 +187,11 @@ static bool run_in_order(struct run *run, struct error *err)
             !form_checks_run_case(run, place, run->job->limits[i], &(struct event){ 0 }, err))
             return false;
         if (*kind == TEST_OF_FORM || unordered)
-            report(run, place, (struct event){ .outcome = OUTCOME_SKIP });
+            run_report(run, place, (struct event){ .outcome = OUTCOME_SKIP });
         else
             LIST_PUSH(run->worker->scratch, &asked, place);
     }
     return !asked.count || run_stages(run, asked, err);
-}
-
-/* Whether the mutant compiled, and what it did when the build ran it is why that failed. */
-static bool broke_its_users(const struct run *run, const struct build *build)
-{
-    const struct job *job = run->job;
-    if (job->mutant_index == NOT_FOUND || !bitset_has(run->native->run_by_build, job->mutant_index))
-        return false;
-    const struct source_file *files = run->worker->suite->matrix->files.items;
-    struct strings lines = text_split(run->arena, build->log, '\n');
-    for (size_t i = 0; i < lines.count; i++) {
-        struct diagnostic found;
-        if (!diagnostic_read(run->arena, lines.items[i], &found) || !found.is_error)
-            continue;
-        const char *path = build_source_path(build, found.path);
-        for (size_t k = 0; k < job->mutant->edits.count; k++)
-            if (text_equal(path, files[job->mutant->edits.items[k].file].path))
-                return false;
-    }
-    return true;
-}
-
-/* The project's own command fails before any test runs, so every test catches such a mutant. */
-static void report_failed_build(const struct run *run, const struct build *build)
-{
-    struct event event = {
-        .outcome = OUTCOME_LOAD_ERROR, .ms = NAN, .alone = true, .detail = build_reason(build)
-    };
-    if (!broke_its_users(run, build)) {
-        job_report(run->job, (struct event){ .kind = EVENT_UNBUILT, .detail = event.detail });
-        return;
-    }
-    for (size_t i = 0; i < run->cases.count; i++)
-        if (run->cases.items[i] != NOT_FOUND)
-            report(run, run->cases.items[i], event);
-}
-
-/* Builds the programs of the job's tests from what is on disk, unless they are built. */
-static bool build_own(struct run *run, bool *built, struct error *err)
-{
-    struct native_worker *state = run->state;
-    struct build build = run->native->model;
-    build.arena = run->arena;
-    build_move(&build, &run->native->clean, state->own);
-    if (state->built_for != run->job->mutant)
-        bitset_clear(state->built);
-    state->built_for = run->job->mutant;
-    for (size_t i = 0; i < run->cases.count; i++) {
-        uint32_t place = run->cases.items[i];
-        if (place != NOT_FOUND &&
-            !bitset_has(state->built, build.catalog->cases.items[place].program))
-            LIST_PUSH(run->arena, &build.wanted, build.catalog->cases.items[place].program);
-    }
-    ids_sort(&build.wanted);
-    *built = !build.wanted.count;
-    if (*built)
-        return true;
-    state->mirror.shown = NULL;
-    if (!run->native->toolchain->build(&build, err) || !workspace_keep(run->workspace, err))
-        return false;
-    *built = !build.failed;
-    if (*built)
-        bitset_add_all(state->built, build.wanted);
-    else
-        report_failed_build(run, &build);
-    return true;
 }
 
 /* Chooses the build and the copy for the job. `built` is false if the mutant does not build. */
@@ -274,7 +200,7 @@ static bool choose_build(struct run *run, bool *built, struct error *err)
     const struct job *job = run->job;
     *built = true;
     if (job->mutant && !job->switched)
-        return build_own(run, built, err);
+        return patched_build(run, built, err);
     bool plain = job_is_suite(job) || job->in_order || job->isolation == ISOLATION_FRESH;
     if (!job->switched && (plain || !run->state->switched_copy))
         return run_use_clean_build(run, err);

@@ -80,6 +80,13 @@ bool native_start(const struct runner *self, struct suite *suite, struct error *
     return unpack_adapter(arena, self->name, native->model.adapter, err);
 }
 
+const char *native_source_path(const struct native *native, const struct build *build,
+                               const char *path)
+{
+    const char *source = build_source_path(build, path);
+    return source ? source : configure_source_of(&native->configure_inputs, build, path);
+}
+
 static bool build_clean(struct suite *suite, struct error *err)
 {
     struct native *native = suite->state;
@@ -89,7 +96,10 @@ static bool build_clean(struct suite *suite, struct error *err)
     build.tree = native->clean = tree_in(suite->arena, native->clean_copy);
     progress_note(suite->progress, "building the clean code");
     double began_ms = clock_ms();
-    if (!folder_make(build.tree.build, err) || !native->toolchain->build(&build, err) ||
+    if (!folder_make(build.tree.build, err) ||
+        !configure_first(native->toolchain, &build, native->clean_copy, &native->configure_inputs,
+                         err) ||
+        (!build.failed && !native->toolchain->build(&build, err)) ||
         (build.failed && !build_fail(&build, err)) || !workspace_keep(native->clean_copy, err) ||
         !native->toolchain->list(&build, &native->catalog, err))
         return false;

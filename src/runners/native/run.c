@@ -24,6 +24,13 @@ bool run_use_clean_build(struct run *run, struct error *err)
     return true;
 }
 
+void run_report(const struct run *run, uint32_t place, struct event result)
+{
+    result.kind = EVENT_RESULT;
+    result.test = run->native->catalog.cases.items[place].id;
+    job_report(run->job, result);
+}
+
 void run_use_switched_build(struct run *run)
 {
     run->tree = &run->native->switched;

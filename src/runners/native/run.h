@@ -18,6 +18,8 @@ struct run {
 
 bool run_use_clean_build(struct run *run, struct error *err);
 void run_use_switched_build(struct run *run);
+/* Gives the job the result of the test at that place in the catalog. */
+void run_report(const struct run *run, uint32_t place, struct event result);
 
 /* Waits until the other workers' tests allow it. Tidying and running belong inside a turn. */
 void run_begin_turn(const struct run *run, enum sharing sharing);

@@ -186,6 +186,7 @@ static const struct toolchain toolchain = {
     .no_tests = "give the option that turns the project's tests on, as in: killrate run -- "
                 "-DPROJECT_BUILD_TESTS=ON",
     .works_in_build = true,
+    .configure = configure,
     .build = ctest_build,
     .list = ctest_list,
     .gate = ctest_gate,

@@ -60,15 +60,21 @@ static bool add_our_flags(struct build *build, struct error *err)
     return launch.argv.count == bare || build_step(build, launch, NULL, err);
 }
 
+static bool is_configured(const struct build *build)
+{
+    return file_exists(path_join(build->arena, build->tree.build, "build.ninja"));
+}
+
 static bool configure(struct build *build, struct error *err)
 {
     struct arena *arena = build->arena;
     const struct tree *tree = &build->tree;
-    bool configured = file_exists(path_join(arena, tree->build, "build.ninja"));
-    if (configured && !(tree->kind == TREE_USERS && build->arguments.count))
-        return true;
+    bool configured = is_configured(build);
     struct launch launch = build_launch(build, "meson", "setup", tree->build, tree->root,
                                         configured ? "--reconfigure" : NULL, NULL);
+    /* The user's arguments would take our flags out again. */
+    if (configured && tree->kind != TREE_USERS)
+        return build_step(build, launch, NULL, err);
     strings_extend(arena, &launch.argv, build->arguments);
     return build_step(build, launch, NULL, err) &&
            (build->failed || tree->kind == TREE_USERS || add_our_flags(build, err));
@@ -81,7 +87,8 @@ bool meson_build(struct build *build, struct error *err)
         !c_choose_gate_folder(build, "build|builddir|_build", CONFIGURED, "meson", err))
         return false;
     build->base = build->tree.build;
-    if (!configure(build, err))
+    if ((!is_configured(build) || (build->tree.kind == TREE_USERS && build->arguments.count)) &&
+        !configure(build, err))
         return false;
     struct launch launch =
         build_launch(build, "ninja", "-C", build->tree.build, "all", "meson-test-prereq",
@@ -99,6 +106,7 @@ static const struct toolchain toolchain = {
                 "-Dtests=true",
     .works_in_build = true,
     .add_switch = add_switch,
+    .configure = configure,
     .build = meson_build,
     .list = meson_list,
     .gate = meson_gate,

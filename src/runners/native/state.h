@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "runners/native/configure.h"
 #include "runners/native/execution.h"
 #include "switch/instrument.h"
 #include "workspace/build_mirror.h"
@@ -46,6 +47,7 @@ struct native {
     const struct toolchain *toolchain;
     struct build model; /* what every build starts from */
     struct catalog catalog;
+    struct configure_inputs configure_inputs;
     struct tree clean, switched;
     struct workspace *clean_copy, *switched_copy; /* that those are built from */
     struct instrumented instrumented;
@@ -61,6 +63,7 @@ struct native_worker {
     struct tree own;
     const struct mutant *built_for;   /* NULL until it builds */
     struct bitset built;              /* the programs of `own` that are built for that mutant */
+    uint64_t last_failure;            /* a hash of why its last build failed; 0 if it did not */
     const struct mutant *fills_stack; /* the last one that overflowed the whole stack */
     /* Where the tests of the shared builds run. The first worker has those of `struct native`. */
     struct workspace *clean_copy;    /* NULL while the worker's own copy will do */
@@ -70,6 +73,9 @@ struct native_worker {
     struct fork_servers servers;
 };
 
+/* As build_source_path, and also for a copy in the build folder. */
+const char *native_source_path(const struct native *native, const struct build *build,
+                               const char *path);
 /* Builds `switched` from `switched_copy`, and fills in `instrumented` and `run_by_build`. */
 bool native_build_switched(const struct suite *suite, struct error *err);
 

@@ -9,12 +9,13 @@
 #define CONSTANT_MARK "killrate_constant "
 
 struct switched_build {
-    const struct toolchain *toolchain;
+    const struct native *native;
     struct build model;
     const char *switch_path; /* of the file that counts what the build itself visits */
 };
 
-static void read_complaints(const struct build *build, struct build_round *round)
+static void read_complaints(const struct native *native, const struct build *build,
+                            struct build_round *round)
 {
     struct arena *arena = round->arena;
     struct strings lines = text_split(arena, build->log, '\n');
@@ -22,7 +23,7 @@ static void read_complaints(const struct build *build, struct build_round *round
         struct diagnostic found;
         if (!diagnostic_read(arena, lines.items[i], &found))
             continue;
-        const char *path = build_source_path(build, found.path);
+        const char *path = native_source_path(native, build, found.path);
         bool uses =
             strstr(found.message, "required from here") || strstr(found.message, "requested here");
         if (path)
@@ -43,7 +44,9 @@ static bool build_once(void *context, struct build_round *round, struct error *e
     build.tree.env = (struct strings){ 0 };
     strings_extend(build.arena, &build.tree.env, switched->model.tree.env);
     LIST_PUSH(build.arena, &build.tree.env, round->setting);
-    if (!switched->toolchain->build(&build, err))
+    const struct native *native = switched->native;
+    if (!configure_if_changed(native->toolchain, &build, &native->configure_inputs, err) ||
+        (!build.failed && !native->toolchain->build(&build, err)))
         return false;
     /* A doctest that does not compile fails no build. */
     for (const char *at = build.log; at && (at = strstr(at, CONSTANT_MARK));) {
@@ -52,7 +55,7 @@ static bool build_once(void *context, struct build_round *round, struct error *e
     }
     if (build.failed || round->evaluated.count) {
         round->failure = build_reason(&build);
-        read_complaints(&build, round);
+        read_complaints(native, &build, round);
     }
     return true;
 }
@@ -94,7 +97,7 @@ bool native_build_switched(const struct suite *suite, struct error *err)
     struct arena *arena = suite->arena;
     struct native *native = suite->state;
     const struct toolchain *toolchain = native->toolchain;
-    struct switched_build switched = { toolchain, native->model, NULL };
+    struct switched_build switched = { native, native->model, NULL };
     struct build *build = &switched.model;
     build_move(build, &native->clean, native->switched);
     build->wanted = ids_up_to(arena, native->catalog.programs.count);

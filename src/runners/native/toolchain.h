@@ -91,6 +91,9 @@ struct toolchain {
      * may be NULL. */
     bool (*add_switch)(struct build *build, struct workspace *workspace, const char **import,
                        struct error *err);
+    /* Configures the build folder, or does so again. `build` does it too, if it was never done. May
+     * be NULL. */
+    bool (*configure)(struct build *build, struct error *err);
     /* Code that does not compile is no error: it sets `failed`. */
     bool (*build)(struct build *build, struct error *err);
     /* After the first build. */
