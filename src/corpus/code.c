@@ -86,23 +86,52 @@ static bool add_named(struct arena *arena, struct corpus *corpus, const char *na
     return true;
 }
 
-/* Code around the product counts where tests import it, or those tests could get no verdict. */
+/* Those of `around` that the file imports. */
+static struct ids imported_by(struct arena *arena, const struct corpus *corpus,
+                              const char *importer, struct ids around)
+{
+    const struct language *language = language_of(importer, corpus->languages);
+    struct ids imported = { 0 };
+    struct bytes source;
+    if (!language || !language->imports ||
+        !file_read(arena, project_path(arena, corpus->project, importer), &source,
+                   &(struct error){ 0 }))
+        return imported;
+    const char *top = NULL;
+    bool names_top = false;
+    for (size_t i = 0; i < around.count; i++) {
+        const char *path = corpus->matrix->files.items[around.items[i]].path;
+        const char *first = arena_copy(arena, path, strcspn(path, "/."));
+        if (!text_equal(first, top))
+            names_top = path_below(first, importer) || strstr(source.data, first);
+        top = first;
+        if (names_top && language->imports(arena, importer, source, path))
+            LIST_PUSH(arena, &imported, around.items[i]);
+    }
+    return imported;
+}
+
+/* Code around the product counts where the product or a test imports it. Otherwise its tests would
+ * be judged by other code alone. */
 static void add_imported(struct arena *arena, struct corpus *corpus, struct ids around,
                          struct ids *files)
 {
     const struct source_file *all = corpus->matrix->files.items;
     struct arena *scratch = arena_new();
-    for (uint32_t f = 0; around.count && f < corpus->matrix->files.count; f++) {
+    struct ids importers = ids_copy(arena, *files);
+    for (uint32_t f = 0; f < corpus->matrix->files.count; f++) {
         const struct language *language = language_of(all[f].path, corpus->languages);
-        struct bytes test;
-        arena_reset(scratch);
-        if (!language || !language->imports || !path_matches(language->tests, all[f].path) ||
-            !file_read(scratch, project_path(scratch, corpus->project, all[f].path), &test,
-                       &(struct error){ 0 }))
-            continue;
-        for (size_t i = 0; i < around.count; i++)
-            if (language->imports(scratch, test, all[around.items[i]].path))
-                ids_insert(arena, files, around.items[i]);
+        if (language && path_matches(language->tests, all[f].path) &&
+            !path_matches(NOT_OURS, all[f].path))
+            LIST_PUSH(arena, &importers, f);
+    }
+    for (size_t i = 0; around.count && i < importers.count; i++, arena_reset(scratch)) {
+        struct ids imported = imported_by(scratch, corpus, all[importers.items[i]].path, around);
+        for (size_t k = 0; k < imported.count; k++)
+            if (!ids_contain(*files, imported.items[k])) {
+                ids_insert(arena, files, imported.items[k]);
+                LIST_PUSH(arena, &importers, imported.items[k]);
+            }
     }
     arena_free(scratch);
 }

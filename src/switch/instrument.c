@@ -23,6 +23,11 @@ struct work {
     struct switch_memory memory;
 };
 
+/* They are not mutated unasked, but may well have tests. */
+#define TOOL_FOLDERS "/tools|/xtask"
+/* Without one, what a runner takes for test code may be the product's own main. */
+#define TEST_WORDS "*[Tt]est*|*check*"
+
 /* Files without mutants get counters too, or a test of them would seem to run no code. */
 static bool open_board(struct work *work, uint32_t f, struct error *err)
 {
@@ -32,10 +37,13 @@ static bool open_board(struct work *work, uint32_t f, struct error *err)
     struct bytes content = file->content;
     if (!language || !text_in_list(names, '|', language->name) ||
         path_matches(language->tests, file->path) ||
-        map_get(&work->test_code, file->path) != NOT_FOUND)
+        (map_get(&work->test_code, file->path) != NOT_FOUND &&
+         path_matches(TEST_WORDS, file->path)))
         return true;
     if (!content.data) {
-        if (path_matches(language->outside, file->path) || path_matches(NOT_OURS, file->path))
+        if ((path_matches(language->outside, file->path) &&
+             !path_matches(TOOL_FOLDERS, file->path)) ||
+            path_matches(NOT_OURS, file->path))
             return true;
         if (!file_read(work->request->arena,
                        path_join(work->arena, work->request->workspace->root, file->path), &content,

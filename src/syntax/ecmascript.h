@@ -6,6 +6,9 @@
 
 /* Whether the content shows a file to hold tests, or to be a compiler's output. */
 bool ecmascript_is_not_source(struct bytes content);
+/* By a relative path. A build's output is never what a test is about, so it does not count. */
+bool ecmascript_imports(struct arena *arena, const char *importer, struct bytes source,
+                        const char *path);
 
 #define ECMASCRIPT_LANGUAGE                                                                        \
     .blocks = "program|statement_block|class_body|switch_case|switch_default",                     \
@@ -17,6 +20,6 @@ bool ecmascript_is_not_source(struct bytes content);
                "/example|/demo|/benchmarks|/benchmark|/bench|/scripts|/tools|bower_components|"    \
                "*.min.js|*.bundle.js|*.config.*|vitest.*|*.conf.js|*.stories.*|*.bench.*|"         \
                "[Gg]runtfile.*|[Gg]ulpfile.*",                                                     \
-    .holds_tests = ecmascript_is_not_source
+    .holds_tests = ecmascript_is_not_source, .imports = ecmascript_imports
 
 #endif

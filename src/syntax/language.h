@@ -15,12 +15,13 @@ struct language {
     const char *blocks;  /* node types whose children are statements */
     const char *clauses; /* further node types that run, or not, as a whole */
     const char *tests;   /* patterns for test code, which is never mutated */
-    const char *outside; /* patterns for code that needs --source, or a test that imports it */
+    const char *outside; /* patterns for code that needs --source, or to be imported */
     const char *home; /* if this folder holds sources, those elsewhere are outside; may be NULL */
     /* Whether the content shows a file to be test code; may be NULL. */
     bool (*holds_tests)(struct bytes content);
-    /* Whether that source imports the file by its path from the project's root; may be NULL. */
-    bool (*imports)(struct arena *arena, struct bytes source, const char *path);
+    /* Whether the file `importer`, with that source, uses the one at `path`; may be NULL. */
+    bool (*imports)(struct arena *arena, const char *importer, struct bytes source,
+                    const char *path);
 };
 
 /* Ends with NULL. */

@@ -15,12 +15,17 @@ static bool holds_tests(struct bytes content)
     return imported && strstr(content.data, "def test");
 }
 
-static bool imports(struct arena *arena, struct bytes source, const char *path)
+/* By its path from the project's root. */
+static bool imports(struct arena *arena, const char *importer, struct bytes source,
+                    const char *path)
 {
+    (void)importer;
     struct strings parts = text_split(arena, arena_copy(arena, path, strcspn(path, ".")), '/');
     parts.count -= parts.count > 1 && text_equal(parts.items[parts.count - 1], "__init__");
     const char *name = parts.items[parts.count - 1], *module = strings_join(arena, parts, "\\.");
-    if (!strstr(source.data, name) || !text_matches(path, "^[[:alnum:]_/]+\\.py$"))
+    bool has_top = strstr(source.data, arena_printf(arena, "import %s", *parts.items)) ||
+                   strstr(source.data, arena_printf(arena, "from %s", *parts.items));
+    if (!has_top || !strstr(source.data, name) || !text_matches(path, "^[[:alnum:]_/]+\\.py$"))
         return false;
     parts.count--;
     return text_matches(source.data, arena_printf(arena,

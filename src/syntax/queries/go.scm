@@ -107,18 +107,21 @@
 (_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
  body: (block (statement_list (return_statement (expression_list .
                                [(identifier) (selector_expression) (index_expression)
-                                (call_expression)] @site))))
+                                (call_expression) (unary_expression operator: "*")
+                                (type_assertion_expression)] @site))))
  (#match? @type "^(u?int[0-9]*|float[0-9]+|byte|rune|time\\.Duration)$")
  (#mutate! "return-value" "wrong-value" "${site} + 1"))
 (_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
  body: (block (statement_list (return_statement (expression_list .
                                [(identifier) (selector_expression) (index_expression)
-                                (call_expression) (binary_expression) (slice_expression)] @site))))
+                                (call_expression) (binary_expression) (slice_expression)
+                                (unary_expression operator: "*") (type_assertion_expression)] @site))))
  (#eq? @type "string") (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
 (_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
  body: (block (statement_list (return_statement (expression_list .
                                [(identifier) (selector_expression) (index_expression)
-                                (call_expression)] @site))))
+                                (call_expression) (unary_expression operator: "*")
+                                (type_assertion_expression)] @site))))
  (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
 (_ result: (slice_type)
  body: (block (statement_list (return_statement (expression_list
