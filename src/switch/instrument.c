@@ -25,8 +25,6 @@ struct work {
 
 /* They are not mutated unasked, but may well have tests. */
 #define TOOL_FOLDERS "/tools|/xtask"
-/* Without one, what a runner takes for test code may be the product's own main. */
-#define TEST_WORDS "*[Tt]est*|*check*"
 
 /* Files without mutants get counters too, or a test of them would seem to run no code. */
 static bool open_board(struct work *work, uint32_t f, struct error *err)
@@ -37,8 +35,7 @@ static bool open_board(struct work *work, uint32_t f, struct error *err)
     struct bytes content = file->content;
     if (!language || !text_in_list(names, '|', language->name) ||
         path_matches(language->tests, file->path) ||
-        (map_get(&work->test_code, file->path) != NOT_FOUND &&
-         path_matches(TEST_WORDS, file->path)))
+        map_get(&work->test_code, file->path) != NOT_FOUND)
         return true;
     if (!content.data) {
         if ((path_matches(language->outside, file->path) &&
@@ -70,7 +67,8 @@ static bool open_boards(struct work *work, struct error *err)
         if (mutant->origin != ORIGIN_GENERATED || mutant->rejection)
             continue;
         uint32_t f = mutant->edits.items->file;
-        if (map_get(&work->test_code, matrix->files.items[f].path) != NOT_FOUND)
+        if (map_get(&work->test_code, matrix->files.items[f].path) != NOT_FOUND ||
+            strings_contain(work->request->test_mains, matrix->files.items[f].path))
             work->result->rejections[m] = "it is in test code";
         else if (work->boards[f])
             switchboard_add(work->boards[f], m, *mutant->edits.items);

@@ -29,10 +29,11 @@ struct instrument_request {
     struct arena *arena; /* for the result */
     const struct matrix *matrix;
     struct workspace *workspace;
-    const char *languages;    /* divided by '|' */
-    struct strings test_code; /* files that hold only tests, whatever they are called */
-    const char *import;       /* the path that sources import the switch by; may be NULL */
-    bool keeps_unbuilt;       /* a mutant that the compiler refuses is not rejected */
+    const char *languages;     /* divided by '|' */
+    struct strings test_code;  /* files that hold only tests, whatever they are called */
+    struct strings test_mains; /* files that may do so: they get counters, and no mutants */
+    const char *import;        /* the path that sources import the switch by; may be NULL */
+    bool keeps_unbuilt;        /* a mutant that the compiler refuses is not rejected */
     /* Builds what is in `workspace`. Code that does not compile is no error. NULL if the sources
      * run as they are. */
     bool (*build)(void *context, struct build_round *round, struct error *err);

@@ -78,3 +78,30 @@ def test_a_build_that_spoils_its_folder_makes_no_other_mutant_unviable(project):
     changes = {name: ("3", f"{n} /* WRONG */") for n, name in enumerate(["a", "b", "c"])}
     matrix = project.measure("--repeats", 1, "--jobs", 1, *project.mutations("calc.c", **changes))
     assert matrix.catches() == {name: ["adds"] for name in changes}
+
+
+def test_a_test_that_builds_the_project_is_skipped_and_stays_in_the_gate(project):
+    need("cmake", "cc")
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(calc C)
+                add_executable(run tests/run.c calc.c)
+                add_executable(wrong EXCLUDE_FROM_ALL tests/wrong.c)
+                enable_testing()
+                add_test(builds ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target run)
+                add_test(refuses ${CMAKE_COMMAND} --build . --target wrong)
+                add_test(adds run)
+                set_tests_properties(refuses PROPERTIES WILL_FAIL ON)
+                set_tests_properties(adds PROPERTIES DEPENDS builds)
+            """,
+            "calc.c": "int add(int n) { return n + 1; }\n",
+            "tests/run.c": "int add(int n);\nint main(void) { return add(1) != 2; }\n",
+            "tests/wrong.c": "#error on purpose\n",
+        }
+    )
+    skipped = dict.fromkeys(["builds", "refuses"], "UNMEASURED/skipped")
+    assert project.measure("--repeats", 2).verdicts() == {"adds": "KEEP", **skipped}
+    project.write({"tests/wrong.c": "int main(void) { return 0; }\n"})
+    project.killrate("gate", code=1)

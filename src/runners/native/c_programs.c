@@ -34,13 +34,17 @@ void json_add_texts(struct arena *arena, struct strings *list, const json_t *arr
                       arena_strdup(arena, json_string_value(json_array_get(array, i))));
 }
 
-/* A program that needs no arguments to be a test is one, so the file with its main is test code. */
+static bool has_test_word(const char *name)
+{
+    return strcasestr(name, "test") || strstr(name, "check");
+}
+
+/* A program that needs no arguments to be a test may be one, so its main is not mutated. */
 static const char *main_file(const struct c_listing *listing, const char *objects,
                              const struct program *program)
 {
     struct arena *arena = listing->build->arena;
-    const char *name = path_name(*program->argv.items);
-    bool is_test = program->argv.count == 1 || strcasestr(name, "test") || strstr(name, "check");
+    bool is_test = program->argv.count == 1 || has_test_word(path_name(*program->argv.items));
     for (size_t i = 0; is_test && i < json_array_size(listing->commands); i++) {
         const json_t *command = json_array_get(listing->commands, i);
         const char *path = json_text_at(command, "file");
@@ -100,7 +104,9 @@ void c_listing_probe(struct c_listing *listing, const char *objects, struct prog
     program->uncapped = listing->sanitized;
     if (program->argv.count && program->framework == &framework_plain)
         test->file = main_file(listing, objects, program);
-    test->test_code = test->file != NULL;
+    test->is_main = test->file != NULL;
+    test->test_code =
+        test->file && (has_test_word(path_name(*program->argv.items)) || has_test_word(test->file));
 }
 
 bool c_program_is_whole(struct program *program, const struct listed_test *test)

@@ -143,6 +143,17 @@ static bool read_properties(struct arena *arena, const json_t *properties, struc
     return needs_ctest;
 }
 
+/* A worker's stand-in for the build folder cannot be built, and the folder itself is shared. */
+static bool builds_project(const struct build *build, const struct program *program)
+{
+    struct strings argv = program->argv;
+    if (argv.count < 3 || !text_equal(path_name(*argv.items), "cmake") ||
+        !text_equal(argv.items[1], "--build"))
+        return false;
+    const char *folder = path_join(build->arena, program->folder, argv.items[2]);
+    return text_equal(path_real(build->arena, folder), build->tree.build);
+}
+
 static bool add_test(struct listing *listing, const json_t *entry, struct error *err)
 {
     struct arena *arena = listing->c.catalog->arena;
@@ -153,8 +164,11 @@ static bool add_test(struct listing *listing, const json_t *entry, struct error 
     const char *target = program.argv.count ? path_name(*program.argv.items) : "";
     c_listing_probe(&listing->c, arena_printf(arena, "CMakeFiles/%s.dir/", target), &program,
                     &test);
-    if (read_properties(arena, json_object_get(entry, "properties"), &program, &test) ||
-        !program.argv.count || (program.depends.count && c_program_is_whole(&program, &test)))
+    bool needs_ctest =
+        read_properties(arena, json_object_get(entry, "properties"), &program, &test);
+    test.disabled |= builds_project(listing->c.build, &program);
+    if (needs_ctest || !program.argv.count ||
+        (program.depends.count && c_program_is_whole(&program, &test)))
         program = through_ctest(listing, &program);
     return c_listing_add(&listing->c, program, test, err);
 }

@@ -109,9 +109,12 @@ bool native_build_switched(const struct suite *suite, struct error *err)
                                           .keeps_unbuilt = suite->reference,
                                           .build = build_once,
                                           .context = &switched };
-    for (size_t i = 0; i < native->catalog.cases.count; i++)
-        if (native->catalog.cases.items[i].test_code)
-            LIST_PUSH(arena, &request.test_code, native->catalog.cases.items[i].file);
+    for (size_t i = 0; i < native->catalog.cases.count; i++) {
+        const struct listed_test *test = &native->catalog.cases.items[i];
+        if (test->is_main)
+            LIST_PUSH(arena, test->test_code ? &request.test_code : &request.test_mains,
+                      test->file);
+    }
     struct build setup = *build;
     if (!folder_make(build->tree.build, err) ||
         (toolchain->add_switch &&

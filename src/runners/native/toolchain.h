@@ -54,6 +54,7 @@ struct listed_test {
     uint32_t line, program;
     bool disabled;
     bool test_code; /* `file` holds only tests, whatever it is called */
+    bool is_main;   /* `file` has the main of its program, and may be the product's all the same */
 };
 
 /* Listed once, from a clean build. Its paths are those of that tree. */
