@@ -101,7 +101,7 @@ static bool is_owed(const struct plan *plan, bool last)
                (cells < 0 || plan->goal.quick || plan->goal.limit_ms) &&
                (cells < 0 || plan->audit.turn < cells) &&
                plan->spent_ms[PURPOSE_VERDICT] + plan->spent_ms[PURPOSE_ROW] >
-                   2 * audit_ms + 2 * plan->clean->startup_ms;
+                   2 * (audit_ms + plan->clean->startup_ms + plan->goal.build_ms);
     if (cells > 0)
         return plan->audit.turn < cells;
     return within_share || plan->audit.turn < KIND_COUNT ||

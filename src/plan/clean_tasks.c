@@ -92,7 +92,8 @@ static void queue_lone(struct plan *plan)
     struct ids tests = traced_below(plan->arena, plan, TRACE_EXACT), piece = { 0 };
     LIST_OF(struct ids) pieces = { 0 };
     LIST_OF(double) times = { 0 };
-    double piece_ms = 0, start_ms = plan->clean->startup_ms;
+    double piece_ms = 0;
+    double start_ms = plan->can.keeps_apart ? plan->costs.fresh_ms : plan->clean->startup_ms;
     double most_ms = plan->can.shortcuts ? fmax(PIECE_MS, PIECE_STARTS * start_ms) : PIECE_MS;
     bool by_file = plan->goal.only_traces && !plan->can.trace_lines && !plan->can.trace_sites;
     for (size_t i = 0; i < tests.count; i++) {

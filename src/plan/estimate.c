@@ -26,9 +26,21 @@
 /* Where files are kept loaded, this share of the tests is red, and leaves the next a new load. */
 #define RELOADING_SHARE 0.3
 
+static size_t count_files(const struct plan *plan, struct ids tests)
+{
+    const struct test *all = plan->matrix->tests.items;
+    size_t count = 0;
+    for (size_t i = 0; i < tests.count; i++)
+        count += !i || !text_equal(all[tests.items[i]].file, all[tests.items[i - 1]].file);
+    return count;
+}
+
 void estimate_begin(struct plan *plan)
 {
     double startup_ms = plan->clean->startup_ms, setup_ms = 0;
+    /* That is the start of all the suite's programs, and a test needs one. */
+    if (plan->can.keeps_apart)
+        startup_ms /= (double)count_files(plan, plan->all_tests);
     /* A fork's cost grows with what the process has loaded. These guesses err low, since a kind of
      * task that looks dear is never tried, and so never corrected. */
     plan->costs = plan->can.shortcuts
@@ -154,15 +166,6 @@ static double tests_ms(const struct plan *plan, struct ids tests)
     for (size_t i = 0; i < tests.count; i++)
         ms += estimate_test_ms(plan, tests.items[i]);
     return ms;
-}
-
-static size_t count_files(const struct plan *plan, struct ids tests)
-{
-    const struct test *all = plan->matrix->tests.items;
-    size_t count = 0;
-    for (size_t i = 0; i < tests.count; i++)
-        count += !i || !text_equal(all[tests.items[i]].file, all[tests.items[i - 1]].file);
-    return count;
 }
 
 static double loads_of(const struct plan *plan, struct ids tests)

@@ -11,7 +11,7 @@
 /* Ten times a suite of a fraction of a second would not even start the workers. */
 #define LEAST_BUDGET_MS 5000
 /* Nor would they repay builds that take far longer, so the tasks get this share of that time. */
-#define PREPARE_SHARE 0.25
+#define PREPARE_SHARE 0.5
 /* A run that is to finish the matrix seeks verdicts for this share of its time, since cells that
  * run one by one cost more than in their rows. One with a limit does so for at least as long as
  * --quick would. */
@@ -34,10 +34,14 @@ double plan_left_ms(const struct plan *plan)
     return plan->budget_ms ? plan->budget_ms + plan->waited_ms - plan_spent_ms(plan) : INFINITY;
 }
 
+static double least_budget_ms(const struct plan *plan)
+{
+    return fmax(LEAST_BUDGET_MS, PREPARE_SHARE * plan->goal.prepare_ms);
+}
+
 static double quick_budget_ms(const struct plan *plan, double suite_ms)
 {
-    double least_ms = fmax(LEAST_BUDGET_MS, PREPARE_SHARE * plan->goal.prepare_ms);
-    return fmax(least_ms + fmin(plan->goal.spent_ms, plan->goal.prepare_ms),
+    return fmax(least_budget_ms(plan) + fmin(plan->goal.spent_ms, plan->goal.prepare_ms),
                 TASKS_SHARE * QUICK_SUITE_TIMES * fmax(suite_ms, plan->goal.own_command_ms));
 }
 
@@ -456,6 +460,10 @@ void plan_record(struct plan *plan, const struct task *task)
     if (task->kind == TASK_SUITE && task->tests.count == plan->all_tests.count && !task->stopped &&
         !admits(plan))
         plan->budget_ms = fmin(plan->budget_ms, quick_budget_ms(plan, task->spent_ms));
+    /* Many quick tests take far longer in a process each, and without that trace nothing follows.
+     */
+    if (plan->budget_ms && plan->can.keeps_apart && stages[plan->stage].applies == wants_trace)
+        plan->budget_ms = fmax(plan->budget_ms, plan_spent_ms(plan) + least_budget_ms(plan));
     if (!stages[plan->stage].next || stages[plan->stage].next == rows_next_revisit)
         plan->steps_done += task->kind == TASK_AUDIT ? 0 : task->tests.count;
     estimate_learn(plan, task);

@@ -257,7 +257,7 @@ bool step_skips_hangs(const struct plan *plan, uint32_t t, struct step step)
     if (step.kind != TASK_CELLS || step.search || step.backers.count)
         return false;
     /* Another mutant would do as well. */
-    if (plan->can.keeps_files)
+    if (plan->can.keeps_files || (plan->can.keeps_apart && plan->goal.quick))
         return !step.finishes && !ids_contain(plan->tests[t].searched, step.mutant);
     /* Until a test is timed alone, the longer limit must allow for a share of the suite's start. */
     return abilities_fork(&plan->can) && profile_of(plan, t)->quality != TRACE_EXACT;
