@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/project.h"
+#include "syntax/dialect.h"
 #include "syntax/syntax.h"
 
 /* A statement at the top of the module. */
@@ -24,11 +25,6 @@ static bool is_a(TSNode node, const char *types)
     return !ts_node_is_null(node) && text_in_list(types, '|', ts_node_type(node));
 }
 
-static TSNode field(TSNode node, const char *name)
-{
-    return ts_node_child_by_field_name(node, name, (uint32_t)strlen(name));
-}
-
 static const char *text_of(const struct module *module, TSNode node)
 {
     uint32_t start = ts_node_start_byte(node);
@@ -39,7 +35,7 @@ static void find_uses(const struct module *module, TSNode node, struct strings *
 {
     if (is_a(node, "identifier"))
         LIST_PUSH(module->arena, names, text_of(module, node));
-    TSNode label = field(node, is_a(node, "attribute") ? "attribute" : "name");
+    TSNode label = node_field(node, is_a(node, "attribute") ? "attribute" : "name");
     for (uint32_t i = 0; i < ts_node_named_child_count(node); i++) {
         TSNode child = ts_node_named_child(node, i);
         if (!is_a(node, "attribute|keyword_argument") || !ts_node_eq(child, label))
@@ -50,7 +46,7 @@ static void find_uses(const struct module *module, TSNode node, struct strings *
 static void find_bindings(const struct module *module, TSNode node, struct strings *names)
 {
     if (is_a(node, "function_definition|class_definition|aliased_import")) {
-        find_uses(module, field(node, is_a(node, "aliased_import") ? "alias" : "name"), names);
+        find_uses(module, node_field(node, is_a(node, "aliased_import") ? "alias" : "name"), names);
         return;
     }
     if (is_a(node, "dotted_name") || is_a(node, "as_pattern_target")) {

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "syntax/dialect.h"
 #include "syntax/query.h"
 #include "syntax/syntax.h"
 
@@ -37,11 +38,6 @@ static bool is(TSNode node, const char *types)
     return !ts_node_is_null(node) && text_in_list(types, '|', ts_node_type(node));
 }
 
-static TSNode field(TSNode node, const char *name)
-{
-    return ts_node_child_by_field_name(node, name, (uint32_t)strlen(name));
-}
-
 static char *text_of(const struct reader *reader, TSNode node)
 {
     return node_text(reader->arena, reader->source, node);
@@ -56,7 +52,7 @@ static void bind(struct reader *reader, const char *name)
 /* The text of the call's argument if it is a plain string, or NULL. */
 static const char *string_argument(const struct reader *reader, TSNode call, uint32_t place)
 {
-    TSNode string = ts_node_named_child(field(call, "arguments"), place);
+    TSNode string = ts_node_named_child(node_field(call, "arguments"), place);
     bool plain = is(string, "string") && ts_node_named_child_count(string) == 3 &&
                  is(ts_node_named_child(string, 1), "string_content");
     return plain ? text_of(reader, ts_node_named_child(string, 1)) : NULL;
@@ -75,7 +71,7 @@ static void follow(struct reader *reader, TSNode node, struct strings *parts);
 
 static void follow_call(struct reader *reader, TSNode call, struct strings *parts)
 {
-    TSNode callee = field(call, "function"), arguments = field(call, "arguments");
+    TSNode callee = node_field(call, "function"), arguments = node_field(call, "arguments");
     const char *attribute = string_argument(reader, call, 1);
     if (attribute && text_equal(text_of(reader, callee), "getattr")) {
         follow(reader, ts_node_named_child(arguments, 0), parts);
@@ -98,14 +94,14 @@ static void follow(struct reader *reader, TSNode node, struct strings *parts)
     if (is(node, "identifier")) {
         LIST_PUSH(reader->arena, parts, text_of(reader, node));
     } else if (shallow && is(node, "attribute")) {
-        follow(reader, field(node, "object"), parts);
-        LIST_PUSH(reader->arena, parts, text_of(reader, field(node, "attribute")));
+        follow(reader, node_field(node, "object"), parts);
+        LIST_PUSH(reader->arena, parts, text_of(reader, node_field(node, "attribute")));
     } else if (shallow && is(node, "call")) {
         follow_call(reader, node, parts);
     } else if (shallow && is(node, "subscript")) {
-        follow(reader, field(node, "value"), parts);
+        follow(reader, node_field(node, "value"), parts);
         LIST_PUSH(reader->arena, parts, PYTHON_VALUE);
-        walk_children(reader, node, field(node, "value"));
+        walk_children(reader, node, node_field(node, "value"));
     } else {
         LIST_PUSH(reader->arena, parts, PYTHON_VALUE);
         walk(reader, node);
@@ -141,24 +137,24 @@ static void walk_targets(struct reader *reader, TSNode node)
 static const char *import_source(const struct reader *reader, TSNode statement)
 {
     if (is(statement, "import_from_statement"))
-        return text_of(reader, field(statement, "module_name"));
+        return text_of(reader, node_field(statement, "module_name"));
     return is(statement, "future_import_statement") ? "__future__" : NULL;
 }
 
 static bool is_imported_name(TSNode statement, TSNode node)
 {
     return is(node, "dotted_name|aliased_import|wildcard_import") &&
-           !ts_node_eq(node, field(statement, "module_name"));
+           !ts_node_eq(node, node_field(statement, "module_name"));
 }
 
 static void add_import(struct reader *reader, const char *from, TSNode node)
 {
     bool aliased = is(node, "aliased_import");
-    const char *name = text_of(reader, aliased ? field(node, "name") : node);
+    const char *name = text_of(reader, aliased ? node_field(node, "name") : node);
     struct python_import import = { .path = from };
     if (!is(node, "wildcard_import")) {
         import.path = from ? arena_printf(reader->arena, "%s.%s", from, name) : name;
-        import.alias = aliased ? text_of(reader, field(node, "alias"))
+        import.alias = aliased ? text_of(reader, node_field(node, "alias"))
                                : arena_copy(reader->arena, name, strcspn(name, "."));
         import.target = from || aliased ? import.path : import.alias;
         bind(reader, import.alias);
@@ -171,7 +167,8 @@ static void note_raise(struct reader *reader, TSNode node)
     TSNode raised = ts_node_named_child(node, 0);
     if (ts_node_is_null(raised) || is(raised, "comment"))
         return;
-    const char *name = text_of(reader, is(raised, "call") ? field(raised, "function") : raised);
+    const char *name =
+        text_of(reader, is(raised, "call") ? node_field(raised, "function") : raised);
     if (text_equal(name, "AssertionError"))
         reader->statement->asserts++;
     else if (reader->scopes <= 1)
@@ -182,14 +179,14 @@ static void walk_compound(struct reader *reader, TSNode node)
 {
     TSNode name = { 0 }, targets = { 0 };
     if (is(node, "function_definition|class_definition|keyword_argument"))
-        name = field(node, "name");
+        name = node_field(node, "name");
     if (is(node, "function_definition|class_definition")) {
         bind(reader, text_of(reader, name));
         LIST_PUSH(reader->arena, &reader->statement->defines, text_of(reader, name));
     }
     for (size_t i = 0; i < COUNT_OF(binders); i++)
         if (is(node, binders[i].type))
-            targets = field(node, binders[i].field);
+            targets = node_field(node, binders[i].field);
     reader->scopes += is(node, SCOPES);
     walk_targets(reader, targets);
     for (uint32_t i = 0; i < ts_node_named_child_count(node); i++) {
@@ -228,7 +225,7 @@ static void walk(struct reader *reader, TSNode node)
 
 static void describe_function(struct reader *reader, TSNode node)
 {
-    TSNode parameters = field(node, "parameters");
+    TSNode parameters = node_field(node, "parameters");
     reader->statement->asynchronous = is(ts_node_child(node, 0), "async");
     for (uint32_t i = 0; i < ts_node_named_child_count(parameters); i++) {
         TSNode parameter = ts_node_named_child(parameters, i);
@@ -263,13 +260,13 @@ static void add_statement(struct reader *reader, struct python_module *module, T
         }
         return;
     }
-    TSNode inner = is(node, "decorated_definition") ? field(node, "definition") : node;
+    TSNode inner = is(node, "decorated_definition") ? node_field(node, "definition") : node;
     enum python_kind kind = is(inner, "function_definition") ? PYTHON_FUNCTION
                             : is(inner, "class_definition")  ? PYTHON_CLASS
                                                              : PYTHON_OTHER;
     start_statement(reader, module, kind, text_of(reader, node));
     if (kind != PYTHON_OTHER)
-        reader->statement->name = text_of(reader, field(inner, "name"));
+        reader->statement->name = text_of(reader, node_field(inner, "name"));
     if (kind == PYTHON_FUNCTION)
         describe_function(reader, inner);
     walk(reader, node);

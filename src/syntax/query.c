@@ -3,6 +3,8 @@
 #include <regex.h>
 #include <string.h>
 
+#include "syntax/dialect.h"
+
 struct filter {
     const struct predicate *predicate;
     bool negated;
@@ -73,6 +75,16 @@ static bool is_in_matching_function(const struct check *check)
     return !ts_node_is_null(function.node) && is_match(&function);
 }
 
+static bool has_matching_result(const struct check *check)
+{
+    struct check result = *check;
+    TSNode function = ts_node_parent(check->node);
+    while (!ts_node_is_null(function) && ts_node_is_null(node_field(function, "parameters")))
+        function = ts_node_parent(function);
+    result.node = ts_node_is_null(function) ? function : node_field(function, "result");
+    return !ts_node_is_null(result.node) && is_match(&result);
+}
+
 static bool is_inside(const struct check *check)
 {
     TSNode node = check->node;
@@ -95,10 +107,15 @@ static const struct predicate {
     const char *name;
     bool (*holds)(const struct check *check);
 } predicates[] = {
-    { "eq?", is_any_of },     { "any-of?", is_any_of },
-    { "match?", is_match },   { "function-match?", is_in_matching_function },
-    { "type?", is_type },     { "parent?", has_parent },
-    { "inside?", is_inside }, { "own-lines?", has_own_lines },
+    { "eq?", is_any_of },
+    { "any-of?", is_any_of },
+    { "match?", is_match },
+    { "function-match?", is_in_matching_function },
+    { "type?", is_type },
+    { "parent?", has_parent },
+    { "inside?", is_inside },
+    { "own-lines?", has_own_lines },
+    { "result-match?", has_matching_result },
 };
 
 static bool add_filter(struct arena *arena, struct pattern *pattern, struct strings words)

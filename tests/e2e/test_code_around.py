@@ -70,19 +70,3 @@ def test_a_test_of_an_unmutated_tool_or_main_is_no_tautology(project):
     verdicts = project.measure("--repeats", 1).verdicts()
     unreached = dict.fromkeys(["counts", "explains"], "UNMEASURED/unreached")
     assert verdicts == {"calculates": "KEEP", **unreached}
-
-
-def test_a_go_value_behind_a_pointer_or_an_interface_gets_a_wrong_one(project):
-    project.write(
-        {
-            "go.mod": "module x\n",
-            "a.go": """
-                package a
-                func count(n *uint) uint { return *n }
-                func name(v any) (string, error) { return v.(string), nil }
-                func isSet(b *bool) bool { return *b }
-            """,
-        }
-    )
-    mutants = project.json("mutants", "--operators", "wrong-value")["mutants"]
-    assert [m["edits"][0]["text"] for m in mutants] == ["*n + 1", 'v.(string) + "X"', "!*b"]

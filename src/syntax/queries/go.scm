@@ -33,6 +33,10 @@
 (return_statement (expression_list (call_expression function: (_) @callee) @site .)
  (#any-of? @callee "errors.New" "errors.Errorf" "fmt.Errorf")
  (#mutate! "missing-validation" "wrong-exception" "[]error{${site}, ${callee}(\"XX\")}[1]"))
+(return_statement (expression_list [(call_expression) (identifier) (selector_expression)] @site .)
+ (#match? @site "^(errors\\.(New|Errorf)|fmt\\.Errorf)\\(|^([a-z]+\\.)?[Ee]rr[A-Z][A-Za-z0-9]*$")
+ (#result-match? @site "(^|[ (])error\\)?$")
+ (#mutate! "missing-validation" "swallow" "[]error{${site}, nil}[1]"))
 (call_expression function: (identifier) @callee arguments: (argument_list . (_) @site .)
  (#eq? @callee "panic") (#not-type? @site "comment")
  (#mutate! "missing-validation" "wrong-exception" "[]interface{}{${site}, \"XX\"}[1]"))
@@ -104,25 +108,25 @@
 
 ;; Return values. One that only passes through has no operator or literal, yet a test may check it.
 
-(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
- body: (block (statement_list (return_statement (expression_list .
-                               [(identifier) (selector_expression) (index_expression)
-                                (call_expression) (unary_expression operator: "*")
-                                (type_assertion_expression)] @site))))
- (#match? @type "^(u?int[0-9]*|float[0-9]+|byte|rune|time\\.Duration)$")
+(return_statement (expression_list . [(identifier) (selector_expression) (index_expression)
+                                      (call_expression) (type_assertion_expression)
+                                      (unary_expression operator: "*")] @site)
+ (#result-match? @site
+  "^(\\((\\w+(, \\w+)* )?)?(u?int[0-9]*|float[0-9]+|byte|rune|time\\.Duration)([,)]|$)")
  (#mutate! "return-value" "wrong-value" "${site} + 1"))
-(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
- body: (block (statement_list (return_statement (expression_list .
-                               [(identifier) (selector_expression) (index_expression)
-                                (call_expression) (binary_expression) (slice_expression)
-                                (unary_expression operator: "*") (type_assertion_expression)] @site))))
- (#eq? @type "string") (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
-(_ result: [(type_identifier) @type (parameter_list . (parameter_declaration type: (_) @type))]
- body: (block (statement_list (return_statement (expression_list .
-                               [(identifier) (selector_expression) (index_expression)
-                                (call_expression) (unary_expression operator: "*")
-                                (type_assertion_expression)] @site))))
- (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
+(return_statement (expression_list . [(identifier) (selector_expression) (index_expression)
+                                      (call_expression) (type_assertion_expression)
+                                      (binary_expression) (slice_expression)
+                                      (unary_expression operator: "*")] @site)
+ (#result-match? @site
+  "^(\\((\\w+(, \\w+)* )?)?string([,)]|$)")
+ (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
+(return_statement (expression_list . [(identifier) (selector_expression) (index_expression)
+                                      (call_expression) (type_assertion_expression)
+                                      (unary_expression operator: "*")] @site)
+ (#result-match? @site
+  "^(\\((\\w+(, \\w+)* )?)?bool([,)]|$)")
+ (#mutate! "return-value" "wrong-value" "!${site}"))
 (_ result: (slice_type)
  body: (block (statement_list (return_statement (expression_list
                                [(identifier) (selector_expression)] @site))))
@@ -130,6 +134,15 @@
 (keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
  (#inside? @site "return_statement")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
+
+; A constructor forgets one of its parameters.
+(function_declaration
+ parameters: (parameter_list (parameter_declaration name: (_) @parameter type: (_) @type))
+ body: (block (statement_list (_ (expression_list [
+  (composite_literal (literal_value (keyed_element value: (literal_element (identifier) @site))))
+  (unary_expression (composite_literal
+   (literal_value (keyed_element value: (literal_element (identifier) @site)))))]))))
+ (#eq? @site @parameter) (#mutate! "return-value" "wrong-field" "*new(${type})"))
 
 ;; Emptied bodies
 

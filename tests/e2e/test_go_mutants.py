@@ -1,0 +1,45 @@
+"""A sound Go test has a mutant to kill, even where the code only passes values on."""
+
+from harness import need
+
+
+def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
+    need("go")
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.17\n",
+            "a.go": """
+                package a
+
+                import "errors"
+
+                type Client struct{ host, user string }
+
+                func New(host, user string) *Client { return &Client{host: host, user: user} }
+                func Refuse() error { return errors.New("no") }
+                func Count(n *uint) uint { return *n }
+                func Name(v interface{}) (name string, err error) { return v.(string), nil }
+                func Pick(v interface{}, key string) string {
+                    switch v.(type) {
+                    default:
+                        return key
+                    }
+                }
+            """,
+            "a_test.go": """
+                package a
+
+                import "testing"
+
+                func TestNew(t *testing.T) { if New("a", "b").user != "b" { t.Fail() } }
+                func TestRefuse(t *testing.T) { if Refuse() == nil { t.Fail() } }
+                func TestCount(t *testing.T) { if n := uint(2); Count(&n) != 2 { t.Fail() } }
+                func TestName(t *testing.T) { if name, _ := Name("a"); name != "a" { t.Fail() } }
+                func TestPick(t *testing.T) { if Pick(1, "a") != "a" { t.Fail() } }
+                func TestHollow(t *testing.T) { if New("a", "b") == nil { t.Fail() } }
+            """,
+        }
+    )
+    verdicts = project.measure("--repeats", 1).verdicts()
+    assert verdicts.pop("x::TestHollow") == "TAUTOLOGY"
+    assert list(verdicts.values()) == ["KEEP"] * 5
