@@ -97,6 +97,12 @@
 ((boolean_literal) @site (#swap! "constant" "truth" "true" "false" "false" "true"))
 ((string_literal) @site (#match? @site "^\"") (#inside? @site "block")
  (#mutate! "constant" "string" "\"XX${site:inner}\""))
+; Nothing within a macro is mutated, so these put a text before what it makes.
+((macro_invocation macro: (_) @macro) @site (#eq? @macro "format")
+ (#mutate! "constant" "string" "(String::from(\"XX\") + &${site})"))
+((macro_invocation (token_tree . (identifier) @out)) @site
+ (#match? @site "^write(ln)?!\\([[:space:]]*[a-z_]+,")
+ (#mutate! "constant" "string" "({ let _ = write!(${out}, \"XX\"); ${site} })"))
 
 ;; Removed calls and statements
 

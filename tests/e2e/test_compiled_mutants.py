@@ -1,5 +1,6 @@
-"""A sound Go test has a mutant to kill, even where the code only passes values on."""
+"""A sound Go or Rust test has a mutant to kill, even where the code only passes values on."""
 
+import pytest
 from harness import need
 
 
@@ -43,3 +44,31 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
     verdicts = project.measure("--repeats", 1).verdicts()
     assert verdicts.pop("x::TestHollow") == "TAUTOLOGY"
     assert list(verdicts.values()) == ["KEEP"] * 5
+
+
+@pytest.mark.heavy
+def test_tests_of_formatted_text_are_kept(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": """
+                pub struct Byte(pub u8);
+                impl std::fmt::Display for Byte {
+                    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                        write!(f, "%")?;
+                        write!(f, "{:02X}", self.0)
+                    }
+                }
+                pub fn greet(name: &str) -> Option<String> { Some(format!("hi {name}")) }
+                #[test] fn shows() { assert_eq!(Byte(10).to_string(), "%0A"); }
+                #[test] fn greets() { assert_eq!(greet("a").unwrap(), "hi a"); }
+                #[test] fn hollow() { assert!(greet("a").is_some()); }
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--operators", "string,empty-body")
+    assert "unviable" not in matrix.statuses().values()
+    verdicts = {test.split("::")[1]: verdict for test, verdict in matrix.verdicts().items()}
+    assert (verdicts["shows"], verdicts["greets"]) == ("KEEP", "KEEP")
+    assert matrix.tests["src/lib.rs::hollow"]["kills"] == 0
