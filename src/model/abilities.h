@@ -26,6 +26,7 @@ struct abilities {
      * what each load runs. */
     bool loads_apart;
     bool keeps_build; /* a worker keeps what it built for its last mutant on disk */
+    bool builds_all;  /* such a build serves every test, and not only those of one file */
     bool searches;    /* it can take a job as a search */
     bool meter_cpu;   /* `cpu_ms` binds only the test itself, in a process that has loaded it */
     bool check_build; /* a job without tests is a cheap way to learn whether a mutant builds */

@@ -61,7 +61,7 @@ static bool draw_cell(struct plan *plan, enum kind kind, uint32_t *m, uint32_t *
     return true;
 }
 
-/* A build costs far more than most cells, so it serves for several tests of the same file. */
+/* A build costs far more than most cells, so it serves for several tests. */
 static bool draw_cell_of_build(struct plan *plan, struct arena *arena, enum kind kind, uint32_t *m,
                                uint32_t *t)
 {
@@ -70,9 +70,11 @@ static bool draw_cell_of_build(struct plan *plan, struct arena *arena, enum kind
         !plan->mutants[*m].audited.count ||
         plan->mutants[*m].audited.count >= MOST_CELLS_OF_A_BUILD || !weight_of(plan, *m, kind))
         return false;
-    *t = draw_test(
-        plan, *m, kind,
-        matrix_tests_of_same_files(arena, plan->matrix, plan->mutants[*m].audited, plan->usable));
+    struct ids served = plan->can.builds_all
+                            ? plan->usable
+                            : matrix_tests_of_same_files(arena, plan->matrix,
+                                                         plan->mutants[*m].audited, plan->usable);
+    *t = draw_test(plan, *m, kind, served);
     return *t != NOT_FOUND;
 }
 

@@ -65,9 +65,11 @@ bool native_start(const struct runner *self, struct suite *suite, struct error *
                       programs.items[i], self->name);
             return FAIL_HINT(err, "install it, or put its folder on PATH");
         }
-    suite->can = (struct abilities){
-        .isolate = true, .time = true, .keeps_apart = true, .keeps_build = true
-    };
+    suite->can = (struct abilities){ .isolate = true,
+                                     .time = true,
+                                     .keeps_apart = true,
+                                     .keeps_build = true,
+                                     .builds_all = toolchain->configure != NULL };
     native->runner = self;
     native->toolchain = toolchain;
     native->catalog.arena = arena;
