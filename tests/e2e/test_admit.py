@@ -86,8 +86,10 @@ def test_without_a_store_a_small_project_gets_exact_answers(project, change):
 
 
 def test_with_the_store_of_a_slow_suite_other_test_files_are_not_loaded(project, change):
-    project.env["KILLRATE_TEST_PAUSE"] = "3"
+    # A suite is slow from three seconds, of which a traced run is credited with only a share.
+    project.env["KILLRATE_TEST_PAUSE"] = "4"
     project.killrate("run", "--repeats", "1", "--audit", "0", "--quick", "--jobs", "1")
+    assert project.export().run["suite_ms"] > 3500
     (project.root.parent / "log").unlink()
     stored = project.export().cells()
     change()
