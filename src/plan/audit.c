@@ -180,10 +180,13 @@ void audit_record(struct plan *plan, const struct task *task)
                            "measured again without shortcuts",
                            plan->matrix->tests.items[t].id, plan->matrix->mutants.items[m].id,
                            outcome_name(stored), outcome_name(found)));
+    bool was_shared = outcome_catches(stored) && !row_find(row, t)->alone;
     /* Forgetting it a second time would undo the cells that were corrected since. */
     if (row->isolation < ISOLATION_COLD || row->reused)
         cells_forget_row(plan, m, false);
     row->isolation = ISOLATION_COLD;
     cell_set(plan, m, t, (struct result){ .outcome = OUTCOME_UNKNOWN, .alone = true });
     LIST_PUSH(plan->arena, &plan->audit.disputes, (struct audit_dispute){ m, t, found, false });
+    if (was_shared)
+        confirm_doubt_shared_catches(plan, t);
 }

@@ -20,7 +20,8 @@ struct test_state {
     /* As last seen. Its cells are dropped when these two change. */
     enum isolation least;
     bool sound;
-    bool busy; /* in a task that seeks its verdict */
+    bool busy;                 /* in a task that seeks its verdict */
+    bool suffers_from_sharing; /* it was red in a shared process, and not alone */
     struct own own;
     bool has_own;
     enum trace_quality own_quality;
@@ -314,7 +315,9 @@ void admission_sum_up(struct plan *plan);
 struct task confirm_task(struct arena *arena, struct plan *plan, uint32_t mutant, struct ids tests);
 /* The only voting test that catches the mutant, if that is not confirmed; else NOT_FOUND. */
 uint32_t confirm_sole_catcher(const struct plan *plan, uint32_t mutant);
-void confirm_queue_rare_kills(struct plan *plan);
+void confirm_queue(struct plan *plan);
+/* For a test that was red in a shared process and not alone: its other such catches run again. */
+void confirm_doubt_shared_catches(struct plan *plan, uint32_t test);
 void confirm_record(struct plan *plan, const struct task *task);
 
 /* order.c: whether a mutant that each test misses alone turns them red in their own order. */

@@ -150,3 +150,25 @@ def test_mutant_that_is_red_only_after_another_test_is_no_survivor(project):
     run = project.killrate("run", "--repeats", 2, "--audit", 0, "--operators", "remove-call")
     assert "only after other tests" in run.stderr
     assert list(project.export().statuses().values()) == ["unknown"]
+
+
+def test_a_test_gets_no_kill_from_the_clean_up_that_a_red_one_missed(project):
+    code = "package p\nfunc Total(a, b, c int) int { return a*2 + b*3 + c*5 + 7 }\n"
+    tests = """package p
+
+        import ("log"; "testing")
+
+        func TestTotal(t *testing.T) {
+            log.SetPrefix("total")
+            if Total(1, 2, 3) != 30 { t.FailNow() }
+            log.SetPrefix("")
+        }
+        func TestPrefix(t *testing.T) {
+            Total(1, 1, 1)
+            if log.Prefix() != "" { t.FailNow() }
+        }
+    """
+    install(project, code, tests)
+    catches = project.measure("--repeats", 2).catches()
+    assert len(catches) > 5
+    assert all(tests == ["example.test/p::TestTotal"] for tests in catches.values())

@@ -260,3 +260,24 @@ def test_a_load_that_makes_no_items_agrees_with_the_reference(project, kind):
     fast = project.write(LOADED_ANEW[kind]).measure("--repeats", "2").cells()
     assert any(fast.values())
     assert fast == project.measure("--repeats", "2", "--engine", "reference").cells()
+
+
+@pytest.mark.parametrize("own_check", ["pass", "assert lib.twice(4) == 8"])
+def test_a_test_gets_no_kill_from_the_clean_up_that_a_red_one_missed(project, own_check):
+    """No snapshot sees the default time limit of sockets."""
+    tests = f"""
+        import socket, lib
+        def test_total():
+            socket.setdefaulttimeout(5)
+            assert lib.total(1, 2, 3) == 30
+            socket.setdefaulttimeout(None)
+        def test_waits():
+            lib.total(1, 1, 1)
+            assert socket.getdefaulttimeout() is None
+            {own_check}
+        """
+    lib = "def total(a, b, c):\n    return a * 2 + b * 3 + c * 5 + 7\ndef twice(n):\n    return n * 2\n"
+    catches = project.write({"lib.py": lib, "test_a.py": tests}).measure("--repeats", "2").catches()
+    of_total = [tests for mutant, tests in catches.items() if mutant.startswith("total")]
+    assert len(of_total) > 5
+    assert all(tests == ["test_a.py::test_total"] for tests in of_total)

@@ -102,9 +102,14 @@ static void expect_row(struct arena *arena, struct script script, const char *ro
     assert_string_equal(row_letters(arena, measured(arena, script, 0), 0), row);
 }
 
-static void test_several_catches_stand_as_they_are(void **state)
+static void test_catches_that_stand_alone_leave_the_row_as_it_is(void **state)
 {
-    expect_row(*state, (struct script){ .shared = "FE.", .alone = "..." }, "FE.");
+    expect_row(*state, (struct script){ .shared = "FE.", .alone = "FEF" }, "FE.");
+}
+
+static void test_a_catch_that_came_of_an_earlier_red_test_is_dropped(void **state)
+{
+    expect_row(*state, (struct script){ .shared = "FE.", .alone = "F.." }, "F..");
 }
 
 static void test_a_lone_result_replaces_a_sole_catch_and_the_row_is_redone(void **state)
@@ -178,7 +183,8 @@ static void test_the_audit_corrects_a_cell_and_widens(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(test_several_catches_stand_as_they_are),
+        ARENA_TEST(test_catches_that_stand_alone_leave_the_row_as_it_is),
+        ARENA_TEST(test_a_catch_that_came_of_an_earlier_red_test_is_dropped),
         ARENA_TEST(test_a_lone_result_replaces_a_sole_catch_and_the_row_is_redone),
         ARENA_TEST(test_two_lone_runs_that_disagree_are_unknown),
         ARENA_TEST(test_after_a_crash_every_test_runs_alone),
