@@ -473,3 +473,38 @@ def test_rustdoc_tells_which_doctests_run_and_which_must_panic(project):
     run = project.killrate("run", "--repeats", 2, "--audit", 3)
     assert "6 switched" in run.stderr
     assert [test["stability"] for test in project.export().tests.values()] == [1, 1]
+
+
+# What a constructor does, and what main then checks.
+BEFORE_MAIN = {
+    "its process id": ("static int id; void start(void) { id = getpid(); }", "id == getpid()"),
+    "a file that its end removes": (
+        'void stop(void) { unlink("made"); }\n'
+        'void start(void) { fclose(fopen("made", "w")); atexit(stop); }',
+        '!access("made", F_OK)',
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", BEFORE_MAIN)
+def test_a_test_that_fails_in_any_fork_gets_no_kill_from_that(project, kind):
+    need("cmake", "cc")
+    start, holds = BEFORE_MAIN[kind]
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(calc C)
+                add_executable(check test_calc.c calc.c)
+                enable_testing()
+                add_test(NAME check COMMAND check)
+            """,
+            "calc.c": "int twice(int n) { return n * 2; }\nint next(int n) { return n + 1; }\n",
+            "test_calc.c": "#include <stdio.h>\n#include <stdlib.h>\n#include <unistd.h>\n"
+            f"__attribute__((constructor)) void start(void);\n{start}\nint twice(int), next(int);\n"
+            f"int main(void) {{ twice(3); return !({holds} && next(1) == 2); }}\n",
+        }
+    )
+    statuses = project.measure("--repeats", 1, "--jobs", 1).statuses()
+    found = {(mutant.split(".")[0], status) for mutant, status in statuses.items()}
+    assert found == {("twice", "survived"), ("next", "caught")}

@@ -14,10 +14,12 @@ struct execution {
     bool limit_each;              /* the limit starts again whenever a test begins or ends */
     bool has_short_stack;         /* see short_stack.h */
     struct switch_memory *memory; /* NULL for a build without the switch */
+    bool may_fork;                /* it need not be a new process */
     /* Past either, it counts as out of time; 0 for no such limit. */
     uint64_t most_visits;
     double most_cpu_ms;
     /* Filled in. */
+    bool forked;
     struct transcript transcript;
     size_t seen_events;    /* of that, when the limit last started */
     double earlier_cpu_ms; /* what the process had used by then */
@@ -48,7 +50,8 @@ struct fork_servers {
     size_t running;
 };
 
-/* Runs it with the mutant on, in a fork if that gives what a new process would. */
+/* Runs it with the mutant on, or with none for NOT_FOUND. It gets a fork if it may, and if the
+ * program has not passed the counter before main. */
 bool fork_servers_run(struct fork_servers *servers, struct execution *execution, uint32_t mutant,
                       uint32_t counter, struct error *err);
 void fork_servers_close(struct fork_servers *servers);

@@ -81,12 +81,7 @@ static bool run_together(const struct run *run, const struct program *program, s
             run_report(run, cases.items[i], missing);
         return true;
     }
-    if (execution.memory) {
-        switch_memory_reset(execution.memory);
-        switch_memory_set(execution.memory, run->job->mutant_index,
-                          run->native->instrumented.counter_of[run->job->mutant_index]);
-    }
-    if (!execution_run(&execution, err))
+    if (!run_execute(run, &execution, err))
         return false;
     for (size_t i = 0; i < cases.count; i++) {
         const struct listed_test *test = &all[cases.items[i]];

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "runners/native/fork_check.h"
 #include "runners/native/recording.h"
 #include "runners/native/short_stack.h"
 
@@ -245,18 +246,21 @@ void run_limit_work(const struct run *run, const struct listed_test *test,
     execution->most_cpu_ms = HANG_CPU_MS + HANG_CPU_TIMES * clean->cpu_ms;
 }
 
+bool run_execute(const struct run *run, struct execution *execution, struct error *err)
+{
+    if (!execution->memory)
+        return execution_run(execution, err);
+    uint32_t m = run->job->switched ? run->job->mutant_index : NOT_FOUND;
+    return fork_servers_run(&run->state->servers, execution, m,
+                            m == NOT_FOUND ? m : run->native->instrumented.counter_of[m], err);
+}
+
 static bool execute_case(const struct run *run, const struct listed_test *test,
                          struct execution *execution, struct error *err)
 {
-    const struct job *job = run->job;
-    if (job->switched)
-        return fork_servers_run(&run->state->servers, execution, job->mutant_index,
-                                run->native->instrumented.counter_of[job->mutant_index], err);
-    if (execution->memory && job->trace)
-        return trace_case(run, test, execution, &run->loading[test->program], err);
-    if (execution->memory)
-        switch_memory_reset(execution->memory);
-    return execution_run(execution, err);
+    return execution->memory && run->job->trace && !run->job->switched
+               ? trace_case(run, test, execution, &run->loading[test->program], err)
+               : run_execute(run, execution, err);
 }
 
 bool run_case(const struct run *run, uint32_t place, struct limit limit, struct event *result,
@@ -275,6 +279,7 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
         run_limit_work(run, test, &execution);
     if (short_stack_applies(run, place))
         short_stack_give(&execution);
+    execution.may_fork = fork_check_allows(run, place);
     if (!execute_case(run, test, &execution, err))
         return false;
     if (execution.has_short_stack && execution.transcript.overflowed &&
@@ -293,8 +298,12 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
     /* Limits are derived from this run, and they hold for whole processes. */
     if (!run->job->mutant)
         result->ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);
-    return !outcome_catches(result->outcome) ||
-           disk_check(run->workspace->folder, execution.result.output, err);
+    if (!outcome_catches(result->outcome))
+        return true;
+    bool stands = !execution.forked;
+    return disk_check(run->workspace->folder, execution.result.output, err) &&
+           (stands || fork_check_red(run, place, name ? &names : NULL, limit, &stands, err)) &&
+           (stands || run_case(run, place, limit, result, err));
 }
 
 bool run_without_tests(const struct run *run, uint32_t place, struct limit limit,

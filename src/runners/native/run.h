@@ -32,6 +32,8 @@ struct execution run_plan(const struct run *run, const struct program *program,
                           const struct strings *names, struct limit limit);
 /* Whether its program is missing, as after a doctest failed to compile, and then the result. */
 bool run_is_missing(const struct execution *execution, struct event *result);
+/* On the switched build, the job's mutant is on. */
+bool run_execute(const struct run *run, struct execution *execution, struct error *err);
 /* Sets the execution's limits on work, from what the test did on clean code. */
 void run_limit_work(const struct run *run, const struct listed_test *test,
                     struct execution *execution);

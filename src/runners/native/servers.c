@@ -205,12 +205,14 @@ static bool start_launcher(struct fork_servers *servers, struct arena *arena, st
 bool fork_servers_run(struct fork_servers *servers, struct execution *execution, uint32_t mutant,
                       uint32_t counter, struct error *err)
 {
-    struct fork_server *server = server_for(servers, execution);
+    struct fork_server *server = execution->may_fork ? server_for(servers, execution) : NULL;
     struct strings words = execution->launch.argv;
-    if (server->usable && !server->process && servers->running < MAX_RUNNING &&
+    if (server && server->usable && !server->process && servers->running < MAX_RUNNING &&
         !start_program(servers, server, execution, err))
         return false;
-    if (!server->process || server->start_visits[counter]) {
+    bool forks =
+        server && server->process && (counter == NOT_FOUND || !server->start_visits[counter]);
+    if (!forks) {
         if (!start_launcher(servers, execution->arena, err))
             return false;
         server = servers->launcher;
@@ -221,6 +223,7 @@ bool fork_servers_run(struct fork_servers *servers, struct execution *execution,
     switch_memory_set(execution->memory, mutant, counter);
     if (server->process && !ask(servers, server, words, execution, &answered, err))
         return false;
+    execution->forked = forks && answered;
     if (answered)
         return true;
     switch_memory_reset(execution->memory);

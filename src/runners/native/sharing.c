@@ -58,7 +58,6 @@ static void add_limits(const struct run *run, struct ids batch, struct execution
 static bool execute(const struct run *run, struct ids batch, struct execution *execution,
                     struct error *err)
 {
-    const struct job *job = run->job;
     const struct program *program =
         &run->native->catalog.programs.items[case_at(run, *batch.items)->program];
     struct strings names = { 0 };
@@ -70,9 +69,7 @@ static bool execute(const struct run *run, struct ids batch, struct execution *e
               arena_printf(run->arena, "KILLRATE_SHARING=%zu",
                            run->worker->suite->matrix->mutants.count));
     short_stack_give(execution);
-    return run_tidy(run, err) &&
-           fork_servers_run(&run->state->servers, execution, job->mutant_index,
-                            run->native->instrumented.counter_of[job->mutant_index], err);
+    return run_tidy(run, err) && run_execute(run, execution, err);
 }
 
 static bool is_kept(const struct transcript_entry *entry)

@@ -32,6 +32,7 @@ struct turns {
 };
 
 enum stack_need { STACK_UNKNOWN, STACK_SHORT, STACK_WHOLE };
+enum fork_result { FORK_UNCHECKED, FORK_PASSES, FORK_FAILS };
 
 /* What a test's process did in its trace. No visits if it has had none. */
 struct clean_work {
@@ -39,6 +40,7 @@ struct clean_work {
     _Atomic double cpu_ms;
     _Atomic bool writes;           /* to the copy, or leaves a temporary file */
     _Atomic enum stack_need stack; /* see short_stack.h */
+    _Atomic enum fork_result fork; /* see fork_check.h */
 };
 
 /* The suite's state. */
