@@ -254,6 +254,8 @@ def test_tidy_tests_that_each_need_a_fork_of_their_own_need_no_run_in_order(proj
 
 CACHED = "import functools\n@functools.lru_cache({})\ndef get(n):\n    return {}\n"
 RANDOM = "import random\nmade = random.Random({})\ndef get(n):\n    return made.random()\n"
+URL = "import functools, urllib.parse as p\nsplit = {}\ndef get(n):\n    split(str(n))\n"
+CONTEXT = "import contextvars\nnow = contextvars.ContextVar('now')\ndef get(n):\n    {}\n"
 # Whether a later test could tell that `get` was called.
 LEFT_BEHIND = {
     "values in the cache of a pure function": (CACHED.format("None", "abs(n), str(n)"), False),
@@ -268,6 +270,13 @@ LEFT_BEHIND = {
         CACHED.format("None", "n") + "size = get.cache_info\n",
         True,
     ),
+    "a cache of Python's": (URL.format("p.urlsplit"), False),
+    "the project's cache of a function of Python's": (
+        URL.format("functools.lru_cache(None)(p.parse_qs)"),
+        True,
+    ),
+    "a context variable that is set back": (CONTEXT.format("now.reset(now.set(n))"), False),
+    "a context variable that stays set": (CONTEXT.format("now.set(n)"), True),
     "an unseeded generator": (RANDOM.format(""), False),
     "a seeded generator": (RANDOM.format("1"), True),
     "a generator that the test seeds": (RANDOM.format("").replace("random()", "seed(n)"), True),

@@ -1,8 +1,9 @@
-"""Two things that a test may leave behind without changing what any later test does: the place of a
-random generator that nobody seeded, and the entries in the cache of a pure function."""
+"""What a test may leave behind without changing what any later test does: the place of a random
+generator that nobody seeded, and the entries in the cache of a pure function or in one of Python's."""
 
 from __future__ import annotations
 
+import os
 from dis import get_instructions
 from functools import lru_cache, wraps
 from gc import get_referents
@@ -67,6 +68,20 @@ def _is_pure(cache: Any) -> bool:
     )
 
 
+def _is_of_python(cache: Any) -> bool:
+    """Such as that of `urlsplit`, which would not be watched had the project imported its module.
+    A cache that the project puts around one of Python's functions is the project's."""
+    function = vars(cache).get("__wrapped__")
+    if type(function) is not FunctionType:
+        return False
+    file = function.__code__.co_filename
+    return (
+        file.startswith(os.path.dirname(os.__file__) + os.sep)
+        and "-packages" not in file
+        and function.__globals__.get(function.__name__) is cache
+    )
+
+
 def _size(cache: Any) -> int:
     return int(_CACHE.cache_info(cache).currsize)
 
@@ -94,7 +109,7 @@ class Harmless:
         elif type(item) is _CACHE and not (self._caches_show or _size(item)) and _is_pure(item):
             self._caches.append((item, get_referents(item)))
         else:
-            return False
+            return type(item) is _CACHE and _is_of_python(item)
         return True
 
     def clear(self) -> bool:

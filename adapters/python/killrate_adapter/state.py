@@ -10,7 +10,7 @@ import sys
 import types
 from _signal import getsignal  # type: ignore[import-not-found]
 from contextlib import suppress
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from copyreg import _slotnames  # type: ignore[attr-defined]
 from gc import get_referents
 from operator import is_
@@ -44,6 +44,8 @@ _INERT_MODULES = {
 _BUSY_MODULES = ("sys", "warnings", "pytest", "tempfile", "builtins")
 _CONSTANT = (tuple, frozenset, types.MethodType, property, staticmethod, classmethod)
 _VALUES = (int, float, str, bytes)
+# A context variable's own bytes only remember its last lookup. Its value is read from the context.
+_PLAIN = (dict, list, set, tuple, int, str, ContextVar)
 _TRANSPARENT = (dict, list, set, types.CellType)
 
 
@@ -79,7 +81,7 @@ def _opaque_size(kind: type) -> int:
         or not base.__flags__ & _HEAP_TYPE
         or base.__module__.startswith("_")
     )
-    is_plain = native.__basicsize__ <= _HEADER or native in (dict, list, set, tuple, int, str)
+    is_plain = native.__basicsize__ <= _HEADER or native in _PLAIN
     return 0 if is_plain else native.__basicsize__
 
 
@@ -255,7 +257,8 @@ class Snapshot:
                 return False
             for holder, keys, values in self._read_objects.changes():
                 owner = self._graph.classes.get(id(holder))
-                if id(holder) in self._surfaces or not write_back(holder, keys, values, owner):
+                # A surface is not undone. One that a trace changed before `arm` is no obstacle.
+                if id(holder) not in self._surfaces and not write_back(holder, keys, values, owner):
                     return False
         except Exception:
             return False
