@@ -276,7 +276,8 @@ def test_a_test_gets_no_kill_from_the_clean_up_that_a_red_one_missed(project, ow
             assert socket.getdefaulttimeout() is None
             {own_check}
         """
-    lib = "def total(a, b, c):\n    return a * 2 + b * 3 + c * 5 + 7\ndef twice(n):\n    return n * 2\n"
+    lib = "def total(a, b, c):\n    return a * 2 + b * 3 + c * 5 + 7\n"
+    lib += "def twice(n):\n    return n * 2\n"
     catches = project.write({"lib.py": lib, "test_a.py": tests}).measure("--repeats", "2").catches()
     of_total = [tests for mutant, tests in catches.items() if mutant.startswith("total")]
     assert len(of_total) > 5

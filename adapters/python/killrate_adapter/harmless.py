@@ -1,5 +1,5 @@
 """What a test may leave behind without changing what any later test does: the place of a random
-generator that nobody seeded, and the entries in the cache of a pure function or in one of Python's."""
+generator that nobody seeded, and the entries in a pure function's cache or in one of Python's."""
 
 from __future__ import annotations
 
