@@ -57,6 +57,12 @@ def test_refusal(project, files, arguments, cause, step):
     assert not result.stdout
 
 
+def test_a_failed_import_shows_none_of_killrates_own_frames(project):
+    project.write({**WHOLE, "conftest.py": "import needy", "needy.py": "import absent"})
+    message = project.killrate("run", "--quick", code=2).stderr
+    assert "needy.py" in message and "killrate_adapter" not in message
+
+
 def test_a_python_without_pytest_is_named(project):
     bare = (
         project.write({**WHOLE, "bare": f'#!/bin/sh\nexec {sys.executable} -S "$@"\n'}).root

@@ -37,6 +37,7 @@ class DatabaseUse:
         execute: Any = SourceFileLoader.exec_module
 
         def execute_and_watch(loader: SourceFileLoader, module: ModuleType) -> None:
+            __tracebackhide__ = True
             execute(loader, module)
             self._watch(module.__name__)
 

@@ -65,6 +65,7 @@ class MarkTracer(Tracer):
         call_test: Any = vars(unittest.TestCase)["_callTestMethod"]
 
         def execute_as_loading(loader: SourceFileLoader, module: ModuleType) -> None:
+            __tracebackhide__ = True
             if not self._loader.is_own(loader.path):
                 return execute(loader, module)  # type: ignore[no-any-return]
             with self._importing(loader.path):
