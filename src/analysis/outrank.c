@@ -2,6 +2,8 @@
 
 #include "model/stability.h"
 
+#define LIKE_CORPUS_RATIO 1.1
+
 static double rate_of(const struct ranking *ranking, uint32_t test)
 {
     return test_rank_kills(&ranking->ranks[test]) /
@@ -12,10 +14,23 @@ static double rate_of(const struct ranking *ranking, uint32_t test)
 static bool has_rate(const struct ranking *ranking, uint32_t test)
 {
     const struct test_rank *ranked = &ranking->ranks[test];
-    if (ranked->estimated && ranked->judgement.verdict == VERDICT_UNMEASURED)
-        return false;
+    if (ranked->judgement.verdict == VERDICT_UNMEASURED)
+        return !ranked->evidence.unknown;
     return !ranked->estimated || ranked->judgement.verdict == VERDICT_TAUTOLOGY ||
            ranking->matrix->tests.items[test].drawn;
+}
+
+static bool is_settled(const struct ranking *ranking, uint32_t test)
+{
+    return has_rate(ranking, test) && !ranking->ranks[test].estimated;
+}
+
+/* Kills grow with the number of mutants, so those among a sample would flatter any newcomer. */
+static bool have_like_corpora(const struct matrix *a, const struct matrix *b)
+{
+    double ratio = (double)a->mutants.count / (double)b->mutants.count;
+    return !(a->run.left_out || a->run.since || b->run.left_out || b->run.since) ||
+           (ratio <= LIKE_CORPUS_RATIO && ratio >= 1 / LIKE_CORPUS_RATIO);
 }
 
 static bool outranks(const struct ranking *ranking, uint32_t test, const struct ranking *others,
@@ -56,7 +71,7 @@ struct comparison outrank_compare(struct arena *arena, const struct ranking *ran
 {
     const struct ranking *others = background ? background : ranking;
     const struct test *own = &ranking->matrix->tests.items[test];
-    struct comparison comparison = { .is_exact = !background && !ranking->ranks[test].estimated,
+    struct comparison comparison = { .is_exact = !background && is_settled(ranking, test),
                                      .ranked = 1 };
     for (size_t i = 0; i < others->order.count; i++) {
         uint32_t other = others->order.items[i];
@@ -64,14 +79,17 @@ struct comparison outrank_compare(struct arena *arena, const struct ranking *ran
         if (ids_contain(new_tests, map_get(&ranking->matrix->test_ids, theirs->id)) ||
             !others->catches.votes[other])
             continue;
-        bool is_comparable = has_rate(ranking, test) && has_rate(others, other);
-        comparison.is_exact &= is_comparable && !others->ranks[other].estimated;
+        bool is_rated =
+            has_rate(others, other) && have_like_corpora(ranking->matrix, others->matrix);
+        bool is_comparable = is_rated && has_rate(ranking, test);
+        comparison.is_exact &= is_settled(others, other);
+        comparison.others_have_rates |= is_rated;
         comparison.ranked += is_comparable;
         if (!is_comparable || !outranks(ranking, test, others, other))
             continue;
         LIST_PUSH(arena, &comparison.outranked, theirs->id);
         struct ids caught = others->catches.by_test[other];
-        if (!background && !others->ranks[other].estimated && caught.count &&
+        if (!background && ranking_knows_all_catches(others, other) && caught.count &&
             ids_within(caught, ranking->catches.by_test[test]) &&
             test_floored_cost_ms(theirs) >= test_floored_cost_ms(own))
             LIST_PUSH(arena, &comparison.replaced, theirs->id);
@@ -81,6 +99,11 @@ struct comparison outrank_compare(struct arena *arena, const struct ranking *ran
     comparison.ranked = comparison.is_exact ? ranking->matrix->tests.count : comparison.ranked;
     compare_catches(arena, ranking, test, new_tests, &comparison);
     return comparison;
+}
+
+bool comparison_has_rank(struct comparison comparison)
+{
+    return comparison.is_exact || comparison.ranked > 1;
 }
 
 static int compare_lines(const void *left, const void *right)

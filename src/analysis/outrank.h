@@ -14,6 +14,7 @@ struct comparison {
     size_t open;            /* further catches that some old test may share, or not */
     size_t rank, ranked;    /* its place, and among how many */
     bool is_exact;          /* no rate in it is estimated or missing */
+    bool others_have_rates; /* some old test has one */
 };
 
 /* `new_tests` is sorted, and holds `test`; all other tests are old. With `background`, the old
@@ -21,6 +22,9 @@ struct comparison {
 struct comparison outrank_compare(struct arena *arena, const struct ranking *ranking,
                                   const struct ranking *background, uint32_t test,
                                   struct ids new_tests);
+
+/* False if it was compared with no test, for lack of its rate or of theirs. */
+bool comparison_has_rank(struct comparison comparison);
 
 /* Mutants of one line that no test catches. */
 struct uncaught_line {

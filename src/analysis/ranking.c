@@ -99,11 +99,15 @@ static bool may_cover(const struct ranking *ranking, uint32_t other, uint32_t te
                                            : strcmp(a->id, b->id) < 0;
 }
 
+bool ranking_knows_all_catches(const struct ranking *ranking, uint32_t test)
+{
+    return !ranking->ranks[test].evidence.unknown && !ranking->matrix->run.left_out;
+}
+
 static uint32_t find_cover(const struct ranking *ranking, uint32_t test)
 {
     struct ids caught = ranking->catches.by_test[test];
-    /* It may catch more than is known. */
-    if (!caught.count || ranking->ranks[test].evidence.unknown || ranking->matrix->run.left_out)
+    if (!caught.count || !ranking_knows_all_catches(ranking, test))
         return NOT_FOUND;
     /* Whoever covers the test also catches its two rarest mutants, which rules most out early. */
     struct ids rarest = ranking->catches.by_mutant[caught.items[0]], second = rarest;

@@ -15,7 +15,7 @@ struct test_rank {
     struct evidence evidence;
     struct judgement judgement;
     struct strings notes;
-    bool estimated; /* cells that could change its figures have not run */
+    bool estimated; /* it has a verdict, but cells that could change its figures have not run */
     struct kills_estimate estimate;
     double rate;         /* kills per second; NAN where tests are not timed */
     uint32_t rank;       /* from 1 */
@@ -37,6 +37,8 @@ struct ranking *ranking_new(struct arena *arena, const struct matrix *matrix, do
                             enum rank_key key);
 /* Whether every test that votes has a result in the row, or cannot reach its mutant. */
 bool ranking_is_decided(const struct ranking *ranking, const struct row *row);
+/* Whether no cell of the test is unknown, and no mutant was left out. */
+bool ranking_knows_all_catches(const struct ranking *ranking, uint32_t test);
 /* The kills that its rate counts: the estimate if there is one, else those that were seen. */
 double test_rank_kills(const struct test_rank *ranked);
 /* The mutants that the test kills. */

@@ -22,15 +22,17 @@ static struct strings left_open(const struct admission *admission)
 {
     struct arena *arena = admission->arena;
     struct strings notes = { 0 };
-    size_t unjudged = 0, catches = 0, mutants = admission->uncaught.open;
-    bool is_exact = true, is_alone = false;
+    size_t unjudged = 0, unranked = 0, catches = 0, mutants = admission->uncaught.open;
+    bool is_exact = true, others_have_rates = false;
     for (size_t i = 0; i < admission->tests.count; i++) {
         uint32_t t = admission->tests.items[i];
         struct comparison comparison = admission->comparisons[t];
-        unjudged += text_equal(admission->ranking->ranks[t].judgement.reason, "incomplete");
+        struct judgement judgement = admission->ranking->ranks[t].judgement;
+        unjudged += text_equal(judgement.reason, "incomplete");
+        unranked += !comparison_has_rank(comparison) && judgement.verdict != VERDICT_UNMEASURED;
         catches += comparison.open;
         is_exact &= comparison.is_exact;
-        is_alone |= !comparison.is_exact && comparison.ranked == 1;
+        others_have_rates |= comparison.others_have_rates;
     }
     if (unjudged)
         LIST_PUSH(arena, &notes,
@@ -38,10 +40,13 @@ static struct strings left_open(const struct admission *admission)
                                text_plural(unjudged)));
     if (!is_exact)
         LIST_PUSH(arena, &notes,
-                  is_alone ? (admission->background ? "There was no time to rank the new tests."
-                                                    : "No current test has a rate to compare with. "
-                                                      "'killrate run --quick' stores those.")
-                           : "Ranks are estimates, among the tests that have a rate.");
+                  others_have_rates ? "Ranks are estimates, among the tests that have a rate."
+                                    : "No current test has a rate to compare with. "
+                                      "'killrate run --quick' stores those.");
+    if (unranked && others_have_rates)
+        LIST_PUSH(arena, &notes,
+                  arena_printf(arena, "There was no time to rank %zu new test%s.", unranked,
+                               text_plural(unranked)));
     if (catches)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena,

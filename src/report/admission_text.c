@@ -1,19 +1,13 @@
 #include "report/admission_text.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/buffer.h"
+#include "report/mutant_table.h"
 #include "report/table.h"
 
 /* GitHub takes comments of up to 65,536 characters. */
-enum {
-    TABLE_BYTES = 20000,
-    DETAIL_BYTES = 30000,
-    LISTED_NAMES = 5,
-    NAME_BYTES = 300,
-    CHANGE_BYTES = 60
-};
+enum { TABLE_BYTES = 20000, DETAIL_BYTES = 30000, LISTED_NAMES = 5, NAME_BYTES = 300 };
 
 static const char *headline(const struct admission *admission)
 {
@@ -53,6 +47,17 @@ static const char *verdict_text(struct arena *arena, struct judgement judgement)
 
 #define HEADINGS "test|verdict|>rank|>kills|>cost ms|>outranks|>only it catches"
 
+static bool may_catch_more(const struct admission *admission, uint32_t t)
+{
+    const struct ranking *ranking = admission->ranking;
+    return ranking->catches.votes[t] && !ranking_knows_all_catches(ranking, t);
+}
+
+static const char *count_text(struct arena *arena, size_t count, bool may_grow)
+{
+    return arena_printf(arena, "%s%s", table_number(arena, (double)count, 0), may_grow ? "+" : "");
+}
+
 static void add_row(struct text_table *table, const struct admission *admission, uint32_t t,
                     const char *name)
 {
@@ -60,15 +65,15 @@ static void add_row(struct text_table *table, const struct admission *admission,
     const struct matrix *matrix = admission->ranking->matrix;
     const struct test_rank *ranked = &admission->ranking->ranks[t];
     struct comparison comparison = admission->comparisons[t];
+    bool has_rank = comparison_has_rank(comparison), may_change = may_catch_more(admission, t);
     table_add(table, name, verdict_text(arena, ranked->judgement),
-              comparison.is_exact || comparison.ranked > 1
-                  ? arena_printf(arena, "%s%zu of %zu", comparison.is_exact ? "" : "~",
-                                 comparison.rank, comparison.ranked)
-                  : "-",
-              table_number(arena, ranked->evidence.kills, 0),
+              has_rank ? arena_printf(arena, "%s%zu of %zu", comparison.is_exact ? "" : "~",
+                                      comparison.rank, comparison.ranked)
+                       : "-",
+              count_text(arena, ranked->evidence.kills, may_change),
               table_number(arena, matrix->tests.items[t].cost_ms, 1),
-              table_number(arena, (double)comparison.outranked.count, 0),
-              table_number(arena, (double)comparison.only.count, 0), NULL);
+              has_rank ? table_number(arena, (double)comparison.outranked.count, 0) : "-",
+              count_text(arena, comparison.only.count, may_change || comparison.open), NULL);
 }
 
 typedef const char *quoting(struct arena *arena, const char *text, bool in_table);
@@ -100,26 +105,6 @@ static void print_edited(FILE *out, const struct admission *admission, quoting *
         fprintf(out, "\n%zu edited test%s KEEP.\n", sound, sound == 1 ? " is" : "s are");
 }
 
-/* "`a > b` as `a >= b`", of their first lines. */
-static const char *change_text(struct arena *arena, const struct matrix *matrix, uint32_t m,
-                               quoting *quote)
-{
-    const struct edit *edit = matrix->mutants.items[m].edits.items;
-    const char *old = matrix->files.items[edit->file].content.data;
-    old = old ? arena_copy(arena, old + edit->start, edit->end - edit->start) : "";
-    const char *texts[] = { old, edit->text.data };
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        texts[i] =
-            *texts[i]
-                ? quote(arena,
-                        arena_printf(arena, "%.*s",
-                                     (int)fmin(CHANGE_BYTES, (double)strcspn(texts[i], "\r\n")),
-                                     texts[i]),
-                        false)
-                : "nothing";
-    return arena_printf(arena, "%s as %s", texts[0], texts[1]);
-}
-
 static void print_uncaught(FILE *out, const struct admission *admission, quoting *quote)
 {
     struct arena *arena = admission->arena;
@@ -138,7 +123,8 @@ static void print_uncaught(FILE *out, const struct admission *admission, quoting
                   arena_printf(arena, "%s:%u", matrix->files.items[line->file].path, line->line),
                   false),
             line->mutants.count, text_plural(line->mutants.count),
-            change_text(arena, matrix, *line->mutants.items, quote),
+            quote(arena, mutant_change(arena, matrix, &matrix->mutants.items[*line->mutants.items]),
+                  false),
             line->is_run ? "" : "; no test runs this line");
     }
     if (uncaught.lines.count > LISTED_NAMES)
@@ -216,7 +202,7 @@ static void add_details(struct buffer *text, const struct admission *admission, 
         add_names(text, admission, "No current test catches",
                   matrix_mutant_ids_at(arena, matrix, comparison.new_catches),
                   comparison.new_catches.items);
-    if (!comparison.new_catches.count && !ranked->estimated && !comparison.open)
+    if (!comparison.new_catches.count && !may_catch_more(admission, t) && !comparison.open)
         buffer_add_text(text, "- It catches nothing that the current tests miss\n");
     add_names(text, admission, "It outranks", comparison.outranked, NULL);
     add_names(text, admission, "It could replace", comparison.replaced, NULL);

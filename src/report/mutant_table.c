@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "model/edits.h"
 
-enum { SNIPPET_BYTES = 36 };
+enum { SNIPPET_BYTES = 36, CHOOSING_CODE_BYTES = 100 };
 
 char *mutant_place(struct arena *arena, const struct matrix *matrix, const struct mutant *mutant)
 {
@@ -41,6 +41,10 @@ char *mutant_change(struct arena *arena, const struct matrix *matrix, const stru
         return edit.text.size ? snippet(arena, edit.text.data, edit.text.size)
                               : arena_strdup(arena, "");
     const char *before = snippet(arena, clean.data + edit.start, edit.end - edit.start);
+    /* Such code chooses by the value's type as it runs, and its first words would say nothing. */
+    if (text_equal(mutant->operator, "wrong-value") &&
+        edit.text.size > edit.end - edit.start + CHOOSING_CODE_BYTES)
+        return arena_printf(arena, "%s -> (another value)", before);
     if (text_equal(before, snippet(arena, edit.text.data, edit.text.size)))
         edit = edit_trimmed(clean, edit);
     return arena_printf(arena, "%s -> %s%s",

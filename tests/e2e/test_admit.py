@@ -107,6 +107,15 @@ def test_with_the_store_of_a_slow_suite_other_test_files_are_not_loaded(project,
     assert "- `shop.py:6`: " in comment
 
 
+def test_an_uncaught_change_of_value_is_put_into_words(project):
+    test = "import shop\n\ndef test_runs():\n    assert shop.ready()\n    shop.pick(1, 2)\n"
+    code = "def ready():\n    return True\n\ndef pick(a, b):\n    b += 1\n    return a\n"
+    project.write({"shop.py": code, "test_shop.py": test}).commit()
+    edit(project, "shop.py", "return a", "return b")
+    comment = project.killrate("admit", "--since", "HEAD", "--operators", "wrong-value").stdout
+    assert "- `shop.py:6`: 1 mutant, such as `b -> (another value)`" in comment
+
+
 def test_a_costly_fixture_is_not_made_for_each_repeat(project):
     conftest = """
         import os

@@ -255,6 +255,54 @@ static void test_a_newcomer_outranks_only_worse_old_tests(void **state)
     assert_true(ids_equal(comparison.new_catches, (struct ids){ (uint32_t[]){ 2, 3 }, 2, 2 }));
 }
 
+static struct comparison compare_first(struct matrix *matrix)
+{
+    struct arena *arena = matrix->arena;
+    return outrank_compare(arena, ranking_new(arena, matrix, 2000, RANK_BY_RATE), NULL, 0,
+                           (struct ids){ (uint32_t[]){ 0 }, 1, 1 });
+}
+
+static void test_a_newcomer_neither_outranks_nor_replaces_an_unmeasured_test(void **state)
+{
+    for (int finished = 0; finished <= 1; finished++) {
+        struct matrix *matrix = matrix_from(*state, "FE?F F??. F?..");
+        matrix->run.finished = finished;
+        struct comparison comparison = compare_first(matrix);
+        assert_string_equal(strings_join(*state, comparison.outranked, " "), "t3");
+        assert_string_equal(strings_join(*state, comparison.replaced, " "), "t3");
+        assert_int_equal(comparison.ranked, 2);
+        assert_false(comparison.is_exact);
+    }
+}
+
+static void test_an_unmeasured_newcomer_has_no_rank(void **state)
+{
+    assert_false(comparison_has_rank(compare_first(matrix_from(*state, "?F. .FF"))));
+}
+
+static void test_a_sample_does_not_show_that_a_test_could_be_replaced(void **state)
+{
+    struct matrix *matrix = matrix_from(*state, "FF F.");
+    assert_int_equal(compare_first(matrix).replaced.count, 1);
+    matrix->run.left_out = true;
+    assert_int_equal(compare_first(matrix).replaced.count, 0);
+}
+
+static void test_rates_among_a_sample_are_not_compared_with_rates_among_all(void **state)
+{
+    const struct ranking *now =
+        ranking_new(*state, matrix_from(*state, "F F F"), 2000, RANK_BY_RATE);
+    struct matrix *stored = matrix_from(*state, ".F");
+    for (int left_out = 0; left_out <= 1; left_out++) {
+        stored->run.left_out = left_out;
+        struct comparison comparison =
+            outrank_compare(*state, now, ranking_new(*state, stored, 2000, RANK_BY_RATE), 0,
+                            (struct ids){ (uint32_t[]){ 0 }, 1, 1 });
+        assert_int_equal(comparison.outranked.count, !left_out);
+        assert_int_equal(comparison_has_rank(comparison), !left_out);
+    }
+}
+
 /* Too large to try all lists, but the bound shows how near the optimum the search has come. */
 static void test_lossless_comes_near_its_bound_on_a_larger_matrix(void **state)
 {
@@ -345,6 +393,10 @@ int main(void)
         ARENA_TEST(test_a_list_gets_no_credit_for_mutants_that_it_saw),
         ARENA_TEST(test_a_function_is_held_out_whole),
         ARENA_TEST(test_a_newcomer_outranks_only_worse_old_tests),
+        ARENA_TEST(test_a_newcomer_neither_outranks_nor_replaces_an_unmeasured_test),
+        ARENA_TEST(test_an_unmeasured_newcomer_has_no_rank),
+        ARENA_TEST(test_rates_among_a_sample_are_not_compared_with_rates_among_all),
+        ARENA_TEST(test_a_sample_does_not_show_that_a_test_could_be_replaced),
         ARENA_TEST(test_lossless_comes_near_its_bound_on_a_larger_matrix),
         ARENA_TEST(test_each_greedy_step_adds_most_for_its_price),
         ARENA_TEST(test_a_test_that_does_not_fit_stops_no_cheaper_one),
