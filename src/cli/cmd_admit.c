@@ -28,7 +28,8 @@ struct admit {
     struct rerun rerun;
     struct changes changes;
     struct new_tests new_tests;
-    struct matrix *stored; /* may be NULL */
+    struct matrix *stored;                /* may be NULL */
+    const struct ranking *stored_ranking; /* NULL unless most tests have a verdict in it */
     struct admitting admitting;
     struct matrix *matrix;
 };
@@ -84,15 +85,28 @@ static bool find_added(void *context, const struct matrix *matrix, double suite_
     return true;
 }
 
+/* Only if it is of this suite, and may be used. */
+static void load_stored(struct admit *admit)
+{
+    struct context *context = admit->context;
+    struct matrix *stored;
+    if (settings_flag(&context->settings, "fresh") || !file_exists(context_store(context)) ||
+        !context_load(context, &stored, &(struct error){ 0 }) || stored->run.imported ||
+        stored->run.shards > 1 || !text_equal(stored->run.runner, admit->rerun.runner->name))
+        return;
+    const struct ranking *ranking = context_rank(context, stored);
+    admit->stored = stored;
+    if (2 * ranking->verdict_counts[VERDICT_UNMEASURED] < stored->tests.count)
+        admit->stored_ranking = ranking;
+}
+
 /* Only Python can be told which test files to skip. */
 static bool may_stand_in(const struct admit *admit)
 {
     const struct matrix *stored = admit->stored;
-    return stored && !stored->run.imported && !stored->run.bench && stored->lines.count &&
-           stored->run.suite_ms >= SLOW_SUITE_MS && stored->run.shards <= 1 &&
-           text_equal(stored->run.runner, admit->rerun.runner->name) &&
-           text_equal(admit->rerun.runner->languages, "python") &&
-           !settings_flag(&admit->context->settings, "fresh");
+    return stored && !stored->run.bench && stored->lines.count &&
+           stored->run.suite_ms >= SLOW_SUITE_MS &&
+           text_equal(admit->rerun.runner->languages, "python");
 }
 
 static bool measure_with(struct admit *admit, const struct matrix *background, struct error *err)
@@ -100,6 +114,7 @@ static bool measure_with(struct admit *admit, const struct matrix *background, s
     admit->admitting = (struct admitting){
         .changes = &admit->changes,
         .background = background,
+        .has_stored_ranking = admit->stored_ranking != NULL,
         .runs = (uint32_t)settings_integer(&admit->context->settings, "runs"),
         .find_added = find_added,
         .context = admit,
@@ -123,8 +138,7 @@ static bool judge(struct admit *admit, struct admission *admission, struct error
     struct context *context = admit->context;
     /* A new test may check old code, so the corpus is not cut down to the changed lines. */
     settings_find(&context->settings, "since")->values.count = 0;
-    if (file_exists(context_store(context)) && !context_load(context, &admit->stored, err))
-        admit->stored = NULL;
+    load_stored(admit);
     bool narrow = may_stand_in(admit), ok = narrow && measure_with(admit, admit->stored, err);
     if (narrow && !ok && err->kind == ERROR_INTERRUPTED)
         return false;
@@ -136,7 +150,10 @@ static bool judge(struct admit *admit, struct admission *admission, struct error
                       admission->since);
     const struct admitting *done = &admit->admitting;
     admission->ranking = context_rank(context, admit->matrix);
-    admission->background = done->background ? context_rank(context, done->background) : NULL;
+    if (done->background)
+        admission->background = context_rank(context, done->background);
+    else if (matrix_is_partial(admit->matrix))
+        admission->background = admit->stored_ranking;
     admission->tests = done->goal.added;
     admission->edited = done->edited;
     admission->changed = bitset_ids(context->arena, done->goal.changed);

@@ -1,6 +1,6 @@
 /* The runs that `admit` needs, most needed first: the clean runs and the verdict of each judged
- * test; then, while the budget lasts, a catch for each mutant on a changed line, the judged tests'
- * rates, and an older catcher for each mutant that a new test catches. */
+ * test; then, while the budget lasts, a rough rate for each new test, a catch for each mutant on a
+ * changed line, better rates, and an older catcher for each mutant that a new test catches. */
 #include <math.h>
 
 #include "model/stability.h"
@@ -8,17 +8,26 @@
 
 /* Only a new process gets another hash seed. Such repeats get this share of the budget. */
 #define FRESH_REPEATS_SHARE 0.15
-/* However long the verdicts took, the other questions get this share of the budget. */
+/* However long the verdicts and the builds took, the other questions get the first share of the
+ * budget, or the second of the builds' time. */
 #define LEAST_LEFT_SHARE 0.1
-/* The draws may take this share of what the changed lines leave. */
+#define PREPARE_SHARE 0.25
+/* The first draws may take this share of what the verdicts leave. Further ones may take the second
+ * share of what the changed lines leave. */
+#define FIRST_DRAWS_SHARE 0.3
 #define DRAWS_SHARE 0.5
 
 /* The clean repeats of a measurement use the first few seeds. */
-enum { REPEAT_SEED_STEP = 100 };
+enum { REPEAT_SEED_STEP = 100, FIRST_DRAWS = 20 };
 
 bool admission_judges(const struct plan *plan, uint32_t test)
 {
     return !plan->goal.admission || ids_contain(plan->goal.admission->judged, test);
+}
+
+bool admission_ranks(const struct plan *plan, uint32_t test)
+{
+    return !plan->goal.admission || ids_contain(plan->goal.admission->added, test);
 }
 
 static bool is_stable(const struct plan *plan, uint32_t t)
@@ -133,7 +142,8 @@ void admission_settle_repeats(struct plan *plan)
 void admission_begin(struct plan *plan)
 {
     double all_ms = plan->goal.admission->budget_ms;
-    plan->budget_ms = fmax(all_ms, plan_spent_ms(plan) + LEAST_LEFT_SHARE * all_ms);
+    double least_ms = fmax(LEAST_LEFT_SHARE * all_ms, PREPARE_SHARE * plan->goal.prepare_ms);
+    plan->budget_ms = fmax(all_ms, plan_spent_ms(plan) + least_ms);
 }
 
 static bool is_caught(const struct plan *plan, uint32_t m, bool by_added)
@@ -186,12 +196,24 @@ bool admission_next_changed(struct plan *plan, struct arena *arena, struct task 
     return next_until_caught(plan, arena, is_changed_and_open, task);
 }
 
-bool admission_next_draw(struct plan *plan, struct arena *arena, struct task *task)
+static bool next_draw(struct plan *plan, struct arena *arena, double share, uint32_t wanted,
+                      struct task *task)
 {
     double drawn_ms = plan->spent_ms[PURPOSE_DRAW];
-    return drawn_ms < DRAWS_SHARE * (drawn_ms + plan_left_ms(plan)) &&
-           draws_next(plan, arena, UINT32_MAX, SIZE_MAX, task) &&
+    return drawn_ms < share * (drawn_ms + plan_left_ms(plan)) &&
+           draws_next(plan, arena, wanted, SIZE_MAX, task) &&
            estimate_task_ms(plan, task) <= plan_left_ms(plan);
+}
+
+bool admission_next_first_draw(struct plan *plan, struct arena *arena, struct task *task)
+{
+    return plan->goal.admission->has_stored_ranking &&
+           next_draw(plan, arena, FIRST_DRAWS_SHARE, FIRST_DRAWS, task);
+}
+
+bool admission_next_draw(struct plan *plan, struct arena *arena, struct task *task)
+{
+    return next_draw(plan, arena, DRAWS_SHARE, UINT32_MAX, task);
 }
 
 bool admission_next_catcher(struct plan *plan, struct arena *arena, struct task *task)

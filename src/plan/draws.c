@@ -36,7 +36,7 @@ static uint32_t find_next_draw(struct plan *plan, uint32_t t)
 static uint32_t next_draw(struct plan *plan, uint32_t t, uint32_t wanted)
 {
     struct test_state *state = &plan->tests[t];
-    if (state->draws >= wanted || !admission_judges(plan, t))
+    if (state->draws >= wanted || !admission_ranks(plan, t))
         return NOT_FOUND;
     if (!state->has_next_draw)
         state->next_draw = find_next_draw(plan, t);

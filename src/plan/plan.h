@@ -16,7 +16,8 @@ struct admission_goal {
     struct bitset changed;           /* the mutants on changed lines */
     struct bitset reached_elsewhere; /* mutants that tests which were not loaded may reach */
     bool is_whole_suite;
-    double budget_ms; /* for all workers together. The verdicts may take longer */
+    bool has_stored_ranking; /* to rank the new tests in */
+    double budget_ms;        /* for all workers together. The verdicts may take longer */
 };
 
 struct plan_goal {

@@ -298,6 +298,8 @@ void keep_list_sum_up(struct plan *plan);
 /* admission.c: the runs that `admit` needs. */
 /* Whether the test is to get a verdict. All are, but for `admit`. */
 bool admission_judges(const struct plan *plan, uint32_t test);
+/* Whether it is to get a rate. For `admit`, only the new tests are. */
+bool admission_ranks(const struct plan *plan, uint32_t test);
 void admission_queue_lone(struct plan *plan);
 void admission_queue_control_run(struct plan *plan);
 void admission_queue_repeats(struct plan *plan);
@@ -306,6 +308,7 @@ void admission_settle_repeats(struct plan *plan);
 /* From here on the budget binds. */
 void admission_begin(struct plan *plan);
 bool admission_next_changed(struct plan *plan, struct arena *arena, struct task *task);
+bool admission_next_first_draw(struct plan *plan, struct arena *arena, struct task *task);
 bool admission_next_draw(struct plan *plan, struct arena *arena, struct task *task);
 bool admission_next_catcher(struct plan *plan, struct arena *arena, struct task *task);
 void admission_finish_or_stop(struct plan *plan);

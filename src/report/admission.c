@@ -23,7 +23,7 @@ static struct strings left_open(const struct admission *admission)
     struct arena *arena = admission->arena;
     struct strings notes = { 0 };
     size_t unjudged = 0, unranked = 0, catches = 0, mutants = admission->uncaught.open;
-    bool is_exact = true, others_have_rates = false;
+    bool is_exact = true, is_estimated = false, others_have_rates = false;
     for (size_t i = 0; i < admission->tests.count; i++) {
         uint32_t t = admission->tests.items[i];
         struct comparison comparison = admission->comparisons[t];
@@ -32,17 +32,19 @@ static struct strings left_open(const struct admission *admission)
         unranked += !comparison_has_rank(comparison) && judgement.verdict != VERDICT_UNMEASURED;
         catches += comparison.open;
         is_exact &= comparison.is_exact;
+        is_estimated |= !comparison.is_exact && comparison_has_rank(comparison);
         others_have_rates |= comparison.others_have_rates;
     }
     if (unjudged)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "The verdict of %zu new test%s is open.", unjudged,
                                text_plural(unjudged)));
-    if (!is_exact)
-        LIST_PUSH(arena, &notes,
-                  others_have_rates ? "Ranks are estimates, among the tests that have a rate."
-                                    : "No current test has a rate to compare with. "
-                                      "'killrate run --quick' stores those.");
+    if (!is_exact && !others_have_rates)
+        LIST_PUSH(
+            arena, &notes,
+            "No current test has a rate to compare with. 'killrate run --quick' stores those.");
+    if (is_estimated)
+        LIST_PUSH(arena, &notes, "Ranks are estimates, among the tests that have a rate.");
     if (unranked && others_have_rates)
         LIST_PUSH(arena, &notes,
                   arena_printf(arena, "There was no time to rank %zu new test%s.", unranked,

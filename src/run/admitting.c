@@ -181,6 +181,7 @@ void admitting_narrow(struct admitting *admitting, const struct reuse_scope *sco
         .changed = bitset_new(matrix->arena, matrix->mutants.count),
         .reached_elsewhere = bitset_new(matrix->arena, matrix->mutants.count),
         .is_whole_suite = !background,
+        .has_stored_ranking = admitting->has_stored_ranking,
     };
     for (size_t m = 0; m < matrix->mutants.count; m++)
         if (changes_touch_mutant(admitting->changes, matrix, &matrix->mutants.items[m]))

@@ -13,6 +13,7 @@ enum { SLOW_SUITE_MS = 3000 };
 struct admitting {
     const struct changes *changes;
     const struct matrix *background; /* the stored matrix, if only some files are to be loaded */
+    bool has_stored_ranking;         /* then only a whole matrix replaces the stored one */
     uint32_t runs;                   /* clean runs of each new test */
     /* Called once the tests are listed. */
     bool (*find_added)(void *context, const struct matrix *matrix, double suite_ms,

@@ -63,6 +63,13 @@ static void note_runs(struct run_state *state, const struct task *task)
     }
 }
 
+/* The few cells that `admit` needs are kept for reuse, but would make a poor ranking. */
+static bool keeps_stored_ranking(const struct run_state *state)
+{
+    const struct admitting *admitting = state->request->admitting;
+    return admitting && admitting->has_stored_ranking && !state->matrix->run.finished;
+}
+
 /* A matrix without any result says nothing, so it replaces no other. `task` may be NULL. */
 static bool commit(void *context, const struct task *task, struct error *err)
 {
@@ -71,7 +78,8 @@ static bool commit(void *context, const struct task *task, struct error *err)
         return true;
     if (task && task_is_on_mutant(task))
         note_runs(state, task);
-    state->replaces_matrix |= plan_has_results(state->plan) || plan_is_exact(state->plan);
+    state->replaces_matrix |= !keeps_stored_ranking(state) &&
+                              (plan_has_results(state->plan) || plan_is_exact(state->plan));
     bool whole = state->replaces_matrix && (!task || clock_ms() > state->next_save_ms);
     bool ok = store_begin(state->store, err) && stored_runs_save(&state->stored_runs, task, err) &&
               save_rows(state, state->replaces_matrix && !whole, err) &&
@@ -343,7 +351,7 @@ bool run_save(struct run_state *state, struct error *err)
     matrix->run.wall_ms = clock_ms() - state->began_ms;
     if (!store)
         return true;
-    if (has_results || !matrix->run.serial || matrix->run.shards)
+    if ((has_results && !keeps_stored_ranking(state)) || !matrix->run.serial || matrix->run.shards)
         ok = ok && store_save(store, matrix, err) && cache_prune(store, err);
     return store_end(store, ok, err);
 }

@@ -107,6 +107,22 @@ def test_with_the_store_of_a_slow_suite_other_test_files_are_not_loaded(project,
     assert "- `shop.py:6`: " in comment
 
 
+def test_a_partial_answer_ranks_in_the_stored_ranking_and_leaves_it_in_place(project):
+    code = "def total(n):\n    return n" + "".join(f" + n * {k}" for k in range(2, 30)) + "\n"
+    tests = "import time, shop\n\ndef test_total():\n    assert shop.total(1) == 435\n"
+    tests += "\ndef test_idle():\n    shop.total(1)\n"
+    project.write({"shop.py": code, "test_shop.py": tests}).commit()
+    stored = project.measure("--repeats", "1", "--audit", "0").cells()
+    # Its row of cells would take several times the budget.
+    slow = "\ndef test_slow():\n    time.sleep(0.4)\n    assert shop.total(2) == 870\n"
+    append(project, "test_shop.py", slow)
+    options = ("--repeats", "1", "--runs", "1", "--audit", "0")
+    (new,) = project.json("admit", "--since", "HEAD", *options)["tests"]
+    assert new["estimated"] and (new["rank"], new["ranked"]) == (2, 3)
+    assert new["outranks"] == ["test_shop.py::test_idle"]
+    assert project.export().cells() == stored
+
+
 def test_an_uncaught_change_of_value_is_put_into_words(project):
     test = "import shop\n\ndef test_runs():\n    assert shop.ready()\n    shop.pick(1, 2)\n"
     code = "def ready():\n    return True\n\ndef pick(a, b):\n    b += 1\n    return a\n"
