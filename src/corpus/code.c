@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/git.h"
+#include "corpus/rust_modules.h"
 
 #define NOT_OURS ".*|vendor|_vendor|vendored|third_party|third-party|thirdparty|site-packages"
 
@@ -164,10 +165,13 @@ static void add_found(struct arena *arena, struct corpus *corpus, struct strings
     add_imported(arena, corpus, around, files);
 }
 
-static bool is_source(const struct corpus *corpus, const char *path, struct bytes content)
+static bool is_source(struct arena *arena, const struct corpus *corpus, const char *path,
+                      struct bytes content)
 {
     const struct language *language = language_of(path, corpus->languages);
-    return !is_generated(content) && !(language->holds_tests && language->holds_tests(content));
+    return !is_generated(content) && !(language->holds_tests && language->holds_tests(content)) &&
+           !(text_equal(language->name, "rust") &&
+             rust_module_is_for_tests(arena, project_path(arena, corpus->project, path)));
 }
 
 bool code_find(struct corpus *corpus, struct ids *files, struct error *err)
@@ -188,7 +192,7 @@ bool code_find(struct corpus *corpus, struct ids *files, struct error *err)
         const char *problem = corpus_file(corpus, corpus->matrix->files.items[f].path, false, &f);
         ok = !problem || FAIL(err, ERROR_INPUT, "%s", problem);
         const struct source_file *file = &corpus->matrix->files.items[f];
-        if (ok && is_source(corpus, file->path, file->content))
+        if (ok && is_source(scratch, corpus, file->path, file->content))
             LIST_PUSH(corpus->matrix->arena, files, f);
     }
     arena_free(scratch);
@@ -207,7 +211,7 @@ struct ids code_left_out(struct corpus *corpus, struct ids files)
         if (!ids_contain(files, found.items[i]) &&
             file_read(scratch, project_path(scratch, corpus->project, path), &content,
                       &(struct error){ 0 }) &&
-            is_source(corpus, path, content))
+            is_source(scratch, corpus, path, content))
             LIST_PUSH(corpus->matrix->arena, &left_out, found.items[i]);
     }
     arena_free(scratch);

@@ -72,3 +72,53 @@ def test_tests_of_formatted_text_are_kept(project):
     verdicts = {test.split("::")[1]: verdict for test, verdict in matrix.verdicts().items()}
     assert (verdicts["shows"], verdicts["greets"]) == ("KEEP", "KEEP")
     assert matrix.tests["src/lib.rs::hollow"]["kills"] == 0
+
+
+@pytest.mark.heavy
+def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": """
+                pub struct Flags { pub dry: bool, pub name: String }
+                pub struct Config { pub dry: bool, pub name: String, pub size: u8 }
+                pub fn config(flags: Flags, size: u8) -> Config {
+                    Config { dry: flags.dry, name: flags.name, size }
+                }
+                pub fn shell<'a>(given: Option<&'a str>, other: &'a str) -> (&'a str, Option<u8>) {
+                    match given { Some(shell) => (shell, None), None => (other, None) }
+                }
+                pub fn present(all: &[Option<u8>]) -> Box<[u8]> {
+                    let mut kept = Vec::new();
+                    for one in all { match one { Some(n) => kept.push(*n), None => {} } }
+                    kept.into()
+                }
+                #[cfg(test)]
+                #[macro_use]
+                pub mod testing;
+                #[cfg(test)]
+                mod checks {
+                    use super::{testing::*, *};
+                    #[test] fn dry() { assert!(!config(flags(), 2).dry); }
+                    #[test] fn name() { assert_eq!(config(flags(), 2).name, "a"); }
+                    #[test] fn size() { same::check(config(flags(), 2).size, 2); }
+                    #[test] fn tuple() { assert_eq!(shell(Some("sh"), "x").0, "sh"); }
+                    #[test] fn arm() { assert_eq!(present(&[Some(1), None]).len(), 1); }
+                    #[test] fn helper() { assert_eq!(flags().name, "a"); }
+                }
+            """,
+            "src/testing.rs": """
+                pub mod same;
+                pub fn flags() -> crate::Flags { crate::Flags { dry: false, name: "a".into() } }
+            """,
+            "src/testing/same.rs": 'pub fn check(a: u8, b: u8) { if a != b { panic!("no") } }\n',
+        }
+    )
+    assert "src/testing" not in project.killrate("mutants").stdout
+    matrix = project.measure("--repeats", 1, "--audit", 3)
+    verdicts = {test.split("::")[2]: verdict for test, verdict in matrix.verdicts().items()}
+    assert verdicts.pop("helper") != "KEEP"
+    assert list(verdicts.values()) == ["KEEP"] * 5
+    assert matrix.tests["src/lib.rs::checks::size"]["kills"] == 1
+    assert list(matrix.statuses().values()).count("unviable") == 1  # `!` of a text

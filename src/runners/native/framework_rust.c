@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "corpus/rust_modules.h"
 #include "runners/native/framework.h"
 #include "syntax/language.h"
 
@@ -43,7 +44,9 @@ static bool is_test_code(struct arena *arena, const char *folder, const char *pl
         line = strchr(line, '\n') + 1;
     size_t before = (size_t)(line - content.data);
     return memmem(content.data, before, "test]", 5) || memmem(content.data, before, "::test(", 7) ||
-           memmem(content.data, before, "cfg(test)]\nmod ", 15);
+           memmem(content.data, before, "cfg(test)]\nmod ", 15) ||
+           (text_ends_with(path, ".rs") &&
+            rust_module_is_for_tests(arena, path_join(arena, folder, path)));
 }
 
 /* Every failure is a panic. One that the language raises, or the code under test by other means

@@ -112,6 +112,10 @@
  [(compound_assignment_expr)
   (assignment_expression left: [(field_expression) (index_expression) (unary_expression)])] @site ";"
  (#mutate! "removed-call" "remove-statement" "if false { ${site}; }"))
+; The arms of a match have no value if one of them is empty.
+((match_block (match_arm value: (call_expression function: (field_expression)) @site)) @arms
+ (#match? @arms "=> (\\{ *\\}|\\(\\),)")
+ (#mutate! "removed-call" "remove-call" "if false { ${site}; }"))
 
 ;; Return values. One that only passes through has no operator or literal, yet a test may check it.
 
@@ -139,6 +143,17 @@
  body: (block (call_expression function: (identifier) @wrapper arguments: (arguments (_) @site)) .)
  (#any-of? @wrapper "Ok" "Some") (#match? @type "^(Option|Result)<[iu](size|[0-9]+)[,>]")
  (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+
+; A struct or a tuple forgets a value. The compiler drops the mutants that do not suit its type.
+([(field_initializer value: [(identifier) (field_expression)] @site)
+  (match_arm value: (tuple_expression [(identifier) (field_expression)] @site))
+  (block (tuple_expression [(identifier) (field_expression)] @site) .)]
+ (#inside? @site "block") (#not-match? @site "^(None|PhantomData|self)$")
+ (#mutate! "return-value" "wrong-field" "if false { ${site} } else { Default::default() }"))
+((shorthand_field_initializer (identifier) @site)
+ (#mutate! "return-value" "wrong-field" "${site}: if false { ${site} } else { Default::default() }"))
+(field_initializer value: (field_expression) @site (#inside? @site "block")
+ (#mutate! "return-value" "wrong-field" "!${site}"))
 
 ;; Emptied bodies
 
