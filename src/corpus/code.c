@@ -165,13 +165,37 @@ static void add_found(struct arena *arena, struct corpus *corpus, struct strings
     add_imported(arena, corpus, around, files);
 }
 
+/* One whose package has tests of its own may be a product for other people's tests. */
+static bool is_go_test_helper(struct arena *arena, const struct matrix *matrix, const char *path,
+                              struct bytes content)
+{
+    if (!strstr(content.data, "testing.") ||
+        !text_matches(content.data, "^func .*[ (*]testing\\.(TB|[TBF])[,)]"))
+        return false;
+    const char *folder = path_folder(arena, path);
+    for (size_t f = 0; f < matrix->files.count; f++) {
+        const char *other = matrix->files.items[f].path;
+        if (text_ends_with(other, "_test.go") && text_equal(path_folder(arena, other), folder))
+            return false;
+    }
+    return true;
+}
+
+/* Test code by its place among other files. A mutant there would give kills to a hollow test. */
+static bool is_test_helper(struct arena *arena, const struct corpus *corpus, const char *path,
+                           struct bytes content)
+{
+    if (text_ends_with(path, ".rs"))
+        return rust_module_is_for_tests(arena, project_path(arena, corpus->project, path));
+    return text_ends_with(path, ".go") && is_go_test_helper(arena, corpus->matrix, path, content);
+}
+
 static bool is_source(struct arena *arena, const struct corpus *corpus, const char *path,
                       struct bytes content)
 {
     const struct language *language = language_of(path, corpus->languages);
     return !is_generated(content) && !(language->holds_tests && language->holds_tests(content)) &&
-           !(text_equal(language->name, "rust") &&
-             rust_module_is_for_tests(arena, project_path(arena, corpus->project, path)));
+           !is_test_helper(arena, corpus, path, content);
 }
 
 bool code_find(struct corpus *corpus, struct ids *files, struct error *err)

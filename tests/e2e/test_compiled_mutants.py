@@ -46,6 +46,40 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
     assert list(verdicts.values()) == ["KEEP"] * 5
 
 
+def test_a_hollow_go_test_earns_no_kill_from_a_package_of_helpers(project):
+    need("go")
+    helper = """
+        package {}
+
+        import "testing"
+
+        func Same(t testing.TB, a, b int) {{ if a != b {{ t.Fail() }} }}
+    """
+    test = 'package {}\n\nimport ("testing"; {})\n\n{}'
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.17\n",
+            "a.go": "package a\n\nfunc Twice(n int) int { return n * 2 }\n",
+            "check/same.go": helper.format("check"),
+            "tested/same.go": helper.format("tested"),
+            "tested/same_test.go": test.format(
+                "tested", "", "func TestSame(t *testing.T) { Same(t, 1, 1) }\n"
+            ),
+            "a_test.go": test.format(
+                "a",
+                '"x/check"',
+                "func TestTwice(t *testing.T) { check.Same(t, Twice(3), 6) }\n"
+                "func TestHollow(t *testing.T) { check.Same(t, Twice(3), Twice(3)) }\n",
+            ),
+        }
+    )
+    assert project.measure("--repeats", 1).verdicts() == {
+        "x::TestTwice": "KEEP",
+        "x::TestHollow": "TAUTOLOGY",
+        "x/tested::TestSame": "KEEP",
+    }
+
+
 @pytest.mark.heavy
 def test_tests_of_formatted_text_are_kept(project):
     need("cargo")
