@@ -73,15 +73,16 @@ struct comparison outrank_compare(struct arena *arena, const struct ranking *ran
     const struct test *own = &ranking->matrix->tests.items[test];
     struct comparison comparison = { .is_exact = !background && is_settled(ranking, test),
                                      .ranked = 1 };
+    bool has_own_rate = has_rate(ranking, test);
+    bool are_alike = have_like_corpora(ranking->matrix, others->matrix);
     for (size_t i = 0; i < others->order.count; i++) {
         uint32_t other = others->order.items[i];
         const struct test *theirs = &others->matrix->tests.items[other];
         if (ids_contain(new_tests, map_get(&ranking->matrix->test_ids, theirs->id)) ||
             !others->catches.votes[other])
             continue;
-        bool is_rated =
-            has_rate(others, other) && have_like_corpora(ranking->matrix, others->matrix);
-        bool is_comparable = is_rated && has_rate(ranking, test);
+        bool is_rated = are_alike && has_rate(others, other);
+        bool is_comparable = is_rated && has_own_rate;
         comparison.is_exact &= is_settled(others, other);
         comparison.others_have_rates |= is_rated;
         comparison.ranked += is_comparable;

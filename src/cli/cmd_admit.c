@@ -28,8 +28,7 @@ struct admit {
     struct rerun rerun;
     struct changes changes;
     struct new_tests new_tests;
-    struct matrix *stored;                /* may be NULL */
-    const struct ranking *stored_ranking; /* NULL unless most tests have a verdict in it */
+    const struct ranking *stored; /* may be NULL */
     struct admitting admitting;
     struct matrix *matrix;
 };
@@ -94,16 +93,18 @@ static void load_stored(struct admit *admit)
         !context_load(context, &stored, &(struct error){ 0 }) || stored->run.imported ||
         stored->run.shards > 1 || !text_equal(stored->run.runner, admit->rerun.runner->name))
         return;
-    const struct ranking *ranking = context_rank(context, stored);
-    admit->stored = stored;
-    if (2 * ranking->verdict_counts[VERDICT_UNMEASURED] < stored->tests.count)
-        admit->stored_ranking = ranking;
+    admit->stored = context_rank(context, stored);
+}
+
+static bool judges_most_tests(const struct ranking *ranking)
+{
+    return 2 * ranking->verdict_counts[VERDICT_UNMEASURED] < ranking->matrix->tests.count;
 }
 
 /* Only Python can be told which test files to skip. */
 static bool may_stand_in(const struct admit *admit)
 {
-    const struct matrix *stored = admit->stored;
+    const struct matrix *stored = admit->stored ? admit->stored->matrix : NULL;
     return stored && !stored->run.bench && stored->lines.count &&
            stored->run.suite_ms >= SLOW_SUITE_MS &&
            text_equal(admit->rerun.runner->languages, "python");
@@ -114,7 +115,7 @@ static bool measure_with(struct admit *admit, const struct matrix *background, s
     admit->admitting = (struct admitting){
         .changes = &admit->changes,
         .background = background,
-        .has_stored_ranking = admit->stored_ranking != NULL,
+        .has_stored_ranking = admit->stored && judges_most_tests(admit->stored),
         .runs = (uint32_t)settings_integer(&admit->context->settings, "runs"),
         .find_added = find_added,
         .context = admit,
@@ -139,7 +140,8 @@ static bool judge(struct admit *admit, struct admission *admission, struct error
     /* A new test may check old code, so the corpus is not cut down to the changed lines. */
     settings_find(&context->settings, "since")->values.count = 0;
     load_stored(admit);
-    bool narrow = may_stand_in(admit), ok = narrow && measure_with(admit, admit->stored, err);
+    bool narrow = may_stand_in(admit),
+         ok = narrow && measure_with(admit, admit->stored->matrix, err);
     if (narrow && !ok && err->kind == ERROR_INTERRUPTED)
         return false;
     if ((!ok || needs_whole_suite(admit)) && !measure_with(admit, NULL, err))
@@ -150,10 +152,8 @@ static bool judge(struct admit *admit, struct admission *admission, struct error
                       admission->since);
     const struct admitting *done = &admit->admitting;
     admission->ranking = context_rank(context, admit->matrix);
-    if (done->background)
-        admission->background = context_rank(context, done->background);
-    else if (matrix_is_partial(admit->matrix))
-        admission->background = admit->stored_ranking;
+    if (done->background || (done->has_stored_ranking && matrix_is_partial(admit->matrix)))
+        admission->background = admit->stored;
     admission->tests = done->goal.added;
     admission->edited = done->edited;
     admission->changed = bitset_ids(context->arena, done->goal.changed);
