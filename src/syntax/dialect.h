@@ -21,6 +21,8 @@ struct dialect {
     /* "$A" if the test "$T" holds, else "$B". "$U" asks again by `on`, which counts no visit. */
     const char *choices[FORM_COUNT];
     const char *functions;
+    const char *loops;     /* node types whose turns are counted; their `body` has braces */
+    const char *constants; /* node types that the compiler evaluates, even within a function */
     const char *conditions, *values; /* slots */
     /* Whether such a value gets the choice of a condition; may be NULL. */
     bool (*is_boolean)(TSNode value);

@@ -16,13 +16,20 @@ static uint32_t opening_of(const struct switchboard *board, TSNode block)
     return opening;
 }
 
-static void find_functions(struct switchboard *board, TSNode node, uint32_t *next_counter)
+/* `around` is the place of the function that runs the node, or NOT_FOUND. */
+static void find_functions(struct switchboard *board, TSNode node, uint32_t around,
+                           uint32_t *next_counter)
 {
+    around = node_is(node, board->dialect->constants) ? NOT_FOUND : around;
+    if (around != NOT_FOUND && node_is(node, board->dialect->loops) && !ts_node_has_error(node))
+        LIST_PUSH(board->arena, &board->loops,
+                  (struct counted_loop){ opening_of(board, node_field(node, "body")), around });
     TSNode body =
         node_is(node, board->dialect->functions) ? node_field(node, "body") : (TSNode){ 0 };
     bool is_block = !ts_node_is_null(body) && board->source.data[ts_node_start_byte(body)] == '{';
     if (is_block || (!ts_node_is_null(body) && board->dialect->counts_expressions)) {
         bool refused = board->dialect->refuses(board->source, node, FORM_STATEMENTS);
+        around = (uint32_t)board->functions.count;
         LIST_PUSH(board->arena, &board->functions,
                   (struct switched_function){ .node = node,
                                               .body = body,
@@ -37,7 +44,7 @@ static void find_functions(struct switchboard *board, TSNode node, uint32_t *nex
     TSTreeCursor cursor = ts_tree_cursor_new(node);
     for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
          more = ts_tree_cursor_goto_next_sibling(&cursor))
-        find_functions(board, ts_tree_cursor_current_node(&cursor), next_counter);
+        find_functions(board, ts_tree_cursor_current_node(&cursor), around, next_counter);
     ts_tree_cursor_delete(&cursor);
 }
 
@@ -49,7 +56,7 @@ struct switchboard *switchboard_open(struct arena *arena, const struct language 
         (struct switchboard){ .arena = arena, .dialect = dialect_of(language), .source = source };
     board->tree = grammar_parse(language->grammar(), source);
     board->counter = board->dialect->footer ? (*next_counter)++ : NOT_FOUND;
-    find_functions(board, ts_tree_root_node(board->tree), next_counter);
+    find_functions(board, ts_tree_root_node(board->tree), NOT_FOUND, next_counter);
     return board;
 }
 

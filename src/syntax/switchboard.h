@@ -32,6 +32,11 @@ struct switched_function {
     bool blamed;
 };
 
+/* Each turn counts as a visit to its function, so that an endless one shows in the counts. */
+struct counted_loop {
+    uint32_t opening, function;
+};
+
 struct switched_mutant {
     uint32_t number;
     struct edit edit;
@@ -57,6 +62,7 @@ struct switchboard {
     TSTree *tree;
     uint32_t counter; /* the file's own; NOT_FOUND if the dialect has no footer */
     LIST_OF(struct switched_function) functions; /* by start */
+    LIST_OF(struct counted_loop) loops;
     LIST_OF(struct switched_mutant) mutants;
     LIST_OF(struct rendered_line) lines;
     bool blamed;   /* for an error outside every function */

@@ -174,6 +174,16 @@ static void gather_units(struct rendering *out)
                                .counter = function->counter,
                                .form = whole ? FORM_COUNT : FORM_STATEMENTS });
     }
+    for (size_t i = 0; i < board->loops.count; i++) {
+        struct counted_loop loop = board->loops.items[i];
+        const struct switched_function *function = &board->functions.items[loop.function];
+        if (function->width == WIDTH_NARROW)
+            unit_for(out, &places,
+                     (struct unit){ .start = loop.opening,
+                                    .end = loop.opening,
+                                    .counter = function->counter,
+                                    .form = FORM_STATEMENTS });
+    }
     for (uint32_t i = 0; i < board->mutants.count; i++) {
         struct switched_mutant *mutant = &board->mutants.items[i];
         if (mutant->width == WIDTH_NONE)

@@ -85,6 +85,24 @@ static void test_a_copy_is_the_least_that_keeps_the_meaning(void **state)
     }
 }
 
+static void test_the_turns_of_a_loop_count_unless_the_compiler_runs_it(void **state)
+{
+    static const char *const cases[][3] = {
+        { "a.rs", "fn f() { g(|| loop {h()}) }", "loop { killrate_switch::at(100);h()}" },
+        { "a.rs", "fn f() { fn g() { while let A = h() {} } }", "{ killrate_switch::at(101);} }" },
+        { "a.rs", "fn f() { const A: () = { while false {} }; }", "while false {}" },
+        { "a.rs", "const A: () = { loop {} };", "loop {}" },
+        { "a.go", "package a\nfunc f() { for {g()} }", "for { killrate_.Switch_at(101);g()}" },
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct switchboard *board = board_of(*state, cases[i][0], cases[i][1]);
+        const char *text = switchboard_render(*state, board, "").data;
+        switchboard_close(board);
+        if (!strstr(text, cases[i][2]))
+            fail_msg("%s: is written as '%s'", cases[i][1], text);
+    }
+}
+
 /* Renders the board, and blames the line with that text. */
 static bool blame(struct arena *arena, struct switchboard *board, const char *text)
 {
@@ -171,6 +189,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(test_a_copy_is_the_least_that_keeps_the_meaning),
+        ARENA_TEST(test_the_turns_of_a_loop_count_unless_the_compiler_runs_it),
         ARENA_TEST(test_the_copies_of_a_long_table_are_bounded),
         ARENA_TEST(test_an_error_in_a_copy_drops_only_that_mutant),
         ARENA_TEST(test_an_error_beside_the_copies_widens_them_and_condemns_none),

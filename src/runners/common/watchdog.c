@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 
-enum { TICK_MS = 25, METERED_TICK_MS = 5, MOST_IF_RUNNABLE = 20, MOST_IF_QUEUED = 3 };
+enum { TICK_MS = 25, MOST_IF_RUNNABLE = 20, MOST_IF_QUEUED = 3 };
+/* A metered process is looked at after this long, and then ever less often. */
+enum { FIRST_TICK_MS = 2, TICKS_OF_TIME_SPENT = 4 };
 
 void watchdog_restart(struct watchdog *watchdog, struct limit limit)
 {
@@ -55,11 +57,17 @@ static bool is_overdue(struct watchdog *watchdog, const struct process *process)
            (spent_ms > MOST_IF_RUNNABLE * limit.wall_ms || !process_is_runnable(pid));
 }
 
+static double tick_ms(const struct watchdog *watchdog)
+{
+    double part_ms = (clock_ms() - watchdog->since_ms) / TICKS_OF_TIME_SPENT;
+    return watchdog->meters ? fmin(TICK_MS, fmax(FIRST_TICK_MS, part_ms)) : TICK_MS;
+}
+
 bool watchdog_wait(struct watchdog *watchdog, struct process *process, int fd,
                    enum process_wake *wake, struct error *err)
 {
     do {
-        if (!process_wait(process, fd, watchdog->meters ? METERED_TICK_MS : TICK_MS, wake, err))
+        if (!process_wait(process, fd, tick_ms(watchdog), wake, err))
             return false;
         if (*wake == WAKE_TIMEOUT && watchdog->update)
             watchdog->update(watchdog, watchdog->context);

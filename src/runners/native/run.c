@@ -8,7 +8,7 @@
 #include "runners/native/recording.h"
 #include "runners/native/short_stack.h"
 
-enum { HANG_VISITS = 500000, HANG_VISITS_TIMES = 1000, HANG_CPU_MS = 10, HANG_CPU_TIMES = 10 };
+enum { HANG_VISITS = 10000, HANG_VISITS_TIMES = 100, HANG_CPU_MS = 10, HANG_CPU_TIMES = 10 };
 
 /* What a mutant's build left among the sources stays in the worker's copy, so from then on the
  * clean code needs another. */
