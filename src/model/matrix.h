@@ -58,7 +58,8 @@ struct source_file {
 /* A line that some test executed. */
 struct line {
     uint32_t file, number;
-    bool at_load; /* it runs while some tests are loaded */
+    bool at_load;       /* it runs while some tests are loaded */
+    struct ids loaders; /* the files of those tests; none if they are many, or not known */
 };
 
 /* Set-up that tests share. A list of tests pays for it once. */

@@ -1,10 +1,15 @@
 #include "plan/reach.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "syntax/language.h"
 
 /* No file has this name. */
 #define ROUGH_LOADING "/"
+
+/* Most lines that run at load do so for most files, which is not worth storing. */
+enum { MOST_LOADERS = 16 };
 
 enum touched {
     TOUCHED_LINES,
@@ -532,6 +537,30 @@ static void describe_mutant(struct arena *scratch, struct reach *reach, uint32_t
         mutant->unreached = reach->tests[t].quality != TRACE_EXACT || !holds_test(reach, owners, t);
 }
 
+static void describe_loading(struct arena *scratch, struct reach *reach)
+{
+    struct matrix *matrix = reach->matrix;
+    uint32_t *file_of = ARENA_ARRAY(scratch, uint32_t, reach->owners.count);
+    memset(file_of, 0xff, reach->owners.count * sizeof *file_of);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        if (matrix->tests.items[t].file)
+            file_of[reach->tests[t].group] =
+                map_get(&matrix->file_paths, matrix->tests.items[t].file);
+    struct ids load_lines = reach_load_lines(scratch, reach);
+    for (size_t i = 0; i < load_lines.count; i++) {
+        struct ids owners = owners_of(reach, TOUCHED_LINES, load_lines.items[i]), files = { 0 };
+        for (size_t k = 0; k < owners.count && files.count <= MOST_LOADERS; k++)
+            if (owners.items[k] >= reach->every_loading && owners.items[k] != reach->rough_loading)
+                ids_insert(scratch, &files, file_of[owners.items[k]]);
+        struct line *line = &matrix->lines.items[load_lines.items[i]];
+        line->at_load = true;
+        line->loaders = files.count > MOST_LOADERS || ids_contain(files, NOT_FOUND)
+                            ? (struct ids){ 0 }
+                            : ids_copy(reach->described, files);
+    }
+    matrix->run.traced_loading = true;
+}
+
 void reach_describe(struct reach *reach)
 {
     struct matrix *matrix = reach->matrix;
@@ -546,10 +575,7 @@ void reach_describe(struct reach *reach)
         describe_test(reach, t, files);
         all_exact &= reach->tests[t].quality == TRACE_EXACT;
     }
-    struct ids load_lines = reach_load_lines(scratch, reach);
-    for (size_t i = 0; i < load_lines.count; i++)
-        matrix->lines.items[load_lines.items[i]].at_load = true;
-    matrix->run.traced_loading = true;
+    describe_loading(scratch, reach);
     for (uint32_t m = 0; m < matrix->mutants.count; m++) {
         arena_reset(scratch);
         describe_mutant(scratch, reach, m, all_exact);

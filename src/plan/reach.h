@@ -38,7 +38,8 @@ void reach_doubt(struct reach *reach, uint32_t test);
  * however they are split into events. Safe from any thread. */
 uint64_t reach_fingerprint(const struct reach *reach, const struct event *event);
 /* Fills in the tests' `lines`, `files`, `used`, `spawns`, `traced` and `rough`, the lines'
- * `at_load`, and the mutants' `reached` and `unreached`. What it filled in before is freed. */
+ * `at_load` and `loaders`, and the mutants' `reached` and `unreached`. What it filled in before is
+ * freed. */
 void reach_describe(struct reach *reach);
 
 struct trace reach_trace(struct reach *reach, uint32_t test);

@@ -18,11 +18,13 @@ struct signer {
     struct line *lines; /* each of its lines as it is now; the number is 0 if it has changed */
     uint64_t *line_keys;
     LIST_OF(struct line) loaded;
-    struct ids common; /* files that every test needs */
+    struct ids common;      /* files that every test needs */
+    uint64_t all_but_prose; /* 0 until a test that starts a process has asked */
     struct strings names;
     const struct bitset *watched; /* NULL if traces show no functions */
     /* Neighbouring tests mostly use the same files. */
-    struct ids group_files;
+    struct ids group_files, group_loaded; /* the second has places in `loaded` */
+    uint32_t group_loader;
     struct code_needs *group;
 };
 
@@ -48,8 +50,18 @@ struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
     return names;
 }
 
+/* Prose and tooling count only for a test that opens them, or whose code names them. */
+static bool counts_unnamed(struct arena *arena, const struct reuse_scope *scope,
+                           const struct source_file *file)
+{
+    return file->hash && !cache_key_is_harmless(scope, *file) &&
+           !dependencies_is_tooling(file->path) &&
+           (!dependencies_is_prose(file->path) ||
+            path_matches("test*|fixtures", path_folder(arena, file->path)));
+}
+
 /* Those that the runner's arguments name, as in "-c ci.ini". Where the runner cannot tell which
- * files a test opens, all but prose and tooling; those count only if some code names them. */
+ * files a test opens, all that count unnamed. */
 static void find_common(struct signer *signer, struct bitset unnamed)
 {
     const struct reuse_scope *scope = signer->scope;
@@ -63,14 +75,9 @@ static void find_common(struct signer *signer, struct bitset unnamed)
         if (f != NOT_FOUND && !bitset_has(unnamed, f))
             LIST_PUSH(signer->arena, &signer->common, f);
     }
-    for (uint32_t f = 0; !scope->can.trace_files && f < matrix->files.count; f++) {
-        const struct source_file *file = &matrix->files.items[f];
-        if (file->hash && !cache_key_is_harmless(scope, *file) &&
-            !dependencies_is_tooling(file->path) &&
-            (!dependencies_is_prose(file->path) ||
-             path_matches("test*|fixtures", path_folder(signer->arena, file->path))))
+    for (uint32_t f = 0; !scope->can.trace_files && f < matrix->files.count; f++)
+        if (counts_unnamed(signer->arena, scope, &matrix->files.items[f]))
             LIST_PUSH(signer->arena, &signer->common, f);
-    }
 }
 
 static void follow_lines(struct signer *signer, struct line_moves *moves)
@@ -172,13 +179,25 @@ static uint64_t hash_examples(struct arena *scratch, struct signer *signer, uint
     return hash;
 }
 
-/* False if they are not known. */
+/* The places in `loaded` of the lines that run while the test's own file is loaded. A warm
+ * process that watches nothing may have kept a load from another file. */
+static struct ids loaded_for(struct arena *arena, const struct signer *signer, uint32_t loader)
+{
+    struct ids places = { 0 };
+    for (uint32_t i = 0; i < signer->loaded.count; i++)
+        if (!signer->scope->can.watches || !signer->loaded.items[i].loaders.count ||
+            ids_contain(signer->loaded.items[i].loaders, loader))
+            LIST_PUSH(arena, &places, i);
+    return places;
+}
+
+/* False if its files are not known. */
 static bool enter_group(struct arena *scratch, struct signer *signer, const struct test *test,
                         uint32_t own)
 {
     const struct reuse_scope *scope = signer->scope;
     struct ids used = common_to(scratch, signer, test, own);
-    if (!scope->can.isolate || test->spawns || test->rough ||
+    if (!scope->can.isolate || test->rough ||
         !(scope->can.trace_files ? test->files_known : test->traced))
         return false;
     for (size_t i = 0; scope->can.trace_files && i <= test->files.count; i++)
@@ -188,14 +207,41 @@ static bool enter_group(struct arena *scratch, struct signer *signer, const stru
     ids_sort(&used);
     if (!used.count || used.items[used.count - 1] == NOT_FOUND)
         return false;
-    if (signer->group && ids_equal(used, signer->group_files))
+    uint32_t loader = test->file ? map_get(&signer->measured->file_paths, test->file) : NOT_FOUND;
+    bool same_files = signer->group && ids_equal(used, signer->group_files);
+    if (same_files && loader == signer->group_loader)
+        return true;
+    struct ids places = loaded_for(scratch, signer, loader);
+    signer->group_loader = loader;
+    if (same_files && ids_equal(places, signer->group_loaded))
         return true;
     arena_reset(signer->group_arena);
     signer->group_files = ids_copy(signer->group_arena, used);
+    signer->group_loaded = ids_copy(signer->group_arena, places);
+    struct line *loaded = ARENA_ARRAY(scratch, struct line, places.count);
+    for (size_t i = 0; i < places.count; i++)
+        loaded[i] = signer->loaded.items[places.items[i]];
     signer->group = code_needs_new(signer->group_arena, signer->kept, scope->code, scope->matrix,
                                    dependencies_of(signer->group_arena, signer->dependencies, used),
-                                   signer->loaded.items, signer->loaded.count, signer->watched);
+                                   loaded, places.count, signer->watched);
     return true;
+}
+
+/* A process that a test starts is not followed, so on a mutant it may run any code and read any
+ * data. */
+static uint64_t hash_all_but_prose(struct signer *signer)
+{
+    const struct reuse_scope *scope = signer->scope;
+    if (signer->all_but_prose)
+        return signer->all_but_prose;
+    for (uint32_t f = 0; f < scope->matrix->files.count; f++) {
+        const struct source_file *file = &scope->matrix->files.items[f];
+        if (!counts_unnamed(signer->arena, scope, file))
+            continue;
+        const struct digest *digest = &code_files_get(scope->code, f)->digest;
+        signer->all_but_prose += hash_text(file->path, digest->parsed ? digest->whole : file->hash);
+    }
+    return signer->all_but_prose;
 }
 
 static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code)
@@ -218,11 +264,11 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code
         hash += scope->matrix->run.inputs.code;
     } else {
         *code = code_needs_find(signer->group, signer->names.items[t], lines.items, lines.count);
-        hash += code->hash;
+        hash += code->hash + (test->spawns ? hash_all_but_prose(signer) : 0);
         if (doctest_line(signer->measured, test->id))
             hash += hash_examples(scratch, signer, own);
         /* In a file that it reads as text, comments count too. */
-        for (size_t i = 0; scope->can.trace_lines && i < test->used.count; i++)
+        for (size_t i = 0; (scope->can.trace_lines || test->spawns) && i < test->used.count; i++)
             hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;
     }
     arena_free(scratch);

@@ -56,6 +56,7 @@ static const struct column line_columns[] = {
     COLUMN(line, file, U32),
     COLUMN(line, number, U32),
     SINCE(2, line, at_load, BOOL),
+    SINCE(5, line, loaders, IDS),
     { 0 },
 };
 
@@ -194,7 +195,8 @@ bool schema_holds(const struct matrix *matrix)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < matrix->lines.count; i++)
-        ok = matrix->lines.items[i].file < matrix->files.count;
+        ok = matrix->lines.items[i].file < matrix->files.count &&
+             ids_below(matrix->lines.items[i].loaders, matrix->files.count);
     for (size_t i = 0; ok && i < matrix->tests.count; i++) {
         const struct test *test = &matrix->tests.items[i];
         ok = test->clean_outcome < OUTCOME_COUNT && test->own < OWN_COUNT &&

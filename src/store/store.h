@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "model/matrix.h"
 
-enum { STORE_FORMAT = 4 };
+enum { STORE_FORMAT = 5 };
 
 struct store;
 

@@ -46,7 +46,7 @@ def test_a_writer_migrates_it_with_the_matrix_whole(old):
     store = old.root / "whole.db"
     assert format_of(store) == 1
     old.killrate("run", "--store", store, "--", "-k", "no_such_test", code=2)
-    assert format_of(store) == 4
+    assert format_of(store) == 5
     expected = json.loads((old.root / "whole.json").read_text())
     assert holds(old.json("export", "--store", store), expected)
     old.killrate("run", "--store", store, "--repeats", "2", "--audit", "0")

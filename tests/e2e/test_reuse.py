@@ -124,6 +124,49 @@ def test_an_edit_costs_only_the_tests_that_need_that_function(shop):
     assert sorted(map(log.count, set(log)))[:2] == [1, 1]
 
 
+def test_a_function_that_runs_as_one_test_file_loads_costs_no_other_file(project):
+    code = "def make(n):\n    return n + 1\ndef other():\n    return 3 * 4\n"
+    tests = {
+        "test_made.py": "import it\nMADE = it.make(1)\ndef test_made():\n    assert MADE > 1\n",
+        "test_other.py": "import it\ndef test_other():\n    assert it.other() == 12\n",
+    }
+    project.write({"it.py": code, **tests}).measure(*QUICK)
+    edit(project, "it.py", "n + 1", "n + 5")
+    reused = project.measure(*QUICK)
+    functions = [mutant["function"] for mutant in reused.mutants.values()]
+    assert reused.run["reused"] == functions.count("other") > 0
+    assert findings(reused) == findings(project.measure(*QUICK, "--fresh"))
+
+
+def test_a_test_that_starts_a_process_needs_all_code_but_only_the_prose_that_is_opened(project):
+    test = """
+        import subprocess, it
+        def test_it():
+            assert subprocess.check_output(["sh", "show.sh", it.word()]) == b"yes"
+    """
+    files = {
+        "it.py": "def word():\n    return 'usual'\n",
+        "apart.py": "def unused():\n    pass\n",
+        "show.sh": 'if [ "$1" = usual ]; then cat USUAL.md; else cat rest; fi',
+        "USUAL.md": "yes",
+        "rest": "no",
+        "README.md": "Words.",
+    }
+    before = project.write({**files, "test_it.py": test}).measure(*QUICK, "--source", "it.py")
+
+    def measure_after(name, old, new):
+        edit(project, name, old, new)
+        return project.measure(*QUICK, "--source", "it.py")
+
+    assert measure_after("README.md", "Words", "More words").run["measured"] == 0
+    assert measure_after("it.py", "def", "# Why.\ndef").run["measured"] == 0
+    assert measure_after("apart.py", "pass", "return").run["reused"] == 0
+    assert measure_after("rest", "no", "yes").catches() != before.catches()
+    edit(project, "test_it.py", '== b"yes"', '[:3] == b"yes"')
+    project.measure(*QUICK, "--source", "it.py")
+    assert measure_after("USUAL.md", "yes", "yes, too").run["reused"] == 0
+
+
 def test_a_function_that_only_a_mutant_calls_counts(project):
     code = """
         def fallback():

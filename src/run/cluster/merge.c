@@ -19,6 +19,26 @@ static const char *line_key(struct arena *arena, struct line line)
     return arena_printf(arena, "%u:%u", line.file, line.number);
 }
 
+static void unite(struct arena *arena, struct ids *list, struct ids more, const uint32_t *places)
+{
+    struct ids had = *list;
+    for (size_t i = 0; i < more.count; i++)
+        if (!ids_contain(had, places[more.items[i]]))
+            LIST_PUSH(arena, list, places[more.items[i]]);
+    if (list->count > had.count)
+        ids_sort(list);
+}
+
+static void add_loading(struct arena *arena, struct line *line, struct line other,
+                        const uint32_t *files)
+{
+    if (!other.at_load || (line->at_load && !line->loaders.count))
+        return;
+    line->at_load = true;
+    line->loaders.count = other.loaders.count ? line->loaders.count : 0;
+    unite(arena, &line->loaders, other.loaders, files);
+}
+
 static struct crossing cross(struct arena *scratch, struct matrix *whole, const struct matrix *part)
 {
     struct crossing to = { whole, part, ARENA_ARRAY(scratch, uint32_t, part->files.count),
@@ -33,14 +53,14 @@ static struct crossing cross(struct arena *scratch, struct matrix *whole, const 
     for (uint32_t i = 0; i < whole->lines.count; i++)
         map_put(scratch, &lines, line_key(scratch, whole->lines.items[i]), i);
     for (size_t i = 0; i < part->lines.count; i++) {
-        struct line line = { to.files[part->lines.items[i].file], part->lines.items[i].number,
-                             false };
+        struct line line = { .file = to.files[part->lines.items[i].file],
+                             .number = part->lines.items[i].number };
         to.lines[i] = map_get(&lines, line_key(scratch, line));
         if (to.lines[i] == NOT_FOUND) {
             to.lines[i] = (uint32_t)whole->lines.count;
             LIST_PUSH(whole->arena, &whole->lines, line);
         }
-        whole->lines.items[to.lines[i]].at_load |= part->lines.items[i].at_load;
+        add_loading(whole->arena, &whole->lines.items[to.lines[i]], part->lines.items[i], to.files);
     }
     for (size_t t = 0; t < part->tests.count; t++)
         to.tests[t] = matrix_add_test(whole, part->tests.items[t].id);
@@ -52,16 +72,6 @@ static void renumber(struct ids *list, const uint32_t *places)
     for (size_t i = 0; i < list->count; i++)
         list->items[i] = places[list->items[i]];
     ids_sort(list);
-}
-
-static void unite(struct arena *arena, struct ids *list, struct ids more, const uint32_t *places)
-{
-    struct ids had = *list;
-    for (size_t i = 0; i < more.count; i++)
-        if (!ids_contain(had, places[more.items[i]]))
-            LIST_PUSH(arena, list, places[more.items[i]]);
-    if (list->count > had.count)
-        ids_sort(list);
 }
 
 static void add_tally(struct tally *sum, struct tally more)
