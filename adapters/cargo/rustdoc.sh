@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
-# Without that variable, no doctest is wanted. KILLRATE_DOCTEST_FILTERS may narrow them.
+# Without that variable, it only notes the package. KILLRATE_DOCTEST_FILTERS may narrow them.
 # It is ignored beside the user's own filter, since rustdoc takes what matches either.
 case " $* " in
-*" --test "*) [ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0 ;;
+*" --test "*) "${0%/*}/record.sh" "$CARGO_MANIFEST_DIR" ;;
 *) exec rustdoc "$@" ;;
 esac
-"${0%/*}/record.sh" "$CARGO_MANIFEST_DIR"
+[ -n "${KILLRATE_DOCTESTS:-}" ] || exit 0
 export RUSTC_BOOTSTRAP=1
 case " $* " in
 *" --test-args "*) ;;

@@ -82,6 +82,30 @@ def test_rust_tests_get_what_cargo_gives_them(project):
 
 
 @pytest.mark.heavy
+def test_a_rust_program_whose_libraries_are_other_packages_has_no_doctests(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": CRATE("tool") + '[dependencies]\nsums = { path = "sums" }\n[workspace]\n',
+            "src/main.rs": "fn main() {}\n#[test]\nfn adds() { assert_eq!(sums::next(1), 2); }\n",
+            "sums/Cargo.toml": CRATE("sums"),
+            "sums/src/lib.rs": """
+                /// ```
+                /// assert_eq!(sums::next(2), 3);
+                /// ```
+                pub fn next(n: i64) -> i64 { n + 1 }
+            """,
+        }
+    )
+    (less,) = pick(project, ("next", "binary", "-"))
+    options = ["--repeats", 1, "--audit", 0, *only([less])]
+    assert project.measure(*options).catches() == {less: ["src/main.rs::adds"]}
+    assert project.measure(*options, "--", "--workspace").catches() == {
+        less: ["src/main.rs::adds", "sums/src/lib.rs - next (line 1)"]
+    }
+
+
+@pytest.mark.heavy
 def test_a_macro_mutant_that_breaks_its_users_is_caught(project):
     need("cargo")
     project.write(

@@ -8,8 +8,9 @@
 #include "base/file.h"
 #include "runners/native/cargo_dependencies.h"
 
-/* Each of these narrows `cargo test` to targets that have no doctests. */
-#define TARGET_FLAGS "--lib|--bin|--bins|--test|--tests|--example|--examples|--all-targets"
+/* Each of these chooses the targets of `cargo test`. */
+#define TARGET_FLAGS                                                                               \
+    "--lib|--bin|--bins|--test|--tests|--example|--examples|--bench|--benches|--doc|--all-targets"
 
 /* Our flags come first, since the user's may end with some for the programs. */
 static struct launch cargo_test(const struct build *build, struct strings flags)
@@ -79,8 +80,6 @@ static void read_artifact(struct build *build, const json_t *artifact)
         return;
     }
     notes->spared_own |= is_fresh;
-    if (json_is_true(json_object_get(target, "doctest")))
-        LIST_PUSH(arena, &notes->libraries, manifest);
     const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
     const json_t *types = json_object_get(target, "crate_types");
     bool is_test = json_is_true(json_object_get(json_object_get(artifact, "profile"), "test"));
@@ -159,7 +158,7 @@ static bool wants_doctests(const struct build *build)
     for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
         if (build->catalog->programs.items[build->wanted.items[i]].framework == &framework_doctest)
             return true;
-    return !build->catalog && notes->libraries.count && !build_has_argument(build, TARGET_FLAGS);
+    return !build->catalog && notes->documented.count;
 }
 
 /* The flags that build just the wanted programs; none where all must be built. */
@@ -167,7 +166,7 @@ static struct strings narrowing_flags(const struct build *build)
 {
     struct strings flags = { 0 };
     bool narrows = build->catalog && build->tree.kind == TREE_PLAIN &&
-                   !build_has_argument(build, TARGET_FLAGS "|--bench|--benches|--doc");
+                   !build_has_argument(build, TARGET_FLAGS);
     for (size_t i = 0; narrows && i < build->wanted.count; i++) {
         const char *flag = build->catalog->programs.items[build->wanted.items[i]].target;
         narrows = flag != NULL;
@@ -191,6 +190,9 @@ static bool build_targets(struct build *build, struct strings flags, struct erro
     if (!add_recorder(build, &launch, err) ||
         !recording_step(build, launch, &output, &notes->starts, err))
         return false;
+    for (size_t i = 0; i < notes->starts.count; i++)
+        if (file_is_folder(notes->starts.items[i].program))
+            LIST_PUSH(arena, &notes->documented, notes->starts.items[i].program);
     struct strings lines = text_split(arena, output, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = *lines.items[i] == '{' ? json_loads(lines.items[i], 0, NULL) : NULL;

@@ -15,7 +15,7 @@ struct cargo_target {
 
 struct cargo_notes {
     LIST_OF(struct cargo_target) targets;
-    struct strings libraries; /* the manifests of the packages that may have doctests */
+    struct strings documented; /* the folders of the packages whose doctests cargo asked for */
     /* For each program or shared library that a test could start or load: the manifest of a binary,
      * which cargo builds along with that package's integration tests, and otherwise "". */
     struct strings products;

@@ -10,17 +10,15 @@
 #include "runners/native/native.h"
 
 /* The innermost package that holds the file. */
-static const char *manifest_of(const struct build *build, const char *file)
+static const char *package_folder_of(const struct build *build, const char *file)
 {
-    const struct cargo_notes *notes = build->notes;
+    struct strings folders = ((const struct cargo_notes *)build->notes)->documented;
     const char *path = path_join(build->arena, build->base, file), *best = NULL;
-    for (size_t i = 0; i < notes->libraries.count; i++) {
-        const char *manifest = notes->libraries.items[i];
-        if (path_below(path_folder(build->arena, manifest), path) &&
-            (!best || strlen(manifest) > strlen(best)))
-            best = manifest;
-    }
-    return best ? best : *notes->libraries.items;
+    for (size_t i = 0; i < folders.count; i++)
+        if (path_below(folders.items[i], path) &&
+            (!best || strlen(folders.items[i]) > strlen(best)))
+            best = folders.items[i];
+    return best ? best : *folders.items;
 }
 
 static bool ask_workspace_root(struct build *build, struct error *err)
@@ -120,8 +118,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
         ok = add_target(build, catalog, notes->targets.items[i], err);
     for (size_t i = 0; ok && i < notes->doctests.count; i++) {
         struct doctest doctest = notes->doctests.items[i];
-        doctest_add(build, catalog, doctest,
-                    path_folder(build->arena, manifest_of(build, doctest.file)));
+        doctest_add(build, catalog, doctest, package_folder_of(build, doctest.file));
     }
     for (size_t p = 0; ok && p < catalog->programs.count; p++)
         catalog->programs.items[p].unlinked =
