@@ -75,13 +75,18 @@ static bool is_in_matching_function(const struct check *check)
     return !ts_node_is_null(function.node) && is_match(&function);
 }
 
+TSNode node_results(TSNode node)
+{
+    TSNode function = ts_node_parent(node);
+    while (!ts_node_is_null(function) && ts_node_is_null(node_field(function, "parameters")))
+        function = ts_node_parent(function);
+    return ts_node_is_null(function) ? function : node_field(function, "result");
+}
+
 static bool has_matching_result(const struct check *check)
 {
     struct check result = *check;
-    TSNode function = ts_node_parent(check->node);
-    while (!ts_node_is_null(function) && ts_node_is_null(node_field(function, "parameters")))
-        function = ts_node_parent(function);
-    result.node = ts_node_is_null(function) ? function : node_field(function, "result");
+    result.node = node_results(check->node);
     return !ts_node_is_null(result.node) && is_match(&result);
 }
 

@@ -37,5 +37,7 @@ TSNode match_node(const struct match *match, const char *capture);
 /* The template with each ${capture} or ${capture:modifier} filled in; NULL if one cannot be. */
 char *match_expand(struct arena *arena, const struct match *match, const char *template);
 char *node_text(struct arena *arena, struct bytes source, TSNode node);
+/* The result type, or the list of them, of the Go function around the node; or a null node. */
+TSNode node_results(TSNode node);
 
 #endif

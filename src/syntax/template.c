@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "syntax/dialect.h"
 #include "syntax/query.h"
 
 /* A number literal moved by `step`, with its suffix (10u, 1.5f, 3n) kept. */
@@ -67,12 +68,23 @@ static const char *break_before(struct arena *arena, struct bytes source, TSNode
     return arena_printf(arena, "%s%.*s", crlf ? "\r\n" : "\n", (int)column, line);
 }
 
+static const char *first_result_type(struct arena *arena, struct bytes source, TSNode node)
+{
+    TSNode type = node_results(node);
+    if (node_is(type, "parameter_list"))
+        type = ts_node_named_child_count(type) ? node_field(ts_node_named_child(type, 0), "type")
+                                               : (TSNode){ 0 };
+    return ts_node_is_null(type) ? NULL : node_text(arena, source, type);
+}
+
 static const char *fill(struct arena *arena, const struct match *match, const char *field)
 {
     size_t size = strcspn(field, ":");
     TSNode node = match_node(match, arena_copy(arena, field, size));
     if (!ts_node_is_null(node) && text_equal(field + size, ":break"))
         return break_before(arena, match->source, node);
+    if (!ts_node_is_null(node) && text_equal(field + size, ":result"))
+        return first_result_type(arena, match->source, node);
     for (size_t i = 0; i < COUNT_OF(modifiers) && !ts_node_is_null(node); i++)
         if (text_equal(modifiers[i].name, field + size))
             return modifiers[i].apply(arena, node_text(arena, match->source, node));

@@ -20,6 +20,8 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func Refuse() error { return errors.New("no") }
                 func Count(n *uint) uint { return *n }
                 func Name(v interface{}) (name string, err error) { return v.(string), nil }
+                func Find(names []string) (found *Client, err error) { return nil, nil }
+                func Errors() []error { return nil }
                 func Pick(v interface{}, key string) string {
                     switch v.(type) {
                     default:
@@ -37,13 +39,15 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func TestCount(t *testing.T) { if n := uint(2); Count(&n) != 2 { t.Fail() } }
                 func TestName(t *testing.T) { if name, _ := Name("a"); name != "a" { t.Fail() } }
                 func TestPick(t *testing.T) { if Pick(1, "a") != "a" { t.Fail() } }
+                func TestFind(t *testing.T) { if found, _ := Find(nil); found != nil { t.Fail() } }
+                func TestErrors(t *testing.T) { if len(Errors()) != 0 { t.Fail() } }
                 func TestHollow(t *testing.T) { if New("a", "b") == nil { t.Fail() } }
             """,
         }
     )
     verdicts = project.measure("--repeats", 1).verdicts()
     assert verdicts.pop("x::TestHollow") == "TAUTOLOGY"
-    assert list(verdicts.values()) == ["KEEP"] * 5
+    assert list(verdicts.values()) == ["KEEP"] * 7
 
 
 def test_a_hollow_go_test_earns_no_kill_from_a_package_of_helpers(project):
@@ -128,6 +132,8 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
                     for one in all { match one { Some(n) => kept.push(*n), None => {} } }
                     kept.into()
                 }
+                pub fn find(_: &str) -> Result<Option<u8>, ()> { Ok(None) }
+                pub fn first(all: &[u8]) -> Option<&[u8]> { match all { [] => None, _ => Some(all) } }
                 #[cfg(test)]
                 #[macro_use]
                 pub mod testing;
@@ -139,6 +145,8 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
                     #[test] fn size() { same::check(config(flags(), 2).size, 2); }
                     #[test] fn tuple() { assert_eq!(shell(Some("sh"), "x").0, "sh"); }
                     #[test] fn arm() { assert_eq!(present(&[Some(1), None]).len(), 1); }
+                    #[test] fn missing() { assert!(find("a").unwrap().is_none()); }
+                    #[test] fn empty() { assert!(first(&[]).is_none()); }
                     #[test] fn helper() { assert_eq!(flags().name, "a"); }
                 }
             """,
@@ -153,6 +161,6 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
     matrix = project.measure("--repeats", 1, "--audit", 3)
     verdicts = {test.split("::")[2]: verdict for test, verdict in matrix.verdicts().items()}
     assert verdicts.pop("helper") != "KEEP"
-    assert list(verdicts.values()) == ["KEEP"] * 5
+    assert list(verdicts.values()) == ["KEEP"] * 7
     assert matrix.tests["src/lib.rs::checks::size"]["kills"] == 1
     assert list(matrix.statuses().values()).count("unviable") == 1  # `!` of a text

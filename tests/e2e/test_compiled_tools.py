@@ -532,3 +532,62 @@ def test_a_test_that_fails_in_any_fork_gets_no_kill_from_that(project, kind):
     statuses = project.measure("--repeats", 1, "--jobs", 1).statuses()
     found = {(mutant.split(".")[0], status) for mutant, status in statuses.items()}
     assert found == {("twice", "survived"), ("next", "caught")}
+
+
+def test_go_tests_that_test_main_does_not_run_are_named_and_count_as_skipped(project):
+    need("go")
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.19\n",
+            "a.go": "package a\n\nfunc Twice(n int) int { return n * 2 }\n",
+            "a_test.go": 'package a\nimport "testing"\nfunc TestRuns(t *testing.T) { Twice(0) }\n',
+            "store/store_test.go": """
+                package store
+
+                import ("os"; "testing"; "x")
+
+                func TestMain(m *testing.M) { if os.Getenv("DRIVER") != "" { m.Run() } }
+                func TestStored(t *testing.T) { if a.Twice(3) != 6 { t.Fail() } }
+            """,
+        }
+    )
+    run = project.killrate("run", "--repeats", 1, "--audit", 0)
+    assert "the TestMain of 'x/store' ends without calling m.Run" in run.stderr
+    assert project.export().tests["x/store::TestStored"]["reason"] == "skipped"
+    project.env["DRIVER"] = "sqlite"
+    assert "TestMain" not in project.killrate("run", "--repeats", 1, "--audit", 0).stderr
+    assert project.export().verdicts()["x/store::TestStored"] == "KEEP"
+
+
+def test_a_go_test_that_test_main_runs_for_each_driver_is_one_test(project):
+    need("go")
+    check = """
+        func Test{}(t *testing.T) {{
+            if driver == "absent" {{ t.Skip() }}
+            if Scale(driver, 3) != map[string]int{{"plain": 3, "large": 9}}[driver] {{ t.Fail() }}
+        }}
+    """.format
+    tests = """
+        package a
+
+        import ("os"; "testing")
+
+        var driver string
+
+        func TestMain(m *testing.M) {
+            code := 0
+            for _, driver = range []string{"plain", "large", "absent"} { code |= m.Run() }
+            os.Exit(code)
+        }
+    """
+    code = 'func Scale(kind string, n int) int { if kind == "large" { return n * 3 }; return n }'
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.19\n",
+            "a.go": f"package a\n\n{code}\n",
+            "a_test.go": tests + check("One") + check("Two"),
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--audit", 0)
+    assert matrix.verdicts() == {"x::TestOne": "KEEP", "x::TestTwo": "KEEP"}
+    assert {tuple(tests) for tests in matrix.catches().values()} == {("x::TestOne", "x::TestTwo")}

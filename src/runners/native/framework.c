@@ -27,7 +27,9 @@ void transcript_begin(struct transcript *transcript, const char *name)
         map_put(arena, &transcript->places, name, (uint32_t)transcript->entries.count);
         LIST_PUSH(arena, &transcript->entries, (struct transcript_entry){ .name = name });
     }
-    transcript_find(transcript, name)->began_ms = clock_ms();
+    struct transcript_entry *entry = transcript_find(transcript, name);
+    transcript->repeats |= entry->outcome != OUTCOME_UNKNOWN;
+    entry->began_ms = clock_ms();
     transcript->events++;
 }
 
@@ -39,10 +41,11 @@ void transcript_end(struct transcript *transcript, const char *name, enum outcom
         return;
     entry->detail = transcript->recent_detail;
     transcript->recent_detail = NULL;
-    entry->outcome = outcome;
+    entry->outcome = outcome == OUTCOME_SKIP && entry->outcome ? entry->outcome : outcome;
     entry->ms = clock_ms() - entry->began_ms;
     if (!isnan(reported_ms))
         entry->ms = fmin(fmax(entry->ms, reported_ms), reported_ms + step_ms);
+    entry->earlier_ms = entry->ms += entry->earlier_ms;
     transcript->events++;
 }
 

@@ -158,19 +158,26 @@ static bool build_tree(struct build *build, struct error *err)
     return ok;
 }
 
-/* Gives the tests that the file declares their place. */
+/* Gives the tests that the file declares their place. If the program at `silent` lists none, they
+ * count as skipped, so that no report passes over them. */
 static void locate_tests(const struct build *build, struct catalog *catalog, const char *package,
-                         const char *path)
+                         const char *path, uint32_t silent)
 {
+    struct arena *arena = catalog->arena;
     struct bytes content;
     struct error ignored;
     const char *file = path_below(build->tree.root, path);
-    if (!file || !file_read(build->arena, path, &content, &ignored))
+    if (!file || !file_read(arena, path, &content, &ignored))
         return;
-    struct go_tests tests = go_source_tests(build->arena, content.data);
+    struct go_tests tests = go_source_tests(arena, content.data);
     for (size_t i = 0; i < tests.count; i++) {
-        uint32_t place = map_get(
-            &catalog->ids, arena_printf(build->arena, "%s::%s", package, tests.items[i].name));
+        const char *id = arena_printf(arena, "%s::%s", package, tests.items[i].name);
+        if (silent != NOT_FOUND && map_get(&catalog->ids, id) == NOT_FOUND)
+            catalog_add_case(catalog, (struct listed_test){ .id = id,
+                                                            .name = tests.items[i].name,
+                                                            .program = silent,
+                                                            .disabled = true });
+        uint32_t place = map_get(&catalog->ids, id);
         if (place != NOT_FOUND) {
             catalog->cases.items[place].file = file;
             catalog->cases.items[place].line = tests.items[i].line;
@@ -222,11 +229,22 @@ static bool add_package(struct build *build, struct catalog *catalog, struct str
     program.shares =
         framed && !program.uncapped && !go_arguments_sort(arena, build->arguments).has_overlay;
     LIST_PUSH(arena, &program.argv, path);
-    if (!take_arguments(arena, start->arguments, &program.last_arguments, err) ||
-        !catalog_list_program(catalog, build, catalog_add_program(catalog, program), package, err))
+    if (!take_arguments(arena, start->arguments, &program.last_arguments, err))
         return false;
+    uint32_t place = catalog_add_program(catalog, program);
+    size_t before = catalog->cases.count;
+    if (!catalog_list_program(catalog, build, place, package, err))
+        return false;
+    bool is_silent = catalog->cases.count == before;
     for (size_t k = FIELD_FILES; k < fields.count; k++)
-        locate_tests(build, catalog, package, path_join(arena, folder, fields.items[k]));
+        locate_tests(build, catalog, package, path_join(arena, folder, fields.items[k]),
+                     is_silent ? place : NOT_FOUND);
+    if (is_silent && catalog->cases.count > before)
+        progress_warn(
+            build->suite->progress,
+            "the TestMain of '%s' ends without calling m.Run, so its tests count as skipped (%zu); "
+            "give it the variables or services that it looks for",
+            package, catalog->cases.count - before);
     return true;
 }
 

@@ -87,7 +87,7 @@ static size_t count_sound(const struct execution *execution, size_t asked)
     bool any_failed = false;
     while (count < said->entries.count && entries[count].state && entries[count].outcome)
         any_failed |= entries[count++].outcome == OUTCOME_FAIL;
-    if (!count || said->exhausted || said->crashed || said->asserted)
+    if (!count || said->repeats || said->exhausted || said->crashed || said->asserted)
         return 0;
     const struct transcript_entry *last = &entries[count - 1];
     bool exited = result->end == PROCESS_EXITED;

@@ -135,6 +135,14 @@
  (#inside? @site "return_statement")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
 
+; Where nil is an answer and no error, a test may expect it. The literal is a pointer to a zero value.
+(return_statement (expression_list . (nil) @site) @all (#match? @all "^nil(, *nil)*$")
+ (#result-match? @site "^(\\((\\w+(, \\w+)* )?)?\\*")
+ (#mutate! "return-value" "return-something" "[]${site:result}{{}}[0]"))
+(return_statement (expression_list . (nil) @site) @all (#match? @all "^nil(, *nil)*$")
+ (#result-match? @site "^(\\((\\w+(, \\w+)* )?)?\\[\\]")
+ (#mutate! "return-value" "return-something" "make(${site:result}, 1)"))
+
 ; A constructor forgets one of its parameters.
 (function_declaration
  parameters: (parameter_list (parameter_declaration name: (_) @parameter type: (_) @type))

@@ -144,6 +144,15 @@
  (#any-of? @wrapper "Ok" "Some") (#match? @type "^(Option|Result)<[iu](size|[0-9]+)[,>]")
  (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
 
+; Where None is an answer, a test may expect it. The compiler drops a type that has no default.
+([(return_expression (identifier) @site) (block (identifier) @site .)
+  (match_arm value: (identifier) @site)]
+ (#eq? @site "None") (#inside? @site "block")
+ (#mutate! "return-value" "return-something" "Some(Default::default())"))
+(call_expression function: (identifier) @wrapper arguments: (arguments . (identifier) @site .)
+ (#eq? @wrapper "Ok") (#eq? @site "None") (#inside? @site "block")
+ (#mutate! "return-value" "return-something" "Some(Default::default())"))
+
 ; A struct or a tuple forgets a value. The compiler drops the mutants that do not suit its type.
 ([(field_initializer value: [(identifier) (field_expression)] @site)
   (match_arm value: (tuple_expression [(identifier) (field_expression)] @site))
