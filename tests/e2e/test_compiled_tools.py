@@ -591,3 +591,27 @@ def test_a_go_test_that_test_main_runs_for_each_driver_is_one_test(project):
     matrix = project.measure("--repeats", 1, "--audit", 0)
     assert matrix.verdicts() == {"x::TestOne": "KEEP", "x::TestTwo": "KEEP"}
     assert {tuple(tests) for tests in matrix.catches().values()} == {("x::TestOne", "x::TestTwo")}
+
+
+def test_a_go_test_whose_subtests_are_all_skipped_is_not_condemned(project):
+    need("go")
+    tests = """
+        package a
+
+        import "testing"
+
+        func stored(t *testing.T) { t.Skip("no database"); t.Log(Twice(3)) }
+        func checked(t *testing.T) { if Twice(3) != 6 { t.Fail() } }
+
+        func TestAll(t *testing.T) {
+            t.Run("one", stored)
+            t.Run("more/deeper", func(t *testing.T) { t.Parallel(); t.Run("two", stored) })
+        }
+        func TestSome(t *testing.T) {
+            t.Run("more", func(t *testing.T) { t.Run("one", stored); t.Run("two", checked) })
+        }
+    """
+    code = "package a\n\nfunc Twice(n int) int { return n * 2 }\n"
+    project.write({"go.mod": "module x\n\ngo 1.19\n", "a.go": code, "a_test.go": tests})
+    matrix = project.measure("--repeats", 1, "--audit", 0)
+    assert matrix.verdicts() == {"x::TestAll": "UNMEASURED/skipped", "x::TestSome": "KEEP"}

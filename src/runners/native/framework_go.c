@@ -35,6 +35,28 @@ static const char *find_report(const struct transcript *transcript, const char *
     return strstr(line, "=== ") ? strstr(line, "=== ") : strstr(line, "--- ");
 }
 
+/* `name` is "TestA/part/inner". A subtest reports its end before those around it do. */
+static void end_part(struct transcript *transcript, struct transcript_entry *entry,
+                     const char *name, bool is_skipped)
+{
+    struct arena *arena = transcript->arena;
+    if (!is_skipped)
+        entry->has_passed_part |= map_get(&transcript->above_skips, name) == NOT_FOUND;
+    for (const char *at = name; is_skipped && (at = strchr(at, '/')); at++)
+        map_put(arena, &transcript->above_skips, arena_copy(arena, name, (size_t)(at - name)), 0);
+}
+
+/* Go says that a test passed though all of its subtests were skipped, as for lack of a database. */
+static enum outcome outcome_of(const struct transcript *transcript,
+                               const struct transcript_entry *entry, const char *frame)
+{
+    if (text_starts_with(frame, "--- FAIL"))
+        return OUTCOME_FAIL;
+    bool only_skipped =
+        !entry->has_passed_part && map_get(&transcript->above_skips, entry->name) != NOT_FOUND;
+    return only_skipped || text_starts_with(frame, "--- SKIP") ? OUTCOME_SKIP : OUTCOME_PASS;
+}
+
 /* "=== RUN   TestA/part", "--- FAIL: TestA (0.01s)" */
 static void read_line(struct transcript *transcript, const char *line)
 {
@@ -60,15 +82,16 @@ static void read_line(struct transcript *transcript, const char *line)
         transcript_explain(transcript, transcript->pending);
     if (text_starts_with(frame, "--- "))
         transcript->pending = NULL;
+    if (entry && is_part && text_starts_with(frame, "--- "))
+        end_part(transcript, entry,
+                 arena_copy(transcript->arena, rest - size, strcspn(rest - size, " ")),
+                 text_starts_with(frame, "--- SKIP"));
     if (is_part)
         return;
     if (text_starts_with(frame, "=== RUN") || text_starts_with(frame, "=== CONT"))
         transcript_begin(transcript, name);
     else if (text_starts_with(frame, "--- ") && time && entry)
-        transcript_end(transcript, name,
-                       frame[4] == 'P'   ? OUTCOME_PASS
-                       : frame[4] == 'S' ? OUTCOME_SKIP
-                                         : OUTCOME_FAIL,
+        transcript_end(transcript, name, outcome_of(transcript, entry, frame),
                        fmax(0, 1e3 * strtod(time + 1, NULL) - 5), isinf(entry->ms) ? INFINITY : 10);
 }
 
