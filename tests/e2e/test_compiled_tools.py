@@ -615,3 +615,30 @@ def test_a_go_test_whose_subtests_are_all_skipped_is_not_condemned(project):
     project.write({"go.mod": "module x\n\ngo 1.19\n", "a.go": code, "a_test.go": tests})
     matrix = project.measure("--repeats", 1, "--audit", 0)
     assert matrix.verdicts() == {"x::TestAll": "UNMEASURED/skipped", "x::TestSome": "KEEP"}
+
+
+@pytest.mark.heavy
+def test_a_rust_test_that_builds_the_project_is_named_and_sees_the_mutant(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": CRATE("sums"),
+            "src/lib.rs": "pub fn next(n: i64) -> i64 { n + 1 }\n",
+            "examples/show.rs": 'fn main() { print!("{}", sums::next(1)) }\n',
+            "tests/it.rs": """
+                #[test]
+                fn direct() { assert_eq!(sums::next(1), 2); }
+                #[test]
+                fn shows() {
+                    let mut cargo = std::process::Command::new("cargo");
+                    cargo.args(["run", "--example", "show"]);
+                    assert_eq!(cargo.output().unwrap().stdout, b"2");
+                }
+            """,
+        }
+    )
+    (less,) = pick(project, ("next", "binary", "-"))
+    run = project.killrate("run", "--repeats", 1, "--audit", 0, *only([less]))
+    assert run.stderr.count("builds the project itself") == 1
+    assert "--skip shows" in run.stderr
+    assert project.export().catches() == {less: ["tests/it.rs::direct", "tests/it.rs::shows"]}

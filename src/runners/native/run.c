@@ -263,6 +263,18 @@ static bool execute_case(const struct run *run, const struct listed_test *test,
                : run_execute(run, execution, err);
 }
 
+/* What it built is undone like anything else that a test writes, since it may hold a mutant. */
+static void warn_if_it_builds(const struct run *run, const struct listed_test *test)
+{
+    const char *mark = run->native->toolchain->build_mark;
+    if (mark && file_exists(path_join(run->arena, run->workspace->root, mark)) &&
+        !atomic_exchange(&clean_work_of(run, test)->builds, true))
+        progress_warn(run->worker->suite->progress,
+                      "'%s' builds the project itself, and here must do so from nothing each time, "
+                      "which is slow; to leave it out, give -- -- --skip %s",
+                      test->id, test->name);
+}
+
 bool run_case(const struct run *run, uint32_t place, struct limit limit, struct event *result,
               struct error *err)
 {
@@ -298,6 +310,8 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
     /* Limits are derived from this run, and they hold for whole processes. */
     if (!run->job->mutant)
         result->ms = fmax(execution.result.wall_ms, execution.result.cpu_ms);
+    if (!run->job->mutant && name)
+        warn_if_it_builds(run, test);
     if (!outcome_catches(result->outcome))
         return true;
     bool stands = !execution.forked;

@@ -130,6 +130,7 @@ static const struct toolchain toolchain = {
     .kind = PROJECT_CARGO,
     .programs = "cargo|rustc|bash",
     .no_tests = "check that 'cargo test' finds some, and give any --features after --",
+    .build_mark = "target/.rustc_info.json",
     .add_switch = cargo_add_switch,
     .build = cargo_build,
     .list = list,

@@ -39,6 +39,7 @@ struct clean_work {
     _Atomic uint64_t visits;
     _Atomic double cpu_ms;
     _Atomic bool writes;           /* to the copy, or leaves a temporary file */
+    _Atomic bool builds;           /* the project, with its tool */
     _Atomic enum stack_need stack; /* see short_stack.h */
     _Atomic enum fork_result fork; /* see fork_check.h */
 };
