@@ -642,3 +642,41 @@ def test_a_rust_test_that_builds_the_project_is_named_and_sees_the_mutant(projec
     assert run.stderr.count("builds the project itself") == 1
     assert "--skip shows" in run.stderr
     assert project.export().catches() == {less: ["tests/it.rs::direct", "tests/it.rs::shows"]}
+
+
+@pytest.mark.heavy
+def test_a_gtest_main_that_sets_the_filter_or_runs_twice_gives_no_case_the_kills_of_another(
+    project,
+):
+    need("cmake", "c++")
+    need_libraries("GTest")
+    cases = """
+        #include <gtest/gtest.h>
+        int third(int);
+        TEST(A, Sound) { EXPECT_EQ(third(12), 4); }
+        TEST(A, Hollow) { third(12); }
+        int main(int count, char **words) {
+            testing::InitGoogleTest(&count, words);
+            if (count > 1) testing::GTEST_FLAG(filter) = "A.*";
+            return RUN_ALL_TESTS() | RUN_ALL_TESTS();
+        }
+    """
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.20)
+                project(calc CXX)
+                find_package(GTest REQUIRED)
+                add_executable(unit unit.cc calc.cc)
+                target_link_libraries(unit GTest::gtest)
+                enable_testing()
+                add_test(NAME twice COMMAND unit)
+                add_test(NAME filtered COMMAND unit own)
+            """,
+            "calc.cc": "int third(int n) { return n / 3; }\n",
+            "unit.cc": cases,
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--audit", 0)
+    kills = {name: test["kills"] > 0 for name, test in matrix.tests.items()}
+    assert kills == {"filtered": True, "twice::A.Sound": True, "twice::A.Hollow": False}

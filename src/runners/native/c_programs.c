@@ -114,11 +114,25 @@ bool c_program_is_whole(struct program *program, const struct listed_test *test)
     return program->whole || test->disabled || is_whole(program);
 }
 
+/* A main that sets GoogleTest's filter itself runs the same cases, whichever one it is asked for.
+ */
+static bool ignores_filter(const struct c_listing *listing, struct program program)
+{
+    struct arena *arena = listing->build->arena;
+    struct strings names = { 0 };
+    if (program.framework != &framework_gtest)
+        return false;
+    program.last_arguments = (struct strings){ 0 };
+    program.framework->select(arena, names, &program.last_arguments);
+    return program_list_tests(arena, listing->build, &program, "", &names, &(struct error){ 0 }) &&
+           names.count;
+}
+
 bool c_listing_add(struct c_listing *listing, struct program program, struct listed_test test,
                    struct error *err)
 {
     struct catalog *catalog = listing->catalog;
-    program.whole = c_program_is_whole(&program, &test);
+    program.whole = c_program_is_whole(&program, &test) || ignores_filter(listing, program);
     test.program = catalog_add_program(catalog, program);
     size_t before = catalog->cases.count;
     if (!program.whole &&

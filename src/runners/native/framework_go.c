@@ -5,18 +5,14 @@
 
 #include "runners/native/framework.h"
 
-/* A name comes twice if TestMain calls m.Run twice, or if the package and its external tests both
- * have it. It still selects both, so they are one test. */
 static void read_listing(struct arena *arena, struct strings lines, struct strings *names)
 {
-    struct map seen = { 0 };
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         if ((text_starts_with(line, "Test") || text_starts_with(line, "Example") ||
              text_starts_with(line, "Fuzz")) &&
-            !strpbrk(line, " \t:.,(") && map_get(&seen, line) == NOT_FOUND)
+            !strpbrk(line, " \t:.,("))
             LIST_PUSH(arena, names, line);
-        map_put(arena, &seen, line, 0);
     }
 }
 

@@ -198,11 +198,10 @@ void catalog_add_case(struct catalog *catalog, struct listed_test test)
     LIST_PUSH(catalog->arena, &catalog->cases, test);
 }
 
-bool catalog_list_program(struct catalog *catalog, const struct build *build, uint32_t place,
-                          const char *prefix, struct error *err)
+bool program_list_tests(struct arena *arena, const struct build *build,
+                        const struct program *program, const char *label, struct strings *names,
+                        struct error *err)
 {
-    struct arena *arena = catalog->arena;
-    const struct program *program = &catalog->programs.items[place];
     const struct framework *framework = program->framework;
     struct launch launch = build_launch(build, NULL);
     launch.folder = program->folder;
@@ -218,19 +217,34 @@ bool catalog_list_program(struct catalog *catalog, const struct build *build, ui
     struct process_result result;
     if (!process_run(arena, &launch, &result, err))
         return false;
-    struct strings names = { 0 };
-    framework->read_listing(arena, text_split(arena, result.out.data, '\n'), &names);
+    framework->read_listing(arena, text_split(arena, result.out.data, '\n'), names);
     /* Catch2 2 exits with the number of tests. */
-    if (result.end != PROCESS_EXITED || (result.code && !names.count))
+    if (result.end != PROCESS_EXITED || (result.code && !names->count))
         return FAIL(
-            err, ERROR_INPUT, "cannot list the tests of '%s':\n%s", prefix,
+            err, ERROR_INPUT, "cannot list the tests of '%s':\n%s", label,
             text_last_lines(arena, *result.output ? result.output : result.out.data, SHOWN_LINES));
-    for (size_t i = 0; i < names.count; i++)
-        catalog_add_case(catalog, (struct listed_test){
-                                      .id = arena_printf(arena, "%s::%s", prefix, names.items[i]),
-                                      .name = names.items[i],
-                                      .program = place,
-                                      .disabled = framework->disabled &&
-                                                  strstr(names.items[i], framework->disabled) });
+    return true;
+}
+
+bool catalog_list_program(struct catalog *catalog, const struct build *build, uint32_t place,
+                          const char *prefix, struct error *err)
+{
+    struct arena *arena = catalog->arena;
+    const struct framework *framework = catalog->programs.items[place].framework;
+    struct strings names = { 0 };
+    if (!program_list_tests(arena, build, &catalog->programs.items[place], prefix, &names, err))
+        return false;
+    struct map seen = { 0 };
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (map_get(&seen, name) == NOT_FOUND)
+            catalog_add_case(
+                catalog, (struct listed_test){ .id = arena_printf(arena, "%s::%s", prefix, name),
+                                               .name = name,
+                                               .program = place,
+                                               .disabled = framework->disabled &&
+                                                           strstr(name, framework->disabled) });
+        map_put(arena, &seen, name, 0);
+    }
     return true;
 }

@@ -139,7 +139,12 @@ bool diagnostic_read(struct arena *arena, const char *line, struct diagnostic *d
 uint32_t catalog_add_program(struct catalog *catalog, struct program program);
 /* A second test with the same id gets a number after it. */
 void catalog_add_case(struct catalog *catalog, struct listed_test test);
-/* Asks the program for its tests, and adds each as "`prefix`::name". */
+/* Asks the program for the names of its tests. `label` is for an error. */
+bool program_list_tests(struct arena *arena, const struct build *build,
+                        const struct program *program, const char *label, struct strings *names,
+                        struct error *err);
+/* Asks the program for its tests, and adds each as "`prefix`::name". A name that comes twice, as
+ * when main runs all tests for each of several drivers, selects both runs. So it is one test. */
 bool catalog_list_program(struct catalog *catalog, const struct build *build, uint32_t program,
                           const char *prefix, struct error *err);
 
