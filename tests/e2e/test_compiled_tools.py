@@ -680,3 +680,31 @@ def test_a_gtest_main_that_sets_the_filter_or_runs_twice_gives_no_case_the_kills
     matrix = project.measure("--repeats", 1, "--audit", 0)
     kills = {name: test["kills"] > 0 for name, test in matrix.tests.items()}
     assert kills == {"filtered": True, "twice::A.Sound": True, "twice::A.Hollow": False}
+
+
+@pytest.mark.heavy
+def test_two_rust_targets_of_one_file_are_measured_and_gated_apart(project):
+    need("cargo")
+    target = '[[test]]\nname = "{}"\npath = "tests/both.rs"\n'.format
+    project.write(
+        {
+            "Cargo.toml": CRATE("sizes") + target("small") + target("large"),
+            "src/lib.rs": "pub fn small() -> u8 { 1 + 2 }\npub fn large() -> u8 { 5 + 6 }\n",
+            "tests/both.rs": """
+                #[test]
+                fn size() {
+                    match env!("CARGO_CRATE_NAME") {
+                        "small" => assert_eq!(sizes::small(), 3),
+                        _ => assert_eq!(sizes::large(), 11),
+                    }
+                }
+            """,
+        }
+    )
+    small, large = (f"tests/both.rs (--test={name})::size" for name in ("small", "large"))
+    mutants = pick(project, ("small", "binary", "-"), ("large", "binary", "-"))
+    matrix = project.measure("--repeats", 1, "--audit", 4, *only(mutants))
+    assert matrix.catches() == dict(zip(mutants, ([small], [large]), strict=True))
+    assert matrix.run["audit_disagreed"] == 0
+    project.write({".killrate/attic.txt": small + "\n"})
+    assert project.json("gate")["tests"] == [large]

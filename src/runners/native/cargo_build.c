@@ -57,21 +57,14 @@ bool cargo_add_switch(struct build *build, struct workspace *workspace, const ch
     return built;
 }
 
-static const char *copy_at(struct arena *arena, const json_t *object, const char *key)
-{
-    return arena_strdup(arena, json_string_value(json_object_get(object, key)));
-}
-
 static void read_artifact(struct build *build, const json_t *artifact)
 {
     struct arena *arena = build->arena;
     struct cargo_notes *notes = build->notes;
     const json_t *target = json_object_get(artifact, "target");
-    const char *manifest = copy_at(arena, artifact, "manifest_path");
-    const char *source = copy_at(arena, target, "src_path");
-    const char *program = copy_at(arena, artifact, "executable");
-    const char *package = copy_at(arena, artifact, "package_id");
-    if (!manifest || !source || !package)
+    const char *manifest = json_string_value(json_object_get(artifact, "manifest_path"));
+    const char *package = json_string_value(json_object_get(artifact, "package_id"));
+    if (!manifest || !package || !json_is_array(json_object_get(artifact, "filenames")))
         return;
     bool is_fresh = json_is_true(json_object_get(artifact, "fresh"));
     if (!path_below(build->tree.top, manifest) || !strstr(package, "path+file:")) {
@@ -83,22 +76,13 @@ static void read_artifact(struct build *build, const json_t *artifact)
     const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
     const json_t *types = json_object_get(target, "crate_types");
     bool is_test = json_is_true(json_object_get(json_object_get(artifact, "profile"), "test"));
-    bool is_product = program != NULL;
+    bool is_product = json_is_string(json_object_get(artifact, "executable"));
     for (size_t i = 0; i < json_array_size(types); i++)
         is_product |= text_equal(json_string_value(json_array_get(types, i)), "cdylib");
     if (is_product && !is_test)
-        LIST_PUSH(arena, &notes->products, text_equal(kind, "bin") ? manifest : "");
-    if (!program || !is_test || !kind)
-        return;
-    const char *flag = text_in_list("bin|test|example|bench", '|', kind)
-                           ? arena_printf(arena, "--%s=%s", kind, copy_at(arena, target, "name"))
-                           : "--lib";
-    const char *name = path_relative(arena, build->tree.root, path_normalize(arena, source));
-    const char *link = arena_printf(arena, "%s/%016llx", build->tree.build,
-                                    (unsigned long long)hash_text(name, 0));
-    LIST_PUSH(arena, &notes->targets,
-              (struct cargo_target){ name, program, link, text_equal(kind, "test"), flag, manifest,
-                                     NULL });
+        LIST_PUSH(arena, &notes->products,
+                  text_equal(kind, "bin") ? arena_strdup(arena, manifest) : "");
+    cargo_targets_add(build, &notes->targets, artifact);
 }
 
 /* Makes the recorder cargo's runner for every platform that Rust has a library for. A variable

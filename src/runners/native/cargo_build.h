@@ -2,19 +2,11 @@
 #ifndef KILLRATE_RUNNERS_NATIVE_CARGO_BUILD_H
 #define KILLRATE_RUNNERS_NATIVE_CARGO_BUILD_H
 
+#include "runners/native/cargo_targets.h"
 #include "runners/native/doctests.h"
-#include "runners/native/recording.h"
-
-struct cargo_target {
-    const char *name, *built;    /* its root file, and the program as cargo names it */
-    const char *link;            /* to that, the same in every build */
-    bool is_integration;         /* it is in tests/, or a [[test]] */
-    const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
-    const struct recorded_start *start;
-};
 
 struct cargo_notes {
-    LIST_OF(struct cargo_target) targets;
+    struct cargo_targets targets;
     struct strings documented; /* the folders of the packages whose doctests cargo asked for */
     /* For each program or shared library that a test could start or load: the manifest of a binary,
      * which cargo builds along with that package's integration tests, and otherwise "". */

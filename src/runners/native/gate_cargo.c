@@ -1,16 +1,16 @@
 /* The gate of Rust: `cargo test`, with adapters/cargo/gate.sh as the runner of its programs. */
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/json.h"
+#include "runners/native/cargo_targets.h"
 #include "runners/native/doctests.h"
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 
 struct target {
-    const char *name; /* its root file */
+    const char *name; /* as in struct cargo_target */
     bool whole;       /* it has a harness of its own, and so is one test */
 };
 
@@ -61,20 +61,11 @@ static bool write_unwanted(const struct cargo_gate *cargo, const char *program, 
     return ok;
 }
 
-static bool read_artifact(struct cargo_gate *cargo, const json_t *artifact, struct error *err)
+static bool add_target(struct cargo_gate *cargo, struct cargo_target built, struct error *err)
 {
     struct arena *arena = cargo->build->arena;
-    const char *program =
-        arena_strdup(arena, json_string_value(json_object_get(artifact, "executable")));
-    const char *source =
-        json_string_value(json_object_get(json_object_get(artifact, "target"), "src_path"));
-    if (!program || !source ||
-        !json_is_true(json_object_get(json_object_get(artifact, "profile"), "test")))
-        return true;
-    struct target target = {
-        path_relative(arena, cargo->build->tree.root, path_normalize(arena, source)),
-        !program_file_holds(program, framework_libtest.mark),
-    };
+    const char *program = built.built;
+    struct target target = { built.name, !program_file_holds(program, framework_libtest.mark) };
     map_put(arena, &cargo->programs, path_name(program), (uint32_t)cargo->targets.count);
     LIST_PUSH(arena, &cargo->targets, target);
     if (!target.whole)
@@ -96,11 +87,14 @@ static bool find_targets(struct cargo_gate *cargo, struct error *err)
     if (ok && !process_succeeded(&ended) && cargo->gate->request->aim != GATE_RUN)
         return gate_fail_to_list(cargo->gate, &ended, err);
     struct strings lines = text_split(arena, ended.out.data, '\n');
-    for (size_t i = 0; ok && i < lines.count; i++) {
+    struct cargo_targets built = { 0 };
+    for (size_t i = 0; i < lines.count; i++) {
         json_t *message = json_loads(lines.items[i], 0, NULL);
-        ok = read_artifact(cargo, message, err);
+        cargo_targets_add(cargo->build, &built, message);
         json_decref(message);
     }
+    for (size_t i = 0; ok && i < built.count; i++)
+        ok = add_target(cargo, built.items[i], err);
     return ok;
 }
 

@@ -83,7 +83,7 @@ static bool add_target(struct build *build, struct catalog *catalog, struct carg
     else if (!catalog_list_program(catalog, build, place, target.name, err))
         return false;
     for (size_t i = first; i < catalog->cases.count; i++)
-        catalog->cases.items[i].file = target.name;
+        catalog->cases.items[i].file = target.file;
     return true;
 }
 
@@ -99,9 +99,9 @@ static struct ids find_unlinked(const struct build *build, const char *built)
         return unlinked;
     for (size_t i = 0; i < notes->targets.count; i++) {
         const struct cargo_target *other = &notes->targets.items[i];
-        uint32_t f = map_get(&build->suite->matrix->file_paths, other->name);
-        if (other->is_integration && f != NOT_FOUND && !strchr(other->name, ' ') &&
-            !strstr(sources.data, path_name(other->name)))
+        uint32_t f = map_get(&build->suite->matrix->file_paths, other->file);
+        if (other->is_integration && f != NOT_FOUND && !strchr(other->file, ' ') &&
+            !strstr(sources.data, path_name(other->file)))
             ids_insert(build->arena, &unlinked, f);
     }
     return unlinked;

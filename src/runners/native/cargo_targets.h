@@ -1,0 +1,29 @@
+/* cargo_targets.h: the test programs that cargo says it has built, and the names that ids start
+ * with. */
+#ifndef KILLRATE_RUNNERS_NATIVE_CARGO_TARGETS_H
+#define KILLRATE_RUNNERS_NATIVE_CARGO_TARGETS_H
+
+#include <jansson.h>
+
+#include "runners/native/recording.h"
+
+struct cargo_target {
+    const char *file;            /* its root file */
+    const char *name;            /* that, and its flag too if another target has the same file */
+    const char *built;           /* the program as cargo names it */
+    const char *link;            /* to that, the same in every build */
+    bool is_integration;         /* it is in tests/, or a [[test]] */
+    const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
+    const struct recorded_start *start;
+};
+
+struct cargo_targets {
+    struct cargo_target *items;
+    size_t count, capacity;
+};
+
+/* Takes any message of cargo's, and ignores one that is not about a test program. */
+void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
+                       const json_t *message);
+
+#endif
