@@ -708,3 +708,35 @@ def test_two_rust_targets_of_one_file_are_measured_and_gated_apart(project):
     assert matrix.run["audit_disagreed"] == 0
     project.write({".killrate/attic.txt": small + "\n"})
     assert project.json("gate")["tests"] == [large]
+
+
+@pytest.mark.heavy
+def test_a_catch2_case_gets_no_kill_from_one_whose_name_differs_only_in_case(project):
+    need("cmake", "c++")
+    need_libraries("Catch2")
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.20)
+                project(calc CXX)
+                find_package(Catch2 REQUIRED)
+                add_executable(unit unit.cc calc.cc)
+                target_link_libraries(unit Catch2::Catch2WithMain)
+                enable_testing()
+                add_test(NAME unit COMMAND unit)
+            """,
+            "calc.cc": "int third(int n) { return n / 3; }\n",
+            "unit.cc": """
+                #if __has_include(<catch2/catch.hpp>)
+                #include <catch2/catch.hpp>
+                #else
+                #include <catch2/catch_test_macros.hpp>
+                #endif
+                int third(int);
+                TEST_CASE("Third") { third(12); }
+                TEST_CASE("third") { CHECK(third(12) == 4); }
+            """,
+        }
+    )
+    verdicts = project.measure("--repeats", 1, "--audit", 0).verdicts()
+    assert verdicts == {"unit::Third": "TAUTOLOGY", "unit::third": "KEEP"}

@@ -131,11 +131,23 @@ static enum outcome judge_whole(const struct execution *execution)
     return skipped ? OUTCOME_SKIP : outcome;
 }
 
+/* A name may select more than its test: Catch2 ignores case, for one. */
+static bool another_went_wrong(const struct transcript *said, const struct transcript_entry *entry)
+{
+    for (size_t i = 0; i < said->entries.count; i++) {
+        const struct transcript_entry *other = &said->entries.items[i];
+        if (other != entry && (other->outcome == OUTCOME_FAIL || other->outcome == OUTCOME_UNKNOWN))
+            return true;
+    }
+    return false;
+}
+
 static enum outcome judge_case(const struct execution *execution,
                                const struct transcript_entry *entry, bool alone)
 {
-    bool succeeded = process_succeeded(&execution->result);
-    if (!entry && (!alone || succeeded))
+    bool is_to_blame = alone && !process_succeeded(&execution->result) &&
+                       !another_went_wrong(&execution->transcript, entry);
+    if (!entry && !is_to_blame)
         return OUTCOME_UNKNOWN;
     if (!entry)
         return cause(execution, true) == OUTCOME_CRASH || execution->transcript.raised
@@ -153,7 +165,7 @@ static enum outcome judge_case(const struct execution *execution,
      * has a code of its own for a run that only skipped. */
     bool only_skipped = entry->outcome == OUTCOME_SKIP && execution->result.code == 4 &&
                         execution->result.end == PROCESS_EXITED;
-    if (entry->outcome == OUTCOME_FAIL || (alone && !succeeded && !only_skipped))
+    if (entry->outcome == OUTCOME_FAIL || (is_to_blame && !only_skipped))
         return alone ? cause(execution, false) : OUTCOME_FAIL;
     return entry->outcome;
 }
