@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "runners/native/gates.h"
 #include "runners/native/go_arguments.h"
+#include "runners/native/go_modules.h"
 #include "runners/native/go_source.h"
 
 #define PACKAGE_FORMAT                                                                             \

@@ -5,8 +5,6 @@
 #include "runners/native/toolchain.h"
 
 bool go_gate(const struct gate *gate, struct build *build, struct error *err);
-/* The patterns for all packages, for a user who names none. */
-bool go_all_packages(struct build *build, struct strings *patterns, struct error *err);
 
 bool cargo_gate(const struct gate *gate, struct build *build, struct error *err);
 /* Warns if `cargo test` with the build's arguments leaves members of the workspace out. */

@@ -9,6 +9,7 @@
 #include "runners/native/go_arguments.h"
 #include "runners/native/go_hooks.h"
 #include "runners/native/go_linked.h"
+#include "runners/native/go_modules.h"
 #include "runners/native/go_source.h"
 #include "runners/native/native.h"
 #include "runners/native/recording.h"
@@ -23,39 +24,6 @@
     "cpuprofile|memprofile|blockprofile|mutexprofile|trace|bench|fuzzcachedir"
 
 enum { FIELD_IMPORT, FIELD_FOLDER, FIELD_FILES };
-
-/* A line for each of the main modules: several in a workspace. */
-static bool ask_modules(struct build *build, struct strings *lines, struct error *err)
-{
-    const char *answer;
-    struct launch launch =
-        build_launch(build, "go", "list", "-m", "-f", "{{.Path}}\t{{.Dir}}", NULL);
-    if (!build_query(build, launch, "go list", &answer, err))
-        return false;
-    struct strings all = text_split(build->arena, answer, '\n');
-    for (size_t i = 0; i < all.count; i++)
-        if (strchr(all.items[i], '\t') &&
-            path_below(build->tree.root, strchr(all.items[i], '\t') + 1))
-            LIST_PUSH(build->arena, lines, all.items[i]);
-    if (lines->count)
-        return true;
-    error_set(err, ERROR_INPUT, "found no Go module in '%s'", build->suite->project->root);
-    return FAIL_HINT(err, "run killrate in the folder with go.mod or go.work");
-}
-
-bool go_all_packages(struct build *build, struct strings *patterns, struct error *err)
-{
-    struct strings modules = { 0 };
-    if (!project_has(build->suite->project, "go.work") &&
-        project_has(build->suite->project, "go.mod"))
-        LIST_PUSH(build->arena, patterns, "./...");
-    else if (!ask_modules(build, &modules, err))
-        return false;
-    for (size_t i = 0; i < modules.count; i++)
-        LIST_PUSH(build->arena, patterns,
-                  path_join(build->arena, strchr(modules.items[i], '\t') + 1, "..."));
-    return true;
-}
 
 /* A line of PACKAGE_FORMAT for each package with tests. */
 static bool ask_packages(struct build *build, struct strings *lines, struct error *err)
@@ -86,13 +54,12 @@ static bool add_switch(struct build *build, struct workspace *workspace, const c
 {
     static const char *const files[] = { "switch.go", "sharing.go", "state.go" };
     struct arena *arena = build->arena;
-    struct strings modules = { 0 };
-    if (!ask_modules(build, &modules, err))
+    struct go_module module;
+    if (!go_first_module(build, &module, err))
         return false;
-    struct strings fields = text_split(arena, *modules.items, '\t');
-    *import = path_join(arena, fields.items[FIELD_IMPORT], SWITCH_PACKAGE);
+    *import = path_join(arena, module.path, SWITCH_PACKAGE);
     const char *folder =
-        path_join(arena, path_below(build->tree.root, fields.items[FIELD_FOLDER]), SWITCH_PACKAGE);
+        path_join(arena, path_below(build->tree.root, module.folder), SWITCH_PACKAGE);
     for (size_t i = 0; i < COUNT_OF(files); i++)
         if (!workspace_write(workspace, path_join(arena, folder, files[i]),
                              embedded_get(path_join(arena, "adapters/go", files[i])), err))
@@ -255,6 +222,8 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
     for (size_t i = 0; ok && i < notes->packages.count; i++)
         ok = add_package(build, catalog, text_split(build->arena, notes->packages.items[i], '\t'),
                          err);
+    if (ok && !go_arguments_sort(build->arena, build->arguments).patterns.count)
+        go_warn_of_other_modules(build, catalog);
     return ok && (!catalog->programs.count || go_find_unlinked(build, catalog, err));
 }
 
