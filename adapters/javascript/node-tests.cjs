@@ -49,13 +49,17 @@ exports.followTests = (pick, onStart) => {
     }
   }
 
+  /** @type {(test: any) => boolean} whether it is skipped, or all of its subtests are */
+  const isSkipped = (test) =>
+    test.skipped || (test.passed && test.subtests.length > 0 && test.subtests.every(isSkipped));
+
   /** @param {any} test */
   function report(test) {
     const id = unfinished.get(test);
     const shared = pathOf(test).find((each) => /running before hook/.test(each.error?.message));
     if (!id || (!started.has(test) && !shared && !test.passed)) return;
     unfinished.delete(test);
-    if (test.skipped || test.isTodo || (test.passed && !started.has(test))) finish("skip", id);
+    if (isSkipped(test) || test.isTodo || (test.passed && !started.has(test))) finish("skip", id);
     else if (test.passed) finish("pass", id);
     else finish(shared ? "hook" : "fail", id, causeOf(shared ?? test) ?? test.error);
     seen.red ||= !test.passed && !test.isTodo;

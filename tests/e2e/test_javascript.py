@@ -161,6 +161,19 @@ def test_value_that_passes_through_rewards_only_a_test_of_the_value(project):
     assert short(project.measure(*QUICK).verdicts()) == {"value": "KEEP", "type": "TAUTOLOGY"}
 
 
+def test_a_test_whose_subtests_are_all_skipped_is_not_condemned(project):
+    tests = """
+        const stored = (t) => t.skip("no database");
+        const checked = () => equal(cart.twice(3), 6);
+        it("all", async (t) => { await t.test("a", (t) => t.test("b", stored)); });
+        it("some", async (t) => { await t.test("a", stored); await t.test("b", checked); });
+    """
+    install(project, "node", tests)
+    project.write({"src/cart.js": "exports.twice = (n) => n * 2;"})
+    verdicts = short(project.measure(*QUICK).verdicts())
+    assert verdicts == {"all": "UNMEASURED/skipped", "some": "KEEP"}
+
+
 def test_admit_judges_the_tests_that_a_change_adds(project):
     install(project, "node", 'it("old", () => equal(cart.total([]), 0));').commit()
     path = project.root / "test/cart.test.js"

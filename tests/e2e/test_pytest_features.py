@@ -32,7 +32,7 @@ def test_the_marker_of_a_plugin_that_is_turned_off_stays_valid(project, marker):
 
 
 @pytest.mark.parametrize("engine", ["fast", "reference"])
-def test_a_skipped_subtest_does_not_skip_its_test(project, engine):
+def test_subtests_skip_their_test_only_if_they_are_all_skipped(project, engine):
     tests = """
         import calc, pytest, unittest
 
@@ -42,7 +42,17 @@ def test_a_skipped_subtest_does_not_skip_its_test(project, engine):
             with subtests.test():
                 pytest.skip()
 
+        def test_fixture_none(subtests):
+            for _ in range(2):
+                with subtests.test():
+                    calc.square(3), pytest.skip()
+
         class Cases(unittest.TestCase):
+            def test_none(self):
+                for skip in (self.skipTest, pytest.skip):
+                    with self.subTest():
+                        calc.square(3), skip("not here")
+
             def test_one(self):
                 with self.subTest():
                     self.skipTest("not here")
@@ -59,6 +69,8 @@ def test_a_skipped_subtest_does_not_skip_its_test(project, engine):
     project.write({"calc.py": CALC, "test_calc.py": tests})
     assert project.measure(*WRONG_SUM, "--engine", engine).verdicts() == {
         "test_calc.py::test_fixture": "KEEP",
+        "test_calc.py::test_fixture_none": "UNMEASURED/skipped",
+        "test_calc.py::Cases::test_none": "UNMEASURED/skipped",
         "test_calc.py::Cases::test_one": "KEEP",
         "test_calc.py::Cases::test_whole": "UNMEASURED/skipped",
     }

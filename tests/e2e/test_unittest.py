@@ -116,3 +116,24 @@ def test_cases_that_leave_nothing_behind_share_a_fork(project, tmp_path):
     runs = {tuple(line.split()) for line in log.read_text().splitlines()}
     assert len({test for _, test in runs}) == 6
     assert len({process for process, _ in runs}) < len(runs)
+
+
+def test_a_case_whose_subtests_are_all_skipped_is_not_condemned(project):
+    tests = """
+        import calc, unittest
+        class Sums(unittest.TestCase):
+            def check(self, *stores):
+                for store in stores:
+                    with self.subTest(store):
+                        if store != "memory":
+                            self.skipTest("no service")
+                        self.assertEqual(calc.twice(3), 6)
+            def test_all(self): self.check("near", "far")
+            def test_some(self): self.check("memory", "far")
+    """
+    project.write({"calc.py": "def twice(n):\n    return n * 2\n", "test_calc.py": tests})
+    verdicts = project.measure("--runner", "unittest", "--repeats", 2).verdicts()
+    assert {test.rpartition(".")[2]: verdict for test, verdict in verdicts.items()} == {
+        "test_all": "UNMEASURED/skipped",
+        "test_some": "KEEP",
+    }

@@ -17,7 +17,16 @@ _WEIGHTS = {"pass": 0, "skip": 1, "error": 2, "memory": 3, "fail": 4}
 
 
 class Result:
-    __slots__ = ("_describe", "detail", "ms", "outcome", "shared_failure", "shares_setup")
+    __slots__ = (
+        "_describe",
+        "_has_subtests",
+        "detail",
+        "ms",
+        "outcome",
+        "shared_failure",
+        "shares_setup",
+        "skips_all",
+    )
 
     def __init__(self, describe: bool) -> None:
         self._describe = describe
@@ -26,6 +35,8 @@ class Result:
         self.ms = 0.0
         self.shared_failure = False
         self.shares_setup = False  # in the project's own runs, what it leaves there would stay
+        self._has_subtests = False
+        self.skips_all = False  # of its subtests so far, which makes a skip of a pass
 
     def add(self, outcome: str, error: BaseException | None = None) -> None:
         """Of the parts of a test, the one that says most stands."""
@@ -33,6 +44,10 @@ class Result:
             self.outcome = outcome
             if self._describe and error is not None:
                 self.detail = description(error)
+
+    def note_subtest(self, is_skipped: bool) -> None:
+        self.skips_all = is_skipped and (self.skips_all or not self._has_subtests)
+        self._has_subtests = True
 
     def note(self, error: BaseException) -> None:
         self.add("skip" if is_skip(error) else outcome_of(error), error)

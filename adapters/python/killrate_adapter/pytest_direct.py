@@ -135,11 +135,14 @@ def _steps(item: Any, given: dict[str, Any]) -> list[Step] | None:
     return steps if all(add(name, 0) for name in (*names, *item._fixtureinfo.argnames)) else None
 
 
-def _add_subtest(item: Any, case: Any, subtest: Any, error: Any) -> None:
+def _add_subtest(item: Any, result: Result, case: Any, subtest: Any, error: Any) -> None:
     """A report on one that passed or was skipped would change nothing."""
-    if error in (item._excinfo or ()):
-        item._excinfo.remove(error)  # pytest holds a subtest's skip there until its report
-    elif error is not None and not is_skip(error[1]):
+    is_held = error in (item._excinfo or ())  # pytest holds a subtest's skip there until its report
+    is_skipped = is_held or (error is not None and is_skip(error[1]))
+    result.note_subtest(is_skipped)
+    if is_held:
+        item._excinfo.remove(error)
+    elif error is not None and not is_skipped:
         type(item).addSubTest(item, case, subtest, error)
 
 
@@ -277,10 +280,12 @@ class Direct:
     def _call(self, item: Any, values: dict[str, Any], result: Result) -> None:
         if type(item) is not pytest.Function:
             if hasattr(item, "addSubTest"):
-                item.addSubTest = partial(_add_subtest, item)
+                item.addSubTest = partial(_add_subtest, item, result)
             item.runtest()
             for info in getattr(item, "_excinfo", None) or ():
                 result.note(info.value)
+            if result.skips_all:
+                result.add("skip")
             return
         _check_returned(item.obj(**{name: values[name] for name in item._fixtureinfo.argnames}))
 

@@ -118,8 +118,9 @@ class Items:
         if report.failed:
             self._result.add(outcome_of(error) if error is not None else "fail", error)
         elif call.when == "call" and self._result.outcome in ("pass", "skip"):
-            # The test's own report follows those of its subtests, and alone can skip it.
-            self._result.outcome = "skip" if report.skipped else "pass"
+            # The test's own report follows those of its subtests.
+            self._result.outcome = "skip" if report.skipped or self._result.skips_all else "pass"
+            self._result.note_subtest(report.skipped)
         elif report.skipped:
             self._result.add("skip")
         if self._result.outcome == "fail" and hasattr(item, "addSubTest"):

@@ -38,12 +38,20 @@ class _Recorder(unittest.TestResult):
         self.result.add("fail", err[1])
 
     def addSubTest(self, test: Any, subtest: Any, err: Any) -> None:
+        self.result.note_subtest(False)
         if err:
             is_check = issubclass(err[0], test.failureException)
             (self.addFailure if is_check else self.addError)(test, err)
 
     def addSkip(self, test: Any, reason: str) -> None:
-        if not hasattr(test, "test_case"):  # a subtest does not skip its test
+        if hasattr(test, "test_case"):
+            self.result.note_subtest(True)
+        else:
+            self.result.add("skip")
+
+    def stopTest(self, test: Any) -> None:
+        super().stopTest(test)
+        if self.result.skips_all:
             self.result.add("skip")
 
     def addExpectedFailure(self, test: Any, err: Any) -> None:
