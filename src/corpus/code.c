@@ -6,8 +6,6 @@
 #include "base/git.h"
 #include "corpus/rust_modules.h"
 
-#define NOT_OURS ".*|vendor|_vendor|vendored|third_party|third-party|thirdparty|site-packages"
-
 enum { HEADER_BYTES = 1024 };
 
 static bool is_generated(struct bytes content)

@@ -6,8 +6,6 @@
 #include "switch/switch_memory.h"
 #include "syntax/switchboard.h"
 
-#define NOT_OURS ".*|vendor|third_party|third-party|thirdparty"
-
 /* A round shows the errors of only those parts whose dependencies built. */
 enum { MAX_ROUNDS = 40 };
 

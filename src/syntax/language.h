@@ -7,6 +7,11 @@
 
 #include "base/text.h"
 
+/* Patterns for the folders of other people's code, in any language. */
+#define NOT_OURS                                                                                   \
+    ".*|vendor|_vendor|vendored|bundled|third_party|third-party|thirdparty|3rdparty|3rd_party|"    \
+    "site-packages"
+
 struct language {
     const char *name;
     const char *files; /* patterns, as for path_matches */

@@ -179,7 +179,7 @@ def test_a_catch2_case_gets_no_kill_from_one_whose_name_differs_only_in_case(pro
                 #endif
                 int third(int);
                 TEST_CASE("Third") { third(12); }
-                TEST_CASE("third") { CHECK(third(12) == 4); }
+                TEST_CASE("third ") { CHECK(third(12) == 4); }
             """,
         }
     )

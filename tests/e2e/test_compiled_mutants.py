@@ -164,3 +164,34 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
     assert list(verdicts.values()) == ["KEEP"] * 7
     assert matrix.tests["src/lib.rs::checks::size"]["kills"] == 1
     assert list(matrix.statuses().values()).count("unviable") == 1  # `!` of a text
+
+
+@pytest.mark.heavy
+def test_tests_of_what_a_library_finds_or_refuses_are_kept(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": """
+                #[derive(PartialEq)]
+                pub enum Place { Anchor(String) }
+                pub fn size(text: &str) -> Result<u8, String> { text.parse().map_err(|_| text.into()) }
+                pub fn check(text: &str) -> Result<(), ()> { text.chars().next().ok_or(())?; Ok(()) }
+                pub fn place(name: &str) -> Place { Place::Anchor(String::from(name)) }
+                pub fn all(text: &str) -> Box<[char]> { text.chars().collect() }
+                pub fn joined(parts: [&str; 1]) -> String { parts[..].concat().parse().unwrap() }
+                #[test] fn finds() { assert_eq!(size("7").unwrap(), 7); }
+                #[test] fn refuses() { assert!(size("x").is_err()); }
+                #[test] fn refuses_early() { assert!(check("").is_err()); }
+                #[test] fn anchors() { assert!(place("a") == Place::Anchor("a".into())); }
+                #[test] fn collects() { assert_eq!(all("ab").len(), 2); }
+                #[test] fn joins() { assert_eq!(joined(["a"]), "a"); }
+                #[test] fn hollow() { assert!(size("7").is_ok()); }
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--audit", 0)
+    verdicts = matrix.verdicts()
+    assert verdicts.pop("src/lib.rs::hollow") == "TAUTOLOGY"
+    assert list(verdicts.values()) == ["KEEP"] * 6
+    assert "unviable" not in matrix.statuses().values()

@@ -69,13 +69,15 @@ const struct framework framework_gtest = {
     .read_line = read_gtest_line,
 };
 
-/* A name on each line, in quotes if it starts with '#'. */
+/* A name on each line, in quotes if it starts with '#'. Its reports leave out spaces at the ends.
+ */
 static void read_catch2_listing(struct arena *arena, struct strings lines, struct strings *names)
 {
     for (size_t i = 0; i < lines.count; i++) {
         const char *line = lines.items[i];
         if (text_starts_with(line, "\"#"))
             line = arena_copy(arena, line + 1, strlen(line) - 2);
+        line = text_trim(arena_strdup(arena, line));
         if (*line)
             LIST_PUSH(arena, names, line);
     }

@@ -45,6 +45,15 @@
 ((call_expression function: (identifier) @callee) @site (#eq? @callee "Err")
  (#parent? @site "return_expression" "match_arm" "block")
  (#mutate! "missing-validation" "swallow" "if true { Ok(Default::default()) } else { ${site} }"))
+; Where the code words an error of its own, a test may expect that error.
+((try_expression (call_expression function: (field_expression field: (_) @method)) @call) @site
+ (#match? @method "^((with_)?context|wrap_err|map_err|ok_or(_else)?)$")
+ (#mutate! "missing-validation" "swallow" "${call}.unwrap_or_default()"))
+(function_item return_type: (_) @type
+ body: (block (call_expression function: (field_expression field: (_) @method)) @site .)
+ (#match? @method "^((with_)?context|wrap_err|map_err|ok_or(_else)?)$") (#not-match? @type "\n")
+ (#mutate! "missing-validation" "swallow"
+  "{ let found: ${type} = ${site}; found.or_else(|_| Ok(Default::default())) }"))
 
 ;; Off by one. `<` after a cast would open its type's arguments.
 
@@ -54,6 +63,8 @@
  (#swap! "off-by-one" "boundary" ">" ">=" ">=" ">"))
 ((integer_literal) @site (#parent? @site "binary_expression" "index_expression" "range_expression")
  (#mutate! "off-by-one" "number" "${site:+1}"))
+(call_expression function: (field_expression field: (_) @site) (#eq? @site "collect")
+ (#mutate! "off-by-one" "slice" "skip(1).collect"))
 (range_expression (_) [".." "..="] @site (_) (#swap! "off-by-one" "range" ".." "..=" "..=" ".."))
 
 ;; Negated conditions
@@ -130,7 +141,8 @@
  (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)] @site .)
- (#eq? @type "String") (#mutate! "return-value" "wrong-value" "String::from(\"X\") + &${site}"))
+ (#eq? @type "String")
+ (#mutate! "return-value" "wrong-value" "{ let text: String = ${site}; String::from(\"X\") + &text }"))
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (call_expression) (reference_expression)] @site .)
  (#match? @type "^&('[a-z]+ )?str$")
@@ -143,6 +155,16 @@
  body: (block (call_expression function: (identifier) @wrapper arguments: (arguments (_) @site)) .)
  (#any-of? @wrapper "Ok" "Some") (#match? @type "^(Option|Result)<[iu](size|[0-9]+)[,>]")
  (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+; What another function found keeps its Ok or Some, and loses what is inside.
+(function_item return_type: (_) @type body: (block (call_expression function: (_) @callee) @site .)
+ (#not-any-of? @callee "Ok" "Err" "Some") (#match? @type "^([a-z_]+::)*(Option|Result)<[^(&\n][^\n]*$")
+ (#mutate! "return-value" "wrong-value"
+  "{ let found: ${type} = ${site}; found.map(|_| Default::default()) }"))
+(call_expression function: (_) @variant
+ arguments: (arguments (call_expression function: (_) @copy) @site)
+ (#match? @variant "(^|::)[A-Z][A-Za-z0-9]*$") (#not-match? @variant "Err")
+ (#match? @copy "^String::from$|^[a-z_]+\\.to_string$") (#not-match? @site "\"")
+ (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
 
 ; Where None is an answer, a test may expect it. The compiler drops a type that has no default.
 ([(return_expression (identifier) @site) (block (identifier) @site .)
