@@ -133,7 +133,7 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
                     kept.into()
                 }
                 pub fn find(_: &str) -> Result<Option<u8>, ()> { Ok(None) }
-                pub fn first(all: &[u8]) -> Option<&[u8]> { match all { [] => None, _ => Some(all) } }
+                pub fn first(v: &[u8]) -> Option<&[u8]> { match v { [] => None, _ => Some(v) } }
                 #[cfg(test)]
                 #[macro_use]
                 pub mod testing;
@@ -175,8 +175,8 @@ def test_tests_of_what_a_library_finds_or_refuses_are_kept(project):
             "src/lib.rs": """
                 #[derive(PartialEq)]
                 pub enum Place { Anchor(String) }
-                pub fn size(text: &str) -> Result<u8, String> { text.parse().map_err(|_| text.into()) }
-                pub fn check(text: &str) -> Result<(), ()> { text.chars().next().ok_or(())?; Ok(()) }
+                pub fn size(s: &str) -> Result<u8, String> { s.parse().map_err(|_| s.into()) }
+                pub fn check(s: &str) -> Result<(), ()> { s.chars().next().ok_or(())?; Ok(()) }
                 pub fn place(name: &str) -> Place { Place::Anchor(String::from(name)) }
                 pub fn all(text: &str) -> Box<[char]> { text.chars().collect() }
                 pub fn joined(parts: [&str; 1]) -> String { parts[..].concat().parse().unwrap() }
