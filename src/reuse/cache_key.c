@@ -85,7 +85,16 @@ static uint64_t hash_generated(const struct source_file *file, const struct dige
     hash = hash_text(file->path, hash_number(digest->outside, hash));
     hash = hash_place(digest, file->content, edit->line, edit->start, hash);
     hash = hash_place(digest, file->content, last_line, edit->end, hash);
-    return hash_bytes(edit->text.data, edit->text.size, hash);
+    /* A copy of the code that it replaces may hold comments, and is told by those places already.
+     */
+    size_t size = edit->end - edit->start;
+    const char *text = edit->text.data;
+    const char *copy = memmem(text, edit->text.size, file->content.data + edit->start, size);
+    if (!copy)
+        return hash_bytes(text, edit->text.size, hash);
+    size_t before = (size_t)(copy - text);
+    return hash_bytes(copy + size, edit->text.size - before - size,
+                      hash_bytes(text, before, hash + 1));
 }
 
 /* Any other may bring code of its own, which may call anything in the files that its file names. */

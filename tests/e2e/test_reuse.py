@@ -116,6 +116,15 @@ def test_comments_and_moved_lines_cost_one_run_of_the_suite(shop, measured):
     assert shop.measure(*QUICK, "--since", "HEAD").mutants == {}
 
 
+def test_a_comment_within_the_code_that_a_mutant_copies_costs_nothing(project):
+    code = "def total(a, b):\n    return sum([\n        a,\n        b,\n    ])\n"
+    test = "import it\ndef test_total():\n    assert it.total(1, 2) == 3\n"
+    before = project.write({"it.py": code, "test_it.py": test}).measure(*QUICK)
+    assert any("a,\n" in mutant["edits"][0]["text"] for mutant in before.mutants.values())
+    edit(project, "it.py", "a,\n", "a,  # first\n        # and then\n")
+    assert project.measure(*QUICK).run["measured"] == 0
+
+
 def test_an_edit_costs_only_the_tests_that_need_that_function(shop):
     edit(shop, "prices.py", "> 50", ">= 49")
     matrix = shop.measure(*QUICK)
