@@ -134,7 +134,8 @@ def test_nor_is_one_that_needs_a_fork_of_its_own(project, tmp_path):
     """
     lib = "N = 9\ndef branch(is_taken):\n    if is_taken:\n        return\n"
     project.write({"lib.py": lib, "test_a.py": tests})
-    matrix = project.measure("--repeats", "2", "--operators", "number", "--audit", "0")
+    # Two workers would divide the control run by the tests' times, and might part the two.
+    matrix = project.measure("--repeats", 2, "--operators", "number", "--audit", 0, "--jobs", 1)
     assert list(matrix.statuses().values()) == ["survived"]
     sizes = log.read_text().split()
     assert len(sizes) > 4, "the control run did not see the other path"
