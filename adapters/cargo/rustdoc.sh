@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# RUSTDOC. Compiles each doctest to a program of its own below KILLRATE_DOCTESTS, and runs none.
+# RUSTDOC. Compiles the doctests to programs below KILLRATE_DOCTESTS, and runs none.
 # Without that variable, it only notes the package. KILLRATE_DOCTEST_FILTERS may narrow them.
 # It is ignored beside the user's own filter, since rustdoc takes what matches either.
+# KILLRATE_DOCTEST_MERGE may say whether they share a program, if this rustdoc lets one choose.
 case " $* " in
 *" --test "*) "${0%/*}/record.sh" "$CARGO_MANIFEST_DIR" ;;
 *) exec rustdoc "$@" ;;
@@ -14,14 +15,13 @@ case " $* " in
 esac
 help=$(rustdoc -Zunstable-options --verbose --help)
 case $help in
-*--merge-doctests*) set -- "$@" --merge-doctests=no ;;
+*--merge-doctests*) set -- "$@" ${KILLRATE_DOCTEST_MERGE:+"--merge-doctests=$KILLRATE_DOCTEST_MERGE"} ;;
 esac
-# In place of each program it starts `true`, so its report shows which ones run, and which must fail.
 case $help in
 *--test-runtool*) tool=--test-runtool ;;
 *) tool=--runtool ;;
 esac
-arguments=("$tool" true)
+arguments=("$tool" "${0%/*}/doctest.sh")
 while [ $# -gt 0 ]; do
     case $1 in
     "$tool" | "$tool-arg") shift ;;

@@ -185,6 +185,7 @@ def test_go_tests_get_what_go_gives_them_and_gofmt_earns_no_kill(project):
                 func TestBoth(t *testing.T) { format(t); if Add(1) != 2 { t.Fail() } }
                 func TestSetting(t *testing.T) {
                     first := strings.Split(os.Getenv("PATH"), ":")[0]
+                    if _, has := t.Deadline(); !has { t.Fail() }
                     if !testing.Short() || *size != 3 || first != runtime.GOROOT() + "/bin" {
                         t.Fail()
                     }
@@ -454,6 +455,37 @@ def test_a_patched_build_renews_the_program_that_another_crate_s_test_starts(pro
     )
     assert set(project.measure("--operators", "number", "--repeats", 2).statuses().values()) == {
         "caught"
+    }
+
+
+@pytest.mark.heavy
+def test_merged_doctests_keep_their_own_results(project):
+    """Both packages leave a program of one name. One doctest holds only in a program of its own."""
+    need("cargo")
+    library = """
+        /// ```
+        /// NAME::next(1);
+        /// ```
+        /// ```compile_fail
+        /// NAME::next("");
+        /// ```
+        /// ```
+        /// assert_eq!((module_path!(), NAME::next(1)), ("rust_out", 2));
+        /// ```
+        /// ```
+        /// assert_eq!(NAME::next(2), 3);
+        /// ```
+        pub fn next(n: i64) -> i64 { n + 1 }
+    """
+    project.write({"Cargo.toml": '[workspace]\nmembers = ["one", "two"]\nresolver = "2"\n'})
+    for name in ("one", "two"):
+        source = library.replace("NAME", name)
+        project.write({f"{name}/Cargo.toml": CRATE(name), f"{name}/src/lib.rs": source})
+    matrix = project.measure("--operators", "number", "--repeats", 2, "--audit", 0)
+    assert len(matrix.tests) == 6 and quarantined(matrix) == []
+    assert {tuple(tests) for tests in matrix.catches().values()} == {
+        (f"{name}/src/lib.rs - next (line 10)", f"{name}/src/lib.rs - next (line 7)")
+        for name in ("one", "two")
     }
 
 

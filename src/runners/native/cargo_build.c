@@ -117,11 +117,6 @@ static bool add_recorder(struct build *build, struct launch *launch, struct erro
     return true;
 }
 
-const char *cargo_env_path(const struct build *build, const char *program)
-{
-    return arena_printf(build->arena, "%s.env", program);
-}
-
 static bool keep_target(const struct build *build, struct cargo_target *target, struct error *err)
 {
     const struct cargo_notes *notes = build->notes;
@@ -133,7 +128,8 @@ static bool keep_target(const struct build *build, struct cargo_target *target, 
         return FAIL_HINT(err, "leave out --no-run, and any runner that --config names");
     }
     return build_link(target->built, target->link, err) &&
-           recording_save_env(cargo_env_path(build, target->link), target->start->env, err);
+           recording_save_env(recording_env_path(build->arena, target->link), target->start->env,
+                              err);
 }
 
 static bool wants_doctests(const struct build *build)
@@ -142,7 +138,7 @@ static bool wants_doctests(const struct build *build)
     for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
         if (build->catalog->programs.items[build->wanted.items[i]].framework == &framework_doctest)
             return true;
-    return !build->catalog && notes->documented.count;
+    return !build->catalog && notes->has_doctests;
 }
 
 /* The flags that build just the wanted programs; none where all must be built. */
@@ -175,8 +171,7 @@ static bool build_targets(struct build *build, struct strings flags, struct erro
         !recording_step(build, launch, &output, &notes->starts, err))
         return false;
     for (size_t i = 0; i < notes->starts.count; i++)
-        if (file_is_folder(notes->starts.items[i].program))
-            LIST_PUSH(arena, &notes->documented, notes->starts.items[i].program);
+        notes->has_doctests |= file_is_folder(notes->starts.items[i].program);
     struct strings lines = text_split(arena, output, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = *lines.items[i] == '{' ? json_loads(lines.items[i], 0, NULL) : NULL;
@@ -204,14 +199,27 @@ static bool build_on_dependencies(struct build *build, struct error *err)
     return build_targets(build, (struct strings){ 0 }, err);
 }
 
+static bool ask_workspace_root(struct build *build, struct error *err)
+{
+    const char *manifest;
+    bool ok = build_query(build,
+                          build_launch(build, "cargo", "locate-project", "--workspace",
+                                       "--message-format=plain", NULL),
+                          "cargo locate-project", &manifest, err);
+    build->base = path_folder(build->arena, manifest);
+    return ok;
+}
+
 bool cargo_build(struct build *build, struct error *err)
 {
     bool ok = build_on_dependencies(build, err);
     if (!ok || build->failed)
         return ok;
     struct cargo_notes *notes = build->notes;
-    if (!build->catalog && notes->has_dependencies)
-        ok = cargo_dependencies_offer(build, notes->compiled_dependencies, err);
+    if (!build->catalog)
+        ok = ask_workspace_root(build, err) &&
+             (!notes->has_dependencies ||
+              cargo_dependencies_offer(build, notes->compiled_dependencies, err));
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = keep_target(build, &notes->targets.items[i], err);
     struct strings flags = text_split(build->arena, DOCTESTS_FLAG, ' ');

@@ -7,12 +7,12 @@
 
 struct cargo_notes {
     struct cargo_targets targets;
-    struct strings documented; /* the folders of the packages whose doctests cargo asked for */
     /* For each program or shared library that a test could start or load: the manifest of a binary,
      * which cargo builds along with that package's integration tests, and otherwise "". */
     struct strings products;
     struct recorded_starts starts;
     struct doctests doctests;
+    bool has_doctests; /* cargo asked for those of some package */
     bool has_dependencies, compiled_dependencies;
     bool spared_own; /* cargo found some of the project's own code compiled already */
 };
@@ -21,7 +21,5 @@ struct cargo_notes {
 bool cargo_add_switch(struct build *build, struct workspace *workspace, const char **import,
                       struct error *err);
 bool cargo_build(struct build *build, struct error *err);
-/* The file with the environment that cargo gives the program at a target's `link`. */
-const char *cargo_env_path(const struct build *build, const char *program);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runners/native/cargo_targets.h"
 
 #include "base/file.h"
+#include "runners/native/execution.h"
 
 static const char *copy_at(struct arena *arena, const json_t *object, const char *key)
 {
@@ -29,6 +30,7 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
     if (!target.built || !source || !kind || !target.manifest ||
         !json_is_true(json_object_get(json_object_get(message, "profile"), "test")))
         return;
+    target.is_whole = !program_file_holds(target.built, framework_libtest.mark);
     target.name = target.file =
         path_relative(arena, build->tree.root, path_normalize(arena, source));
     target.flag = text_in_list("bin|test|example|bench", '|', kind)

@@ -13,6 +13,7 @@ struct cargo_target {
     const char *built;           /* the program as cargo names it */
     const char *link;            /* to that, the same in every build */
     bool is_integration;         /* it is in tests/, or a [[test]] */
+    bool is_whole;               /* it has a harness of its own, and so is one test */
     const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
     const struct recorded_start *start;
 };

@@ -8,10 +8,13 @@
 
 #include "base/file.h"
 #include "runners/native/execution.h"
+#include "runners/native/merged_doctests.h"
 #include "runners/native/recording.h"
 
 /* More would make a long argument, so they are chosen by their files. */
 enum { MOST_ITEM_FILTERS = 200 };
+/* So few are compiled sooner one by one than all are together. */
+enum { MOST_COMPILED_SINGLY = 9 };
 
 const char *doctest_name(struct arena *arena, const char *text)
 {
@@ -54,12 +57,17 @@ static const char *persisted(struct arena *arena, const char *folder, struct doc
     return arena_printf(arena, "%s/%s_%u_0/rust_out", folder, name, doctest.line);
 }
 
-/* Has the environment that cargo gives rustdoc for the package in that folder. */
-static const char *env_path(const struct build *build, const char *package)
+/* How rustdoc was started for the innermost package that holds the file. */
+static const struct recorded_start *start_for(const struct build *build,
+                                              struct recorded_starts starts, const char *file)
 {
-    const char *relative = path_relative(build->arena, build->tree.root, package);
-    return arena_printf(build->arena, "%s/doctests/%016llx.env", build->tree.build,
-                        (unsigned long long)hash_text(relative, 0));
+    const char *path = path_join(build->arena, build->base, file);
+    const struct recorded_start *best = NULL;
+    for (size_t i = 0; i < starts.count; i++)
+        if (path_below(starts.items[i].program, path) &&
+            (!best || strlen(starts.items[i].program) > strlen(best->program)))
+            best = &starts.items[i];
+    return best ? best : starts.items;
 }
 
 /* rustdoc's filters for the wanted doctests; none on the first build, which wants all. Their
@@ -82,6 +90,44 @@ static struct strings clear_wanted(const struct build *build, const char *folder
     return filters;
 }
 
+/* Before the edition of 2024, a doctest may rely on being alone. Should one fail in the switched
+ * build for that, it gets patched builds like any such test. Empty leaves it to the edition. */
+static const char *merge_choice(const struct build *build, struct strings filters)
+{
+    return build->tree.kind == TREE_SWITCHED                              ? "auto"
+           : filters.count && build->wanted.count <= MOST_COMPILED_SINGLY ? "no"
+                                                                          : "";
+}
+
+static void read_report(struct arena *arena, const char *output, struct doctests *doctests)
+{
+    struct strings lines = text_split(arena, output, '\n');
+    struct doctest found;
+    for (size_t i = 0; i < lines.count; i++)
+        if (text_starts_with(lines.items[i], "test ") &&
+            parse_name(arena, lines.items[i] + strlen("test "), &found))
+            LIST_PUSH(arena, doctests, found);
+    sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
+}
+
+/* Puts its program at the path that it has in every build, and its environment beside that. */
+static bool keep_program(const struct build *build, const char *compiled,
+                         const struct merged_doctests *merged, const struct recorded_start *start,
+                         const struct doctest *doctest, struct error *err)
+{
+    struct arena *arena = build->arena;
+    uint32_t place = map_get(&merged->places, doctest->name);
+    const struct merged_doctest *shared = place == NOT_FOUND ? NULL : &merged->all.items[place];
+    struct strings env = { 0 };
+    strings_extend(arena, &env, start->env);
+    strings_add(arena, &env, shared ? shared->setting : NULL, NULL);
+    unlink(doctest->program);
+    if (link(shared ? shared->program : persisted(arena, compiled, *doctest), doctest->program) &&
+        errno != ENOENT)
+        return FAIL_SYSTEM(err, "cannot make '%s'", doctest->program);
+    return recording_save_env(recording_env_path(arena, doctest->program), env, err);
+}
+
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err)
 {
@@ -90,52 +136,47 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     const char *compiled = path_join(arena, folder, "compiled");
     struct strings filters = clear_wanted(build, folder);
     struct recorded_starts starts = { 0 };
-    LIST_PUSH(
+    struct merged_doctests merged = { 0 };
+    strings_add(
         arena, &launch.env,
-        arena_printf(arena, "KILLRATE_DOCTEST_FILTERS=%s", strings_join(arena, filters, " ")));
-    LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_DOCTESTS=%s", compiled));
+        arena_printf(arena, "KILLRATE_DOCTEST_FILTERS=%s", strings_join(arena, filters, " ")),
+        arena_printf(arena, "KILLRATE_DOCTEST_MERGE=%s", merge_choice(build, filters)),
+        arena_printf(arena, "KILLRATE_DOCTESTS=%s", compiled), NULL);
     folder_remove(compiled);
-    bool ok = folder_make(compiled, err) && recording_step(build, launch, &output, &starts, err);
-    for (size_t i = 0; ok && i < starts.count; i++)
-        ok = recording_save_env(env_path(build, starts.items[i].program), starts.items[i].env, err);
-    if (!ok)
+    if (!folder_make(compiled, err) || !recording_step(build, launch, &output, &starts, err) ||
+        !merged_doctests_read(arena, compiled, &merged, err))
         return false;
-    struct strings lines = text_split(arena, output, '\n');
-    struct doctest found;
-    for (size_t i = 0; i < lines.count; i++)
-        if (text_starts_with(lines.items[i], "test ") &&
-            parse_name(arena, lines.items[i] + strlen("test "), &found))
-            LIST_PUSH(arena, doctests, found);
+    if (starts.count)
+        read_report(arena, output, doctests);
     /* A doctest that does not compile is a red test, and no reason to measure nothing. */
     build->failed &= !doctests->count;
-    sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
     struct map places = { 0 };
     for (size_t i = 0; i < doctests->count; i++) {
         struct doctest *doctest = &doctests->items[i];
+        const struct recorded_start *start = start_for(build, starts, doctest->file);
         const char *item = arena_printf(arena, "%s - %s", doctest->file, doctest->item);
         map_put(arena, &places, item, map_get(&places, item) + 1);
+        doctest->package = start->program;
         doctest->program =
             arena_printf(arena, "%s/%016llx-%u", folder, (unsigned long long)hash_text(item, 0),
                          map_get(&places, item));
-        const char *program = persisted(arena, compiled, *doctest);
-        unlink(doctest->program);
-        if (link(program, doctest->program) != 0 && errno != ENOENT)
-            return FAIL_SYSTEM(err, "cannot make '%s'", doctest->program);
+        if (!keep_program(build, compiled, &merged, start, doctest, err))
+            return false;
     }
     return true;
 }
 
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
-                 const char *package)
+                 bool has_products)
 {
     struct arena *arena = catalog->arena;
     const char *path = path_normalize(arena, path_join(arena, build->base, doctest.file));
     /* It could start one of the project's programs, or load one of its libraries. */
-    bool needs_more = program_file_holds(doctest.program, "execvp") ||
-                      program_file_holds(doctest.program, "dlopen");
+    bool needs_more = has_products && (program_file_holds(doctest.program, "execvp") ||
+                                       program_file_holds(doctest.program, "dlopen"));
     struct program program = { .framework = &framework_doctest,
-                               .env_file = env_path(build, package),
-                               .folder = package,
+                               .env_file = recording_env_path(arena, doctest.program),
+                               .folder = doctest.package,
                                .target = needs_more ? NULL : DOCTESTS_FLAG,
                                .whole = true,
                                .unordered = true,

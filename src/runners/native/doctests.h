@@ -1,4 +1,4 @@
-/* doctests.h: Rust's doctests as programs of their own. rustdoc names each by its line, which the
+/* doctests.h: Rust's doctests as one command each. rustdoc names each by its line, which the
  * switch and mutants move, so a program is known by its item and its place among that item's. */
 #ifndef KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
 #define KILLRATE_RUNNERS_NATIVE_DOCTESTS_H
@@ -15,6 +15,7 @@ struct doctest {
     bool runs;
     bool failed;         /* with `true` in its place: it does not compile, or it should panic */
     const char *program; /* the same path in every build folder */
+    const char *package; /* its folder */
 };
 
 struct doctests {
@@ -27,8 +28,9 @@ const char *doctest_name(struct arena *arena, const char *text);
 /* `launch` is a `cargo test --doc`. Compiles the doctests without running them. */
 bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
                     struct error *err);
-/* Adds it unless it is only compiled, or ignored. `package` is its package's folder. */
+/* Adds it unless it is only compiled, or ignored. `has_products` says that the project builds
+ * a program or a shared library. */
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
-                 const char *package);
+                 bool has_products);
 
 #endif

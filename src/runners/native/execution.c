@@ -131,36 +131,31 @@ static enum outcome judge_whole(const struct execution *execution)
     return skipped ? OUTCOME_SKIP : outcome;
 }
 
-/* A name may select more than its test: Catch2 ignores case, for one. */
-static bool another_went_wrong(const struct transcript *said, const struct transcript_entry *entry)
+static bool another_has(const struct transcript *said, const struct transcript_entry *entry,
+                        enum outcome outcome)
 {
-    for (size_t i = 0; i < said->entries.count; i++) {
-        const struct transcript_entry *other = &said->entries.items[i];
-        if (other != entry && (other->outcome == OUTCOME_FAIL || other->outcome == OUTCOME_UNKNOWN))
+    for (size_t i = 0; i < said->entries.count; i++)
+        if (&said->entries.items[i] != entry && said->entries.items[i].outcome == outcome)
             return true;
-    }
     return false;
 }
 
 static enum outcome judge_case(const struct execution *execution,
                                const struct transcript_entry *entry, bool alone)
 {
-    bool is_to_blame = alone && !process_succeeded(&execution->result) &&
-                       !another_went_wrong(&execution->transcript, entry);
+    bool another_is_unfinished = another_has(&execution->transcript, entry, OUTCOME_UNKNOWN);
+    /* A name may select more than its test: Catch2 ignores case, for one. */
+    bool is_to_blame = alone && !process_succeeded(&execution->result) && !another_is_unfinished &&
+                       !another_has(&execution->transcript, entry, OUTCOME_FAIL);
     if (!entry && !is_to_blame)
         return OUTCOME_UNKNOWN;
     if (!entry)
         return cause(execution, true) == OUTCOME_CRASH || execution->transcript.raised
                    ? OUTCOME_LOAD_ERROR
                    : cause(execution, true);
-    if (entry->outcome == OUTCOME_UNKNOWN) {
-        /* Of several that were under way, any may be to blame. */
-        const struct transcript *said = &execution->transcript;
-        for (size_t i = 0; !alone && i < said->entries.count; i++)
-            if (&said->entries.items[i] != entry && !said->entries.items[i].outcome)
-                return OUTCOME_UNKNOWN;
-        return cause(execution, true);
-    }
+    /* Of several that were under way, any may be to blame. */
+    if (entry->outcome == OUTCOME_UNKNOWN)
+        return another_is_unfinished && !alone ? OUTCOME_UNKNOWN : cause(execution, true);
     /* Set-up that failed shows as a skip, and a leak check fails after the test has passed. Catch2
      * has a code of its own for a run that only skipped. */
     bool only_skipped = entry->outcome == OUTCOME_SKIP && execution->result.code == 4 &&

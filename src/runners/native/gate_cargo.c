@@ -9,21 +9,16 @@
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 
-struct target {
-    const char *name; /* as in struct cargo_target */
-    bool whole;       /* it has a harness of its own, and so is one test */
-};
-
 struct cargo_gate {
     const struct gate *gate;
     struct build *build;
     struct strings arguments, test_arguments; /* before and after "--" */
     const char *folder;                       /* for gate.sh */
-    LIST_OF(struct target) targets;
-    struct map programs;          /* by file name: places in `targets` */
-    const struct target *current; /* whose output this is; may be NULL */
-    bool heard;                   /* from gate.sh */
-    struct strings doctests;      /* listed ahead, if any is unwanted */
+    struct cargo_targets targets;
+    struct map programs;                /* by file name: places in `targets` */
+    const struct cargo_target *current; /* whose output this is; may be NULL */
+    bool heard;                         /* from gate.sh */
+    struct strings doctests;            /* listed ahead, if any is unwanted */
 };
 
 void cargo_check_members(const struct build *build)
@@ -55,24 +50,22 @@ static bool write_unwanted(const struct cargo_gate *cargo, const char *program, 
     for (size_t i = 0; i < ids.count; i++)
         if (text_starts_with(ids.items[i], prefix))
             buffer_printf(&names, "%s\n", ids.items[i] + strlen(prefix));
-    bool ok = file_write(path_join(arena, cargo->folder, path_name(program)), buffer_text(&names),
-                         names.size, err);
+    bool ok =
+        file_write(path_join(arena, cargo->folder, program), buffer_text(&names), names.size, err);
     buffer_free(&names);
     return ok;
 }
 
-static bool add_target(struct cargo_gate *cargo, struct cargo_target built, struct error *err)
+static bool note_target(struct cargo_gate *cargo, uint32_t place, struct error *err)
 {
     struct arena *arena = cargo->build->arena;
-    const char *program = built.built;
-    struct target target = { built.name, !program_file_holds(program, framework_libtest.mark) };
-    map_put(arena, &cargo->programs, path_name(program), (uint32_t)cargo->targets.count);
-    LIST_PUSH(arena, &cargo->targets, target);
-    if (!target.whole)
-        return write_unwanted(cargo, program, target.name, err);
-    return !gate_wants_out(cargo->gate, target.name) ||
-           file_write(arena_printf(arena, "%s/%s.out", cargo->folder, path_name(program)), "", 0,
-                      err);
+    const struct cargo_target *target = &cargo->targets.items[place];
+    const char *program = path_name(target->built);
+    map_put(arena, &cargo->programs, program, place);
+    if (!target->is_whole)
+        return write_unwanted(cargo, program, target->name, err);
+    return !gate_wants_out(cargo->gate, target->name) ||
+           file_write(arena_printf(arena, "%s/%s.out", cargo->folder, program), "", 0, err);
 }
 
 /* Builds as the command will, to learn which program comes from which file. */
@@ -87,14 +80,13 @@ static bool find_targets(struct cargo_gate *cargo, struct error *err)
     if (ok && !process_succeeded(&ended) && cargo->gate->request->aim != GATE_RUN)
         return gate_fail_to_list(cargo->gate, &ended, err);
     struct strings lines = text_split(arena, ended.out.data, '\n');
-    struct cargo_targets built = { 0 };
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = json_loads(lines.items[i], 0, NULL);
-        cargo_targets_add(cargo->build, &built, message);
+        cargo_targets_add(cargo->build, &cargo->targets, message);
         json_decref(message);
     }
-    for (size_t i = 0; ok && i < built.count; i++)
-        ok = add_target(cargo, built.items[i], err);
+    for (uint32_t i = 0; ok && i < cargo->targets.count; i++)
+        ok = note_target(cargo, i, err);
     return ok;
 }
 
@@ -188,7 +180,7 @@ static void read_private_line(struct cargo_gate *cargo, const char *line)
     if (text_starts_with(line, "program ")) {
         uint32_t place = map_get(&cargo->programs, name);
         cargo->current = place == NOT_FOUND ? NULL : &cargo->targets.items[place];
-        if (cargo->current && cargo->current->whole)
+        if (cargo->current && cargo->current->is_whole)
             gate_note(cargo->gate, cargo->current->name,
                       gate_wants_out(cargo->gate, cargo->current->name));
     } else if (cargo->current) {

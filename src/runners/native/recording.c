@@ -64,6 +64,11 @@ bool recording_step(struct build *build, struct launch launch, const char **outp
     return true;
 }
 
+const char *recording_env_path(struct arena *arena, const char *program)
+{
+    return arena_printf(arena, "%s.env", program);
+}
+
 bool recording_save_env(const char *path, struct strings env, struct error *err)
 {
     struct buffer fields = { 0 };

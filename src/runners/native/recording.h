@@ -28,6 +28,7 @@ bool recording_step(struct build *build, struct launch launch, const char **outp
 bool recording_is_inherited(const struct launch *launch, const char *entry);
 
 /* Each build keeps a file with a program's environment, since folders in it differ by build. */
+const char *recording_env_path(struct arena *arena, const char *program);
 bool recording_save_env(const char *path, struct strings env, struct error *err);
 /* Empty if there is no such file. */
 struct strings recording_load_env(struct arena *arena, const char *path);

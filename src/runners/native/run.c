@@ -271,8 +271,8 @@ static void warn_if_it_builds(const struct run *run, const struct listed_test *t
         !atomic_exchange(&clean_work_of(run, test)->builds, true))
         progress_warn(run->worker->suite->progress,
                       "'%s' builds the project itself, and here must do so from nothing each time, "
-                      "which is slow; to leave it out, give -- -- --skip %s",
-                      test->id, test->name);
+                      "which is slow; to leave it out, give %s %s",
+                      test->id, run->native->toolchain->skip_arguments, test->name);
 }
 
 bool run_case(const struct run *run, uint32_t place, struct limit limit, struct event *result,

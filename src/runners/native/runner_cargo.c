@@ -9,29 +9,6 @@
 #include "runners/native/gates.h"
 #include "runners/native/native.h"
 
-/* The innermost package that holds the file. */
-static const char *package_folder_of(const struct build *build, const char *file)
-{
-    struct strings folders = ((const struct cargo_notes *)build->notes)->documented;
-    const char *path = path_join(build->arena, build->base, file), *best = NULL;
-    for (size_t i = 0; i < folders.count; i++)
-        if (path_below(folders.items[i], path) &&
-            (!best || strlen(folders.items[i]) > strlen(best)))
-            best = folders.items[i];
-    return best ? best : *folders.items;
-}
-
-static bool ask_workspace_root(struct build *build, struct error *err)
-{
-    const char *manifest;
-    bool ok = build_query(build,
-                          build_launch(build, "cargo", "locate-project", "--workspace",
-                                       "--message-format=plain", NULL),
-                          "cargo locate-project", &manifest, err);
-    build->base = path_folder(build->arena, manifest);
-    return ok;
-}
-
 static int compare_targets(const void *a, const void *b)
 {
     return strcmp(((const struct cargo_target *)a)->name, ((const struct cargo_target *)b)->name);
@@ -67,11 +44,11 @@ static bool add_target(struct build *build, struct catalog *catalog, struct carg
                        struct error *err)
 {
     struct program program = { .folder = target.start->folder,
-                               .env_file = cargo_env_path(build, target.link),
+                               .env_file = recording_env_path(build->arena, target.link),
                                .target =
                                    renews_products(build->notes, target) ? target.flag : NULL };
     struct strings given = target.start->arguments;
-    program.whole = !program_file_holds(target.link, framework_libtest.mark); /* harness = false */
+    program.whole = target.is_whole;
     LIST_PUSH(build->arena, &program.argv, target.link);
     strings_extend(build->arena, &program.argv,
                    program.whole ? given : choosing_arguments(build->arena, given));
@@ -111,15 +88,13 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 {
     struct cargo_notes *notes = build->notes;
     cargo_check_members(build);
-    bool ok = ask_workspace_root(build, err);
+    bool ok = true;
     sort_items(notes->targets.items, notes->targets.count, sizeof(struct cargo_target),
                compare_targets);
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = add_target(build, catalog, notes->targets.items[i], err);
-    for (size_t i = 0; ok && i < notes->doctests.count; i++) {
-        struct doctest doctest = notes->doctests.items[i];
-        doctest_add(build, catalog, doctest, package_folder_of(build, doctest.file));
-    }
+    for (size_t i = 0; ok && i < notes->doctests.count; i++)
+        doctest_add(build, catalog, notes->doctests.items[i], notes->products.count);
     for (size_t p = 0; ok && p < catalog->programs.count; p++)
         catalog->programs.items[p].unlinked =
             find_unlinked(build, p < notes->targets.count ? notes->targets.items[p].built : NULL);
@@ -131,6 +106,7 @@ static const struct toolchain toolchain = {
     .programs = "cargo|rustc|bash",
     .no_tests = "check that 'cargo test' finds some, and give any --features after --",
     .build_mark = "target/.rustc_info.json",
+    .skip_arguments = "-- -- --skip",
     .add_switch = cargo_add_switch,
     .build = cargo_build,
     .list = list,

@@ -20,7 +20,7 @@
     "{{range .TestGoFiles}}\t{{.}}{{end}}{{range .XTestGoFiles}}\t{{.}}{{end}}{{end}}"
 /* Of what `go test` tells a program, killrate decides these itself, or has no use for them. */
 #define OUR_TEST_FLAGS                                                                             \
-    "v|count|failfast|timeout|cpu|shuffle|testlogfile|outputdir|gocoverdir|coverprofile|"          \
+    "v|count|failfast|cpu|shuffle|testlogfile|outputdir|gocoverdir|coverprofile|"                  \
     "cpuprofile|memprofile|blockprofile|mutexprofile|trace|bench|fuzzcachedir"
 
 enum { FIELD_IMPORT, FIELD_FOLDER, FIELD_FILES };
@@ -152,8 +152,18 @@ static void locate_tests(const struct build *build, struct catalog *catalog, con
     }
 }
 
-static bool take_arguments(struct arena *arena, struct strings given, struct strings *argv,
-                           struct error *err)
+/* The timer of -timeout keeps Go from noticing a deadlock, which then lasts until killrate's limit.
+ * So a package gets it only if its tests may ask for their deadline. */
+static bool asks_for_deadline(struct arena *arena, const char *folder, struct strings fields)
+{
+    for (size_t k = FIELD_FILES; k < fields.count; k++)
+        if (program_file_holds(path_join(arena, folder, fields.items[k]), ".Deadline()"))
+            return true;
+    return false;
+}
+
+static bool take_arguments(struct arena *arena, struct strings given, bool keeps_timeout,
+                           struct strings *argv, struct error *err)
 {
     for (size_t i = 0; i < given.count; i++) {
         const char *word = given.items[i];
@@ -163,7 +173,7 @@ static bool take_arguments(struct arena *arena, struct strings given, struct str
             error_set(err, ERROR_INPUT, "the go runner takes neither -run nor -skip");
             return FAIL_HINT(err, "name packages after -- instead");
         }
-        if (!text_in_list(OUR_TEST_FLAGS, '|', flag))
+        if (text_equal(flag, "timeout") ? keeps_timeout : !text_in_list(OUR_TEST_FLAGS, '|', flag))
             LIST_PUSH(arena, argv, word);
     }
     return true;
@@ -196,7 +206,8 @@ static bool add_package(struct build *build, struct catalog *catalog, struct str
     program.shares =
         framed && !program.uncapped && !go_arguments_sort(arena, build->arguments).has_overlay;
     LIST_PUSH(arena, &program.argv, path);
-    if (!take_arguments(arena, start->arguments, &program.last_arguments, err))
+    if (!take_arguments(arena, start->arguments, asks_for_deadline(arena, folder, fields),
+                        &program.last_arguments, err))
         return false;
     uint32_t place = catalog_add_program(catalog, program);
     size_t before = catalog->cases.count;

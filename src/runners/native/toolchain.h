@@ -89,7 +89,8 @@ struct toolchain {
     const char *no_tests; /* a hint for a build without tests */
     /* A file that the tool leaves among the sources if a test has it build them; may be NULL. */
     const char *build_mark;
-    bool works_in_build; /* its tests run in the build folder, and may write there */
+    const char *skip_arguments; /* with `build_mark`: what leaves out the test that is named next */
+    bool works_in_build;        /* its tests run in the build folder, and may write there */
     /* Readies the switch for a tree in `workspace`. May set the path that sources import it by, and
      * may be NULL. */
     bool (*add_switch)(struct build *build, struct workspace *workspace, const char **import,
