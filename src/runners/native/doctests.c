@@ -110,6 +110,20 @@ static void read_report(struct arena *arena, const char *output, struct doctests
     sort_items(doctests->items, doctests->count, sizeof found, compare_doctests);
 }
 
+/* The names are paths from where rustdoc runs, so in any other folder two may have the same. */
+static bool check_folders(const struct build *build, struct recorded_starts starts,
+                          struct error *err)
+{
+    for (size_t i = 0; i < starts.count; i++)
+        if (!text_equal(starts.items[i].folder, build->base)) {
+            error_set(err, ERROR_INPUT,
+                      "cargo does not name the doctests of '%s' from the workspace's root",
+                      path_relative(build->arena, build->tree.root, starts.items[i].program));
+            return FAIL_HINT(err, "use Rust 1.72 or newer, or leave doctests out with -- --tests");
+        }
+    return true;
+}
+
 /* Puts its program at the path that it has in every build, and its environment beside that. */
 static bool keep_program(const struct build *build, const char *compiled,
                          const struct merged_doctests *merged, const struct recorded_start *start,
@@ -148,6 +162,8 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
         return false;
     if (starts.count)
         read_report(arena, output, doctests);
+    if (doctests->count && !check_folders(build, starts, err))
+        return false;
     /* A doctest that does not compile is a red test, and no reason to measure nothing. */
     build->failed &= !doctests->count;
     struct map places = { 0 };
