@@ -459,8 +459,9 @@ def test_a_patched_build_renews_the_program_that_another_crate_s_test_starts(pro
 
 
 @pytest.mark.heavy
-def test_merged_doctests_keep_their_own_results(project):
-    """Both packages leave a program of one name. One doctest holds only in a program of its own."""
+@pytest.mark.parametrize("module", ["module_path!()", '"rust_out"'])
+def test_merged_doctests_keep_their_own_results(project, module):
+    """Both packages leave a program of one name. Only a doctest's own is called rust_out."""
     need("cargo")
     library = """
         /// ```
@@ -470,7 +471,7 @@ def test_merged_doctests_keep_their_own_results(project):
         /// NAME::next("");
         /// ```
         /// ```
-        /// assert_eq!((module_path!(), NAME::next(1)), ("rust_out", 2));
+        /// assert_eq!((module_path!(), NAME::next(1)), (MODULE, 2));
         /// ```
         /// ```
         /// assert_eq!(NAME::next(2), 3);
@@ -479,7 +480,7 @@ def test_merged_doctests_keep_their_own_results(project):
     """
     project.write({"Cargo.toml": '[workspace]\nmembers = ["one", "two"]\nresolver = "2"\n'})
     for name in ("one", "two"):
-        source = library.replace("NAME", name)
+        source = library.replace("NAME", name).replace("MODULE", module)
         project.write({f"{name}/Cargo.toml": CRATE(name), f"{name}/src/lib.rs": source})
     matrix = project.measure("--operators", "number", "--repeats", 2, "--audit", 0)
     assert len(matrix.tests) == 6 and quarantined(matrix) == []

@@ -210,6 +210,21 @@ static bool ask_workspace_root(struct build *build, struct error *err)
     return ok;
 }
 
+static bool build_doctests(struct build *build, bool may_merge, struct error *err)
+{
+    struct cargo_notes *notes = build->notes;
+    struct strings flags = text_split(build->arena, DOCTESTS_FLAG, ' ');
+    return doctests_build(build, cargo_test(build, flags), may_merge, &notes->doctests, err);
+}
+
+bool cargo_settle_merging(struct build *build, struct catalog *catalog, struct error *err)
+{
+    const struct cargo_notes *notes = build->notes;
+    return build->suite->reference ||
+           (doctests_try_merged(build, notes->doctests, &catalog->merges_doctests, err) &&
+            (catalog->merges_doctests || build_doctests(build, false, err)));
+}
+
 bool cargo_build(struct build *build, struct error *err)
 {
     bool ok = build_on_dependencies(build, err);
@@ -222,7 +237,6 @@ bool cargo_build(struct build *build, struct error *err)
               cargo_dependencies_offer(build, notes->compiled_dependencies, err));
     for (size_t i = 0; ok && i < notes->targets.count; i++)
         ok = keep_target(build, &notes->targets.items[i], err);
-    struct strings flags = text_split(build->arena, DOCTESTS_FLAG, ' ');
-    return ok && (!wants_doctests(build) ||
-                  doctests_build(build, cargo_test(build, flags), &notes->doctests, err));
+    bool may_merge = build->catalog ? build->catalog->merges_doctests : !build->suite->reference;
+    return ok && (!wants_doctests(build) || build_doctests(build, may_merge, err));
 }

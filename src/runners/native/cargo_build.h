@@ -21,5 +21,8 @@ struct cargo_notes {
 bool cargo_add_switch(struct build *build, struct workspace *workspace, const char **import,
                       struct error *err);
 bool cargo_build(struct build *build, struct error *err);
+/* After the first build, which merges doctests. If one is red for that, or for any other cause,
+ * they are compiled again as `cargo test` would, and so are those of all later builds. */
+bool cargo_settle_merging(struct build *build, struct catalog *catalog, struct error *err);
 
 #endif

@@ -15,6 +15,7 @@
 enum { MOST_ITEM_FILTERS = 200 };
 /* So few are compiled sooner one by one than all are together. */
 enum { MOST_COMPILED_SINGLY = 9 };
+enum { TRY_LIMIT_MS = 30000 };
 
 const char *doctest_name(struct arena *arena, const char *text)
 {
@@ -90,13 +91,16 @@ static struct strings clear_wanted(const struct build *build, const char *folder
     return filters;
 }
 
-/* Before the edition of 2024, a doctest may rely on being alone. Should one fail in the switched
- * build for that, it gets patched builds like any such test. Empty leaves it to the edition. */
-static const char *merge_choice(const struct build *build, struct strings filters)
+/* A word for rustdoc's --merge-doctests. An empty one leaves it to the crate's edition. */
+static const char *merge_choice(const struct build *build, bool may_merge)
 {
-    return build->tree.kind == TREE_SWITCHED                              ? "auto"
-           : filters.count && build->wanted.count <= MOST_COMPILED_SINGLY ? "no"
-                                                                          : "";
+    size_t wanted = 0;
+    for (size_t i = 0; build->catalog && i < build->wanted.count; i++)
+        wanted +=
+            build->catalog->programs.items[build->wanted.items[i]].framework == &framework_doctest;
+    bool are_few =
+        build->catalog && build->tree.kind == TREE_PLAIN && wanted <= MOST_COMPILED_SINGLY;
+    return are_few ? "no" : may_merge ? "auto" : "";
 }
 
 static void read_report(struct arena *arena, const char *output, struct doctests *doctests)
@@ -127,12 +131,13 @@ static bool check_folders(const struct build *build, struct recorded_starts star
 /* Puts its program at the path that it has in every build, and its environment beside that. */
 static bool keep_program(const struct build *build, const char *compiled,
                          const struct merged_doctests *merged, const struct recorded_start *start,
-                         const struct doctest *doctest, struct error *err)
+                         struct doctest *doctest, struct error *err)
 {
     struct arena *arena = build->arena;
     uint32_t place = map_get(&merged->places, doctest->name);
     const struct merged_doctest *shared = place == NOT_FOUND ? NULL : &merged->all.items[place];
     struct strings env = { 0 };
+    doctest->is_merged = shared != NULL;
     strings_extend(arena, &env, start->env);
     strings_add(arena, &env, shared ? shared->setting : NULL, NULL);
     unlink(doctest->program);
@@ -142,8 +147,8 @@ static bool keep_program(const struct build *build, const char *compiled,
     return recording_save_env(recording_env_path(arena, doctest->program), env, err);
 }
 
-bool doctests_build(struct build *build, struct launch launch, struct doctests *doctests,
-                    struct error *err)
+bool doctests_build(struct build *build, struct launch launch, bool may_merge,
+                    struct doctests *doctests, struct error *err)
 {
     struct arena *arena = build->arena;
     const char *folder = path_join(arena, build->tree.build, "doctests"), *output;
@@ -151,10 +156,11 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     struct strings filters = clear_wanted(build, folder);
     struct recorded_starts starts = { 0 };
     struct merged_doctests merged = { 0 };
+    *doctests = (struct doctests){ 0 };
     strings_add(
         arena, &launch.env,
         arena_printf(arena, "KILLRATE_DOCTEST_FILTERS=%s", strings_join(arena, filters, " ")),
-        arena_printf(arena, "KILLRATE_DOCTEST_MERGE=%s", merge_choice(build, filters)),
+        arena_printf(arena, "KILLRATE_DOCTEST_MERGE=%s", merge_choice(build, may_merge)),
         arena_printf(arena, "KILLRATE_DOCTESTS=%s", compiled), NULL);
     folder_remove(compiled);
     if (!folder_make(compiled, err) || !recording_step(build, launch, &output, &starts, err) ||
@@ -182,6 +188,33 @@ bool doctests_build(struct build *build, struct launch launch, struct doctests *
     return true;
 }
 
+static bool must_fail(struct doctest doctest)
+{
+    return doctest.failed && file_exists(doctest.program);
+}
+
+bool doctests_try_merged(const struct build *build, struct doctests doctests, bool *pass,
+                         struct error *err)
+{
+    struct arena *arena = build->arena;
+    *pass = true;
+    for (size_t i = 0; *pass && i < doctests.count; i++) {
+        struct doctest doctest = doctests.items[i];
+        if (!doctest.is_merged || !doctest.runs)
+            continue;
+        struct launch launch = build_launch(build, doctest.program, NULL);
+        struct process_result result;
+        launch.folder = doctest.package;
+        launch.timeout_ms = TRY_LIMIT_MS;
+        strings_extend(arena, &launch.env,
+                       recording_load_env(arena, recording_env_path(arena, doctest.program)));
+        if (!process_run(arena, &launch, &result, err))
+            return false;
+        *pass = result.end == PROCESS_EXITED && (result.code != 0) == must_fail(doctest);
+    }
+    return true;
+}
+
 void doctest_add(const struct build *build, struct catalog *catalog, struct doctest doctest,
                  bool has_products)
 {
@@ -196,7 +229,7 @@ void doctest_add(const struct build *build, struct catalog *catalog, struct doct
                                .target = needs_more ? NULL : DOCTESTS_FLAG,
                                .whole = true,
                                .unordered = true,
-                               .inverted = doctest.failed && file_exists(doctest.program) };
+                               .inverted = must_fail(doctest) };
     LIST_PUSH(arena, &program.argv, doctest.program);
     if (doctest.runs)
         catalog_add_case(catalog,

@@ -105,9 +105,10 @@ bool patched_build(struct run *run, bool *built, struct error *err)
     state->built_for = mutant;
     for (size_t i = 0; i < run->cases.count; i++) {
         uint32_t place = run->cases.items[i];
-        if (place != NOT_FOUND &&
-            !bitset_has(state->built, build.catalog->cases.items[place].program))
-            LIST_PUSH(run->arena, &build.wanted, build.catalog->cases.items[place].program);
+        uint32_t p = place == NOT_FOUND ? place : build.catalog->cases.items[place].program;
+        if (p != NOT_FOUND && !bitset_has(state->built, p) &&
+            !(run->job->in_order && build.catalog->programs.items[p].unordered))
+            LIST_PUSH(run->arena, &build.wanted, p);
     }
     ids_sort(&build.wanted);
     *built = !build.wanted.count;

@@ -88,7 +88,7 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
 {
     struct cargo_notes *notes = build->notes;
     cargo_check_members(build);
-    bool ok = true;
+    bool ok = cargo_settle_merging(build, catalog, err);
     sort_items(notes->targets.items, notes->targets.count, sizeof(struct cargo_target),
                compare_targets);
     for (size_t i = 0; ok && i < notes->targets.count; i++)

@@ -63,6 +63,7 @@ struct catalog {
     LIST_OF(struct program) programs;
     LIST_OF(struct listed_test) cases;
     struct map ids;
+    bool merges_doctests; /* see merged_doctests.h */
 };
 
 struct build {
