@@ -113,11 +113,14 @@ def test_no_way_into_an_edited_function_leaves_a_stale_cell(project: Project) ->
     assert [name for name in MODULES if diverting(reused, name) != diverting(fresh, name)] == []
 
 
+@pytest.mark.parametrize("calls", [1, 110_000])
 def test_a_function_that_a_test_only_names_costs_just_the_cells_that_entered_it(
-    project: Project,
+    project: Project, calls: int
 ) -> None:
     code = "def usual():\n    return 3 + 4\n" + VALUE.replace("1 if", "usual() - 6 if")
-    project.write({"it.py": HEAD + FALLBACK + code, "test_it.py": TESTS.format("it")})
+    busy = f"all(map(lambda _: 1, range({calls}))) and it.value()"
+    tests = TESTS.format("it").replace("it.value()", busy)
+    project.write({"it.py": HEAD + FALLBACK + code, "test_it.py": tests})
     project.measure(*QUICK)
     edit(project, "it.py", "acts:\n        return 1", "acts:\n        return 2")
     matrix = project.measure(*QUICK)

@@ -50,7 +50,7 @@ class Entries:
         for _ in range(_WARMING_CALLS):
             entries_probe.call_all()
         self._numbers[path] = 0
-        self.begin(False, 0)
+        self.begin(0)
         entries_probe.call_all()
         entered = self._take(True) or b""
         LIBRARY.killrate_entries_stop()

@@ -243,7 +243,7 @@ class Server:
         if self.load["trace"]:
             self._trace(from_start=True).begin(None)
         elif self._entries:
-            self._entries.begin(False, 0)
+            self._entries.begin(0)
         signal.signal(signal.SIGPROF, signal.SIG_DFL)
         setitimer(ITIMER_PROF, self.load["limit"] / 1e3)
 
@@ -421,9 +421,9 @@ class Server:
         for at, test in enumerate(tests):
             put(f"{lines}S{at}\n")
             if entries and not self._holds_setup:
-                entries.begin(True, request["most_calls"][at])
+                entries.begin(request["most_calls"][at])
             elif counter:
-                counter.begin(True, 0)
+                counter.begin(0)
             self.position = at
             following = tests[at + 1] if at + 1 < len(tests) else None
             if tracer:

@@ -20,9 +20,8 @@ ptrdiff_t PyUnicode_Tailmatch(PyObject *text, PyObject *part, ptrdiff_t start, p
 int raise(int signal) IF_PRESENT;
 
 /* Each frame that passes here takes room on the C stack, which Python 3.12 also counts. So in a
- * deep recursion the watch ends. It also ends after MOST_FRAMES of one test, since it makes a test
- * of many calls up to a third slower. */
-enum { MOST_DEPTH = 160, MOST_FRAMES = 100000 };
+ * deep recursion the watch ends. */
+enum { MOST_DEPTH = 160 };
 enum { SLOTS = 1024, PROBES = 32, CODE_IN_OLD_FRAME = 4, IS_FUNCTION = 1 };
 
 /* In memory that forks share, so that one which is killed loses nothing. */
@@ -38,9 +37,13 @@ static struct watch {
     size_t hang_signal;
 } watch;
 static int depth;
-static uint64_t frames_left, calls, most_calls;
-enum { OTHER_PATHS = 509 };
-static PyObject *other_paths[OTHER_PATHS]; /* some of those that are not the project's */
+static uint64_t calls, most_calls;
+
+enum { RECENT_PATHS = 509, OTHER_FILE = -1, UNLISTED_FILE = -2 };
+static struct recent_path {
+    PyObject *path; /* a reference, so that no other path gets its address */
+    long number;
+} recent_paths[RECENT_PATHS];
 
 static evaluator evaluate;
 
@@ -68,26 +71,32 @@ static void note(uint64_t function)
     watch.entered->is_whole = false;
 }
 
+static long number_of(PyObject *path)
+{
+    struct recent_path *recent = &recent_paths[((uintptr_t)path >> 4) % RECENT_PATHS];
+    if (recent->path == path)
+        return recent->number;
+    PyObject *listed = PyDict_GetItemWithError(watch.numbers, path);
+    if (!listed && PyUnicode_Tailmatch(path, watch.root, 0, PTRDIFF_MAX, -1))
+        return UNLISTED_FILE;
+    Py_IncRef(path);
+    Py_DecRef(recent->path);
+    *recent = (struct recent_path){ path, listed ? PyLong_AsLong(listed) : OTHER_FILE };
+    return recent->number;
+}
+
 static void note_code(const char *code)
 {
     if (!(*(const int *)(code + watch.flags_at) & IS_FUNCTION))
         return;
-    PyObject *path = *(PyObject *const *)(code + watch.path_at);
-    PyObject **other = &other_paths[((uintptr_t)path >> 4) % OTHER_PATHS];
-    if (*other == path)
-        return;
-    PyObject *number = PyDict_GetItemWithError(watch.numbers, path);
-    if (number) {
-        note((uint64_t)PyLong_AsLong(number) << 32 |
-             *(const uint32_t *)(code + watch.first_line_at));
-        if (++calls == most_calls && raise)
-            raise((int)watch.hang_signal);
-    } else if (PyUnicode_Tailmatch(path, watch.root, 0, PTRDIFF_MAX, -1)) {
+    long number = number_of(*(PyObject *const *)(code + watch.path_at));
+    if (number == UNLISTED_FILE)
         watch.entered->is_whole = false;
-    } else if (!*other) {
-        Py_IncRef(path); /* for good, so that no other path gets its address */
-        *other = path;
-    }
+    if (number < 0)
+        return;
+    note((uint64_t)number << 32 | *(const uint32_t *)(code + watch.first_line_at));
+    if (++calls == most_calls && raise)
+        raise((int)watch.hang_signal);
 }
 
 static PyObject *evaluate(void *thread, PyObject **frame, int throws)
@@ -98,7 +107,7 @@ static PyObject *evaluate(void *thread, PyObject **frame, int throws)
     note_code((const char *)code);
     if (PyUnstable_InterpreterFrame_GetCode)
         Py_DecRef(code);
-    if (++depth > MOST_DEPTH || !--frames_left)
+    if (++depth > MOST_DEPTH)
         killrate_entries_stop();
     PyObject *result = _PyEval_EvalFrameDefault(thread, frame, throws);
     depth--;
@@ -118,9 +127,8 @@ void killrate_entries_open(const struct watch *given)
 
 /* Forgets what was entered. The evaluator of a debugger or a compiler stays in place. The
  * process gets the hang signal at `most` calls, unless that is 0. */
-void killrate_entries_begin(int is_test, unsigned most)
+void killrate_entries_begin(unsigned most)
 {
-    frames_left = is_test ? MOST_FRAMES : UINT64_MAX;
     calls = 0;
     most_calls = most;
     if (evaluates_with(_PyEval_EvalFrameDefault))
