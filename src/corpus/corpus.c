@@ -263,7 +263,7 @@ static bool locate(struct corpus *corpus, struct mutant *mutant, struct edit *ed
     edit->line = edits_line_at(file->content, edit->start);
     if (!language || edit->kind != EDIT_REPLACE)
         return true;
-    if (!syntax_parse(corpus->syntax, language, file->content, &outline, err))
+    if (!syntax_parse_with_macros(corpus->syntax, language, file->content, &outline, err))
         return false;
     struct edit core = edit_trimmed(file->content, *edit);
     outline_locate(outline, &core);

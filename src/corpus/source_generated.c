@@ -119,8 +119,8 @@ static bool mutate_file(struct corpus *corpus, uint32_t f, struct strings wanted
 {
     struct source_file *file = &corpus->matrix->files.items[f];
     const struct outline *outline;
-    if (!syntax_parse(corpus->syntax, language_of(file->path, corpus->languages), file->content,
-                      &outline, err))
+    if (!syntax_parse_with_macros(corpus->syntax, language_of(file->path, corpus->languages),
+                                  file->content, &outline, err))
         return false;
     file->mutable = true;
     struct edit edit = { .file = f, .line = 1 };

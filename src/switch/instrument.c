@@ -113,17 +113,21 @@ static bool drop_blamed(struct work *work, const struct build_round *round, bool
     return changed;
 }
 
-/* A mutant there would have to change the constant. False if no function is dropped. */
-static bool drop_evaluated(struct work *work, const struct build_round *round)
+/* Leaves as they are the functions with those counters, and with `macros` all that stand in one.
+ * False if there is none. */
+static bool drop_functions(struct work *work, struct ids counters, bool macros)
 {
     bool changed = false;
     for (size_t f = 0; f < work->matrix->files.count; f++) {
         struct switchboard *board = work->boards[f];
-        for (size_t i = 0; board && i < board->functions.count; i++)
-            if (ids_contain(round->evaluated, board->functions.items[i].counter)) {
-                board->functions.items[i].width = WIDTH_NONE;
+        for (size_t i = 0; board && i < board->functions.count; i++) {
+            struct switched_function *function = &board->functions.items[i];
+            if (ids_contain(counters, function->counter) ||
+                (macros && function->in_macro && function->width != WIDTH_NONE)) {
+                function->width = WIDTH_NONE;
                 changed = true;
             }
+        }
         if (board && changed)
             switchboard_settle(board);
     }
@@ -141,9 +145,11 @@ static bool build_rounds(struct work *work, struct error *err)
              workspace_keep(request->workspace, err);
         work->result->built = ok && !round.failure;
         work->result->failure = arena_strdup(request->arena, round.failure);
+        /* A mutant in a function that the compiler evaluated would have to change the constant. An
+         * error within a macro may be reported where that is used. */
         again = ok && round.failure && number < MAX_ROUNDS &&
-                (drop_evaluated(work, &round) || drop_blamed(work, &round, false) ||
-                 drop_blamed(work, &round, true));
+                (drop_functions(work, round.evaluated, false) || drop_blamed(work, &round, false) ||
+                 drop_blamed(work, &round, true) || drop_functions(work, (struct ids){ 0 }, true));
         arena_free(round.arena);
     }
     return ok;

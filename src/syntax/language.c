@@ -21,6 +21,12 @@ const struct language *language_of(const char *path, const char *preferred)
     return best;
 }
 
+struct bytes language_unwrap(struct arena *arena, const struct language *language,
+                             struct bytes source)
+{
+    return language->unwrap_macros ? language->unwrap_macros(arena, source) : source;
+}
+
 TSTree *grammar_parse(const TSLanguage *grammar, struct bytes source)
 {
     TSParser *parser = ts_parser_new();

@@ -27,6 +27,9 @@ struct language {
     /* Whether the file `importer`, with that source, uses the one at `path`; may be NULL. */
     bool (*imports)(struct arena *arena, const char *importer, struct bytes source,
                     const char *path);
+    /* A text for the parser, in which the code within macros stands as plain code at the same bytes
+     * and lines. May be NULL. */
+    struct bytes (*unwrap_macros)(struct arena *arena, struct bytes source);
 };
 
 /* Ends with NULL. */
@@ -35,6 +38,9 @@ extern const struct language *const languages[];
 /* The language of a file, or NULL. Where several claim it, `preferred` (a list of names, or NULL)
  * decides by its order. */
 const struct language *language_of(const char *path, const char *preferred);
+/* The source itself, if the language has no `unwrap_macros`. */
+struct bytes language_unwrap(struct arena *arena, const struct language *language,
+                             struct bytes source);
 /* The caller deletes the tree. */
 TSTree *grammar_parse(const TSLanguage *grammar, struct bytes source);
 

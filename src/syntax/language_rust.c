@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "syntax/language.h"
+#include "syntax/rust_macros.h"
 
 const TSLanguage *tree_sitter_rust(void);
 
@@ -21,4 +21,5 @@ const struct language language_rust = {
     .tests = "tests|tests.rs|test.rs|*_test.rs|*_tests.rs",
     .outside = "examples|benches|/fuzz|/xtask|/target|/build.rs|/*/build.rs|/crates/*/build.rs",
     .holds_tests = holds_tests,
+    .unwrap_macros = rust_macros_unwrap,
 };

@@ -48,15 +48,30 @@ static void find_functions(struct switchboard *board, TSNode node, uint32_t arou
     ts_tree_cursor_delete(&cursor);
 }
 
+/* The first word of a macro is another in the unwrapped text. */
+static bool is_in_macro(const struct switchboard *board, struct bytes unwrapped, TSNode node)
+{
+    for (; !ts_node_is_null(node); node = ts_node_parent(node)) {
+        uint32_t start = ts_node_start_byte(node);
+        if (strncmp(unwrapped.data + start, board->source.data + start, strlen("mod ")) != 0)
+            return true;
+    }
+    return false;
+}
+
 struct switchboard *switchboard_open(struct arena *arena, const struct language *language,
                                      struct bytes source, uint32_t *next_counter)
 {
     struct switchboard *board = ARENA_NEW(arena, struct switchboard);
     *board =
         (struct switchboard){ .arena = arena, .dialect = dialect_of(language), .source = source };
-    board->tree = grammar_parse(language->grammar(), source);
+    struct bytes unwrapped = language_unwrap(arena, language, source);
+    board->tree = grammar_parse(language->grammar(), unwrapped);
     board->counter = board->dialect->footer ? (*next_counter)++ : NOT_FOUND;
     find_functions(board, ts_tree_root_node(board->tree), NOT_FOUND, next_counter);
+    for (size_t i = 0; unwrapped.data != source.data && i < board->functions.count; i++)
+        board->functions.items[i].in_macro =
+            is_in_macro(board, unwrapped, board->functions.items[i].node);
     return board;
 }
 

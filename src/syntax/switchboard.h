@@ -27,6 +27,7 @@ struct switched_function {
     uint32_t first_line, last_line;
     uint32_t opening;   /* the byte at which its counter goes */
     bool is_expression; /* its body is one */
+    bool in_macro;
     uint32_t counter;
     enum width width; /* with WIDTH_NONE it is left as it is */
     bool blamed;

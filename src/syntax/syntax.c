@@ -23,6 +23,7 @@ struct syntax {
     struct arena *arena, *file_arena;
     TSParser *parser;
     TSTree *tree;
+    struct bytes parsed; /* the text that the tree was made from */
     LIST_OF(struct compiled) compiled;
     struct outline outline;
     LIST_OF(struct region) skipped, classed, scopes;
@@ -132,7 +133,7 @@ static void take_match(void *context, const struct match *match)
     if (!ts_node_is_null(node = match_node(match, "region")))
         LIST_PUSH(arena, &syntax->classed, region_of(node, match->rule->class));
     if (!ts_node_is_null(node = match_node(match, "scope")) && !ts_node_is_null(name)) {
-        struct region scope = region_of(node, node_text(arena, match->source, name));
+        struct region scope = region_of(node, node_text(arena, syntax->parsed, name));
         scope.body_start = ts_node_is_null(body) ? 0 : ts_node_start_byte(body);
         LIST_PUSH(arena, &syntax->scopes, scope);
     }
@@ -221,8 +222,8 @@ static void sift_changes(struct syntax *syntax)
     outline->changes.count = kept;
 }
 
-bool syntax_parse(struct syntax *syntax, const struct language *language, struct bytes source,
-                  const struct outline **outline, struct error *err)
+static bool parse(struct syntax *syntax, const struct language *language, struct bytes source,
+                  bool unwraps, const struct outline **outline, struct error *err)
 {
     struct query *query;
     if (!query_for(syntax, language, &query, err))
@@ -232,7 +233,9 @@ bool syntax_parse(struct syntax *syntax, const struct language *language, struct
     syntax->constants = (struct constants){ 0 };
     ts_tree_delete(syntax->tree);
     ts_parser_set_language(syntax->parser, language->grammar());
-    syntax->tree = ts_parser_parse_string(syntax->parser, NULL, source.data, (uint32_t)source.size);
+    syntax->parsed = unwraps ? language_unwrap(syntax->file_arena, language, source) : source;
+    syntax->tree =
+        ts_parser_parse_string(syntax->parser, NULL, syntax->parsed.data, (uint32_t)source.size);
     if (!syntax->tree)
         return FAIL(err, ERROR_SYSTEM, "the %s grammar does not fit the parser", language->name);
     syntax->outline = (struct outline){ .language = language,
@@ -244,6 +247,19 @@ bool syntax_parse(struct syntax *syntax, const struct language *language, struct
     constants_mark(&syntax->constants, &syntax->outline);
     *outline = &syntax->outline;
     return true;
+}
+
+bool syntax_parse(struct syntax *syntax, const struct language *language, struct bytes source,
+                  const struct outline **outline, struct error *err)
+{
+    return parse(syntax, language, source, false, outline, err);
+}
+
+bool syntax_parse_with_macros(struct syntax *syntax, const struct language *language,
+                              struct bytes source, const struct outline **outline,
+                              struct error *err)
+{
+    return parse(syntax, language, source, true, outline, err);
 }
 
 const struct function *outline_function(const struct outline *outline, uint32_t start, uint32_t end)

@@ -41,6 +41,10 @@ void syntax_close(struct syntax *syntax);
 /* The outline lasts until the next parse, and borrows `source`. */
 bool syntax_parse(struct syntax *syntax, const struct language *language, struct bytes source,
                   const struct outline **outline, struct error *err);
+/* The same for the code within macros too. The rest of such a macro is then no part of the tree. */
+bool syntax_parse_with_macros(struct syntax *syntax, const struct language *language,
+                              struct bytes source, const struct outline **outline,
+                              struct error *err);
 /* Adds the names of the language's operators and classes. They last until syntax_close. */
 bool syntax_operators(struct arena *arena, struct syntax *syntax, const struct language *language,
                       struct strings *names, struct error *err);

@@ -77,6 +77,18 @@ static const char *first_result_type(struct arena *arena, struct bytes source, T
     return ts_node_is_null(type) ? NULL : node_text(arena, source, type);
 }
 
+/* Of a macro's tokens. NULL if it has several lines, since a copy would add to them. */
+static const char *first_argument(struct arena *arena, struct bytes source, TSNode tokens)
+{
+    TSNode last = ts_node_child(tokens, 0);
+    uint32_t start = ts_node_end_byte(last);
+    while (!node_is(last, ",") && !ts_node_is_null(ts_node_next_sibling(last)))
+        last = ts_node_next_sibling(last);
+    char *text =
+        text_trim(arena_copy(arena, source.data + start, ts_node_start_byte(last) - start));
+    return strchr(text, '\n') ? NULL : text;
+}
+
 static const char *fill(struct arena *arena, const struct match *match, const char *field)
 {
     size_t size = strcspn(field, ":");
@@ -85,6 +97,8 @@ static const char *fill(struct arena *arena, const struct match *match, const ch
         return break_before(arena, match->source, node);
     if (!ts_node_is_null(node) && text_equal(field + size, ":result"))
         return first_result_type(arena, match->source, node);
+    if (!ts_node_is_null(node) && text_equal(field + size, ":first"))
+        return first_argument(arena, match->source, node);
     for (size_t i = 0; i < COUNT_OF(modifiers) && !ts_node_is_null(node); i++)
         if (text_equal(modifiers[i].name, field + size))
             return modifiers[i].apply(arena, node_text(arena, match->source, node));

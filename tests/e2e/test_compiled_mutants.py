@@ -195,3 +195,43 @@ def test_tests_of_what_a_library_finds_or_refuses_are_kept(project):
     assert verdicts.pop("src/lib.rs::hollow") == "TAUTOLOGY"
     assert list(verdicts.values()) == ["KEEP"] * 6
     assert "unviable" not in matrix.statuses().values()
+
+
+@pytest.mark.heavy
+def test_tests_of_code_in_macros_and_of_any_panic_are_kept(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": """
+                macro_rules! twice { ($n:expr) => {{ $n * 2 }}; ($($n:expr),*) => { 0 $(+ $n)* } }
+                macro_rules! sum { ($($n:expr),*) => {{ let all = 0 $(+ $n)*; all }} }
+                macro_rules! steps {
+                    ($($name:ident: $t:ty),*) => { $(pub fn $name(n: $t) -> $t { n + 3 })* };
+                }
+                macro_rules! items { ($($item:item)*) => { $($item)* } }
+                #[macro_export]
+                macro_rules! half { ($n:expr) => {{ $n / 2 }} }
+                steps!(small: u8, large: u64);
+                items! {
+                    pub fn is_even(n: u8) -> bool { n % 2 == 0 }
+                    #[test] fn within() { assert!(is_even(4)); }
+                    #[test] fn hollow_within() { let _ = is_even(1 + 1); }
+                }
+                pub fn at(all: &[u8], i: usize) -> u8 { assert!(i < all.len(), "no"); all[i] }
+                pub fn some(n: Option<u8>) -> u8 { match n { Some(n) => n, None => panic!() } }
+                #[test] fn block() { assert_eq!((twice!(3), sum!(1, 2)), (6, 3)); }
+                #[test] fn repeated() { assert_eq!(large(1), 4); }
+                #[test] fn exported() { assert_eq!(half!(4), 2); }
+                #[test] #[should_panic] fn asserts() { at(&[], 1); }
+                #[test] #[should_panic] fn panics() { some(None); }
+            """,
+        }
+    )
+    run = project.killrate("run", "--repeats", 1, "--audit", 9)
+    matrix = project.export()
+    verdicts = {test.split("::")[1]: word for test, word in matrix.verdicts().items()}
+    assert verdicts.pop("hollow_within") == "TAUTOLOGY"
+    assert verdicts.pop("exported") == "UNMEASURED/unreached"
+    assert list(verdicts.values()) == ["KEEP"] * 5
+    assert ", 0 with a build of their own" in run.stderr and not matrix.run["audit_disagreed"]

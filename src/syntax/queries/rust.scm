@@ -1,7 +1,8 @@
 ; Rust's operators. docs/architecture.md describes the captures and directives.
 ;
 ; No mutant adds or removes a line, since doctests are named by theirs. One outside a function costs
-; a build of its own, so tables and strings there are left alone. So are the arguments of macros.
+; a build of its own, so tables and strings there are left alone. So are the arguments of macros,
+; but for the functions that rust_macros.c shows.
 
 ;; Names
 
@@ -15,6 +16,9 @@
  [(mod_item) (function_item) (impl_item) (trait_item) (const_item) (static_item)
   (expression_statement) (let_declaration)] @skip
  (#match? @mark "^#\\[(cfg\\((all\\((.*, *)?)?test[,)]|([a-z_]+::)?(test|rstest|bench)[](])"))
+; The compiler would report an error in such a macro in the crate that uses it.
+((attribute_item) @mark . [(attribute_item) (line_comment) (block_comment)]* . (trait_item) @skip
+ (#match? @mark "macro_export"))
 [(attribute_item) (inner_attribute_item) (token_tree) (macro_definition) (type_arguments)
  (type_parameters) (array_type) (enum_item) (extern_modifier)] @skip
 (match_pattern . (_) @skip)
@@ -41,6 +45,14 @@
  (#mutate! "missing-validation" "remove-assert" "if false { ${site}; }"))
 ((macro_invocation macro: (_) @macro) @site (#eq? @macro "panic")
  (#mutate! "missing-validation" "wrong-exception" "{ if true { panic!(\"XX\") } ${site} }"))
+; Without its check, code mostly panics a little later. These are for tests that expect any panic.
+(expression_statement (macro_invocation macro: (_) @macro (token_tree) @arguments) @site
+ (#eq? @macro "assert")
+ (#mutate! "missing-validation" "swallow"
+  "if !(${arguments:first}) { return Default::default(); } if false { ${site}; }"))
+([(macro_invocation macro: (_) @callee) (call_expression function: (identifier) @callee)] @site
+ (#match? @callee "^panic(_|$)")
+ (#mutate! "missing-validation" "swallow" "{ if true { return Default::default(); } ${site} }"))
 ; A query cannot know another value of an error's type, so this one returns success.
 ((call_expression function: (identifier) @callee) @site (#eq? @callee "Err")
  (#parent? @site "return_expression" "match_arm" "block")
