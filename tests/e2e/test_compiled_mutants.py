@@ -22,6 +22,7 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func Name(v interface{}) (name string, err error) { return v.(string), nil }
                 func Find(names []string) (found *Client, err error) { return nil, nil }
                 func Errors() []error { return nil }
+                func Never() *Client { panic(New) }
                 func Pick(v interface{}, key string) string {
                     switch v.(type) {
                     default:
@@ -41,13 +42,14 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func TestPick(t *testing.T) { if Pick(1, "a") != "a" { t.Fail() } }
                 func TestFind(t *testing.T) { if found, _ := Find(nil); found != nil { t.Fail() } }
                 func TestErrors(t *testing.T) { if len(Errors()) != 0 { t.Fail() } }
+                func TestNever(t *testing.T) { defer func() { recover() }(); Never(); t.Fail() }
                 func TestHollow(t *testing.T) { if New("a", "b") == nil { t.Fail() } }
             """,
         }
     )
     verdicts = project.measure("--repeats", 1).verdicts()
     assert verdicts.pop("x::TestHollow") == "TAUTOLOGY"
-    assert list(verdicts.values()) == ["KEEP"] * 7
+    assert list(verdicts.values()) == ["KEEP"] * 8
 
 
 def test_a_hollow_go_test_earns_no_kill_from_a_package_of_helpers(project):
@@ -235,3 +237,25 @@ def test_tests_of_code_in_macros_and_of_any_panic_are_kept(project):
     assert verdicts.pop("exported") == "UNMEASURED/unreached"
     assert list(verdicts.values()) == ["KEEP"] * 5
     assert ", 0 with a build of their own" in run.stderr and not matrix.run["audit_disagreed"]
+
+
+def test_a_test_that_expects_any_exception_is_kept(project):
+    need("cmake", "c++")
+    check = "int main() {{ try {{ {}; }} catch (...) {{ return 0; }} return 1; }}\n".format
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(a CXX)
+                enable_testing()
+                foreach(name test_stop test_find)
+                  add_executable(${name} ${name}.cpp a.cpp)
+                  add_test(NAME ${name} COMMAND ${name})
+                endforeach()
+            """,
+            "a.cpp": "void stop(int n) { throw n; }\nint find(int n) { throw n; }\n",
+            "test_stop.cpp": "void stop(int);\n" + check("stop(1)"),
+            "test_find.cpp": "int find(int);\n" + check("find(1)"),
+        }
+    )
+    assert list(project.measure("--repeats", 1, "--audit", 0).verdicts().values()) == ["KEEP"] * 2

@@ -28,6 +28,14 @@
 ; An int needs no header.
 ((throw_statement (_) @site) (#not-type? @site "comment")
  (#mutate! "missing-validation" "wrong-exception" "((void)(${site}), 0)"))
+; For a test that expects any exception.
+((throw_statement (_)) @site (#not-inside? @site "lambda_expression")
+ (#function-match? @site "^((static|inline|virtual) )*void +[A-Za-z_]")
+ (#mutate! "missing-validation" "swallow" "{ if (true) return; ${site} }"))
+((throw_statement (_)) @site (#not-inside? @site "lambda_expression")
+ (#function-match? @site
+  "^((static|inline|virtual) )*(unsigned|int|long|float|double|bool|(std::)?(string|size_t)) +[A-Za-z_]")
+ (#mutate! "missing-validation" "swallow" "{ if (true) return {}; ${site} }"))
 
 ;; Logic
 

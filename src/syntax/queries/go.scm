@@ -40,6 +40,11 @@
 (call_expression function: (identifier) @callee arguments: (argument_list . (_) @site .)
  (#eq? @callee "panic") (#not-type? @site "comment")
  (#mutate! "missing-validation" "wrong-exception" "[]interface{}{${site}, \"XX\"}[1]"))
+; For a test that expects any panic.
+((expression_statement) @site (#match? @site "^panic\\(") (#not-result-match? @site ".")
+ (#mutate! "missing-validation" "swallow" "if true { return }; ${site}"))
+((expression_statement) @site (#match? @site "^panic\\(") (#result-match? @site "^[^(]")
+ (#mutate! "missing-validation" "swallow" "if true { return *new(${site:result}) }; ${site}"))
 
 ;; Off by one
 
