@@ -35,13 +35,18 @@ static bool is_braced(const struct unwrapping *work, TSNode node)
     return node_is(node, "token_tree") && work->source.data[ts_node_start_byte(node)] == '{';
 }
 
-/* Whether what it repeats ends as a statement or an item of a list does. */
+/* Whether it repeats whole statements, attributes or items of a list. */
 static bool can_be_left_out(const struct unwrapping *work, TSNode repetition)
 {
     const char *start = work->source.data + ts_node_start_byte(repetition);
     const char *end =
         memrchr(start, ')', ts_node_end_byte(repetition) - ts_node_start_byte(repetition));
     bool is_divided = end[1] == ';';
+    TSNode before = ts_node_prev_sibling(repetition);
+    while (ts_node_is_extra(before))
+        before = ts_node_prev_sibling(before);
+    if (!node_is(before, "{|[|(|;|,|token_repetition") && !is_braced(work, before))
+        return false;
     while (end > start && strchr(" \t\r\n", end[-1]))
         end--;
     return is_divided || strchr(";},]", end[-1]);
