@@ -12,9 +12,10 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
             "a.go": """
                 package a
 
-                import "errors"
+                import ("errors"; "os")
 
                 type Client struct{ host, user string }
+                type Size struct{ bytes int }
 
                 func New(host, user string) *Client { return &Client{host: host, user: user} }
                 func Refuse() error { return errors.New("no") }
@@ -22,6 +23,9 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func Name(v interface{}) (name string, err error) { return v.(string), nil }
                 func Find(names []string) (found *Client, err error) { return nil, nil }
                 func Errors() []error { return nil }
+                func Enter(folder string) error { return os.Chdir(folder) }
+                func Measure(text string) Size { return Size{bytes: len(text)} }
+                func Keep(n int) *int { return &n }
                 func Never() *Client { panic(New) }
                 func Pick(v interface{}, key string) string {
                     switch v.(type) {
@@ -42,6 +46,9 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
                 func TestPick(t *testing.T) { if Pick(1, "a") != "a" { t.Fail() } }
                 func TestFind(t *testing.T) { if found, _ := Find(nil); found != nil { t.Fail() } }
                 func TestErrors(t *testing.T) { if len(Errors()) != 0 { t.Fail() } }
+                func TestEnter(t *testing.T) { if Enter("") == nil { t.Fail() } }
+                func TestMeasure(t *testing.T) { if Measure("a").bytes != 1 { t.Fail() } }
+                func TestKeep(t *testing.T) { if *Keep(2) != 2 { t.Fail() } }
                 func TestNever(t *testing.T) { defer func() { recover() }(); Never(); t.Fail() }
                 func TestHollow(t *testing.T) { if New("a", "b") == nil { t.Fail() } }
             """,
@@ -49,7 +56,7 @@ def test_tests_of_constructors_errors_and_passed_values_are_kept(project):
     )
     verdicts = project.measure("--repeats", 1).verdicts()
     assert verdicts.pop("x::TestHollow") == "TAUTOLOGY"
-    assert list(verdicts.values()) == ["KEEP"] * 8
+    assert list(verdicts.values()) == ["KEEP"] * 11
 
 
 def test_a_hollow_go_test_earns_no_kill_from_a_package_of_helpers(project):

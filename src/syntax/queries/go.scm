@@ -37,6 +37,10 @@
  (#match? @site "^(errors\\.(New|Errorf)|fmt\\.Errorf)\\(|^([a-z]+\\.)?[Ee]rr[A-Z][A-Za-z0-9]*$")
  (#result-match? @site "(^|[ (])error\\)?$")
  (#mutate! "missing-validation" "swallow" "[]error{${site}, nil}[1]"))
+; A function may only hand its checks to a library.
+(_ result: (type_identifier) @type
+ body: (block (statement_list . (return_statement (expression_list (call_expression) @site)) .))
+ (#eq? @type "error") (#mutate! "missing-validation" "swallow" "[]error{${site}, nil}[1]"))
 (call_expression function: (identifier) @callee arguments: (argument_list . (_) @site .)
  (#eq? @callee "panic") (#not-type? @site "comment")
  (#mutate! "missing-validation" "wrong-exception" "[]interface{}{${site}, \"XX\"}[1]"))
@@ -139,6 +143,13 @@
 (keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
  (#inside? @site "return_statement")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
+(keyed_element (literal_element) (literal_element (call_expression) @site) .
+ (#inside? @site "return_statement") (#match? @site "^(len|u?int[0-9]*)\\(|^\\w+\\.\\w+\\(\\)$")
+ (#mutate! "return-value" "wrong-field" "${site} + 1"))
+(_ result: (pointer_type (_) @type)
+ body: (block (statement_list (return_statement (expression_list
+  [(selector_expression) (unary_expression operator: "&" operand: (identifier))] @site))))
+ (#mutate! "return-value" "wrong-value" "[]*${type}{${site}, new(${type})}[1]"))
 
 ; Where nil is an answer and no error, a test may expect it. The literal is a pointer to a zero value.
 (return_statement (expression_list . (nil) @site) @all (#match? @all "^nil(, *nil)*$")
