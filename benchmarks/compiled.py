@@ -91,7 +91,6 @@ PROJECTS = {
     "pflag": Project(go_module, "github.com/spf13/pflag@v1.0.6"),
     "roaring": Project(go_module, "github.com/RoaringBitmap/roaring/v2@v2.4.5"),
     "semver": Project(go_module, "github.com/Masterminds/semver/v3@v3.3.1"),
-    "bytes": Project(crate, "bytes@=1.10.1"),
     "strsim": Project(crate, "strsim@=0.11.1"),
     "textwrap": Project(crate, "textwrap@=0.16.2"),
 }

@@ -33,7 +33,7 @@ from harness import (
 MOST_SHARE = 0.1
 LIBRARIES = (
     *("python/semver", "python/cachetools", "python/toolz", "python/more_itertools"),
-    *("go/semver", "go/pflag", "go/gods", "rust/strsim", "rust/textwrap", "rust/bytes"),
+    *("go/semver", "go/pflag", "go/gods", "rust/strsim", "rust/textwrap"),
 )
 
 

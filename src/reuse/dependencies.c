@@ -33,11 +33,15 @@ enum name_kind {
     NAME_FOLDER = 'f',    /* data, by a folder above it */
     NAME_EXTENSION = 'e', /* data, by its extension */
     NAME_TOOLING = 't',   /* tooling in a hidden folder, by that folder with its dot */
-    NAME_ANY_CODE = 'a',
+    NAME_ANY_CODE = 'a',  /* but for that around the product */
+    /* Such as setup.py. What it names in turn, as the README, does not count by way of this name.
+     */
+    NAME_CODE_AROUND = 'o',
     NAME_SETTINGS = 'c', /* settings, by the path of their folder */
 };
 
 struct name {
+    enum name_kind kind;
     struct ids files;
 };
 
@@ -88,7 +92,7 @@ static void add_name(struct dependencies *dependencies, enum name_kind kind, con
     if (place >= dependencies->names.count) {
         place = (uint32_t)dependencies->names.count;
         map_put(dependencies->arena, &dependencies->places, key, place);
-        LIST_PUSH(dependencies->arena, &dependencies->names, (struct name){ .files.count = 0 });
+        LIST_PUSH(dependencies->arena, &dependencies->names, (struct name){ .kind = kind });
     }
     LIST_PUSH(dependencies->arena, &dependencies->names.items[place].files, file);
 }
@@ -99,13 +103,16 @@ static void name_file(struct dependencies *dependencies, uint32_t file)
     const char *stem = name + strspn(name, "."), *extension = strrchr(name, '.');
     if (dependencies_is_settings(path))
         add_name(dependencies, NAME_SETTINGS, path, (size_t)(name - path), file);
-    if (language_of(path, NULL)) {
+    const struct language *language = language_of(path, NULL);
+    if (language) {
         const char *package = path_name(path_folder(dependencies->arena, path));
         bool entry = text_starts_with(name, "__init__.") || text_starts_with(name, "index.");
         add_name(dependencies, NAME_MODULE, entry ? package : stem,
                  word_size(entry ? package : stem), file);
         add_name(dependencies, NAME_FILE, stem, word_size(stem), file);
-        add_name(dependencies, NAME_ANY_CODE, "", 0, file);
+        add_name(dependencies,
+                 path_matches(language->outside, path) ? NAME_CODE_AROUND : NAME_ANY_CODE, "", 0,
+                 file);
         return;
     }
     if (extension)
@@ -190,8 +197,10 @@ static bool has_any(const char *text, const char *const *words, size_t count)
 
 static void read_code(struct dependencies *dependencies, struct ids *found, char *text)
 {
-    if (has_any(text, computed_imports, COUNT_OF(computed_imports)))
+    if (has_any(text, computed_imports, COUNT_OF(computed_imports))) {
         mention(dependencies, found, NAME_ANY_CODE, "", 0);
+        mention(dependencies, found, NAME_CODE_AROUND, "", 0);
+    }
     bool imports = false;
     for (char *line; (line = strsep(&text, "\n"));) {
         line = text_trim(line);
@@ -242,7 +251,7 @@ struct ids dependencies_of(struct arena *arena, struct dependencies *dependencie
     struct arena *scratch = arena_new();
     struct bitset files = bitset_new(scratch, dependencies->matrix->files.count);
     struct bitset names = bitset_new(scratch, dependencies->names.count);
-    struct ids pending = ids_copy(scratch, used);
+    struct ids pending = ids_copy(scratch, used), around = { 0 };
     while (pending.count) {
         uint32_t f = pending.items[--pending.count];
         if (bitset_has(files, f))
@@ -250,12 +259,14 @@ struct ids dependencies_of(struct arena *arena, struct dependencies *dependencie
         bitset_add(files, f);
         struct ids mentions = mentions_of(dependencies, f)->code;
         for (size_t i = 0; i < mentions.count; i++) {
-            struct ids named = dependencies->names.items[mentions.items[i]].files;
-            for (size_t k = 0; !bitset_has(names, mentions.items[i]) && k < named.count; k++)
-                LIST_PUSH(scratch, &pending, named.items[k]);
+            struct name name = dependencies->names.items[mentions.items[i]];
+            struct ids *found = name.kind == NAME_CODE_AROUND ? &around : &pending;
+            for (size_t k = 0; !bitset_has(names, mentions.items[i]) && k < name.files.count; k++)
+                LIST_PUSH(scratch, found, name.files.items[k]);
             bitset_add(names, mentions.items[i]);
         }
     }
+    bitset_add_all(files, around);
     struct ids needed = bitset_ids(arena, files);
     arena_free(scratch);
     return needed;

@@ -248,3 +248,19 @@ def test_a_function_that_the_build_runs_counts_for_the_tests_that_can_name_it(
     assert "survived" in project.measure(*options).statuses().values()
     edit(project, "made/src/lib.rs", "return 0", "return 5")
     assert "survived" not in project.measure(*options).statuses().values()
+
+
+def test_a_computed_import_does_not_make_the_readme_of_setup_py_count(project: Project) -> None:
+    project.write(
+        {
+            "it.py": "def value():\n    return len(__import__('os').sep)\n",
+            "test_it.py": "import it\ndef test_value():\n    assert it.value() == 1\n",
+            "setup.py": "TEXT = open('README.md').read()\n",
+            "README.md": "One sentence.",
+        }
+    )
+    project.measure(*QUICK)
+    project.write({"README.md": "Another."})
+    assert project.measure(*QUICK).run["measured"] == 0
+    edit(project, "setup.py", "TEXT", "WORDS")
+    assert project.measure(*QUICK).run["reused"] == 0
