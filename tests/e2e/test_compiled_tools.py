@@ -528,7 +528,7 @@ def test_rustdoc_tells_which_doctests_run_and_which_must_panic(project):
         }
     )
     run = project.killrate("run", "--repeats", 2, "--audit", 3)
-    assert "6 switched" in run.stderr
+    assert "8 switched" in run.stderr
     assert [test["stability"] for test in project.export().tests.values()] == [1, 1]
 
 

@@ -292,4 +292,5 @@ def test_rust(project):
     """
     manifest = '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n'
     project.write({"Cargo.toml": manifest, "src/lib.rs": source})
-    assert red_cells(project, "--operators", "swallow") == [{"text": "fail"}, {"refused": "fail"}]
+    expected = [{"text": "fail"}, {"text": "fail"}, {"refused": "fail"}]
+    assert red_cells(project, "--operators", "swallow") == expected
