@@ -143,19 +143,20 @@ static bool another_has(const struct transcript *said, const struct transcript_e
 static enum outcome judge_case(const struct execution *execution,
                                const struct transcript_entry *entry, bool alone)
 {
-    bool another_is_unfinished = another_has(&execution->transcript, entry, OUTCOME_UNKNOWN);
+    const struct transcript *said = &execution->transcript;
     /* A name may select more than its test: Catch2 ignores case, for one. */
-    bool is_to_blame = alone && !process_succeeded(&execution->result) && !another_is_unfinished &&
-                       !another_has(&execution->transcript, entry, OUTCOME_FAIL);
+    bool is_to_blame = alone && !process_succeeded(&execution->result) &&
+                       !another_has(said, entry, OUTCOME_UNKNOWN) &&
+                       !another_has(said, entry, OUTCOME_FAIL);
     if (!entry && !is_to_blame)
         return OUTCOME_UNKNOWN;
     if (!entry)
-        return cause(execution, true) == OUTCOME_CRASH || execution->transcript.raised
-                   ? OUTCOME_LOAD_ERROR
-                   : cause(execution, true);
+        return cause(execution, true) == OUTCOME_CRASH || said->raised ? OUTCOME_LOAD_ERROR
+                                                                       : cause(execution, true);
     /* Of several that were under way, any may be to blame. */
     if (entry->outcome == OUTCOME_UNKNOWN)
-        return another_is_unfinished && !alone ? OUTCOME_UNKNOWN : cause(execution, true);
+        return !alone && another_has(said, entry, OUTCOME_UNKNOWN) ? OUTCOME_UNKNOWN
+                                                                   : cause(execution, true);
     /* Set-up that failed shows as a skip, and a leak check fails after the test has passed. Catch2
      * has a code of its own for a run that only skipped. */
     bool only_skipped = entry->outcome == OUTCOME_SKIP && execution->result.code == 4 &&
