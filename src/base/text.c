@@ -1,7 +1,9 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <regex.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <xxhash.h>
@@ -78,6 +80,18 @@ bool text_in_list(const char *list, char separator, const char *word)
         if ((size_t)(end - list) == size && memcmp(list, word, size) == 0)
             return true;
         list = *end ? end + 1 : NULL;
+    }
+    return false;
+}
+
+bool text_fits_any(const char *patterns, const char *text)
+{
+    char pattern[128];
+    for (size_t size; *patterns; patterns += size + (patterns[size] == '|')) {
+        size = strcspn(patterns, "|");
+        snprintf(pattern, sizeof pattern, "%.*s", (int)size, patterns);
+        if (fnmatch(pattern, text, 0) == 0)
+            return true;
     }
     return false;
 }

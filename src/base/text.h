@@ -32,6 +32,8 @@ bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 /* Whether `word` is one of the `separator`-divided words of `list`. */
 bool text_in_list(const char *list, char separator, const char *word);
+/* Whether the text fits one of the '|'-divided patterns, as for fnmatch. */
+bool text_fits_any(const char *patterns, const char *text);
 /* Whether the POSIX extended regular expression is found. `^` is the start of any line. */
 bool text_matches(const char *text, const char *expression);
 /* Cuts white space from both ends, in place. */

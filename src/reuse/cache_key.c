@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "reuse/declaration_graph.h"
 #include "reuse/dependencies.h"
 #include "reuse/outputs.h"
 #include "syntax/language.h"
@@ -75,16 +76,41 @@ static uint64_t hash_place(const struct digest *digest, struct bytes source, uin
                       hash_number(digest_place(digest, line), hash));
 }
 
-/* A generated mutant's key has no offset or line number, so it outlasts edits elsewhere. */
-static uint64_t hash_generated(const struct source_file *file, const struct digest *digest,
-                               const struct edit *edit, uint64_t hash)
+/* The place of a mutant outside the bodies of functions, if one declaration has all of it; else 0.
+ * It may make a load fail, by way of any declaration that uses this one. */
+static uint64_t hash_declared_place(struct code_files *files, const struct edit *edit)
 {
+    const struct code_file *file = code_files_get(files, edit->file);
+    const struct declaration_graph *graph = declaration_graph_of_product(files);
+    uint32_t first = declarations_at(&file->declarations, &file->digest, edit->start);
+    if (first == NOT_FOUND || edit->start == edit->end ||
+        first != declarations_at(&file->declarations, &file->digest, edit->end - 1) ||
+        !declaration_graph_has(graph, edit->file))
+        return 0;
+    uint64_t parts[] = { declarations_place(&file->declarations, &file->digest, edit->start),
+                         declarations_place(&file->declarations, &file->digest, edit->end - 1),
+                         declaration_graph_users(graph, edit->file, first) };
+    return hash_bytes(parts, sizeof parts, 0);
+}
+
+/* A generated mutant's key has no offset or line number, so it outlasts edits elsewhere. The
+ * declarations that its function needs count for the tests that run it. */
+static uint64_t hash_generated(struct code_files *files, const struct edit *edit, uint64_t hash)
+{
+    const struct source_file *file = &files->matrix->files.items[edit->file];
+    const struct code_file *code = code_files_get(files, edit->file);
     uint32_t last_line = edit->line;
     for (uint32_t at = edit->start; at < edit->end; at++)
         last_line += file->content.data[at] == '\n';
-    hash = hash_text(file->path, hash_number(digest->outside, hash));
-    hash = hash_place(digest, file->content, edit->line, edit->start, hash);
-    hash = hash_place(digest, file->content, last_line, edit->end, hash);
+    hash = hash_text(file->path, hash_number(code->declarations.for_all, hash));
+    uint64_t declared =
+        digest_function_at(&code->digest, edit->line) ? 0 : hash_declared_place(files, edit);
+    if (declared) {
+        hash = hash_number(declared, hash);
+    } else {
+        hash = hash_place(&code->digest, file->content, edit->line, edit->start, hash);
+        hash = hash_place(&code->digest, file->content, last_line, edit->end, hash);
+    }
     /* A copy of the code that it replaces may hold comments, and is told by those places already.
      */
     size_t size = edit->end - edit->start;
@@ -135,13 +161,25 @@ uint64_t *cache_keys_of_rows(struct arena *arena, const struct reuse_scope *scop
                                           : NULL;
         keys[m] =
             digest && digest->parsed
-                ? hash_generated(&matrix->files.items[edit->file], digest, edit, conditions)
+                ? hash_generated(scope->code, edit, conditions)
                 : hash_mutant(matrix, mutant,
                               digest ? conditions
                                      : hash_named_code(scope, dependencies, mutant, conditions));
     }
     arena_free(scratch);
     return keys;
+}
+
+uint64_t cache_key_of_function(struct code_files *files, uint32_t f, uint32_t function)
+{
+    const struct code_file *file = code_files_get(files, f);
+    const struct declaration_graph *graph = declaration_graph_of_product(files);
+    if (!declaration_graph_has(graph, f))
+        return hash_number(file->digest.outside, file->keys.items[function]);
+    struct needed_declarations needed = needed_declarations_new(arena_new(), graph);
+    needed_declarations_add_function(&needed, f, function);
+    arena_free(needed.arena);
+    return hash_number(needed.hash + file->declarations.for_all, file->keys.items[function]);
 }
 
 uint64_t cache_key_of_declarations(const struct reuse_scope *scope)

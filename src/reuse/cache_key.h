@@ -1,5 +1,5 @@
 /* cache_key.h: hashes of what each result depends on. A cell stands while the key of its row
- * and the `inputs` of its test are the same. */
+ * and that of its test (test_key.h) are the same. */
 #ifndef KILLRATE_REUSE_CACHE_KEY_H
 #define KILLRATE_REUSE_CACHE_KEY_H
 
@@ -9,9 +9,11 @@
 uint64_t cache_key_of_code(const struct reuse_scope *scope);
 /* The mutants, in order. */
 uint64_t cache_key_of_corpus(const struct matrix *matrix);
-/* For each mutant: its edits, the functions that they edit and the rest of those files, and the
- * run's conditions. */
+/* For each mutant: its edits, the function or declaration that they edit, and the run's
+ * conditions. */
 uint64_t *cache_keys_of_rows(struct arena *arena, const struct reuse_scope *scope);
+/* Of one function of that file, and of the product's declarations that it needs. */
+uint64_t cache_key_of_function(struct code_files *files, uint32_t file, uint32_t function);
 /* All that decides whether a mutant builds, but for its own function. */
 uint64_t cache_key_of_declarations(const struct reuse_scope *scope);
 

@@ -25,10 +25,13 @@ struct code_files *code_files_open(const struct matrix *matrix, const char *root
 {
     struct arena *arena = arena_new();
     struct code_files *files = ARENA_NEW(arena, struct code_files);
-    *files = (struct code_files){
-        arena,     matrix,        arena_strdup(arena, root),
-        preferred, syntax_open(), ARENA_ARRAY(arena, struct code_file, matrix->files.count)
-    };
+    *files =
+        (struct code_files){ .arena = arena,
+                             .matrix = matrix,
+                             .root = arena_strdup(arena, root),
+                             .languages = preferred,
+                             .syntax = syntax_open(),
+                             .all = ARENA_ARRAY(arena, struct code_file, matrix->files.count) };
     return files;
 }
 
@@ -67,6 +70,8 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
     if (!language) {
         file->is_markdown = true;
         file->digest.examples = rust_examples_of_document(files->arena, source.data);
+        names_add_words(files->arena, &file->names.examples, source.data, source.size);
+        ids_sort(&file->names.examples);
         return file;
     }
     const struct outline *outline = code_files_parse(files, path, source);
@@ -76,10 +81,12 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
     if (!outline)
         return file;
     file->digest = digest_outline(files->arena, outline, file->may_hold_tests);
-    if (file->digest.parsed)
-        file->names = names_of_file(files->arena, outline, &file->digest);
+    if (!file->digest.parsed)
+        return file;
+    file->names = names_of_file(files->arena, outline, &file->digest);
+    file->declarations = declarations_of_file(files->arena, outline, &file->digest, &file->names,
+                                              path, file->is_test_code);
     for (uint32_t i = 0; i < file->digest.functions.count; i++)
-        LIST_PUSH(files->arena, &file->keys,
-                  hash_text(path, file->digest.outside + digest_unit(&file->digest, i)));
+        LIST_PUSH(files->arena, &file->keys, hash_text(path, digest_unit(&file->digest, i)));
     return file;
 }

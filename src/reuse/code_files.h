@@ -2,7 +2,7 @@
 #ifndef KILLRATE_REUSE_CODE_FILES_H
 #define KILLRATE_REUSE_CODE_FILES_H
 
-#include "syntax/names.h"
+#include "syntax/declarations.h"
 
 /* Of functions. */
 struct keys {
@@ -17,10 +17,11 @@ struct code_file {
     bool is_read;
     bool is_test_code;
     bool may_hold_tests;  /* as any Rust file may */
-    bool is_markdown;     /* then its digest has only the examples */
+    bool is_markdown;     /* then its digest and its names have only the examples */
     struct digest digest; /* not parsed if it is no code, or has errors */
     struct file_names names;
-    struct keys keys; /* for each function: a hash of it, and of its file's path and rest */
+    struct declarations declarations;
+    struct keys keys; /* for each function: a hash of its name, its body and its file's path */
 };
 
 struct code_files {
@@ -29,6 +30,7 @@ struct code_files {
     const char *root, *languages;
     struct syntax *syntax;
     struct code_file *all;
+    const struct declaration_graph *product; /* for declaration_graph_of_product */
 };
 
 /* The files are read below `root`. `preferred` is as for language_of. */

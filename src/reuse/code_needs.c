@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "reuse/declaration_graph.h"
 
 /* Where nothing but its name in the test's id tells which function is the test's own. */
 #define NAMED_TESTS "*.go|*.rs"
 
 struct node {
     uint64_t hash;
+    uint32_t file, function;
     const struct function_names *names;
     bool is_watched;
 };
@@ -25,6 +27,7 @@ struct code_needs {
     LIST_OF(struct caller) callers; /* by name */
     struct bitset common;           /* the nodes that all of these tests need */
     struct needed_code common_code;
+    struct needed_declarations common_declarations, common_named;
 };
 
 struct walk {
@@ -33,6 +36,7 @@ struct walk {
     struct bitset seen, ran;
     struct ids pending;
     struct needed_code code;
+    struct needed_declarations declarations, named; /* for the code's `hash`, and for its `named` */
 };
 
 static int compare_callers(const void *a, const void *b)
@@ -47,6 +51,8 @@ static void visit(struct walk *walk, uint32_t node)
     bitset_add(walk->seen, node);
     const struct node *found = &walk->needs->nodes.items[node];
     *(found->is_watched ? &walk->code.named : &walk->code.hash) += found->hash;
+    needed_declarations_add_function(found->is_watched ? &walk->named : &walk->declarations,
+                                     found->file, found->function);
     LIST_PUSH(walk->arena, &walk->pending, node);
 }
 
@@ -76,6 +82,7 @@ static void visit_as_run(struct walk *walk, uint32_t node)
         return;
     bitset_add(walk->ran, node);
     walk->code.hash += found->hash;
+    needed_declarations_add_function(&walk->declarations, found->file, found->function);
     LIST_PUSH(walk->needs->kept, &walk->code.ran, found->hash);
 }
 
@@ -102,17 +109,18 @@ static struct needed_code finish(struct walk *walk)
     return walk->code;
 }
 
-static void add_nodes(struct arena *arena, struct code_needs *needs, const struct code_file *file,
+static void add_nodes(struct arena *arena, struct code_needs *needs, uint32_t f,
                       struct bitset watched)
 {
-    for (size_t i = 0; i < file->digest.functions.count; i++) {
+    const struct code_file *file = code_files_get(needs->files, f);
+    for (uint32_t i = 0; i < file->digest.functions.count; i++) {
         const struct function_names *names = &file->names.functions[i];
         for (size_t k = 0; k < names->called_by.count; k++)
             LIST_PUSH(arena, &needs->callers,
                       (struct caller){ names->called_by.items[k], (uint32_t)needs->nodes.count });
-        LIST_PUSH(
-            arena, &needs->nodes,
-            (struct node){ file->keys.items[i], names, watched.size && bitset_has(watched, i) });
+        LIST_PUSH(arena, &needs->nodes,
+                  (struct node){ file->keys.items[i], f, i, names,
+                                 watched.size && bitset_has(watched, i) });
     }
 }
 
@@ -145,33 +153,42 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
     for (size_t i = 0; i < needed.count; i++) {
         const struct source_file *source = &matrix->files.items[needed.items[i]];
         const struct code_file *file = code_files_get(files, needed.items[i]);
-        walk.code.hash += hash_text(source->path, !file->digest.parsed ? source->hash
-                                                  : watched            ? file->digest.outside
-                                                                       : file->digest.whole);
-        if (!file->digest.parsed || !watched)
+        if (!file->digest.parsed || !watched) {
+            walk.code.hash +=
+                hash_text(source->path, file->digest.parsed ? file->digest.whole : source->hash);
             continue;
+        }
+        walk.code.outside += hash_text(source->path, file->digest.outside);
         needs->first_node[needed.items[i]] = (uint32_t)needs->nodes.count;
-        add_nodes(arena, needs, file, watched[needed.items[i]]);
+        add_nodes(arena, needs, needed.items[i], watched[needed.items[i]]);
     }
     sort_items(needs->callers.items, needs->callers.count, sizeof(struct caller), compare_callers);
     walk.seen = needs->common = bitset_new(arena, needs->nodes.count);
     walk.ran = bitset_new(arena, needs->nodes.count);
+    const struct declaration_graph *graph = declaration_graph_new(arena, files, needed);
+    walk.declarations = needed_declarations_new(arena, graph);
+    walk.named = needed_declarations_new(arena, graph);
+    needed_declarations_add_load(&walk.declarations);
     for (size_t i = 0; i < needed.count; i++) {
         const char *path = matrix->files.items[needed.items[i]].path;
-        if (needs->first_node[needed.items[i]] != NOT_FOUND)
+        if (needs->first_node[needed.items[i]] != NOT_FOUND) {
             visit_roots(&walk, needed.items[i], path);
-        else if (language_of(path, NULL)) /* it may name anything */
+        } else if (language_of(path, NULL)) { /* it may name anything */
             for (uint32_t node = 0; node < needs->nodes.count; node++)
                 visit(&walk, node);
+            needed_declarations_add_all(&walk.declarations);
+        }
     }
     visit_lines(&walk, loaded, count);
     needs->common_code = finish(&walk);
     needs->common_code.loaded = needs->common_code.ran;
     needs->common_code.ran = (struct keys){ 0 };
+    needs->common_declarations = walk.declarations;
+    needs->common_named = walk.named;
     return needs;
 }
 
-struct needed_code code_needs_find(const struct code_needs *needs, const char *id,
+struct needed_code code_needs_find(const struct code_needs *needs, struct test_code test,
                                    const struct line *lines, size_t count)
 {
     struct arena *arena = arena_new();
@@ -179,14 +196,25 @@ struct needed_code code_needs_find(const struct code_needs *needs, const char *i
                          .needs = needs,
                          .seen = needs->common,
                          .ran = bitset_new(arena, needs->nodes.count),
-                         .code = needs->common_code };
+                         .code = needs->common_code,
+                         .declarations =
+                             needed_declarations_copy(arena, needs->common_declarations),
+                         .named = needed_declarations_copy(arena, needs->common_named) };
     struct ids words = { 0 };
     walk.seen.words =
         arena_copy(arena, walk.seen.words, (walk.seen.size + 63) / 64 * sizeof(uint64_t));
-    names_add_words(arena, &words, id, strlen(id));
+    names_add_words(arena, &words, test.id, strlen(test.id));
+    needed_declarations_add_names(&walk.declarations, test.file, words);
+    needed_declarations_add_names(&walk.declarations, test.file, test.examples);
+    if (test.is_unread)
+        needed_declarations_add_all(&walk.declarations);
     visit_named(&walk, words);
     visit_lines(&walk, lines, count);
     struct needed_code code = finish(&walk);
+    /* The key of a stray has only the product's declarations. */
+    code.hash +=
+        walk.declarations.hash + hash_bytes(&walk.named.beyond_product, sizeof(uint64_t), 0);
+    code.named += walk.named.hash;
     arena_free(arena);
     return code;
 }

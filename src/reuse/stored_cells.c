@@ -31,8 +31,9 @@ struct stored_cells {
     struct bitset stored;              /* the mutants that have a row under the present keys */
     LIST_OF(struct signed_test) tests; /* the sound ones, by key */
     LIST_OF(struct translation) translations;
-    struct needed_code *code; /* for each test; all zero until `exact` */
+    struct test_needs *needs; /* for each test; all zero until `exact` */
     struct strays *strays;    /* for each mutant */
+    uint64_t **stray_keys;    /* for each function of each file; 0 until it is asked for */
     struct keys functions;    /* all of today's, once a stray has asked */
 };
 
@@ -49,8 +50,9 @@ struct stored_cells *stored_cells_new(struct store *store, struct reuse_scope sc
         .declarations = cache_key_of_declarations(&scope),
         .identity = identity,
         .fresh = fresh,
-        .code = ARENA_ARRAY(arena, struct needed_code, scope.matrix->tests.count),
+        .needs = ARENA_ARRAY(arena, struct test_needs, scope.matrix->tests.count),
         .strays = ARENA_ARRAY(arena, struct strays, scope.matrix->mutants.count),
+        .stray_keys = ARENA_ARRAY(arena, uint64_t *, scope.matrix->files.count),
         .stored = bitset_new(arena, scope.matrix->mutants.count)
     };
     return cells;
@@ -66,14 +68,15 @@ static bool sign_tests(struct stored_cells *cells, struct error *err)
     struct matrix *matrix = cells->matrix;
     struct test_keys *keys = ARENA_ARRAY(matrix->arena, struct test_keys, matrix->tests.count);
     if (cells->exact)
-        cells->code = test_keys_set(matrix->arena, &cells->scope);
+        cells->needs = test_keys_set(matrix->arena, &cells->scope);
     cells->tests.count = cells->translations.count = 0;
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         struct test *test = &matrix->tests.items[t];
         test->inputs = cells->exact ? test->inputs : hash_text(test->id, cells->identity);
-        keys[t] = (struct test_keys){ test->inputs, cells->code[t].named };
+        uint64_t key = cells->exact ? cells->needs[t].key : test->inputs;
+        keys[t] = (struct test_keys){ key, cells->needs[t].code.named };
         if (test_is_sound(test))
-            LIST_PUSH(matrix->arena, &cells->tests, (struct signed_test){ test->inputs, t });
+            LIST_PUSH(matrix->arena, &cells->tests, (struct signed_test){ key, t });
     }
     sort_items(cells->tests.items, cells->tests.count, sizeof(struct signed_test), compare_keys);
     return cache_save_roster(cells->store, keys, matrix->tests.count,
@@ -99,15 +102,25 @@ static bool translate(struct arena *scratch, struct stored_cells *cells, uint64_
     for (size_t t = 0; t < count; t++) {
         const struct signed_test *found =
             cells->tests.count
-                ? bsearch(&(struct signed_test){ keys[t].inputs, 0 }, cells->tests.items,
+                ? bsearch(&(struct signed_test){ keys[t].cells, 0 }, cells->tests.items,
                           cells->tests.count, sizeof *found, compare_keys)
                 : NULL;
         translation->tests.items[t] = found ? found->test : NOT_FOUND;
-        if (found && keys[t].named != cells->code[found->test].named)
+        if (found && keys[t].named != cells->needs[found->test].code.named)
             bitset_add(translation->names_changed, t);
     }
     LIST_PUSH(arena, &cells->translations, *translation);
     return true;
+}
+
+static uint64_t stray_key(struct stored_cells *cells, uint32_t f, uint32_t function)
+{
+    struct code_files *files = cells->scope.code;
+    if (!cells->stray_keys[f])
+        cells->stray_keys[f] =
+            ARENA_ARRAY(cells->matrix->arena, uint64_t, code_files_get(files, f)->keys.count);
+    uint64_t *key = &cells->stray_keys[f][function];
+    return *key = *key ? *key : cache_key_of_function(files, f, function);
 }
 
 static bool is_unchanged(struct stored_cells *cells, uint64_t function)
@@ -120,9 +133,8 @@ static bool is_unchanged(struct stored_cells *cells, uint64_t function)
         const struct language *language = language_of(matrix->files.items[f].path, names);
         if (!language || (names && !text_in_list(names, '|', language->name)))
             continue;
-        struct keys keys = code_files_get(cells->scope.code, f)->keys;
-        for (size_t i = 0; i < keys.count; i++)
-            LIST_PUSH(matrix->arena, &cells->functions, keys.items[i]);
+        for (uint32_t i = 0; i < code_files_get(cells->scope.code, f)->keys.count; i++)
+            LIST_PUSH(matrix->arena, &cells->functions, stray_key(cells, f, i));
     }
     keys_sort(&cells->functions);
     return keys_contain(cells->functions, function);
@@ -283,9 +295,9 @@ void stored_cells_note_run(struct stored_cells *cells, uint32_t m, uint32_t t,
         if (place == NOT_FOUND || file->is_test_code)
             continue;
         uint64_t function = file->keys.items[place];
-        if (!keys_contain(cells->code[t].ran, function) &&
-            !keys_contain(cells->code[t].loaded, function))
-            strays_add(arena, &cells->strays[m], function, t);
+        if (!keys_contain(cells->needs[t].code.ran, function) &&
+            !keys_contain(cells->needs[t].code.loaded, function))
+            strays_add(arena, &cells->strays[m], stray_key(cells, entered->items[i], place), t);
     }
 }
 

@@ -91,9 +91,11 @@ static void follow_lines(struct signer *signer, struct line_moves *moves)
         if (!line.number)
             continue;
         const struct digest *digest = &code_files_get(signer->scope->code, line.file)->digest;
-        signer->line_keys[i] =
-            hash_text(signer->scope->matrix->files.items[line.file].path,
-                      digest->parsed ? digest_place(digest, line.number) : line.number);
+        /* The place of a line outside functions would change with any declaration. */
+        if (!digest->parsed || digest_function_at(digest, line.number))
+            signer->line_keys[i] =
+                hash_text(signer->scope->matrix->files.items[line.file].path,
+                          digest->parsed ? digest_place(digest, line.number) : line.number);
         if (line.at_load)
             LIST_PUSH(signer->arena, &signer->loaded, line);
     }
@@ -179,6 +181,30 @@ static uint64_t hash_examples(struct arena *scratch, struct signer *signer, uint
     return hash;
 }
 
+/* Any test of a Python file may be one of its doctests. */
+static struct test_code code_of(struct arena *scratch, struct signer *signer, uint32_t t,
+                                uint32_t own)
+{
+    struct code_files *files = signer->scope->code;
+    struct test_code code = { .id = signer->names.items[t], .file = own };
+    bool is_doctest = doctest_line(signer->measured, signer->measured->tests.items[t].id);
+    const struct code_file *file = own == NOT_FOUND ? NULL : code_files_get(files, own);
+    code.is_unread = file ? !file->digest.parsed : is_doctest || signer->scope->can.trace_files;
+    if (file && (is_doctest || signer->scope->can.trace_files))
+        code.examples = ids_copy(scratch, file->names.examples);
+    struct ids included =
+        file && is_doctest
+            ? dependencies_of_documentation(scratch, signer->dependencies, own).included
+            : (struct ids){ 0 };
+    for (size_t i = 0; i < included.count; i++) {
+        file = code_files_get(files, included.items[i]);
+        code.is_unread |= !file->is_markdown;
+        for (size_t k = 0; k < file->names.examples.count; k++)
+            LIST_PUSH(scratch, &code.examples, file->names.examples.items[k]);
+    }
+    return code;
+}
+
 /* The places in `loaded` of the lines that run while the test's own file is loaded. A warm
  * process that watches nothing may have kept a load from another file. */
 static struct ids loaded_for(struct arena *arena, const struct signer *signer, uint32_t loader)
@@ -244,7 +270,8 @@ static uint64_t hash_all_but_prose(struct signer *signer)
     return signer->all_but_prose;
 }
 
-static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code)
+/* Returns its `inputs`. */
+static uint64_t sign(struct signer *signer, uint32_t t, struct test_needs *needs)
 {
     const struct reuse_scope *scope = signer->scope;
     const struct test *test = &signer->measured->tests.items[t];
@@ -263,8 +290,9 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code
     if (!moved || !enter_group(scratch, signer, test, own)) {
         hash += scope->matrix->run.inputs.code;
     } else {
-        *code = code_needs_find(signer->group, signer->names.items[t], lines.items, lines.count);
-        hash += code->hash + (test->spawns ? hash_all_but_prose(signer) : 0);
+        needs->code = code_needs_find(signer->group, code_of(scratch, signer, t, own), lines.items,
+                                      lines.count);
+        hash += needs->code.hash + (test->spawns ? hash_all_but_prose(signer) : 0);
         if (doctest_line(signer->measured, test->id))
             hash += hash_examples(scratch, signer, own);
         /* In a file that it reads as text, comments count too. */
@@ -272,17 +300,18 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct needed_code *code
             hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;
     }
     arena_free(scratch);
-    return hash_text(signer->names.items[t], hash);
+    needs->key = hash_text(signer->names.items[t], hash);
+    return hash_bytes(&needs->key, sizeof needs->key, needs->code.outside);
 }
 
-struct needed_code *test_keys_set(struct arena *arena, const struct reuse_scope *scope)
+struct test_needs *test_keys_set(struct arena *arena, const struct reuse_scope *scope)
 {
-    struct needed_code *code = ARENA_ARRAY(arena, struct needed_code, scope->matrix->tests.count);
+    struct test_needs *needs = ARENA_ARRAY(arena, struct test_needs, scope->matrix->tests.count);
     struct signer signer = signer_open(arena, scope, scope->matrix, NULL);
     for (uint32_t t = 0; t < scope->matrix->tests.count; t++)
-        scope->matrix->tests.items[t].inputs = sign(&signer, t, &code[t]);
+        scope->matrix->tests.items[t].inputs = sign(&signer, t, &needs[t]);
     arena_free(signer.arena);
-    return code;
+    return needs;
 }
 
 struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope *scope,
@@ -291,7 +320,7 @@ struct bitset test_keys_unchanged(struct arena *arena, const struct reuse_scope 
     struct signer signer = signer_open(arena, scope, earlier, moves);
     struct bitset unchanged = bitset_new(arena, earlier->tests.count);
     for (uint32_t t = 0; t < earlier->tests.count; t++)
-        if (sign(&signer, t, &(struct needed_code){ 0 }) == earlier->tests.items[t].inputs)
+        if (sign(&signer, t, &(struct test_needs){ 0 }) == earlier->tests.items[t].inputs)
             bitset_add(unchanged, t);
     arena_free(signer.arena);
     return unchanged;

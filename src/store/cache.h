@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 struct test_keys {
-    uint64_t inputs, named; /* as in struct test, and in struct needed_code */
+    uint64_t cells, named; /* the `key` and the code's `named` of struct test_needs */
 };
 
 /* The tests of one run. */

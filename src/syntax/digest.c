@@ -1,9 +1,10 @@
 #include "syntax/digest.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "syntax/dialect.h"
+#include "syntax/query.h"
 #include "syntax/rust_items.h"
 
 #define TEST_NAMES "test*|Test*|p_*"
@@ -31,25 +32,9 @@ struct reader {
     struct map definitions, mentions; /* how often the name of each test stands in the file */
 };
 
-static bool is_type(TSNode node, const char *types)
-{
-    return !ts_node_is_null(node) && text_in_list(types, '|', ts_node_type(node));
-}
-
 static const char *text_of(const struct reader *reader, TSNode node)
 {
-    uint32_t start = ts_node_start_byte(node);
-    return arena_copy(reader->arena, reader->outline->source.data + start,
-                      ts_node_end_byte(node) - start);
-}
-
-static bool matches_any(struct arena *arena, const char *patterns, const char *text)
-{
-    struct strings each = text_split(arena, patterns, '|');
-    for (size_t i = 0; i < each.count; i++)
-        if (fnmatch(each.items[i], text, 0) == 0)
-            return true;
-    return false;
+    return node_text(reader->arena, reader->outline->source, node);
 }
 
 static void count_name(struct arena *arena, struct map *counts, const char *name)
@@ -72,7 +57,7 @@ static void list_functions(struct reader *reader, bool holds_tests)
         TSNode parent = ts_node_parent(node);
         reader->spans[reader->digest.functions.count].body_start = function->body_start;
         struct function_digest entry = { .name = arena_strdup(reader->arena, function->name),
-                                         .start = is_type(parent, "decorated_definition")
+                                         .start = node_is(parent, "decorated_definition")
                                                       ? ts_node_start_byte(parent)
                                                       : function->start,
                                          .end = function->end,
@@ -97,9 +82,8 @@ static void list_functions(struct reader *reader, bool holds_tests)
 
 static bool is_docstring(TSNode node)
 {
-    TSNode statement = ts_node_parent(node);
-    return is_type(node, "string|concatenated_string") &&
-           is_type(statement, "expression_statement");
+    return node_is(node, "string|concatenated_string") &&
+           node_is(ts_node_parent(node), "expression_statement");
 }
 
 static void take_token(struct reader *reader, TSNode node, uint64_t depth)
@@ -123,6 +107,11 @@ static void take_token(struct reader *reader, TSNode node, uint64_t depth)
         span->is_fixture |= size == strlen("fixture") && text_starts_with(text, "fixture");
     }
     *hash = hash_bytes(text, size, *hash + depth);
+    if (hash == &digest->outside)
+        LIST_PUSH(reader->arena, &digest->tokens,
+                  (struct outside_token){ start, size, hash_bytes(text, size, depth),
+                                          function != NULL,
+                                          reader->is_python && is_docstring(node) });
     digest->whole = hash_bytes(text, size, digest->whole + depth);
     uint32_t line = ts_node_start_point(node).row + 1;
     if (!digest->lines.count || digest->lines.items[digest->lines.count - 1].number != line)
@@ -141,7 +130,7 @@ static void take_token(struct reader *reader, TSNode node, uint64_t depth)
 static bool only_runs_as_main(const struct reader *reader, TSNode node)
 {
     for (; !ts_node_is_null(node); node = ts_node_parent(node))
-        if (is_type(node, "if_statement") &&
+        if (node_is(node, "if_statement") &&
             text_starts_with(reader->outline->source.data + ts_node_start_byte(node),
                              "if __name__ == "))
             return true;
@@ -152,15 +141,15 @@ static bool only_runs_as_main(const struct reader *reader, TSNode node)
 static bool has_effect(const struct reader *reader, TSNode node, uint64_t depth)
 {
     TSNode first = ts_node_named_child(node, 0);
-    if (is_type(node, "decorator"))
-        return !matches_any(reader->arena, PLAIN_DECORATORS, text_of(reader, node));
-    if (!is_type(node, "expression_statement|delete_statement"))
+    if (node_is(node, "decorator"))
+        return !text_fits_any(PLAIN_DECORATORS, text_of(reader, node));
+    if (!node_is(node, "expression_statement|delete_statement"))
         return false;
     if (!reader->is_python)
-        return depth == 1 && matches_any(reader->arena, SCRIPT_EFFECTS, text_of(reader, node));
-    return (is_type(node, "delete_statement") || is_type(first, "call") ||
-            (is_type(first, "assignment|augmented_assignment") &&
-             is_type(ts_node_named_child(first, 0), "attribute|subscript"))) &&
+        return depth == 1 && text_fits_any(SCRIPT_EFFECTS, text_of(reader, node));
+    return (node_is(node, "delete_statement") || node_is(first, "call") ||
+            (node_is(first, "assignment|augmented_assignment") &&
+             node_is(ts_node_named_child(first, 0), "attribute|subscript"))) &&
            !only_runs_as_main(reader, node);
 }
 
@@ -187,7 +176,7 @@ static bool is_plain_comment(const struct reader *reader, TSNode node)
         return false;
     for (size_t i = 0; i < COUNT_OF(meaningful); i++)
         if (text_in_list(meaningful[i].languages, '|', reader->outline->language->name))
-            return !matches_any(reader->arena, meaningful[i].patterns, text_of(reader, node));
+            return !text_fits_any(meaningful[i].patterns, text_of(reader, node));
     return true;
 }
 
@@ -245,9 +234,11 @@ static void finish_functions(struct reader *reader)
         function->is_test &=
             !span->is_fixture && map_get(&reader->mentions, function->short_name) ==
                                      map_get(&reader->definitions, function->short_name);
-        if (!function->is_test)
-            digest->outside =
-                hash_text(function->name, digest->outside + 2 * span->yields + span->has_code);
+        if (function->is_test)
+            continue;
+        uint64_t shows = 2 * span->yields + span->has_code;
+        function->shape = hash_text(function->name, shows);
+        digest->outside = hash_text(function->name, digest->outside + shows);
     }
 }
 

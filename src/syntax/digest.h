@@ -13,8 +13,9 @@ struct function_digest {
     uint32_t start, end;    /* bytes, with its decorators */
     uint32_t start_line;    /* of `start` */
     uint32_t first_line, body_line, last_line;
-    uint64_t hash; /* of its body; for a test, of all of it with its decorators */
-    bool is_test;  /* by its name or attribute, and nothing else in the file refers to it */
+    uint64_t hash;  /* of its body; for a test, of all of it with its decorators */
+    uint64_t shape; /* of its name, and of what shows of its body without a call; 0 for a test */
+    bool is_test;   /* by its name or attribute, and nothing else in the file refers to it */
 };
 
 /* A line on which code starts. */
@@ -26,11 +27,20 @@ struct code_line {
     uint32_t tokens_before; /* there */
 };
 
+/* A token that counts for the digest's `outside`. */
+struct outside_token {
+    uint32_t start, size;
+    uint64_t hash;
+    bool is_in_head; /* of a function */
+    bool is_docstring;
+};
+
 struct digest {
     bool parsed; /* otherwise it says nothing */
     /* Of all that the functions' hashes leave out: imports, constants, signatures and decorators.
      * It also has what shows of a body without a call: its docstring, and whether it yields. */
     uint64_t outside;
+    LIST_OF(struct outside_token) tokens;
     LIST_OF(struct function_digest) functions; /* by line */
     LIST_OF(struct code_line) lines;
     uint64_t whole;    /* of all of that */

@@ -12,6 +12,8 @@
     ".*|vendor|_vendor|vendored|bundled|third_party|third-party|thirdparty|3rdparty|3rd_party|"    \
     "site-packages"
 
+struct declaration_reader;
+
 struct language {
     const char *name;
     const char *files; /* patterns, as for path_matches */
@@ -30,6 +32,8 @@ struct language {
     /* A text for the parser, in which the code within macros stands as plain code at the same bytes
      * and lines. May be NULL. */
     struct bytes (*unwrap_macros)(struct arena *arena, struct bytes source);
+    /* Cuts a file into declarations. If it is NULL, all code outside functions is one. */
+    void (*declare)(struct declaration_reader *reader);
 };
 
 /* Ends with NULL. */

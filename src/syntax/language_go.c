@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "syntax/language.h"
+#include "syntax/declaration_reader.h"
 
 const TSLanguage *tree_sitter_go(void);
 
@@ -27,4 +27,5 @@ const struct language language_go = {
     .tests = "*_test.go|testdata",
     .outside = NEVER_IMPORTED "|/docs|examples|example|/tools|/hack",
     .imports = imports,
+    .declare = declare_go,
 };

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "syntax/language.h"
+#include "syntax/declaration_reader.h"
 
 const TSLanguage *tree_sitter_python(void);
 
@@ -49,4 +49,5 @@ const struct language language_python = {
     .home = "src",
     .holds_tests = holds_tests,
     .imports = imports,
+    .declare = declare_python,
 };

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "syntax/declaration_reader.h"
 #include "syntax/rust_macros.h"
 
 const TSLanguage *tree_sitter_rust(void);
@@ -22,4 +23,5 @@ const struct language language_rust = {
     .outside = "examples|benches|/fuzz|/xtask|/target|/build.rs|/*/build.rs|/crates/*/build.rs",
     .holds_tests = holds_tests,
     .unwrap_macros = rust_macros_unwrap,
+    .declare = declare_rust,
 };

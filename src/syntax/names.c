@@ -23,6 +23,16 @@ uint32_t name_number(const char *name, size_t size)
     return (uint32_t)hash_bytes(name, size, 0);
 }
 
+uint32_t name_of_module(const char *name, size_t size)
+{
+    return (uint32_t)hash_bytes(name, size, 1);
+}
+
+bool names_is_implicit(const char *name)
+{
+    return path_matches(IMPLICIT_NAMES, name);
+}
+
 void names_add_words(struct arena *arena, struct ids *names, const char *text, size_t size)
 {
     for (size_t at = 0, end = 0; at < size; at = ++end) {
@@ -54,7 +64,7 @@ static void name_function(struct arena *arena, const struct outline *outline,
 {
     const char *name = function->short_name;
     size_t owner_size = (size_t)(name - function->name);
-    bool is_special = path_matches(IMPLICIT_NAMES, name);
+    bool is_special = names_is_implicit(name);
     LIST_PUSH(arena, &names->called_by, name_number(name, strlen(name)));
     /* As in getattr(self, "visit_" + kind). */
     for (const char *at = name; !function->is_test && (at = strchr(at + 1, '_')) && at[1];)
@@ -111,6 +121,29 @@ static uint32_t number_of(const struct outline *outline, TSNode node)
     return name_number(outline->source.data + start, ts_node_end_byte(node) - start);
 }
 
+/* A doctest is made from lines like these, or from a block of documentation. */
+static struct ids names_in_examples(struct arena *arena, const char *source)
+{
+    static const char *const marks[] = { ">>> ", "... ",  "\"\"\">>> ", "///",
+                                         "//!",  "#[doc", "#![doc" };
+    struct ids names = { 0 };
+    bool in_block = false;
+    for (size_t size; *source; source += size + (source[size] == '\n')) {
+        source += strspn(source, " \t");
+        size = strcspn(source, "\n");
+        in_block |= text_starts_with(source, "/**") || text_starts_with(source, "/*!");
+        bool counts = in_block;
+        for (size_t i = 0; i < COUNT_OF(marks); i++)
+            counts |= text_starts_with(source, marks[i]);
+        names_add_words(arena, &names, source, counts ? size : 0);
+        in_block &= !memmem(source, size, "*/", strlen("*/"));
+    }
+    if (names.count) /* as the name of a module's own examples */
+        names_add_words(arena, &names, "__doc__", strlen("__doc__"));
+    ids_sort(&names);
+    return names;
+}
+
 struct file_names names_of_file(struct arena *arena, const struct outline *outline,
                                 const struct digest *digest)
 {
@@ -153,6 +186,8 @@ struct file_names names_of_file(struct arena *arena, const struct outline *outli
     }
     ts_tree_cursor_delete(&cursor);
     ids_sort(&names.mentions);
+    if (outline->language->declare)
+        names.examples = names_in_examples(arena, outline->source.data);
     for (size_t i = 0; i < digest->functions.count; i++)
         name_function(arena, outline, &functions[i], &names.functions[i]);
     return names;

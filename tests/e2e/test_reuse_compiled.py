@@ -40,7 +40,7 @@ def test_a_go_test_needs_only_the_packages_that_it_imports(project):
         }
     )
     first = project.measure(*QUICK)
-    edit(project, "base/code_test.go", "func Test", "var unused int\n\nfunc Test")
+    edit(project, "base/code_test.go", "func Test", "func init() {}\n\nfunc Test")
     assert_measures(project, in_folders("base"))
 
     edit(project, "base/code.go", "Step = 1", "Step = 0 + 0")
