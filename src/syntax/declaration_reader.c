@@ -18,7 +18,7 @@ static const struct outside_token *next_token(struct declaration_reader *reader,
 static void add_words(const struct declaration_reader *reader, struct ids *names,
                       const struct outside_token *token)
 {
-    if (!token->is_docstring)
+    if (!token->names_nothing)
         names_add_words(reader->arena, names, reader->outline->source.data + token->start,
                         token->size);
 }

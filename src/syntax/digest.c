@@ -15,6 +15,8 @@
 /* At the top level of a script, these act on the tests of every file. */
 #define SCRIPT_EFFECTS "before*|after*|global*|process.env*"
 
+#define LABELLED "keyword_argument|typed_parameter|default_parameter|typed_default_parameter"
+
 struct span {
     uint32_t body_start;
     bool is_fixture, yields, has_code;
@@ -28,6 +30,7 @@ struct reader {
     struct rust_examples examples;
     bool follows_doc, is_only_documentation; /* of a run of Rust's doc comments */
     struct span *spans;
+    LIST_OF(TSNode) parents;          /* of the present node */
     size_t next;                      /* the first function that has not ended */
     struct map definitions, mentions; /* how often the name of each test stands in the file */
 };
@@ -86,6 +89,18 @@ static bool is_docstring(TSNode node)
            node_is(ts_node_parent(node), "expression_statement");
 }
 
+/* Python's docstrings and sentences, and the names that a `def` or a keyword argument gives. */
+static bool names_nothing(const struct reader *reader, TSNode node)
+{
+    TSNode parent = reader->parents.count ? reader->parents.items[reader->parents.count - 1] : node;
+    if (!node_is(node, "string|concatenated_string"))
+        return node_is(parent, "parameters|function_definition") ||
+               (node_is(parent, LABELLED) &&
+                ts_node_start_byte(parent) == ts_node_start_byte(node));
+    const char *text = text_of(reader, node);
+    return node_is(parent, "expression_statement") || (strchr(text, ' ') && !strpbrk(text, "{[|"));
+}
+
 static void take_token(struct reader *reader, TSNode node, uint64_t depth)
 {
     uint32_t start = ts_node_start_byte(node), size = ts_node_end_byte(node) - start;
@@ -111,7 +126,7 @@ static void take_token(struct reader *reader, TSNode node, uint64_t depth)
         LIST_PUSH(reader->arena, &digest->tokens,
                   (struct outside_token){ start, size, hash_bytes(text, size, depth),
                                           function != NULL,
-                                          reader->is_python && is_docstring(node) });
+                                          reader->is_python && names_nothing(reader, node) });
     digest->whole = hash_bytes(text, size, digest->whole + depth);
     uint32_t line = ts_node_start_point(node).row + 1;
     if (!digest->lines.count || digest->lines.items[digest->lines.count - 1].number != line)
@@ -201,8 +216,8 @@ static void read_tree(struct reader *reader)
 {
     struct digest *digest = &reader->digest;
     TSTreeCursor cursor = ts_tree_cursor_new(reader->outline->root);
-    uint64_t depth = 0;
     for (bool more = true; more;) {
+        uint64_t depth = reader->parents.count;
         TSNode node = ts_tree_cursor_current_node(&cursor);
         uint32_t start = ts_node_start_byte(node);
         while (reader->next < digest->functions.count &&
@@ -215,12 +230,14 @@ static void read_tree(struct reader *reader)
                          : span->body_start))
             digest->has_effects |= has_effect(reader, node, depth);
         if (!is_literal(node) && ts_tree_cursor_goto_first_child(&cursor)) {
-            depth++;
+            LIST_PUSH(reader->arena, &reader->parents, node);
             continue;
         }
         take_leaf(reader, node, depth);
-        for (; more && !ts_tree_cursor_goto_next_sibling(&cursor); depth--)
+        while (more && !ts_tree_cursor_goto_next_sibling(&cursor)) {
             more = ts_tree_cursor_goto_parent(&cursor);
+            reader->parents.count -= more;
+        }
     }
     ts_tree_cursor_delete(&cursor);
 }

@@ -31,8 +31,8 @@ struct code_line {
 struct outside_token {
     uint32_t start, size;
     uint64_t hash;
-    bool is_in_head; /* of a function */
-    bool is_docstring;
+    bool is_in_head;    /* of a function */
+    bool names_nothing; /* though it has words */
 };
 
 struct digest {
