@@ -70,7 +70,7 @@ static bool is_product(const struct code_files *files, uint32_t f)
     const char *path = files->matrix->files.items[f].path;
     const struct language *language = language_of(path, files->languages);
     return language && language->declare && !path_matches(language->tests, path) &&
-           !path_matches(NOT_OURS, path) &&
+           !path_matches(language->outside, path) && !path_matches(NOT_OURS, path) &&
            (!files->languages || text_in_list(files->languages, '|', language->name));
 }
 

@@ -9,7 +9,8 @@
 /* Of those files, which are sorted. */
 struct declaration_graph *declaration_graph_new(struct arena *arena, struct code_files *files,
                                                 struct ids included);
-/* Of all code that is neither a test's nor other people's. It is made once. */
+/* Of all code but tests, other people's, and that around the product, such as setup.py. It is made
+ * once. */
 const struct declaration_graph *declaration_graph_of_product(struct code_files *files);
 bool declaration_graph_has(const struct declaration_graph *graph, uint32_t file);
 /* A hash of the declarations that may use that one's value as their files are loaded. */

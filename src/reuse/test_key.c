@@ -295,6 +295,10 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct test_needs *needs
         hash += needs->code.hash + (test->spawns ? hash_all_but_prose(signer) : 0);
         if (doctest_line(signer->measured, test->id))
             hash += hash_examples(scratch, signer, own);
+        /* An import that none of its code needs may bring in a file that acts as it is loaded. */
+        for (size_t i = 0; scope->can.trace_files && i < test->files.count; i++)
+            hash += code_files_get(scope->code, signer->places[test->files.items[i]])
+                        ->declarations.for_all;
         /* In a file that it reads as text, comments count too. */
         for (size_t i = 0; (scope->can.trace_lines || test->spawns) && i < test->used.count; i++)
             hash += scope->matrix->files.items[signer->places[test->used.items[i]]].hash;

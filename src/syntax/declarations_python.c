@@ -26,6 +26,8 @@
     "dict|list|tuple|set|frozenset|str|bytes|int|float|OrderedDict|*Mapping|*Sequence|Iterator|"   \
     "Iterable"
 
+/* A library may look up a constant here, even one that the file has a use for. */
+#define SETTINGS_FILES "*settings*|*config.py|*conf.py"
 /* These find methods that they do not name. */
 #define METHOD_LISTS "dir getmembers"
 
@@ -141,7 +143,10 @@ static void add_imports(struct declaration_reader *reader, TSNode statement)
         struct draft_declaration *draft = declaration_add_import(
             reader, is_offered && has_name ? DECLARATION_NAMED : DECLARATION_FOR_ALL, item);
         declaration_add_words(reader, &draft->it.names, ts_node_is_null(alias) ? item : alias);
-        draft->is_named_if_used = has_name;
+        draft->is_named_if_used =
+            has_name &&
+            !(path_matches(SETTINGS_FILES, reader->path) &&
+              !declaration_text_is(reader, ts_node_is_null(alias) ? item : alias, "*[a-z]*"));
     }
     declaration_leave_head(reader, earlier, ts_node_end_byte(statement));
 }
@@ -180,8 +185,9 @@ static void add_assignment(struct declaration_reader *reader, TSNode statement)
     struct draft_declaration *draft = declaration_add(reader, DECLARATION_FOR_ALL, statement);
     for (; node_is(assignment, "assignment"); assignment = declaration_field(assignment, "right"))
         declaration_add_words(reader, &draft->it.names, declaration_field(assignment, "left"));
-    draft->is_named_if_used =
-        !has_effect(reader, statement) && !declaration_text_is(reader, name, "__*__");
+    draft->is_named_if_used = !has_effect(reader, statement) &&
+                              !declaration_text_is(reader, name, "__*__") &&
+                              !path_matches(SETTINGS_FILES, reader->path);
     draft->is_same_in_any_file = declaration_text_is(reader, value, "*getLogger(__name__)");
 }
 

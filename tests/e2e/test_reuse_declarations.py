@@ -85,6 +85,12 @@ PYTHON = {
         "LIMIT = <2|3>\n" + USED,
     ),
     "setting": ("LIMIT = <2|3>", "pkgutil.resolve_name('{name}:' + 'limit'.upper())"),
+    "app_settings": ("LIMIT = <2|3>\n" + USED, "pkgutil.resolve_name('{name}:' + 'limit'.upper())"),
+    "newly_loaded": (
+        "ALL = [0, 0]\n<|import other_{name}>\ndef used():\n    import other_{name}\n    return other_{name}.x",
+        "len(it.ALL)",
+        "import {name}\n{name}.ALL.append(0)",
+    ),
     "subclasses": (
         "class A(dict): ...\nclass B(A): ...\nclass C(A): ...\n<|class D(A): ...>",
         "len(it.A.__subclasses__())",
@@ -132,7 +138,7 @@ def value(n):
     return fallback(True) if n - 1 else 2
 """
 PYTHON_FILES = {
-    "pytest.ini": "[pytest]\naddopts = --doctest-modules\n",
+    "pytest.ini": "[pytest]\naddopts = --doctest-modules --ignore-glob=*other_*\n",
     "diverted.py": DIVERTED,
     "test_diverted.py": "import diverted as it\ndef test_it():\n    assert it.value(1) == 2\n"
     "def test_other():\n    assert it.fallback(False)\n",
@@ -149,7 +155,7 @@ def test_no_edit_to_a_python_declaration_leaves_a_stale_cell(project: Project) -
     for name, (code, value, *other) in PYTHON.items():
         files[f"{name}.py"] = code.replace("{name}", name) + TWICE
         files[f"test_{name}.py"] = TEST.replace("{value}", value).replace("{name}", name)
-        files.update({f"other_{name}.py": text + "\n" for text in other})
+        files.update({f"other_{name}.py": text.replace("{name}", name) + "\n" for text in other})
     cases = [*PYTHON, "diverted", "example", "loaded"]
     assert_nothing_is_stale(project, files, [f"{name}.py" for name in cases])
 
