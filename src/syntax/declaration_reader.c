@@ -162,10 +162,3 @@ struct nodes declaration_children(const struct declaration_reader *reader, TSNod
     ts_tree_cursor_delete(&cursor);
     return children;
 }
-
-TSNode declaration_field(TSNode node, const char *field)
-{
-    return ts_node_is_null(node)
-               ? node
-               : ts_node_child_by_field_name(node, field, (uint32_t)strlen(field));
-}

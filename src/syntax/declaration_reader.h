@@ -66,7 +66,6 @@ struct nodes {
 };
 
 struct nodes declaration_children(const struct declaration_reader *reader, TSNode node);
-TSNode declaration_field(TSNode node, const char *field);
 
 void declare_go(struct declaration_reader *reader);
 void declare_python(struct declaration_reader *reader);

@@ -16,7 +16,7 @@ static bool has_effect(const struct declaration_reader *reader, TSNode node)
     if (node_is(node, "func_literal"))
         return false;
     if (node_is(node, "call_expression") &&
-        !declaration_text_is(reader, declaration_field(node, "function"), PURE_CALLS))
+        !declaration_text_is(reader, node_field(node, "function"), PURE_CALLS))
         return true;
     struct nodes children = declaration_children(reader, node);
     for (size_t i = 0; i < children.count; i++)
@@ -42,7 +42,7 @@ static void add_names(struct declaration_reader *reader, struct ids *names, TSNo
 /* A package's name need not be the last word of its path, as in "gopkg.in/yaml.v3". */
 static void add_import(struct declaration_reader *reader, TSNode spec)
 {
-    TSNode alias = declaration_field(spec, "name"), path = declaration_field(spec, "path");
+    TSNode alias = node_field(spec, "name"), path = node_field(spec, "path");
     struct draft_declaration *draft = declaration_add_import(reader, DECLARATION_FOR_ALL, spec);
     draft->it.mentions.count = 0;
     declaration_add_words(reader, &draft->it.names, ts_node_is_null(alias) ? path : alias);
@@ -75,7 +75,7 @@ static void add(struct declaration_reader *reader, TSNode node)
     } else if (node_is(node, "import_spec")) {
         add_import(reader, node);
     } else if (node_is(node, "function_declaration|method_declaration")) {
-        TSNode receiver = declaration_field(node, "receiver");
+        TSNode receiver = node_field(node, "receiver");
         declaration_add_function(reader, node, first_of_type(reader, receiver, "type_identifier"));
         declaration_add_names(reader, ts_node_is_null(receiver) ? "" : METHOD_LISTS);
     } else if (node_is(node, "const_declaration|var_spec|type_spec|type_alias")) {

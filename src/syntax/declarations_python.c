@@ -33,8 +33,8 @@
 
 static bool calls_only(const struct declaration_reader *reader, TSNode node, const char *patterns)
 {
-    return declaration_text_is(
-        reader, node_is(node, "call") ? declaration_field(node, "function") : node, patterns);
+    return declaration_text_is(reader, node_is(node, "call") ? node_field(node, "function") : node,
+                               patterns);
 }
 
 /* Whether more than the binding of a name may happen as that code is loaded. */
@@ -44,10 +44,10 @@ static bool has_effect(const struct declaration_reader *reader, TSNode node)
         node = ts_node_named_child(node, 0);
         if (!calls_only(reader, node, PLAIN_DECORATORS))
             return true;
-        node = declaration_field(node, "arguments");
+        node = node_field(node, "arguments");
     }
     if ((node_is(node, "call") && !calls_only(reader, node, PURE_CALLS)) ||
-        (node_is(node, "assignment") && !node_is(declaration_field(node, "left"), "identifier")) ||
+        (node_is(node, "assignment") && !node_is(node_field(node, "left"), "identifier")) ||
         node_is(node, "augmented_assignment|named_expression|delete_statement|global_statement|"
                       "import_statement|import_from_statement"))
         return true;
@@ -61,7 +61,7 @@ static bool has_effect(const struct declaration_reader *reader, TSNode node)
 
 static TSNode definition_of(TSNode node)
 {
-    return node_is(node, "decorated_definition") ? declaration_field(node, "definition") : node;
+    return node_is(node, "decorated_definition") ? node_field(node, "definition") : node;
 }
 
 static void add_function(struct declaration_reader *reader, TSNode node, TSNode owner)
@@ -74,12 +74,11 @@ static void add_function(struct declaration_reader *reader, TSNode node, TSNode 
 static void add_bases(const struct declaration_reader *reader, struct declaration *class,
                       TSNode definition)
 {
-    struct nodes bases =
-        declaration_children(reader, declaration_field(definition, "superclasses"));
+    struct nodes bases = declaration_children(reader, node_field(definition, "superclasses"));
     for (size_t i = 0; i < bases.count; i++) {
         TSNode base = bases.items[i];
-        base = node_is(base, "subscript") ? declaration_field(base, "value") : base;
-        base = node_is(base, "attribute") ? declaration_field(base, "attribute") : base;
+        base = node_is(base, "subscript") ? node_field(base, "value") : base;
+        base = node_is(base, "attribute") ? node_field(base, "attribute") : base;
         if (declaration_text_is(reader, base, SILENT_BASES))
             continue;
         if (node_is(base, "identifier"))
@@ -96,13 +95,13 @@ static void add_bases(const struct declaration_reader *reader, struct declaratio
 /* A class with no base, decorator or method is a group of constants. */
 static void add_class(struct declaration_reader *reader, TSNode node)
 {
-    TSNode definition = definition_of(node), name = declaration_field(definition, "name");
+    TSNode definition = definition_of(node), name = node_field(definition, "name");
     struct nodes parts = declaration_children(reader, node);
-    struct nodes members = declaration_children(reader, declaration_field(definition, "body"));
+    struct nodes members = declaration_children(reader, node_field(definition, "body"));
     size_t place = reader->drafts.count;
-    bool acts = has_effect(reader, declaration_field(definition, "superclasses"));
-    bool is_constant = ts_node_eq(node, definition) &&
-                       ts_node_is_null(declaration_field(definition, "superclasses"));
+    bool acts = has_effect(reader, node_field(definition, "superclasses"));
+    bool is_constant =
+        ts_node_eq(node, definition) && ts_node_is_null(node_field(definition, "superclasses"));
     for (size_t i = 0; i < parts.count; i++)
         acts |= node_is(parts.items[i], "decorator") && has_effect(reader, parts.items[i]);
     declaration_start(reader, DECLARATION_NAMED);
@@ -112,7 +111,7 @@ static void add_class(struct declaration_reader *reader, TSNode node)
             acts |= has_effect(reader, member);
             continue;
         }
-        acts |= declaration_text_is(reader, declaration_field(method, "name"), "__init_subclass__");
+        acts |= declaration_text_is(reader, node_field(method, "name"), "__init_subclass__");
         is_constant = false;
         declaration_take(reader, place, ts_node_start_byte(member));
         add_function(reader, member, name);
@@ -138,7 +137,7 @@ static void add_imports(struct declaration_reader *reader, TSNode statement)
     struct shared_head earlier =
         declaration_enter_head(reader, ts_node_start_byte(items.items[first]));
     for (size_t i = first; i < items.count; i++) {
-        TSNode item = items.items[i], alias = declaration_field(item, "alias");
+        TSNode item = items.items[i], alias = node_field(item, "alias");
         bool has_name = !node_is(item, "wildcard_import");
         struct draft_declaration *draft = declaration_add_import(
             reader, is_offered && has_name ? DECLARATION_NAMED : DECLARATION_FOR_ALL, item);
@@ -176,15 +175,15 @@ static void add_exports(struct declaration_reader *reader, TSNode list)
 static void add_assignment(struct declaration_reader *reader, TSNode statement)
 {
     TSNode assignment = ts_node_named_child(statement, 0);
-    TSNode name = declaration_field(assignment, "left");
-    TSNode value = declaration_field(assignment, "right");
+    TSNode name = node_field(assignment, "left");
+    TSNode value = node_field(assignment, "right");
     if (declaration_text_is(reader, name, "__all__") && lists_only_strings(reader, value)) {
         add_exports(reader, value);
         return;
     }
     struct draft_declaration *draft = declaration_add(reader, DECLARATION_FOR_ALL, statement);
-    for (; node_is(assignment, "assignment"); assignment = declaration_field(assignment, "right"))
-        declaration_add_words(reader, &draft->it.names, declaration_field(assignment, "left"));
+    for (; node_is(assignment, "assignment"); assignment = node_field(assignment, "right"))
+        declaration_add_words(reader, &draft->it.names, node_field(assignment, "left"));
     draft->is_named_if_used = !has_effect(reader, statement) &&
                               !declaration_text_is(reader, name, "__*__") &&
                               !path_matches(SETTINGS_FILES, reader->path);
@@ -212,7 +211,7 @@ static void add_statements(struct declaration_reader *reader, TSNode block)
         } else if (node_is(node, "if_statement") &&
                    declaration_text_is(reader, first,
                                        "TYPE_CHECKING|t.TYPE_CHECKING|typing.TYPE_CHECKING") &&
-                   ts_node_is_null(declaration_field(node, "alternative"))) {
+                   ts_node_is_null(node_field(node, "alternative"))) {
             declaration_add(reader, DECLARATION_NAMED, node); /* it never runs */
         } else {
             declaration_add(reader,

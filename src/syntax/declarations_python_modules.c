@@ -35,7 +35,7 @@ static void note_import(struct module_reader *modules, TSNode statement)
     struct arena *arena = modules->reader->arena;
     struct nodes items = declaration_children(modules->reader, statement);
     for (size_t i = node_is(statement, "import_from_statement"); i < items.count; i++) {
-        TSNode item = items.items[i], alias = declaration_field(item, "alias");
+        TSNode item = items.items[i], alias = node_field(item, "alias");
         const char *text = text_of(modules, item),
                    *top = arena_copy(arena, text, strcspn(text, "."));
         if (node_is(item, "wildcard_import"))
@@ -44,7 +44,7 @@ static void note_import(struct module_reader *modules, TSNode statement)
             map_put(arena, &modules->imported, top, last_module(top));
         else
             map_put(arena, &modules->imported, text_of(modules, alias),
-                    last_module(text_of(modules, declaration_field(item, "name"))));
+                    last_module(text_of(modules, node_field(item, "name"))));
     }
 }
 
@@ -109,7 +109,7 @@ static void read_node(struct module_reader *modules, TSNode node, bool is_taken)
     }
     TSNode top = node;
     while (node_is(top, "attribute"))
-        top = declaration_field(top, "object");
+        top = node_field(top, "object");
     if (node_is(top, "identifier")) {
         note_value(modules, node, is_taken);
         return;

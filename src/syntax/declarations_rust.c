@@ -20,20 +20,20 @@ static void add_items(struct declaration_reader *reader, TSNode list, TSNode own
 /* An import that no code names brings in a trait, or may. */
 static void add_use(struct declaration_reader *reader, TSNode node, TSNode path, bool is_public)
 {
-    TSNode list = node_is(node, "scoped_use_list") ? declaration_field(node, "list") : node;
+    TSNode list = node_is(node, "scoped_use_list") ? node_field(node, "list") : node;
     if (node_is(list, "use_list")) {
         struct shared_head earlier = declaration_enter_head(reader, ts_node_start_byte(list));
         struct nodes children = declaration_children(reader, list);
-        path = ts_node_eq(list, node) ? path : declaration_field(node, "path");
+        path = ts_node_eq(list, node) ? path : node_field(node, "path");
         for (size_t i = 0; i < children.count; i++)
             add_use(reader, children.items[i], path, is_public);
         declaration_leave_head(reader, earlier, ts_node_end_byte(node));
         return;
     }
-    TSNode name = node_is(node, "use_as_clause") ? declaration_field(node, "alias")
+    TSNode name = node_is(node, "use_as_clause") ? node_field(node, "alias")
                   : node_is(node, "self")        ? path
                                                  : node;
-    name = node_is(name, "scoped_identifier") ? declaration_field(name, "name") : name;
+    name = node_is(name, "scoped_identifier") ? node_field(name, "name") : name;
     bool has_name = node_is(name, "identifier") && !declaration_text_is(reader, name, "_");
     struct draft_declaration *draft = declaration_add_import(reader,
                                                              !is_public ? DECLARATION_FOR_FILE
@@ -47,7 +47,7 @@ static void add_use(struct declaration_reader *reader, TSNode node, TSNode path,
 static TSNode name_of_type(TSNode type)
 {
     while (node_is(type, "generic_type|reference_type"))
-        type = declaration_field(type, "type");
+        type = node_field(type, "type");
     return node_is(type, "type_identifier") ? type : (TSNode){ 0 };
 }
 
@@ -55,32 +55,32 @@ static TSNode name_of_type(TSNode type)
 static void add_trait_impl(struct declaration_reader *reader, TSNode item, struct scope scope)
 {
     struct draft_declaration *draft = declaration_add(reader, DECLARATION_FOR_ALL, item);
-    declaration_add_words(reader, &draft->it.names, name_of_type(declaration_field(item, "type")));
+    declaration_add_words(reader, &draft->it.names, name_of_type(node_field(item, "type")));
     if (draft->it.names.count && ids_within(draft->it.names, scope.types))
         draft->it.kind = DECLARATION_NAMED;
 }
 
 static void add_item(struct declaration_reader *reader, TSNode item, struct scope scope)
 {
-    TSNode body = declaration_field(item, "body");
+    TSNode body = node_field(item, "body");
     if (node_is(item, "function_item")) {
         declaration_add_function(reader, item, scope.owner);
     } else if (node_is(item, "use_declaration")) {
-        TSNode argument = declaration_field(item, "argument");
+        TSNode argument = node_field(item, "argument");
         struct shared_head earlier = declaration_enter_head(reader, ts_node_start_byte(argument));
         add_use(reader, argument, (TSNode){ 0 },
                 node_is(ts_node_child(item, 0), "visibility_modifier"));
         declaration_leave_head(reader, earlier, ts_node_end_byte(item));
-    } else if (!ts_node_is_null(declaration_field(item, "trait"))) {
+    } else if (!ts_node_is_null(node_field(item, "trait"))) {
         add_trait_impl(reader, item, scope);
     } else if (node_is(item, "impl_item|mod_item") && !ts_node_is_null(body)) {
         struct shared_head earlier = declaration_enter_head(reader, ts_node_start_byte(body) + 1);
-        add_items(reader, body, name_of_type(declaration_field(item, "type")));
+        add_items(reader, body, name_of_type(node_field(item, "type")));
         declaration_leave_head(reader, earlier, ts_node_end_byte(item));
     } else if (node_is(item, TYPES "|type_item|trait_item|const_item|static_item|mod_item|"
                                    "macro_definition")) {
         declaration_add_words(reader, &declaration_add(reader, DECLARATION_NAMED, item)->it.names,
-                              declaration_field(item, "name"));
+                              node_field(item, "name"));
     } else {
         declaration_add(reader, DECLARATION_FOR_ALL, item);
     }
@@ -92,7 +92,7 @@ static void add_items(struct declaration_reader *reader, TSNode list, TSNode own
     struct scope scope = { .owner = owner };
     for (size_t i = 0; i < items.count; i++)
         if (node_is(items.items[i], TYPES))
-            declaration_add_words(reader, &scope.types, declaration_field(items.items[i], "name"));
+            declaration_add_words(reader, &scope.types, node_field(items.items[i], "name"));
     ids_sort(&scope.types);
     bool acts = false, derives = false;
     for (size_t i = 0; i < items.count; i++) {

@@ -9,7 +9,9 @@
 
 TSNode node_field(TSNode node, const char *field)
 {
-    return ts_node_child_by_field_name(node, field, (uint32_t)strlen(field));
+    return ts_node_is_null(node)
+               ? node
+               : ts_node_child_by_field_name(node, field, (uint32_t)strlen(field));
 }
 
 bool node_fills(TSNode node, const char *slots)

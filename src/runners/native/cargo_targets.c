@@ -30,7 +30,6 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
     if (!target.built || !source || !kind || !target.manifest ||
         !json_is_true(json_object_get(json_object_get(message, "profile"), "test")))
         return;
-    target.is_whole = !program_file_holds(target.built, framework_libtest.mark);
     target.name = target.file =
         path_relative(arena, build->tree.root, path_normalize(arena, source));
     target.flag = text_in_list("bin|test|example|bench", '|', kind)
@@ -44,4 +43,9 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
             target.name = long_name(build, &target);
         }
     LIST_PUSH(arena, targets, target);
+}
+
+bool cargo_target_is_whole(const struct cargo_target *target)
+{
+    return !program_file_holds(target->built, framework_libtest.mark);
 }

@@ -13,7 +13,6 @@ struct cargo_target {
     const char *built;           /* the program as cargo names it */
     const char *link;            /* to that, the same in every build */
     bool is_integration;         /* it is in tests/, or a [[test]] */
-    bool is_whole;               /* it has a harness of its own, and so is one test */
     const char *flag, *manifest; /* cargo builds just it, or its like, with that flag */
     const struct recorded_start *start;
 };
@@ -26,5 +25,7 @@ struct cargo_targets {
 /* Takes any message of cargo's, and ignores one that is not about a test program. */
 void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
                        const json_t *message);
+/* Whether it has a harness of its own, and so is one test. This reads the program. */
+bool cargo_target_is_whole(const struct cargo_target *target);
 
 #endif

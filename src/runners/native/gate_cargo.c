@@ -62,7 +62,7 @@ static bool note_target(struct cargo_gate *cargo, uint32_t place, struct error *
     const struct cargo_target *target = &cargo->targets.items[place];
     const char *program = path_name(target->built);
     map_put(arena, &cargo->programs, program, place);
-    if (!target->is_whole)
+    if (!cargo_target_is_whole(target))
         return write_unwanted(cargo, program, target->name, err);
     return !gate_wants_out(cargo->gate, target->name) ||
            file_write(arena_printf(arena, "%s/%s.out", cargo->folder, program), "", 0, err);
@@ -180,7 +180,7 @@ static void read_private_line(struct cargo_gate *cargo, const char *line)
     if (text_starts_with(line, "program ")) {
         uint32_t place = map_get(&cargo->programs, name);
         cargo->current = place == NOT_FOUND ? NULL : &cargo->targets.items[place];
-        if (cargo->current && cargo->current->is_whole)
+        if (cargo->current && cargo_target_is_whole(cargo->current))
             gate_note(cargo->gate, cargo->current->name,
                       gate_wants_out(cargo->gate, cargo->current->name));
     } else if (cargo->current) {

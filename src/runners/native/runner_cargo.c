@@ -48,7 +48,7 @@ static bool add_target(struct build *build, struct catalog *catalog, struct carg
                                .target =
                                    renews_products(build->notes, target) ? target.flag : NULL };
     struct strings given = target.start->arguments;
-    program.whole = target.is_whole;
+    program.whole = cargo_target_is_whole(&target);
     LIST_PUSH(build->arena, &program.argv, target.link);
     strings_extend(build->arena, &program.argv,
                    program.whole ? given : choosing_arguments(build->arena, given));

@@ -84,7 +84,7 @@ static bool keep_program(const struct build *build, const struct recorded_start 
     return folder_make(folder, err) &&
            (rename(start->kept_program, program) == 0 ||
             FAIL_SYSTEM(err, "cannot make '%s'", program)) &&
-           recording_save_env(path_join(build->arena, folder, "env"), start->env, err);
+           recording_save_env(recording_env_path(build->arena, program), start->env, err);
 }
 
 struct notes {
@@ -194,11 +194,10 @@ static bool add_package(struct build *build, struct catalog *catalog, struct str
         error_set(err, ERROR_INPUT, "'go test' did not start the tests of '%s'", package);
         return FAIL_HINT(err, "leave out flags that run no tests, such as -c and -n");
     }
-    const char *kept = program_folder(build, folder);
-    const char *path = path_join(arena, kept, path_name(start->program));
+    const char *path = path_join(arena, program_folder(build, folder), path_name(start->program));
     bool framed = program_file_holds(path, framework_go.mark);
     struct program program = { .framework = framed ? &framework_go : &framework_old_go,
-                               .env_file = path_join(arena, kept, "env"),
+                               .env_file = recording_env_path(arena, path),
                                .folder = folder,
                                .target = package,
                                .uncapped = program_is_sanitized(path) };
