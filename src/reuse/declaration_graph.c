@@ -99,12 +99,30 @@ static enum class_use use_of(struct declaration_graph *graph, struct node *class
     return class->use = use;
 }
 
+/* A library calls the methods of a mixin too. */
+static void mark_bases(struct declaration_graph *graph, const struct declaration *class)
+{
+    for (size_t i = 0; i < class->bases.count; i++) {
+        struct links found = links_of(graph->named, class->bases.items[i]);
+        for (size_t k = 0; k < found.count; k++) {
+            struct node *base = &graph->nodes.items[found.items[k].node];
+            if (base->use != USE_NONE)
+                continue;
+            base->use = USE_CALLS_METHODS;
+            mark_bases(graph, base->it);
+        }
+    }
+}
+
 /* Whoever needs a class whose methods a library may call needs their heads. */
 static void link_methods(struct arena *arena, struct declaration_graph *graph)
 {
     for (size_t n = 0; n < graph->nodes.count; n++)
         if (graph->nodes.items[n].it->is_class)
             use_of(graph, &graph->nodes.items[n]);
+    for (size_t n = 0; n < graph->nodes.count; n++)
+        if (graph->nodes.items[n].use > USE_NONE)
+            mark_bases(graph, graph->nodes.items[n].it);
     for (size_t n = 0; n < graph->nodes.count; n++) {
         struct node method = graph->nodes.items[n];
         const struct node *class =

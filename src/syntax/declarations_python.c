@@ -26,7 +26,7 @@
     "dict|list|tuple|set|frozenset|str|bytes|int|float|OrderedDict|*Mapping|*Sequence|Iterator|"   \
     "Iterable"
 
-/* A library may look up a constant here, even one that the file has a use for. */
+/* A library may look up a constant or import here, even one that the file has a use for. */
 #define SETTINGS_FILES "*settings*|*config.py|*conf.py"
 /* These find methods that they do not name. */
 #define METHOD_LISTS "dir getmembers"
@@ -142,10 +142,7 @@ static void add_imports(struct declaration_reader *reader, TSNode statement)
         struct draft_declaration *draft = declaration_add_import(
             reader, is_offered && has_name ? DECLARATION_NAMED : DECLARATION_FOR_ALL, item);
         declaration_add_words(reader, &draft->it.names, ts_node_is_null(alias) ? item : alias);
-        draft->is_named_if_used =
-            has_name &&
-            !(path_matches(SETTINGS_FILES, reader->path) &&
-              !declaration_text_is(reader, ts_node_is_null(alias) ? item : alias, "*[a-z]*"));
+        draft->is_named_if_used = has_name;
     }
     declaration_leave_head(reader, earlier, ts_node_end_byte(statement));
 }
@@ -184,15 +181,15 @@ static void add_assignment(struct declaration_reader *reader, TSNode statement)
     struct draft_declaration *draft = declaration_add(reader, DECLARATION_FOR_ALL, statement);
     for (; node_is(assignment, "assignment"); assignment = node_field(assignment, "right"))
         declaration_add_words(reader, &draft->it.names, node_field(assignment, "left"));
-    draft->is_named_if_used = !has_effect(reader, statement) &&
-                              !declaration_text_is(reader, name, "__*__") &&
-                              !path_matches(SETTINGS_FILES, reader->path);
+    draft->is_named_if_used =
+        !has_effect(reader, statement) && !declaration_text_is(reader, name, "__*__");
     draft->is_same_in_any_file = declaration_text_is(reader, value, "*getLogger(__name__)");
 }
 
-static void add_statements(struct declaration_reader *reader, TSNode block)
+static void add_statements(struct declaration_reader *reader)
 {
-    struct nodes statements = declaration_children(reader, block);
+    struct nodes statements = declaration_children(reader, reader->outline->root);
+    bool has_settings = path_matches(SETTINGS_FILES, reader->path);
     for (size_t i = 0; i < statements.count; i++) {
         TSNode node = statements.items[i], first = ts_node_named_child(node, 0);
         bool is_expression =
@@ -201,9 +198,9 @@ static void add_statements(struct declaration_reader *reader, TSNode block)
             add_function(reader, node, (TSNode){ 0 });
         } else if (node_is(definition_of(node), "class_definition")) {
             add_class(reader, node);
-        } else if (node_is(node, "import_statement|import_from_statement")) {
+        } else if (!has_settings && node_is(node, "import_statement|import_from_statement")) {
             add_imports(reader, node);
-        } else if (is_expression && node_is(first, "assignment")) {
+        } else if (!has_settings && is_expression && node_is(first, "assignment")) {
             add_assignment(reader, node);
         } else if (is_expression && node_is(first, "string") && !has_effect(reader, first)) {
             declaration_add(reader, DECLARATION_NAMED, node);
@@ -224,6 +221,6 @@ static void add_statements(struct declaration_reader *reader, TSNode block)
 
 void declare_python(struct declaration_reader *reader)
 {
-    add_statements(reader, reader->outline->root);
+    add_statements(reader);
     declare_python_modules(reader);
 }

@@ -161,7 +161,9 @@ struct file_names names_of_file(struct arena *arena, const struct outline *outli
             next++;
         bool inside = next < digest->functions.count && start >= functions[next].start;
         bool skipped =
-            strstr(type, "comment") || is_declaration(outline, node) ||
+            strstr(type, "comment") ||
+            /* After `use Step::*`, a function need not name that type again. */
+            (is_declaration(outline, node) && !(inside && text_equal(type, "use_declaration"))) ||
             (text_equal(field, "name") &&
              text_in_list(inside ? "keyword_argument" : "keyword_argument|class_definition", '|',
                           ts_node_type(ts_node_parent(node))));

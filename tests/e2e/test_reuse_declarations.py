@@ -70,7 +70,8 @@ PYTHON = {
     "exported": (
         "from other_{name} import *\ndef value():\n    return round(2.4)",
         "it.value()",
-        "from math import ceil as round\n__all__ = ['used'<|, 'round'>]\ndef used():\n    return round",
+        "from math import ceil as round\n__all__ = ['used'<|, 'round'>]\n"
+        "def used():\n    return round",
     ),
     "computed_name": ("LIMIT = <2|3>\n" + USED, "getattr(it, 'limit'.upper())"),
     "module_dict": ("LIMIT = <2|3>\n" + USED, "it.__dict__['limit'.upper()]"),
@@ -87,7 +88,8 @@ PYTHON = {
     "setting": ("LIMIT = <2|3>", "pkgutil.resolve_name('{name}:' + 'limit'.upper())"),
     "app_settings": ("LIMIT = <2|3>\n" + USED, "pkgutil.resolve_name('{name}:' + 'limit'.upper())"),
     "newly_loaded": (
-        "ALL = [0, 0]\n<|import other_{name}>\ndef used():\n    import other_{name}\n    return other_{name}.x",
+        "ALL = [0, 0]\n<|import other_{name}>\ndef used():\n"
+        "    import other_{name}\n    return other_{name}.x",
         "len(it.ALL)",
         "import {name}\n{name}.ALL.append(0)",
     ),
@@ -116,6 +118,10 @@ PYTHON = {
     "listed_method": (
         "class A:\n    def f(self): ...\n    def g(self): ...\n    <|def h(self): ...>",
         "sum(len(name) == 1 for name in dir(it.A))",
+    ),
+    "mixin": (
+        "class M:\n    def f(self): ...\n    <|def other(self): ...>\nclass A(M, dict): ...",
+        "2 + hasattr(it.A(), 'OTHER'.lower())",
     ),
     "overridden": (
         "class A(dict):\n    def f(self): ...\n    <|def other(self): ...>",
@@ -207,6 +213,7 @@ SIZE = "std::mem::size_of::<{}>()"
 RUST = {
     "constants": ("const LOW: usize = <2|3>;\nconst HIGH: usize = LOW;", "HIGH"),
     "variant": ("enum Step { A, B, <|X,> Last }\nuse Step::*;", "Last as usize"),
+    "local": ("enum Near { A, B, <|X,> End }", "{ use Near::*; End as usize }"),
     "field": ("struct Pair(u8, u8<|, u8>);", SIZE.format("Pair")),
     "associated": ("struct Own;\nimpl Own { const OWN: usize = <2|3>; }", "Own::OWN"),
     "overridden": (
@@ -215,7 +222,8 @@ RUST = {
         "Mine::M",
     ),
     "imported": (
-        "mod a { pub const P: usize = 2; }\nmod b { pub const P: usize = 3; }\nuse self::{<a|b>::P};",
+        "mod a { pub const P: usize = 2; }\nmod b { pub const P: usize = 3; }\n"
+        "use self::{<a|b>::P};",
         "P",
     ),
     "expanded": ("macro_rules! number { () => { <2|3> } }", "number!()"),
@@ -318,7 +326,9 @@ REQUESTS = {
                 "testing"
             )
             func TestTotal(t *testing.T) { if (Cart{}).Total(4) != 11 { t.Fail() } }
-            func TestLabel(t *testing.T) { if (Cart{}).Label() != <"cart"|strings.Clone("cart")> { t.Fail() } }
+            func TestLabel(t *testing.T) {
+                if (Cart{}).Label() != <"cart"|strings.Clone("cart")> { t.Fail() }
+            }
             """,
     },
     "cargo": {
