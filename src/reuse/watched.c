@@ -1,5 +1,7 @@
 #include "reuse/watched.h"
 
+#include <string.h>
+
 /* Lines do not tell such functions apart. */
 static bool shares_a_line(const struct digest *digest, size_t i)
 {
@@ -37,6 +39,36 @@ static void add_traced(struct arena *arena, const struct reuse_scope *scope,
     }
 }
 
+/* Python's watch needs no counter. It misses only a function that a library compiles, for which the
+ * library must get hold of it. */
+static void add_only_called(struct arena *arena, const struct reuse_scope *scope,
+                            struct bitset *watched)
+{
+    struct ids files = { 0 }, values = { 0 };
+    for (uint32_t f = 0; f < scope->matrix->files.count; f++) {
+        if (!text_ends_with(scope->matrix->files.items[f].path, ".py"))
+            continue;
+        const struct code_file *file = code_files_get(scope->code, f);
+        for (size_t i = 0; i < file->declarations.values.count; i++)
+            LIST_PUSH(arena, &values, file->declarations.values.items[i]);
+        if (file->digest.parsed && !file->is_test_code)
+            LIST_PUSH(arena, &files, f);
+    }
+    ids_sort(&values);
+    for (size_t k = 0; k < files.count; k++) {
+        const struct code_file *file = code_files_get(scope->code, files.items[k]);
+        struct bitset *functions = &watched[files.items[k]];
+        if (!functions->size)
+            *functions = bitset_new(arena, file->digest.functions.count + 1);
+        for (size_t i = 0; i < file->digest.functions.count; i++) {
+            const char *name = file->digest.functions.items[i].short_name;
+            if (file->declarations.functions[i].is_undecorated &&
+                !ids_contain(values, name_number(name, strlen(name))))
+                bitset_add(*functions, i);
+        }
+    }
+}
+
 struct bitset *watched_functions(struct arena *arena, const struct reuse_scope *scope,
                                  const struct matrix *measured, struct line_moves *moves)
 {
@@ -44,6 +76,8 @@ struct bitset *watched_functions(struct arena *arena, const struct reuse_scope *
     if (!scope->can.watches)
         return watched;
     add_traced(arena, scope, measured, moves, watched);
+    if (scope->can.trace_lines)
+        add_only_called(arena, scope, watched);
     for (uint32_t f = 0; f < scope->matrix->files.count; f++) {
         const struct digest *digest =
             watched[f].size ? &code_files_get(scope->code, f)->digest : NULL;

@@ -1,6 +1,6 @@
 /* watched.h: the functions that no test can enter unseen, on clean code or on a mutant. The proof
  * is that a trace has shown one: a function may also lack a counter, or be compiled by a library.
- */
+ * In Python it is enough that all code does nothing with it but call it. */
 #ifndef KILLRATE_REUSE_WATCHED_H
 #define KILLRATE_REUSE_WATCHED_H
 

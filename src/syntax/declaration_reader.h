@@ -71,6 +71,6 @@ void declare_go(struct declaration_reader *reader);
 void declare_python(struct declaration_reader *reader);
 void declare_rust(struct declaration_reader *reader);
 /* The last step of declare_python. */
-void declare_python_modules(struct declaration_reader *reader);
+void declare_python_values(struct declaration_reader *reader);
 
 #endif

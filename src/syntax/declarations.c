@@ -80,6 +80,8 @@ static void finish(struct arena *kept, struct declaration_reader *reader)
             LIST_PUSH(kept, &result->for_file, i);
         LIST_PUSH(kept, &result->all, it);
     }
+    ids_sort(&result->values);
+    result->values = ids_copy(kept, result->values);
     for (size_t i = 0; i < reader->digest->functions.count; i++)
         result->functions[i].modules = ids_copy(kept, result->functions[i].modules);
 }

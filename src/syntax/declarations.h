@@ -33,6 +33,7 @@ struct declaration {
 struct declared_function {
     uint32_t declaration; /* the place of the one that has its head */
     struct ids modules;   /* the names of the modules that it takes as values */
+    bool is_undecorated;  /* in Python, by anything that could compile it or its class */
 };
 
 struct declarations {
@@ -40,6 +41,7 @@ struct declarations {
     struct declared_function *functions; /* as in the digest */
     uint32_t *of_tokens; /* for each of the digest's tokens; NOT_FOUND for one that several share */
     uint64_t for_all;    /* a hash of the declarations of that kind */
+    struct ids values;   /* the names that Python code uses other than by calling them */
     struct ids for_file; /* the places of those of that kind */
 };
 

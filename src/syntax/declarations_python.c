@@ -64,11 +64,24 @@ static TSNode definition_of(TSNode node)
     return node_is(node, "decorated_definition") ? node_field(node, "definition") : node;
 }
 
-static void add_function(struct declaration_reader *reader, TSNode node, TSNode owner)
+static bool has_unknown_decorator(const struct declaration_reader *reader, TSNode node)
 {
-    struct draft_declaration *draft = declaration_add_function(reader, node, owner);
+    struct nodes parts = declaration_children(reader, node);
+    for (size_t i = 0; i < parts.count; i++)
+        if (node_is(parts.items[i], "decorator") && has_effect(reader, parts.items[i]))
+            return true;
+    return false;
+}
+
+/* `class` may be a null node. */
+static void add_function(struct declaration_reader *reader, TSNode node, TSNode class)
+{
+    struct draft_declaration *draft =
+        declaration_add_function(reader, node, node_field(definition_of(class), "name"));
     if (has_effect(reader, node))
         draft->it.kind = DECLARATION_FOR_ALL;
+    reader->result.functions[reader->next_function - 1].is_undecorated =
+        !has_unknown_decorator(reader, node) && !has_unknown_decorator(reader, class);
 }
 
 static void add_bases(const struct declaration_reader *reader, struct declaration *class,
@@ -96,14 +109,12 @@ static void add_bases(const struct declaration_reader *reader, struct declaratio
 static void add_class(struct declaration_reader *reader, TSNode node)
 {
     TSNode definition = definition_of(node), name = node_field(definition, "name");
-    struct nodes parts = declaration_children(reader, node);
     struct nodes members = declaration_children(reader, node_field(definition, "body"));
     size_t place = reader->drafts.count;
-    bool acts = has_effect(reader, node_field(definition, "superclasses"));
+    bool acts = has_unknown_decorator(reader, node) ||
+                has_effect(reader, node_field(definition, "superclasses"));
     bool is_constant =
         ts_node_eq(node, definition) && ts_node_is_null(node_field(definition, "superclasses"));
-    for (size_t i = 0; i < parts.count; i++)
-        acts |= node_is(parts.items[i], "decorator") && has_effect(reader, parts.items[i]);
     declaration_start(reader, DECLARATION_NAMED);
     for (size_t i = 0; i < members.count; i++) {
         TSNode member = members.items[i], method = definition_of(member);
@@ -114,7 +125,7 @@ static void add_class(struct declaration_reader *reader, TSNode node)
         acts |= declaration_text_is(reader, node_field(method, "name"), "__init_subclass__");
         is_constant = false;
         declaration_take(reader, place, ts_node_start_byte(member));
-        add_function(reader, member, name);
+        add_function(reader, member, node);
         declaration_add_names(reader, METHOD_LISTS);
         reader->drafts.items[reader->drafts.count - 1].it.owner = (uint32_t)place;
     }
@@ -222,5 +233,5 @@ static void add_statements(struct declaration_reader *reader)
 void declare_python(struct declaration_reader *reader)
 {
     add_statements(reader);
-    declare_python_modules(reader);
+    declare_python_values(reader);
 }

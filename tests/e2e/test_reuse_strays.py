@@ -5,7 +5,7 @@ from textwrap import dedent
 
 import pytest
 from harness import Matrix, Project, need
-from shop import QUICK, edit
+from shop import QUICK, edit, findings
 
 HEAD = """
 import functools, os, subprocess, sys, threading
@@ -57,6 +57,10 @@ MODULES = {
     ),
     "cached": "@functools.lru_cache\n" + FALLBACK + VALUE,
     "shared": FALLBACK + VALUE,
+    "untested": (FALLBACK + VALUE).replace("fallback", "spare"),
+    "decorated": "compile = lambda it: lambda: it.__code__.co_consts[-1]\n"
+    + "@compile\ndef kernel():\n        return 1\n"
+    + VALUE.replace("fallback", "kernel"),
     # As for a library that compiles it, no trace ever shows this function.
     "compiled": "def fallback():\n        return 1\n"
     + "def value():\n    return 1 if is_ready() else fallback.__code__.co_consts[-1]\n",
@@ -80,7 +84,10 @@ def test_first(made):
 def test_second(made):
     assert made == 1
 """,
-    "compiled": "import compiled as it\ndef test_value():\n    assert it.value() == 1\n",
+    **{
+        name: f"import {name} as it\ndef test_value():\n    assert it.value() == 1\n"
+        for name in ("compiled", "untested", "decorated")
+    },
 }
 
 
@@ -105,7 +112,9 @@ def test_no_way_into_an_edited_function_leaves_a_stale_cell(project: Project) ->
     for name in MODULES:
         old, new = ("if acts:", "if acts:\n        return 2\n    if acts:")
         edit(
-            project, f"{name}.py", *(("return 1", "return 2") if name == "compiled" else (old, new))
+            project,
+            f"{name}.py",
+            *(("return 1", "return 2") if name in ("compiled", "decorated") else (old, new)),
         )
     reused = project.measure(*QUICK, *only)
     fresh = project.measure(*QUICK, *only, "--fresh")
@@ -126,6 +135,18 @@ def test_a_function_that_a_test_only_names_costs_just_the_cells_that_entered_it(
     matrix = project.measure(*QUICK)
     assert matrix.run["reused"] >= count_in(matrix, "usual") > 0
     assert matrix.run["measured"] > count_in(matrix, "fallback")
+
+
+def test_a_python_function_that_no_test_runs_costs_just_the_cells_that_entered_it(
+    project: Project,
+) -> None:
+    code = "def usual():\n    return 3 + 4\n" + VALUE.replace("1 if", "usual() - 6 if")
+    tests = "import it\ndef test_value():\n    assert it.value() == 1\n"
+    project.write({"it.py": HEAD + FALLBACK + code, "test_it.py": tests}).measure(*QUICK)
+    edit(project, "it.py", "acts:\n        return 1", "acts:\n        return 2")
+    matrix = project.measure(*QUICK)
+    assert matrix.run["reused"] >= count_in(matrix, "usual") > 0
+    assert findings(matrix) == findings(project.measure(*QUICK, "--fresh"))
 
 
 def count_in(matrix: Matrix, function: str) -> int:

@@ -1,5 +1,5 @@
-/* Code that takes a module as a value, as `getattr(settings, name)` does, may get at all of its
- * declarations without naming any. */
+/* What Python code takes as a value. With a module, as in `getattr(settings, name)`, it may get at
+ * all of its declarations without naming any. A function it may compile, and never enter. */
 #include <string.h>
 
 #include "syntax/declaration_reader.h"
@@ -108,9 +108,13 @@ static void read_node(struct module_reader *modules, TSNode node, bool is_taken)
         return;
     }
     TSNode top = node;
-    while (node_is(top, "attribute"))
-        top = node_field(top, "object");
+    struct ids *values = &modules->reader->result.values;
+    for (; node_is(top, "attribute"); top = node_field(top, "object"))
+        if (is_taken || !ts_node_eq(top, node))
+            declaration_add_words(modules->reader, values, node_field(top, "attribute"));
     if (node_is(top, "identifier")) {
+        if (is_taken || !ts_node_eq(top, node))
+            declaration_add_words(modules->reader, values, top);
         note_value(modules, node, is_taken);
         return;
     }
@@ -118,7 +122,7 @@ static void read_node(struct module_reader *modules, TSNode node, bool is_taken)
     bool is_call = node_is(top, "call|subscript"), is_list = node_is(top, "argument_list");
     if (is_call && children.count > 1)
         note_call(modules, children.items[0], children.items[1]);
-    for (size_t i = node_is(top, "keyword_argument"); i < children.count; i++) {
+    for (size_t i = node_is(top, "keyword_argument|function_definition"); i < children.count; i++) {
         /* As in `patch.object(shop, "TAX")`. */
         bool is_for_one_name =
             is_list && i + 1 < children.count && is_plain_string(children.items[i + 1]);
@@ -126,7 +130,7 @@ static void read_node(struct module_reader *modules, TSNode node, bool is_taken)
     }
 }
 
-void declare_python_modules(struct declaration_reader *reader)
+void declare_python_values(struct declaration_reader *reader)
 {
     struct arena *arena = reader->arena;
     struct module_reader modules = { .reader = reader,
