@@ -43,6 +43,15 @@ void code_files_close(struct code_files *files)
     arena_free(files->arena);
 }
 
+const struct language *code_files_language(const struct code_files *files, uint32_t f)
+{
+    const struct language *language =
+        language_of(files->matrix->files.items[f].path, files->languages);
+    return language && (!files->languages || text_in_list(files->languages, '|', language->name))
+               ? language
+               : NULL;
+}
+
 const struct outline *code_files_parse(struct code_files *files, const char *path,
                                        struct bytes source)
 {

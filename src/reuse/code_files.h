@@ -38,6 +38,8 @@ struct code_files *code_files_open(const struct matrix *matrix, const char *root
                                    const char *preferred);
 /* NULL is fine. */
 void code_files_close(struct code_files *files);
+/* The file's language, if it is one of the runner's; else NULL. */
+const struct language *code_files_language(const struct code_files *files, uint32_t file);
 const struct code_file *code_files_get(struct code_files *files, uint32_t file);
 /* NULL if it is no code, or has errors. It lasts until the next file is read. */
 const struct outline *code_files_parse(struct code_files *files, const char *path,

@@ -139,8 +139,17 @@ static void visit_roots(struct walk *walk, uint32_t f, const char *path)
     }
 }
 
+/* Whether it is code around the product, such as an example, that these tests do not load. What it
+ * names does not count, or one computed import would bring in all that any example names. */
+static bool is_unused_example(const struct code_files *files, struct ids used, uint32_t f)
+{
+    const struct language *language = code_files_language(files, f);
+    return language && language->declare && !ids_contain(used, f) &&
+           path_matches(language->outside, files->matrix->files.items[f].path);
+}
+
 struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struct code_files *files,
-                                  const struct matrix *matrix, struct ids needed,
+                                  const struct matrix *matrix, struct ids used, struct ids needed,
                                   const struct line *loaded, size_t count,
                                   const struct bitset *watched)
 {
@@ -150,35 +159,38 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
     needs->kept = kept;
     needs->first_node = ARENA_ARRAY(arena, uint32_t, matrix->files.count);
     memset(needs->first_node, 0xff, matrix->files.count * sizeof *needs->first_node);
+    struct ids followed = { 0 };
+    bool names_anything = false;
     for (size_t i = 0; i < needed.count; i++) {
-        const struct source_file *source = &matrix->files.items[needed.items[i]];
-        const struct code_file *file = code_files_get(files, needed.items[i]);
-        if (!file->digest.parsed || !watched) {
+        uint32_t f = needed.items[i];
+        const struct source_file *source = &matrix->files.items[f];
+        const struct digest *digest = &code_files_get(files, f)->digest;
+        if (!digest->parsed || !watched) {
             walk.code.hash +=
-                hash_text(source->path, file->digest.parsed ? file->digest.whole : source->hash);
-            continue;
+                hash_text(source->path, digest->parsed ? digest->whole : source->hash);
+            names_anything |= code_files_language(files, f) != NULL;
+        } else if (is_unused_example(files, used, f)) {
+            walk.code.hash += hash_text(source->path, digest->outside);
+        } else {
+            walk.code.outside += hash_text(source->path, digest->outside);
+            needs->first_node[f] = (uint32_t)needs->nodes.count;
+            add_nodes(arena, needs, f, watched[f]);
+            LIST_PUSH(arena, &followed, f);
         }
-        walk.code.outside += hash_text(source->path, file->digest.outside);
-        needs->first_node[needed.items[i]] = (uint32_t)needs->nodes.count;
-        add_nodes(arena, needs, needed.items[i], watched[needed.items[i]]);
     }
     sort_items(needs->callers.items, needs->callers.count, sizeof(struct caller), compare_callers);
     walk.seen = needs->common = bitset_new(arena, needs->nodes.count);
     walk.ran = bitset_new(arena, needs->nodes.count);
-    const struct declaration_graph *graph = declaration_graph_new(arena, files, needed);
+    const struct declaration_graph *graph = declaration_graph_new(arena, files, followed);
     walk.declarations = needed_declarations_new(arena, graph);
     walk.named = needed_declarations_new(arena, graph);
     needed_declarations_add_load(&walk.declarations);
-    for (size_t i = 0; i < needed.count; i++) {
-        const char *path = matrix->files.items[needed.items[i]].path;
-        if (needs->first_node[needed.items[i]] != NOT_FOUND) {
-            visit_roots(&walk, needed.items[i], path);
-        } else if (language_of(path, NULL)) { /* it may name anything */
-            for (uint32_t node = 0; node < needs->nodes.count; node++)
-                visit(&walk, node);
-            needed_declarations_add_all(&walk.declarations);
-        }
-    }
+    for (size_t i = 0; i < followed.count; i++)
+        visit_roots(&walk, followed.items[i], matrix->files.items[followed.items[i]].path);
+    for (uint32_t node = 0; names_anything && node < needs->nodes.count; node++)
+        visit(&walk, node);
+    if (names_anything)
+        needed_declarations_add_all(&walk.declarations);
     visit_lines(&walk, loaded, count);
     needs->common_code = finish(&walk);
     needs->common_code.loaded = needs->common_code.ran;

@@ -18,10 +18,11 @@ struct needed_code {
     struct keys ran, loaded; /* sorted: the watched functions in `hash` */
 };
 
-/* `loaded` are the lines that run while tests are loaded. `watched` has a set for each file. If it
- * is NULL, every file counts as a whole, less its comments. The lists of keys live in `kept`. */
+/* The tests use the files in `used` on clean code. `loaded` are the lines that run while tests are
+ * loaded. `watched` has a set for each file. If it is NULL, every file counts as a whole, less its
+ * comments. The lists of keys live in `kept`. */
 struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struct code_files *files,
-                                  const struct matrix *matrix, struct ids needed,
+                                  const struct matrix *matrix, struct ids used, struct ids needed,
                                   const struct line *loaded, size_t count,
                                   const struct bitset *watched);
 

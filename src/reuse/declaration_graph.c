@@ -68,10 +68,9 @@ static void sort_links(struct links *links)
 static bool is_product(const struct code_files *files, uint32_t f)
 {
     const char *path = files->matrix->files.items[f].path;
-    const struct language *language = language_of(path, files->languages);
+    const struct language *language = code_files_language(files, f);
     return language && language->declare && !path_matches(language->tests, path) &&
-           !path_matches(language->outside, path) && !path_matches(NOT_OURS, path) &&
-           (!files->languages || text_in_list(files->languages, '|', language->name));
+           !path_matches(language->outside, path) && !path_matches(NOT_OURS, path);
 }
 
 static enum class_use use_of(struct declaration_graph *graph, struct node *class)
@@ -306,7 +305,8 @@ void needed_declarations_add_function(struct needed_declarations *needed, uint32
     struct declared_function declared = file->declarations.functions[function];
     struct ids pending = { 0 };
     note(needed, &pending, needed->graph->first_node[f] + declared.declaration);
-    note_names(needed, &pending, f, file->names.functions[function].mentions);
+    if (code_files_language(needed->graph->files, f)) /* and not a script for the browser */
+        note_names(needed, &pending, f, file->names.functions[function].mentions);
     note_names(needed, &pending, f, declared.modules);
     follow(needed, pending);
 }

@@ -7,7 +7,6 @@
 #include "reuse/strays.h"
 #include "reuse/test_key.h"
 #include "store/cache.h"
-#include "syntax/language.h"
 
 /* From the indexes of an earlier run's tests to today's, or NOT_FOUND. */
 struct translation {
@@ -129,9 +128,7 @@ static bool is_unchanged(struct stored_cells *cells, uint64_t function)
     if (cells->functions.count)
         return keys_contain(cells->functions, function);
     for (uint32_t f = 0; f < matrix->files.count; f++) {
-        const char *names = cells->scope.languages;
-        const struct language *language = language_of(matrix->files.items[f].path, names);
-        if (!language || (names && !text_in_list(names, '|', language->name)))
+        if (!code_files_language(cells->scope.code, f))
             continue;
         for (uint32_t i = 0; i < code_files_get(cells->scope.code, f)->keys.count; i++)
             LIST_PUSH(matrix->arena, &cells->functions, stray_key(cells, f, i));

@@ -247,9 +247,10 @@ static bool enter_group(struct arena *scratch, struct signer *signer, const stru
     struct line *loaded = ARENA_ARRAY(scratch, struct line, places.count);
     for (size_t i = 0; i < places.count; i++)
         loaded[i] = signer->loaded.items[places.items[i]];
-    signer->group = code_needs_new(signer->group_arena, signer->kept, scope->code, scope->matrix,
-                                   dependencies_of(signer->group_arena, signer->dependencies, used),
-                                   loaded, places.count, signer->watched);
+    signer->group =
+        code_needs_new(signer->group_arena, signer->kept, scope->code, scope->matrix, used,
+                       dependencies_of(signer->group_arena, signer->dependencies, used), loaded,
+                       places.count, signer->watched);
     return true;
 }
 

@@ -376,3 +376,19 @@ def test_a_pull_request_costs_only_the_tests_that_need_its_declarations(
     functions = [(mutant["function"] or "").lower() for mutant in matrix.mutants.values()]
     assert matrix.run["reused"] >= sum(name.endswith("total") for name in functions) > 0
     assert findings(matrix) == findings(project.measure(*QUICK, "--fresh"))
+
+
+def test_an_example_that_no_test_loads_and_code_in_another_language_name_nothing(
+    project: Project,
+) -> None:
+    files = {
+        "it.py": "LIMIT = <2|3>\n" + USED + TWICE + "def load():\n    __import__('os')\n",
+        "test_it.py": "import it\ndef test_it():\n    assert it.twice(3) == 6\n",
+        "examples/show.py": "import it\nprint(it.LIMIT)\n",
+        "page.js": "function main() { return LIMIT }\n",
+        "native.c": "this is no C (\n",
+    }
+    project.write(version(files, False)).measure(*QUICK)
+    matrix = project.write(version(files, True)).measure(*QUICK)
+    functions = [mutant["function"] for mutant in matrix.mutants.values()]
+    assert matrix.run["reused"] >= functions.count("twice") + functions.count("load") > 2
