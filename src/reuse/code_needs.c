@@ -139,13 +139,14 @@ static void visit_roots(struct walk *walk, uint32_t f, const char *path)
     }
 }
 
-/* Whether it is code around the product, such as an example, that these tests do not load. What it
- * names does not count, or one computed import would bring in all that any example names. */
+/* Whether it is Python code around the product, such as an example, that these tests do not load.
+ * What it names does not count, or one computed import would bring in all that any example names.
+ */
 static bool is_unused_example(const struct code_files *files, struct ids used, uint32_t f)
 {
-    const struct language *language = code_files_language(files, f);
-    return language && language->declare && !ids_contain(used, f) &&
-           path_matches(language->outside, files->matrix->files.items[f].path);
+    const char *path = files->matrix->files.items[f].path;
+    return text_ends_with(path, ".py") && !ids_contain(used, f) &&
+           path_matches(language_of(path, NULL)->outside, path);
 }
 
 struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struct code_files *files,

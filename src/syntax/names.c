@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "syntax/language.h"
+#include "syntax/rust_items.h"
 
 /* These name a function, and call none. */
 #define DECLARATIONS                                                                               \
@@ -64,7 +64,11 @@ static void name_function(struct arena *arena, const struct outline *outline,
 {
     const char *name = function->short_name;
     size_t owner_size = (size_t)(name - function->name);
-    bool is_special = names_is_implicit(name);
+    bool is_rust = text_equal(outline->language->name, "rust") && !function->is_test;
+    TSNode node = is_rust ? ts_node_named_descendant_for_byte_range(outline->root, function->start,
+                                                                    function->end)
+                          : (TSNode){ 0 };
+    bool is_special = names_is_implicit(name) || (is_rust && rust_implements_trait(node));
     LIST_PUSH(arena, &names->called_by, name_number(name, strlen(name)));
     /* As in getattr(self, "visit_" + kind). */
     for (const char *at = name; !function->is_test && (at = strchr(at + 1, '_')) && at[1];)
@@ -73,8 +77,9 @@ static void name_function(struct arena *arena, const struct outline *outline,
     names_add_words(arena, &names->mentions, function->name, owner_size);
     names_add_words(arena, &names->called_by, function->name, is_special ? owner_size : 0);
     bool is_script = text_equal(outline->language->name, "python") && text_equal(name, "main");
-    names->is_implicit =
-        (is_special && !owner_size && !is_script) || is_registered(outline, function);
+    names->is_implicit = (is_special && !owner_size && !is_script) ||
+                         is_registered(outline, function) ||
+                         (is_rust && rust_is_entry(arena, outline->source, node));
     ids_sort(&names->called_by);
     ids_sort(&names->mentions);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "syntax/dialect.h"
+#include "syntax/query.h"
 
 #define WORD_ENDS "#![]()=, \t\r\n"
 /* These read no doc comment. */
@@ -10,6 +11,7 @@
     "inline|cold|must_use|deprecated|track_caller|cfg|doc|allow|warn|deny|forbid|expect|repr|"     \
     "non_exhaustive|default|macro_export|macro_use|path|test|should_panic|ignore|rustfmt::skip|"   \
     "serde"
+#define ENTRY_ATTRIBUTES "*proc_macro*|*no_mangle*|*export_name*|*[[:][cd]tor]"
 #define PLAIN_DERIVES                                                                              \
     "derive|Clone|Copy|Debug|Default|PartialEq|Eq|PartialOrd|Ord|Hash|Serialize|Deserialize"
 
@@ -43,6 +45,23 @@ bool rust_is_test(struct bytes source, TSNode function, uint32_t *start)
     }
     *start = is_test ? first : *start;
     return is_test;
+}
+
+bool rust_is_entry(struct arena *arena, struct bytes source, TSNode function)
+{
+    for (TSNode node = first_lead(function); leads_an_item(node);
+         node = ts_node_next_named_sibling(node))
+        if (node_is(node, "attribute_item") &&
+            text_fits_any(ENTRY_ATTRIBUTES, node_text(arena, source, node)))
+            return true;
+    return false;
+}
+
+bool rust_implements_trait(TSNode function)
+{
+    TSNode list = ts_node_parent(function);
+    return node_is(list, "declaration_list") &&
+           !ts_node_is_null(node_field(ts_node_parent(list), "trait"));
 }
 
 static bool is_plain_attribute(struct arena *arena, struct bytes source, TSNode attribute)

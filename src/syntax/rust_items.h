@@ -6,6 +6,10 @@
 
 /* Whether an attribute makes the function a test. If so, sets where its first attribute starts. */
 bool rust_is_test(struct bytes source, TSNode function, uint32_t *start);
+/* Whether the compiler or the linker finds the function by an attribute, as for a derive macro. */
+bool rust_is_entry(struct arena *arena, struct bytes source, TSNode function);
+/* Whether it is a method of a trait's `impl`, which a library may call. */
+bool rust_implements_trait(TSNode function);
 /* Whether only rustdoc reads that doc comment. A macro may make a help text of one. */
 bool rust_is_only_documentation(struct arena *arena, struct bytes source, TSNode comment);
 

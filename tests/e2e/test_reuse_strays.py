@@ -271,6 +271,53 @@ def test_a_function_that_the_build_runs_counts_for_the_tests_that_can_name_it(
     assert "survived" not in project.measure(*options).statuses().values()
 
 
+@pytest.mark.heavy
+def test_the_code_of_a_derive_macro_counts_though_nothing_names_its_function(
+    project: Project,
+) -> None:
+    need("cargo")
+    crate = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n'
+    project.write(
+        {
+            "Cargo.toml": crate.format("x") + '[dependencies]\nmade = { path = "made" }\n',
+            "src/lib.rs": """
+                #[derive(made::Sample)]
+                struct Marker;
+                pub fn double(a: i32) -> i32 {
+                    a * 2
+                }
+                #[test]
+                fn doubles() {
+                    assert_eq!(double(SAMPLE), SAMPLE + SAMPLE);
+                }
+                """,
+            "made/Cargo.toml": crate.format("made") + "proc-macro = true\n",
+            "made/src/lib.rs": """
+                const MORE: i32 = 0;
+                struct Numbers;
+                impl Iterator for Numbers {
+                    type Item = i32;
+                    fn next(&mut self) -> Option<i32> { None }
+                    fn fold<B, F: FnMut(B, i32) -> B>(self, b: B, mut f: F) -> B { f(b, 1) }
+                }
+                #[proc_macro_derive(Sample)]
+                pub fn expand(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+                    format!("const SAMPLE: i32 = {};", 1 + MORE + Numbers.sum::<i32>())
+                        .parse().unwrap()
+                }
+                """,
+        }
+    )
+    options = (*QUICK, "--source", "src", "--operators", "binary")
+    assert "survived" in project.measure(*options).statuses().values()
+    edit(project, "made/src/lib.rs", "1 + MORE", "2 + MORE")
+    assert "survived" not in project.measure(*options).statuses().values()
+    edit(project, "made/src/lib.rs", "i32 = 0", "i32 = -1")
+    assert "survived" in project.measure(*options).statuses().values()
+    edit(project, "made/src/lib.rs", "f(b, 1)", "f(b, 2)")
+    assert "survived" not in project.measure(*options).statuses().values()
+
+
 def test_a_computed_import_does_not_make_the_readme_of_setup_py_count(project: Project) -> None:
     project.write(
         {
