@@ -124,8 +124,9 @@ static void add_nodes(struct arena *arena, struct code_needs *needs, uint32_t f,
     }
 }
 
-/* Test code is not traced, so its helpers and fixtures count for all. */
-static void visit_roots(struct walk *walk, uint32_t f, const char *path)
+/* Test code is not traced, so its helpers and fixtures count for all. So do the methods that a
+ * library may call in any file that is not traced. */
+static void visit_roots(struct walk *walk, uint32_t f, const char *path, bool is_traced)
 {
     const struct code_file *file = code_files_get(walk->needs->files, f);
     visit_named(walk, file->names.mentions);
@@ -134,7 +135,8 @@ static void visit_roots(struct walk *walk, uint32_t f, const char *path)
         bool is_own =
             path_matches(NAMED_TESTS, path) || (function->is_test && path_matches("*.py", path));
         if ((file->names.functions[i].is_implicit && !function->is_test) ||
-            (file->is_test_code && !is_own))
+            (file->is_test_code && !is_own) ||
+            (file->names.functions[i].is_open_method && !is_traced))
             visit(walk, walk->needs->first_node[f] + (uint32_t)i);
     }
 }
@@ -187,7 +189,8 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
     walk.named = needed_declarations_new(arena, graph);
     needed_declarations_add_load(&walk.declarations);
     for (size_t i = 0; i < followed.count; i++)
-        visit_roots(&walk, followed.items[i], matrix->files.items[followed.items[i]].path);
+        visit_roots(&walk, followed.items[i], matrix->files.items[followed.items[i]].path,
+                    watched[followed.items[i]].size > 0);
     for (uint32_t node = 0; names_anything && node < needs->nodes.count; node++)
         visit(&walk, node);
     if (names_anything)
@@ -199,6 +202,32 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
     needs->common_declarations = walk.declarations;
     needs->common_named = walk.named;
     return needs;
+}
+
+/* A decorator may give a Python test another name than its function has. If its id ends with the
+ * name of none, the test may be any. */
+static void visit_renamed_test(struct walk *walk, struct test_code test)
+{
+    const struct code_needs *needs = walk->needs;
+    if (test.file == NOT_FOUND || !code_files_get(needs->files, test.file)->is_test_code ||
+        !text_ends_with(needs->files->matrix->files.items[test.file].path, ".py"))
+        return;
+    const char *end = test.id + strcspn(test.id, "["), *start = end;
+    while (start > test.id && !strchr(":.", start[-1]))
+        start--;
+    const char *name = arena_copy(walk->arena, start, (size_t)(end - start));
+    struct ids tests = { 0 };
+    for (uint32_t n = 0; n < needs->nodes.count; n++) {
+        struct node node = needs->nodes.items[n];
+        const struct code_file *file = code_files_get(needs->files, node.file);
+        const struct function_digest *function = &file->digest.functions.items[node.function];
+        if (file->is_test_code && text_equal(function->short_name, name))
+            return;
+        if (function->is_test)
+            LIST_PUSH(walk->arena, &tests, n);
+    }
+    for (size_t i = 0; i < tests.count; i++)
+        visit(walk, tests.items[i]);
 }
 
 struct needed_code code_needs_find(const struct code_needs *needs, struct test_code test,
@@ -222,6 +251,7 @@ struct needed_code code_needs_find(const struct code_needs *needs, struct test_c
     if (test.is_unread)
         needed_declarations_add_all(&walk.declarations);
     visit_named(&walk, words);
+    visit_renamed_test(&walk, test);
     visit_lines(&walk, lines, count);
     struct needed_code code = finish(&walk);
     /* The key of a stray has only the product's declarations. */

@@ -46,6 +46,20 @@ static void count_name(struct arena *arena, struct map *counts, const char *name
     map_put(arena, counts, name, count == NOT_FOUND ? 1 : count + 1);
 }
 
+/* Go runs no method as a test, though a suite's runner may call it. Django calls a view's
+ * `test_func`. */
+static bool looks_like_test(const struct reader *reader, TSNode node,
+                            struct function_digest *function)
+{
+    if (reader->is_rust)
+        return rust_is_test(reader->outline->source, node, &function->start);
+    if (text_equal(reader->outline->language->name, "go"))
+        return node_is(node, "function_declaration") && text_starts_with(function->name, "Test") &&
+               !text_equal(function->name, "TestMain");
+    return path_matches(TEST_NAMES, function->short_name) &&
+           !text_ends_with(function->name, ".test_func");
+}
+
 static void list_functions(struct reader *reader, bool holds_tests)
 {
     const struct outline *outline = reader->outline;
@@ -68,10 +82,7 @@ static void list_functions(struct reader *reader, bool holds_tests)
                                          .body_line = function->first_line,
                                          .last_line = function->last_line };
         entry.short_name = strrchr(entry.name, '.') ? strrchr(entry.name, '.') + 1 : entry.name;
-        entry.is_test =
-            holds_tests && (reader->is_rust ? rust_is_test(outline->source, node, &entry.start)
-                                            : path_matches(TEST_NAMES, entry.short_name) &&
-                                                  !text_equal(entry.name, "TestMain"));
+        entry.is_test = holds_tests && looks_like_test(reader, node, &entry);
         entry.start_line = entry.first_line;
         for (uint32_t at = entry.start; at < function->start; at++)
             entry.start_line -= outline->source.data[at] == '\n';

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "syntax/dialect.h"
 #include "syntax/rust_items.h"
 
 /* These name a function, and call none. */
@@ -65,9 +66,8 @@ static void name_function(struct arena *arena, const struct outline *outline,
     const char *name = function->short_name;
     size_t owner_size = (size_t)(name - function->name);
     bool is_rust = text_equal(outline->language->name, "rust") && !function->is_test;
-    TSNode node = is_rust ? ts_node_named_descendant_for_byte_range(outline->root, function->start,
-                                                                    function->end)
-                          : (TSNode){ 0 };
+    TSNode node =
+        ts_node_named_descendant_for_byte_range(outline->root, function->start, function->end);
     bool is_special = names_is_implicit(name) || (is_rust && rust_implements_trait(node));
     LIST_PUSH(arena, &names->called_by, name_number(name, strlen(name)));
     /* As in getattr(self, "visit_" + kind). */
@@ -80,6 +80,8 @@ static void name_function(struct arena *arena, const struct outline *outline,
     names->is_implicit = (is_special && !owner_size && !is_script) ||
                          is_registered(outline, function) ||
                          (is_rust && rust_is_entry(arena, outline->source, node));
+    names->is_open_method = text_equal(outline->language->name, "go") &&
+                            node_is(node, "method_declaration") && isupper((unsigned char)*name);
     ids_sort(&names->called_by);
     ids_sort(&names->mentions);
 }

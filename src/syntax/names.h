@@ -10,6 +10,7 @@ struct function_names {
     struct ids mentions;
     struct ids called_by; /* mentioning one of these may call it */
     bool is_implicit;     /* it may be called though nothing names it */
+    bool is_open_method;  /* a library may call it, through an interface or by reflection */
 };
 
 struct file_names {

@@ -192,6 +192,8 @@ def test_go_goes_by_functions(project):
     functions += "\nfunc half(a int) int { return a / 2 }\n\nvar One = half(2)\n"
     tests = "func TestAdd(t *testing.T) {\n\tif Add(2, 3) != 5 || Neg(1) {\n\t\tt.Fail()\n\t}\n}\n"
     tests += "\nfunc TestWeak(t *testing.T) { Add(1, 1) }\n"
+    tests += "\ntype suite struct{}\n\nfunc (suite) TestPart() { Add(4, 4) }\n"
+    tests += "\nfunc testValue() int { return 5 }\n"
     project.write(
         {
             "go.mod": "module x\n\ngo 1.19\n",
@@ -208,6 +210,8 @@ def test_go_goes_by_functions(project):
         ("x.go", "Unit = 1", "Unit = 2", True),
         ("x_test.go", "Add(1, 1)", "Add(2, 1)", True),
         ("x_test.go", "Add(2, 3)", "Add(3, 2)", False),
+        ("x_test.go", "Add(4, 4)", "Add(4, 5)", True),
+        ("x_test.go", "return 5", "return 6", True),
         ("testdata/page.md", "Text", "Other", True),
     ]
     for name, old, new, expected in changes:
