@@ -129,14 +129,14 @@ static void add_nodes(struct arena *arena, struct code_needs *needs, uint32_t f,
 static void visit_roots(struct walk *walk, uint32_t f, const char *path, bool is_traced)
 {
     const struct code_file *file = code_files_get(walk->needs->files, f);
+    bool is_python = text_ends_with(path, ".py") && code_files_language(walk->needs->files, f);
+    bool is_test_code = file->is_test_code || (is_python && !is_traced);
     visit_named(walk, file->names.mentions);
     for (size_t i = 0; i < file->digest.functions.count; i++) {
         const struct function_digest *function = &file->digest.functions.items[i];
-        bool is_own =
-            path_matches(NAMED_TESTS, path) || (function->is_test && path_matches("*.py", path));
+        bool is_own = path_matches(NAMED_TESTS, path) || (function->is_test && is_python);
         if ((file->names.functions[i].is_implicit && !function->is_test) ||
-            (file->is_test_code && !is_own) ||
-            (file->names.functions[i].is_open_method && !is_traced))
+            (is_test_code && !is_own) || (file->names.functions[i].is_open_method && !is_traced))
             visit(walk, walk->needs->first_node[f] + (uint32_t)i);
     }
 }
@@ -204,30 +204,34 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
     return needs;
 }
 
-/* A decorator may give a Python test another name than its function has. If its id ends with the
- * name of none, the test may be any. */
-static void visit_renamed_test(struct walk *walk, struct test_code test)
+/* A decorator may give a Python test another name than its function has. */
+static bool is_renamed(struct arena *arena, const struct code_needs *needs, struct test_code test)
 {
-    const struct code_needs *needs = walk->needs;
     if (test.file == NOT_FOUND || !code_files_get(needs->files, test.file)->is_test_code ||
         !text_ends_with(needs->files->matrix->files.items[test.file].path, ".py"))
-        return;
+        return false;
     const char *end = test.id + strcspn(test.id, "["), *start = end;
     while (start > test.id && !strchr(":.", start[-1]))
         start--;
-    const char *name = arena_copy(walk->arena, start, (size_t)(end - start));
-    struct ids tests = { 0 };
-    for (uint32_t n = 0; n < needs->nodes.count; n++) {
+    const char *name = arena_copy(arena, start, (size_t)(end - start));
+    for (size_t n = 0; n < needs->nodes.count; n++) {
         struct node node = needs->nodes.items[n];
         const struct code_file *file = code_files_get(needs->files, node.file);
-        const struct function_digest *function = &file->digest.functions.items[node.function];
-        if (file->is_test_code && text_equal(function->short_name, name))
-            return;
-        if (function->is_test)
-            LIST_PUSH(walk->arena, &tests, n);
+        if (file->is_test_code &&
+            text_equal(file->digest.functions.items[node.function].short_name, name))
+            return false;
     }
-    for (size_t i = 0; i < tests.count; i++)
-        visit(walk, tests.items[i]);
+    return true;
+}
+
+static void visit_test_code(struct walk *walk)
+{
+    for (uint32_t n = 0; n < walk->needs->nodes.count; n++) {
+        struct node node = walk->needs->nodes.items[n];
+        const struct code_file *file = code_files_get(walk->needs->files, node.file);
+        if (file->is_test_code || file->digest.functions.items[node.function].is_test)
+            visit(walk, n);
+    }
 }
 
 struct needed_code code_needs_find(const struct code_needs *needs, struct test_code test,
@@ -251,7 +255,8 @@ struct needed_code code_needs_find(const struct code_needs *needs, struct test_c
     if (test.is_unread)
         needed_declarations_add_all(&walk.declarations);
     visit_named(&walk, words);
-    visit_renamed_test(&walk, test);
+    if (test.is_whole_program || is_renamed(arena, needs, test))
+        visit_test_code(&walk);
     visit_lines(&walk, lines, count);
     struct needed_code code = finish(&walk);
     /* The key of a stray has only the product's declarations. */

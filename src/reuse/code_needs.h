@@ -28,10 +28,11 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
 
 /* What a test's own code is. */
 struct test_code {
-    const char *id;      /* it names the test's function */
-    uint32_t file;       /* may be NOT_FOUND */
-    struct ids examples; /* the words of the documentation that it may be made from */
-    bool is_unread;      /* it is written in no code that killrate reads, so it may name anything */
+    const char *id;        /* it names the test's function */
+    uint32_t file;         /* may be NOT_FOUND */
+    struct ids examples;   /* the words of the documentation that it may be made from */
+    bool is_whole_program; /* then its id names no function */
+    bool is_unread; /* it is written in no code that killrate reads, so it may name anything */
 };
 
 /* All that a test needs in those files, if it runs these lines. */

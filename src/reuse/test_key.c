@@ -189,6 +189,7 @@ static struct test_code code_of(struct arena *scratch, struct signer *signer, ui
     struct test_code code = { .id = signer->names.items[t], .file = own };
     bool is_doctest = doctest_line(signer->measured, signer->measured->tests.items[t].id);
     const struct code_file *file = own == NOT_FOUND ? NULL : code_files_get(files, own);
+    code.is_whole_program = file && text_ends_with(code.id, ".rs") && !strstr(code.id, "::");
     code.is_unread = file ? !file->digest.parsed : is_doctest || signer->scope->can.trace_files;
     if (file && (is_doctest || signer->scope->can.trace_files))
         code.examples = ids_copy(scratch, file->names.examples);

@@ -40,18 +40,24 @@ static void add_traced(struct arena *arena, const struct reuse_scope *scope,
 }
 
 /* Python's watch needs no counter. It misses only a function that a library compiles, for which the
- * library must get hold of it. */
+ * library must get hold of it. A file of tests is not traced, whatever it is called. */
 static void add_only_called(struct arena *arena, const struct reuse_scope *scope,
-                            struct bitset *watched)
+                            const struct matrix *measured, struct bitset *watched)
 {
     struct ids files = { 0 }, values = { 0 };
+    struct map test_files = { 0 };
+    for (size_t t = 0; t < measured->tests.count; t++)
+        if (measured->tests.items[t].file)
+            map_put(arena, &test_files, measured->tests.items[t].file, 0);
     for (uint32_t f = 0; f < scope->matrix->files.count; f++) {
-        if (!text_ends_with(scope->matrix->files.items[f].path, ".py"))
+        const char *path = scope->matrix->files.items[f].path;
+        if (!text_ends_with(path, ".py"))
             continue;
         const struct code_file *file = code_files_get(scope->code, f);
         for (size_t i = 0; i < file->declarations.values.count; i++)
             LIST_PUSH(arena, &values, file->declarations.values.items[i]);
-        if (file->digest.parsed && !file->is_test_code)
+        if (file->digest.parsed && !file->is_test_code &&
+            (watched[f].size || map_get(&test_files, path) == NOT_FOUND))
             LIST_PUSH(arena, &files, f);
     }
     ids_sort(&values);
@@ -77,7 +83,7 @@ struct bitset *watched_functions(struct arena *arena, const struct reuse_scope *
         return watched;
     add_traced(arena, scope, measured, moves, watched);
     if (scope->can.trace_lines)
-        add_only_called(arena, scope, watched);
+        add_only_called(arena, scope, measured, watched);
     for (uint32_t f = 0; f < scope->matrix->files.count; f++) {
         const struct digest *digest =
             watched[f].size ? &code_files_get(scope->code, f)->digest : NULL;
