@@ -38,6 +38,7 @@ struct draft_declaration *declaration_start(struct declaration_reader *reader,
     struct declaration declaration = { .kind = kind,
                                        .hash = reader->head.hash,
                                        .mentions = ids_copy(reader->arena, reader->head.words),
+                                       .first_token = (uint32_t)reader->next_token,
                                        .owner = NOT_FOUND };
     LIST_PUSH(reader->arena, &reader->drafts, (struct draft_declaration){ .it = declaration });
     return &reader->drafts.items[reader->drafts.count - 1];

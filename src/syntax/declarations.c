@@ -147,9 +147,7 @@ uint64_t declarations_place(const struct declarations *declarations, const struc
                             uint32_t at)
 {
     size_t token = token_at(digest, at);
-    uint32_t own = declarations->of_tokens[token];
-    uint64_t place[] = { 0, at - digest->tokens.items[token].start };
-    for (size_t i = 0; i < token; i++)
-        place[0] += declarations->of_tokens[i] == own;
-    return hash_bytes(place, sizeof place, declarations->all.items[own].hash);
+    const struct declaration *own = &declarations->all.items[declarations->of_tokens[token]];
+    uint64_t place[] = { token - own->first_token, at - digest->tokens.items[token].start };
+    return hash_bytes(place, sizeof place, own->hash);
 }

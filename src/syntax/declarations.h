@@ -22,6 +22,7 @@ struct declaration {
     struct ids names;
     struct ids mentions;
     struct ids head_mentions; /* these matter once the function runs, or if it is for all */
+    uint32_t first_token;     /* among the digest's */
     bool is_function;
     /* Python's classes. A library may call any method of one that derives from its own, and may
      * keep a list of such classes unless the base is known not to. */
