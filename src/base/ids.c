@@ -25,6 +25,12 @@ struct ids ids_copy(struct arena *arena, struct ids list)
                          list.count };
 }
 
+void ids_extend(struct arena *arena, struct ids *list, struct ids more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        LIST_PUSH(arena, list, more.items[i]);
+}
+
 struct ids ids_up_to(struct arena *arena, size_t count)
 {
     struct ids list = { ARENA_ARRAY(arena, uint32_t, count), count, count };
@@ -94,6 +100,12 @@ bool ids_equal(struct ids a, struct ids b)
 struct bitset bitset_new(struct arena *arena, size_t size)
 {
     return (struct bitset){ ARENA_ARRAY(arena, uint64_t, size / 64 + 1), size };
+}
+
+struct bitset bitset_copy(struct arena *arena, struct bitset set)
+{
+    set.words = arena_copy(arena, set.words, (set.size + 63) / 64 * sizeof *set.words);
+    return set;
 }
 
 void bitset_clear(struct bitset set)

@@ -16,6 +16,7 @@ struct ids {
 /* Sorts and drops repeats. */
 void ids_sort(struct ids *list);
 struct ids ids_copy(struct arena *arena, struct ids list);
+void ids_extend(struct arena *arena, struct ids *list, struct ids more);
 /* 0, 1, ... count - 1. */
 struct ids ids_up_to(struct arena *arena, size_t count);
 /* The rest need sorted lists. */
@@ -33,6 +34,7 @@ struct bitset {
 };
 
 struct bitset bitset_new(struct arena *arena, size_t size);
+struct bitset bitset_copy(struct arena *arena, struct bitset set);
 void bitset_clear(struct bitset set);
 void bitset_add_all(struct bitset set, struct ids list);
 struct ids bitset_ids(struct arena *arena, struct bitset set);

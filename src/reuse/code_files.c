@@ -72,6 +72,7 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
     const struct language *language = language_of(path, files->languages);
     struct bytes source;
     file->is_read = true;
+    file->is_for_runner = code_files_language(files, f) != NULL;
     if (!(language || text_ends_with(path, ".md")) ||
         !file_read(files->arena, path_join(files->arena, files->root, path), &source,
                    &(struct error){ 0 }))

@@ -15,6 +15,7 @@ bool keys_contain(struct keys sorted, uint64_t key);
 
 struct code_file {
     bool is_read;
+    bool is_for_runner; /* it has a code_files_language */
     bool is_test_code;
     bool may_hold_tests;  /* as any Rust file may */
     bool is_markdown;     /* then its digest and its names have only the examples */

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "reuse/declaration_graph.h"
+#include "reuse/name_links.h"
 
 /* Where nothing but its name in the test's id tells which function is the test's own. */
 #define NAMED_TESTS "*.go|*.rs"
@@ -15,17 +16,13 @@ struct node {
     bool is_watched;
 };
 
-struct caller {
-    uint32_t name, node;
-};
-
 struct code_needs {
     struct code_files *files;
     struct arena *kept;
     uint32_t *first_node; /* of each file; NOT_FOUND if its functions do not stand apart */
     LIST_OF(struct node) nodes;
-    LIST_OF(struct caller) callers; /* by name */
-    struct bitset common;           /* the nodes that all of these tests need */
+    struct name_links callers;
+    struct bitset common; /* the nodes that all of these tests need */
     struct needed_code common_code;
     struct needed_declarations common_declarations, common_named;
 };
@@ -38,11 +35,6 @@ struct walk {
     struct needed_code code;
     struct needed_declarations declarations, named; /* for the code's `hash`, and for its `named` */
 };
-
-static int compare_callers(const void *a, const void *b)
-{
-    return COMPARE(((const struct caller *)a)->name, ((const struct caller *)b)->name);
-}
 
 static void visit(struct walk *walk, uint32_t node)
 {
@@ -58,19 +50,10 @@ static void visit(struct walk *walk, uint32_t node)
 
 static void visit_named(struct walk *walk, struct ids names)
 {
-    const struct caller *callers = walk->needs->callers.items;
-    size_t count = walk->needs->callers.count;
     for (size_t i = 0; i < names.count; i++) {
-        size_t low = 0, high = count;
-        while (low < high) {
-            size_t middle = low + (high - low) / 2;
-            if (callers[middle].name < names.items[i])
-                low = middle + 1;
-            else
-                high = middle;
-        }
-        for (; low < count && callers[low].name == names.items[i]; low++)
-            visit(walk, callers[low].node);
+        struct name_links found = name_links_of(walk->needs->callers, names.items[i]);
+        for (size_t k = 0; k < found.count; k++)
+            visit(walk, found.items[k].node);
     }
 }
 
@@ -115,9 +98,7 @@ static void add_nodes(struct arena *arena, struct code_needs *needs, uint32_t f,
     const struct code_file *file = code_files_get(needs->files, f);
     for (uint32_t i = 0; i < file->digest.functions.count; i++) {
         const struct function_names *names = &file->names.functions[i];
-        for (size_t k = 0; k < names->called_by.count; k++)
-            LIST_PUSH(arena, &needs->callers,
-                      (struct caller){ names->called_by.items[k], (uint32_t)needs->nodes.count });
+        name_links_add(arena, &needs->callers, names->called_by, needs->nodes.count);
         LIST_PUSH(arena, &needs->nodes,
                   (struct node){ file->keys.items[i], f, i, names,
                                  watched.size && bitset_has(watched, i) });
@@ -129,7 +110,7 @@ static void add_nodes(struct arena *arena, struct code_needs *needs, uint32_t f,
 static void visit_roots(struct walk *walk, uint32_t f, const char *path, bool is_traced)
 {
     const struct code_file *file = code_files_get(walk->needs->files, f);
-    bool is_python = text_ends_with(path, ".py") && code_files_language(walk->needs->files, f);
+    bool is_python = text_ends_with(path, ".py") && file->is_for_runner;
     bool is_test_code = file->is_test_code || (is_python && !is_traced);
     visit_named(walk, file->names.mentions);
     for (size_t i = 0; i < file->digest.functions.count; i++) {
@@ -171,7 +152,7 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
         if (!digest->parsed || !watched) {
             walk.code.hash +=
                 hash_text(source->path, digest->parsed ? digest->whole : source->hash);
-            names_anything |= code_files_language(files, f) != NULL;
+            names_anything |= code_files_get(files, f)->is_for_runner;
         } else if (is_unused_example(files, used, f)) {
             walk.code.hash += hash_text(source->path, digest->outside);
         } else {
@@ -181,7 +162,7 @@ struct code_needs *code_needs_new(struct arena *arena, struct arena *kept, struc
             LIST_PUSH(arena, &followed, f);
         }
     }
-    sort_items(needs->callers.items, needs->callers.count, sizeof(struct caller), compare_callers);
+    name_links_sort(&needs->callers);
     walk.seen = needs->common = bitset_new(arena, needs->nodes.count);
     walk.ran = bitset_new(arena, needs->nodes.count);
     const struct declaration_graph *graph = declaration_graph_new(arena, files, followed);
@@ -240,15 +221,13 @@ struct needed_code code_needs_find(const struct code_needs *needs, struct test_c
     struct arena *arena = arena_new();
     struct walk walk = { .arena = arena,
                          .needs = needs,
-                         .seen = needs->common,
+                         .seen = bitset_copy(arena, needs->common),
                          .ran = bitset_new(arena, needs->nodes.count),
                          .code = needs->common_code,
                          .declarations =
                              needed_declarations_copy(arena, needs->common_declarations),
                          .named = needed_declarations_copy(arena, needs->common_named) };
     struct ids words = { 0 };
-    walk.seen.words =
-        arena_copy(arena, walk.seen.words, (walk.seen.size + 63) / 64 * sizeof(uint64_t));
     names_add_words(arena, &words, test.id, strlen(test.id));
     needed_declarations_add_names(&walk.declarations, test.file, words);
     needed_declarations_add_names(&walk.declarations, test.file, test.examples);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "reuse/name_links.h"
 
 /* What code outside the project may do with a class, through its bases. */
 enum class_use { USE_NOT_KNOWN_YET, USE_NONE, USE_CALLS_METHODS, USE_ANY };
@@ -15,55 +16,14 @@ struct node {
     enum class_use use;
 };
 
-struct link {
-    uint32_t name, node;
-};
-
-struct links {
-    struct link *items;
-    size_t count, capacity;
-};
-
 struct declaration_graph {
     struct code_files *files;
     uint32_t *first_node; /* of each file; NOT_FOUND if it is not included */
     struct bitset product;
     LIST_OF(struct node) nodes;
-    struct links named; /* sorted by name, like the next */
-    struct links users; /* of a name; only in the product's graph */
+    struct name_links named; /* sorted by name, like the next */
+    struct name_links users; /* of a name; only in the product's graph */
 };
-
-static int compare_links(const void *a, const void *b)
-{
-    return COMPARE(((const struct link *)a)->name, ((const struct link *)b)->name);
-}
-
-/* The part of the list with that name. */
-static struct links links_of(struct links links, uint32_t name)
-{
-    size_t low = 0, high = links.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (links.items[middle].name < name)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    while (high < links.count && links.items[high].name == name)
-        high++;
-    return high > low ? (struct links){ links.items + low, high - low, 0 } : (struct links){ 0 };
-}
-
-static void add_links(struct arena *arena, struct links *links, struct ids names, size_t node)
-{
-    for (size_t i = 0; i < names.count; i++)
-        LIST_PUSH(arena, links, (struct link){ names.items[i], (uint32_t)node });
-}
-
-static void sort_links(struct links *links)
-{
-    sort_items(links->items, links->count, sizeof *links->items, compare_links);
-}
 
 static bool is_product(const struct code_files *files, uint32_t f)
 {
@@ -83,7 +43,7 @@ static enum class_use use_of(struct declaration_graph *graph, struct node *class
                          : it->library_bases.count       ? USE_CALLS_METHODS
                                                          : USE_NONE;
     for (size_t i = 0; i < it->bases.count; i++) {
-        struct links found = links_of(graph->named, it->bases.items[i]);
+        struct name_links found = name_links_of(graph->named, it->bases.items[i]);
         bool is_known = ids_contain(it->library_bases, it->bases.items[i]);
         for (size_t k = 0; k < found.count; k++) {
             struct node *base = &graph->nodes.items[found.items[k].node];
@@ -102,7 +62,7 @@ static enum class_use use_of(struct declaration_graph *graph, struct node *class
 static void mark_bases(struct declaration_graph *graph, const struct declaration *class)
 {
     for (size_t i = 0; i < class->bases.count; i++) {
-        struct links found = links_of(graph->named, class->bases.items[i]);
+        struct name_links found = name_links_of(graph->named, class->bases.items[i]);
         for (size_t k = 0; k < found.count; k++) {
             struct node *base = &graph->nodes.items[found.items[k].node];
             if (base->use != USE_NONE)
@@ -129,9 +89,9 @@ static void link_methods(struct arena *arena, struct declaration_graph *graph)
                 ? NULL
                 : &graph->nodes.items[graph->first_node[method.file] + method.it->owner];
         if (class && class->use != USE_NONE)
-            add_links(arena, &graph->named, class->it->names, n);
+            name_links_add(arena, &graph->named, class->it->names, n);
     }
-    sort_links(&graph->named);
+    name_links_sort(&graph->named);
 }
 
 struct declaration_graph *declaration_graph_new(struct arena *arena, struct code_files *files,
@@ -155,7 +115,7 @@ struct declaration_graph *declaration_graph_new(struct arena *arena, struct code
     struct map shared = { 0 };
     for (size_t n = 0; n < graph->nodes.count; n++) {
         struct node node = graph->nodes.items[n];
-        add_links(arena, &graph->named, node.it->names, n);
+        name_links_add(arena, &graph->named, node.it->names, n);
         if (!node.it->text || node.file == NOT_FOUND)
             continue;
         const char *key = arena_printf(arena, "%llx", (unsigned long long)node.it->text);
@@ -163,7 +123,7 @@ struct declaration_graph *declaration_graph_new(struct arena *arena, struct code
             LIST_PUSH(arena, &graph->nodes, (struct node){ node.it, NOT_FOUND, 0 });
         map_put(arena, &shared, key, 0);
     }
-    sort_links(&graph->named);
+    name_links_sort(&graph->named);
     link_methods(arena, graph);
     return graph;
 }
@@ -180,10 +140,10 @@ const struct declaration_graph *declaration_graph_of_product(struct code_files *
     for (size_t n = 0; n < graph->nodes.count; n++) {
         if (graph->nodes.items[n].file == NOT_FOUND)
             continue;
-        add_links(files->arena, &graph->users, graph->nodes.items[n].it->mentions, n);
-        add_links(files->arena, &graph->users, graph->nodes.items[n].it->head_mentions, n);
+        name_links_add(files->arena, &graph->users, graph->nodes.items[n].it->mentions, n);
+        name_links_add(files->arena, &graph->users, graph->nodes.items[n].it->head_mentions, n);
     }
-    sort_links(&graph->users);
+    name_links_sort(&graph->users);
     return files->product = graph;
 }
 
@@ -203,7 +163,7 @@ uint64_t declaration_graph_users(const struct declaration_graph *graph, uint32_t
     while (pending.count) {
         const struct declaration *it = graph->nodes.items[pending.items[--pending.count]].it;
         for (size_t i = 0; !it->is_function && i < it->names.count; i++) {
-            struct links users = links_of(graph->users, it->names.items[i]);
+            struct name_links users = name_links_of(graph->users, it->names.items[i]);
             for (size_t k = 0; k < users.count; k++) {
                 uint32_t n = users.items[k].node;
                 const struct declaration *user = graph->nodes.items[n].it;
@@ -231,8 +191,7 @@ struct needed_declarations needed_declarations_copy(struct arena *arena,
                                                     struct needed_declarations needed)
 {
     needed.arena = arena;
-    needed.seen.words =
-        arena_copy(arena, needed.seen.words, (needed.seen.size + 63) / 64 * sizeof(uint64_t));
+    needed.seen = bitset_copy(arena, needed.seen);
     return needed;
 }
 
@@ -248,7 +207,7 @@ static void note_names(struct needed_declarations *needed, struct ids *pending, 
                        struct ids names)
 {
     for (size_t i = 0; i < names.count; i++) {
-        struct links found = links_of(needed->graph->named, names.items[i]);
+        struct name_links found = name_links_of(needed->graph->named, names.items[i]);
         for (size_t k = 0; k < found.count; k++) {
             struct node node = needed->graph->nodes.items[found.items[k].node];
             if (!node.it->text || node.file == file || node.file == NOT_FOUND)
@@ -305,7 +264,7 @@ void needed_declarations_add_function(struct needed_declarations *needed, uint32
     struct declared_function declared = file->declarations.functions[function];
     struct ids pending = { 0 };
     note(needed, &pending, needed->graph->first_node[f] + declared.declaration);
-    if (code_files_language(needed->graph->files, f)) /* and not a script for the browser */
+    if (file->is_for_runner) /* and not a script for the browser */
         note_names(needed, &pending, f, file->names.functions[function].mentions);
     note_names(needed, &pending, f, declared.modules);
     follow(needed, pending);

@@ -200,8 +200,7 @@ static struct test_code code_of(struct arena *scratch, struct signer *signer, ui
     for (size_t i = 0; i < included.count; i++) {
         file = code_files_get(files, included.items[i]);
         code.is_unread |= !file->is_markdown;
-        for (size_t k = 0; k < file->names.examples.count; k++)
-            LIST_PUSH(scratch, &code.examples, file->names.examples.items[k]);
+        ids_extend(scratch, &code.examples, file->names.examples);
     }
     return code;
 }

@@ -54,8 +54,7 @@ static void add_only_called(struct arena *arena, const struct reuse_scope *scope
         if (!text_ends_with(path, ".py"))
             continue;
         const struct code_file *file = code_files_get(scope->code, f);
-        for (size_t i = 0; i < file->declarations.values.count; i++)
-            LIST_PUSH(arena, &values, file->declarations.values.items[i]);
+        ids_extend(arena, &values, file->declarations.values);
         if (file->digest.parsed && !file->is_test_code &&
             (watched[f].size || map_get(&test_files, path) == NOT_FOUND))
             LIST_PUSH(arena, &files, f);

@@ -4,12 +4,6 @@
 
 #include "syntax/declaration_reader.h"
 
-static void add_all(struct arena *arena, struct ids *list, struct ids more)
-{
-    for (size_t i = 0; i < more.count; i++)
-        LIST_PUSH(arena, list, more.items[i]);
-}
-
 static bool is_any_in(struct ids names, struct ids sorted)
 {
     for (size_t i = 0; i < names.count; i++)
@@ -25,7 +19,7 @@ static void settle_kinds(struct declaration_reader *reader)
     struct arena *scratch = reader->arena;
     struct ids used = { 0 };
     for (size_t i = 0; i < reader->digest->functions.count; i++)
-        add_all(scratch, &used, reader->names->functions[i].mentions);
+        ids_extend(scratch, &used, reader->names->functions[i].mentions);
     struct bitset counted = bitset_new(scratch, reader->drafts.count);
     for (bool grew = true; grew;) {
         struct ids known = ids_copy(scratch, used);
@@ -38,8 +32,8 @@ static void settle_kinds(struct declaration_reader *reader)
             if (draft->it.kind != DECLARATION_NAMED || bitset_has(counted, i))
                 continue;
             bitset_add(counted, i);
-            add_all(scratch, &used, draft->it.mentions);
-            add_all(scratch, &used, draft->it.head_mentions);
+            ids_extend(scratch, &used, draft->it.mentions);
+            ids_extend(scratch, &used, draft->it.head_mentions);
             grew = true;
         }
     }

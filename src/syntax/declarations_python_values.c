@@ -142,8 +142,7 @@ void declare_python_values(struct declaration_reader *reader)
     read_node(&modules, reader->outline->root, true);
     struct declaration *module = &declaration_start(reader, DECLARATION_MODULE)->it;
     module->mentions = ids_copy(arena, reader->names->examples);
-    for (size_t i = 0; i < modules.wildcards.count; i++)
-        LIST_PUSH(arena, &module->mentions, modules.wildcards.items[i]);
+    ids_extend(arena, &module->mentions, modules.wildcards);
     LIST_PUSH(arena, &module->names, modules.own);
     LIST_PUSH(arena, &module->names, name_of_module("", 0));
     struct strings parts = text_split(arena, reader->path, '/');

@@ -19,6 +19,7 @@ struct cargo_gate {
     const struct cargo_target *current; /* whose output this is; may be NULL */
     bool heard;                         /* from gate.sh */
     struct strings doctests;            /* listed ahead, if any is unwanted */
+    struct ids whole;                   /* the places of the targets that are one test */
 };
 
 void cargo_check_members(const struct build *build)
@@ -64,6 +65,7 @@ static bool note_target(struct cargo_gate *cargo, uint32_t place, struct error *
     map_put(arena, &cargo->programs, program, place);
     if (!cargo_target_is_whole(target))
         return write_unwanted(cargo, program, target->name, err);
+    ids_insert(arena, &cargo->whole, place);
     return !gate_wants_out(cargo->gate, target->name) ||
            file_write(arena_printf(arena, "%s/%s.out", cargo->folder, program), "", 0, err);
 }
@@ -180,7 +182,7 @@ static void read_private_line(struct cargo_gate *cargo, const char *line)
     if (text_starts_with(line, "program ")) {
         uint32_t place = map_get(&cargo->programs, name);
         cargo->current = place == NOT_FOUND ? NULL : &cargo->targets.items[place];
-        if (cargo->current && cargo_target_is_whole(cargo->current))
+        if (ids_contain(cargo->whole, place))
             gate_note(cargo->gate, cargo->current->name,
                       gate_wants_out(cargo->gate, cargo->current->name));
     } else if (cargo->current) {
