@@ -33,6 +33,8 @@ struct stored_cells {
     struct test_needs *needs; /* for each test; all zero until `exact` */
     struct strays *strays;    /* for each mutant */
     uint64_t **stray_keys;    /* for each function of each file; 0 until it is asked for */
+    struct map stray_places;  /* from each of those, as text, to its place in the next */
+    struct keys stray_bodies; /* the keys that their functions have among a test's needs */
     struct keys functions;    /* all of today's, once a stray has asked */
 };
 
@@ -112,6 +114,11 @@ static bool translate(struct arena *scratch, struct stored_cells *cells, uint64_
     return true;
 }
 
+static const char *key_text(struct arena *arena, uint64_t key)
+{
+    return arena_printf(arena, "%llx", (unsigned long long)key);
+}
+
 static uint64_t stray_key(struct stored_cells *cells, uint32_t f, uint32_t function)
 {
     struct code_files *files = cells->scope.code;
@@ -119,7 +126,37 @@ static uint64_t stray_key(struct stored_cells *cells, uint32_t f, uint32_t funct
         cells->stray_keys[f] =
             ARENA_ARRAY(cells->matrix->arena, uint64_t, code_files_get(files, f)->keys.count);
     uint64_t *key = &cells->stray_keys[f][function];
-    return *key = *key ? *key : cache_key_of_function(files, f, function);
+    if (*key)
+        return *key;
+    struct arena *arena = cells->matrix->arena;
+    *key = cache_key_of_function(files, f, function);
+    map_put(arena, &cells->stray_places, key_text(arena, *key),
+            (uint32_t)cells->stray_bodies.count);
+    LIST_PUSH(arena, &cells->stray_bodies, code_files_get(files, f)->keys.items[function]);
+    return *key;
+}
+
+static bool needs_anyway(const struct stored_cells *cells, uint32_t t, uint64_t function)
+{
+    return keys_contain(cells->needs[t].code.ran, function) ||
+           keys_contain(cells->needs[t].code.loaded, function);
+}
+
+/* Until a test's needs are known, all that it enters looks like a stray. A stray's key has the
+ * namesakes in all of the product, so one that is left in would cost its cell for nothing. */
+static void drop_false_strays(struct arena *scratch, struct stored_cells *cells, uint32_t m)
+{
+    for (size_t i = 0; i < cells->strays[m].count; i++) {
+        struct stray *stray = &cells->strays[m].items[i];
+        uint32_t place = map_get(&cells->stray_places, key_text(scratch, stray->function));
+        if (place == NOT_FOUND)
+            continue;
+        size_t kept = 0;
+        for (size_t k = 0; k < stray->tests.count; k++)
+            if (!needs_anyway(cells, stray->tests.items[k], cells->stray_bodies.items[place]))
+                stray->tests.items[kept++] = stray->tests.items[k];
+        stray->tests.count = kept;
+    }
 }
 
 static bool is_unchanged(struct stored_cells *cells, uint64_t function)
@@ -291,9 +328,7 @@ void stored_cells_note_run(struct stored_cells *cells, uint32_t m, uint32_t t,
         uint32_t place = digest_function_around(&file->digest, entered->items[i + 1]);
         if (place == NOT_FOUND || file->is_test_code)
             continue;
-        uint64_t function = file->keys.items[place];
-        if (!keys_contain(cells->needs[t].code.ran, function) &&
-            !keys_contain(cells->needs[t].code.loaded, function))
+        if (!needs_anyway(cells, t, file->keys.items[place]))
             strays_add(arena, &cells->strays[m], stray_key(cells, entered->items[i], place), t);
     }
 }
@@ -308,6 +343,7 @@ bool stored_cells_save(struct stored_cells *cells, uint32_t m, struct error *err
                cache_save(cells->store, key_of_unviable(cells, m), cells->roster, mutant,
                           (struct ids){ 0 }, err);
     struct arena *scratch = arena_new();
+    drop_false_strays(scratch, cells, m);
     bool ok = cache_save(cells->store, key, cells->roster, mutant,
                          strays_pack(scratch, cells->strays[m]), err);
     arena_free(scratch);
