@@ -182,7 +182,7 @@ static void read_private_line(struct cargo_gate *cargo, const char *line)
     if (text_starts_with(line, "program ")) {
         uint32_t place = map_get(&cargo->programs, name);
         cargo->current = place == NOT_FOUND ? NULL : &cargo->targets.items[place];
-        if (ids_contain(cargo->whole, place))
+        if (cargo->current && ids_contain(cargo->whole, place))
             gate_note(cargo->gate, cargo->current->name,
                       gate_wants_out(cargo->gate, cargo->current->name));
     } else if (cargo->current) {
