@@ -97,3 +97,28 @@ def test_a_session_fixture_that_costs_several_forks_is_not_made_for_each_test(pr
     matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
     assert set(matrix.verdicts().values()) == {"KEEP"}
     assert len(log.read_text().split()) < 20
+
+
+def test_a_session_fixture_that_a_class_fixture_asks_for_counts_for_all_of_the_class(
+    project, tmp_path
+):
+    """pytest-django asks for its database in this way."""
+    log = tmp_path / "made"
+    tests = f"""
+        import pytest, time, lib
+        @pytest.fixture(scope="session")
+        def table():
+            print("made", file=open("{log}", "a"))
+            time.sleep(0.05)
+        @pytest.fixture(scope="class", autouse=True)
+        def database(request):
+            request.getfixturevalue("table")
+        class TestTotal:
+            @pytest.mark.parametrize("number", range(20))
+            def test_it(self, number):
+                assert lib.total([1, 2]) == 3
+    """
+    project.write({"lib.py": "def total(rows):\n    return sum(rows) + 0\n", "test_lib.py": tests})
+    matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
+    assert min(test["setup_ms"] for test in matrix.tests.values()) >= 50
+    assert len(log.read_text().split()) < 20

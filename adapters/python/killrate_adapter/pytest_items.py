@@ -40,6 +40,7 @@ class Items:
         self._shared_values: list[Any] = []
         self._names: dict[Any, str] = {}
         self._fresh: dict[Any, float] = {}
+        self._asked: dict[Any, list[Any]] = {}  # by each shared fixture, with `getfixturevalue`
         self._lines: dict[Any, dict[str, set[int]]] = {}
         self._sharing: dict[int, bool] = {}
         self._direct = Direct(session)
@@ -88,9 +89,11 @@ class Items:
             yield
             return
         before, began = self._shared_seconds, perf_counter()
+        known = len(request._fixture_defs)
         with self._setup.watch(fixturedef):
             outcome = yield
         seconds = perf_counter() - began
+        self._asked[fixturedef] = self._with_asked(list(request._fixture_defs.values())[known:])
         self._shared_seconds = before + seconds
         self._names[fixturedef] = (
             f"{request.node.nodeid}::{fixturedef.argname}[{request.param_index}]"
@@ -126,8 +129,14 @@ class Items:
         if self._result.outcome == "fail" and hasattr(item, "addSubTest"):
             item.failfast = True  # no later subtest can change the outcome
 
+    def _with_asked(self, fixtures: list[Any]) -> list[Any]:
+        """pytest lists what a shared fixture asks for as it runs only for the first of its tests."""
+        asked = (other for fixture in fixtures for other in self._asked.get(fixture, ()))
+        return list(dict.fromkeys((*asked, *fixtures)))
+
     def _note_fixtures(self, item: Any) -> None:
-        fixtures = list(getattr(getattr(item, "_request", None), "_fixture_defs", {}).values())
+        listed = getattr(getattr(item, "_request", None), "_fixture_defs", {})
+        fixtures = self._with_asked(list(listed.values()))
         self._setup.note_use(item, fixtures)
         for fixture in fixtures:
             if self._server.mode == "suite" and fixture in self._names:
