@@ -37,7 +37,7 @@ file(GLOB python_native_sources CONFIGURE_DEPENDS adapters/python/native/*.c)
 add_library(python_native MODULE ${python_native_sources})
 set_target_properties(python_native PROPERTIES PREFIX "" SUFFIX .so)
 target_compile_options(python_native PRIVATE -O2 -g0 -Wall -Wextra -fno-stack-protector
-                       -fno-sanitize=all)
+                       -fno-sanitize=all -U_FORTIFY_SOURCE)
 # clang-tidy borrows these flags for the other adapters, which need the definition.
 target_compile_definitions(python_native PRIVATE _GNU_SOURCE)
 target_link_options(python_native PRIVATE -nostdlib -s -fno-sanitize=all)

@@ -117,6 +117,8 @@ def test_a_session_fixture_that_a_class_fixture_asks_for_counts_for_all_of_the_c
             @pytest.mark.parametrize("number", range(20))
             def test_it(self, number):
                 assert lib.total([1, 2]) == 3
+        class TestAgain(TestTotal):
+            pass
     """
     project.write({"lib.py": "def total(rows):\n    return sum(rows) + 0\n", "test_lib.py": tests})
     matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")

@@ -22,12 +22,12 @@ def measure(project, log, state, is_new, change):
     """The red tests on a mutant that all pass alone, and the most that shared a process on it."""
     source = f"{state}\ndef is_new(n):\n    new = {is_new}\n    {change}\n    return new\n"
     tests = f"""
-        import os, pytest, lib
+        import pytest, lib
         @pytest.mark.parametrize("name", "{NAMES}")
         def test_it(name):
             if lib.two() != 2:
                 with open({str(log)!r}, "a") as file:
-                    print(os.getpid(), name, file=file)
+                    print(vars(__import__("copyreg")).setdefault("first", name), name, file=file)
                 assert lib.is_new(5)
     """
     project.write({"lib.py": f"{source}def two():\n    return 2\n", "test_lib.py": tests})

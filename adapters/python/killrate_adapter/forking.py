@@ -6,7 +6,7 @@ import ctypes
 import os
 import random
 import sys
-from typing import Any, Callable
+from typing import Any, Callable, NamedTuple
 
 from .huge_pages import HugePages
 
@@ -14,12 +14,23 @@ from .huge_pages import HugePages
 _PLAIN_HANDLERS = ("threading", "logging", "random", "asyncio.events", "concurrent.futures.thread")
 
 
+class Ending(NamedTuple):
+    status: int  # as `wait` gives it
+    peak_mb: int
+    is_doubtful: bool = False  # a crash that a new fork is to show again
+
+
+def wait_for(child: int) -> Ending:
+    _, status, usage = os.wait4(child, 0)
+    return Ending(status, usage.ru_maxrss >> 10)
+
+
 class Forker:
     """Create it before libraries are loaded, so that it sees their fork handlers."""
 
     def __init__(self) -> None:
         self._pages: HugePages | None = None
-        self._bare, self._python, self._reseed = ctypes.PyDLL(None).fork, os.fork, random.seed
+        self._bare, self._python, self.reseed = ctypes.PyDLL(None).fork, os.fork, random.seed
         self._handlers_matter = False
         self._skips_handlers = False
         register: Callable[..., None] = os.register_at_fork
@@ -45,7 +56,7 @@ class Forker:
         if child < 0:
             child = self._python()
         elif not child:
-            self._reseed()
+            self.reseed()
         if not child and self._pages:
             self._pages.begin_work(kind)
         return child

@@ -37,7 +37,7 @@ class Link:
     def receive(self) -> dict[str, Any]:
         data = b""
         while not data.endswith(b"\n"):
-            chunk = read(self._channel, 1 << 20)
+            chunk = read(self._channel, 1 << 16)
             if not chunk:
                 return {"op": "leave"}
             data += chunk

@@ -94,11 +94,12 @@ class Items:
             outcome = yield
         seconds = perf_counter() - began
         self._asked[fixturedef] = self._with_asked(list(request._fixture_defs.values())[known:])
+        within = self._shared_seconds - before  # of the shared fixtures that it asked for
         self._shared_seconds = before + seconds
         self._names[fixturedef] = (
             f"{request.node.nodeid}::{fixturedef.argname}[{request.param_index}]"
         )
-        self._fresh[fixturedef] = seconds
+        self._fresh[fixturedef] = seconds - within
         if outcome.excinfo:
             self._result.shared_failure |= self._keeps
         elif (
@@ -130,7 +131,7 @@ class Items:
             item.failfast = True  # no later subtest can change the outcome
 
     def _with_asked(self, fixtures: list[Any]) -> list[Any]:
-        """pytest lists what a shared fixture asks for as it runs only for the first of its tests."""
+        """pytest lists what a shared fixture has asked for only for the first of its tests."""
         asked = (other for fixture in fixtures for other in self._asked.get(fixture, ()))
         return list(dict.fromkeys((*asked, *fixtures)))
 

@@ -20,13 +20,13 @@ from os import _exit, getpid
 from resource import RUSAGE_SELF, getrusage
 from signal import ITIMER_PROF, setitimer
 from time import perf_counter
-from typing import Any, NoReturn, Protocol
+from typing import Any, Callable, NoReturn, Protocol
 
 from . import paths
 from .bytecode import SharedCode
 from .database_use import DatabaseUse
 from .entries import entries_for
-from .forking import Forker
+from .forking import Ending, Forker, wait_for
 from .harmless import Harmless, watch_seeding
 from .learning import report_modules
 from .link import Link
@@ -36,6 +36,7 @@ from .native import use_huge_pages
 from .outcomes import Result, description
 from .own_time import Collections, OwnTime
 from .patterns import compile_patterns
+from .reused_fork import ReusedFork, Work, end_run
 from .searches import Searches
 from .state import Graph, Snapshot
 from .swap import Codes, assign
@@ -129,6 +130,7 @@ class Server:
         self.own_time.watch(self.loader, "_compile")
         self._collections: Collections | None = None
         self._forker = Forker() if self.forks else None
+        self._reused: ReusedFork | None = None
         self._entries = entries_for(spec) if self.forks else None
         self._only_libraries = False  # were loaded at the early point
         self._holds_setup = False  # what one test has set up in this process may serve others
@@ -170,7 +172,7 @@ class Server:
         self.request, self.keeps_setup = request, request["keeps"]
         self.in_order = self.mode == "suite" or request["in_order"]
 
-    def _fork(self, kind: int | None) -> bool:
+    def _fork(self, kind: int | None, wait: Callable[[int], Ending] = wait_for) -> bool:
         """True in the child. The parent waits for it, and tells killrate how it ended."""
         assert self._forker
         child = self._forker.fork(kind)
@@ -178,11 +180,31 @@ class Server:
             os.setpgid(0, 0)
             self.link.put(f"P{getpid()}\n")
             return True
-        _, status, usage = os.wait4(child, 0)
+        self._report(wait(child))
+        return False
+
+    def _report(self, ending: Ending) -> None:
         if self._entries and (entered := self._entries.take_from_ended_fork()):
             self.link.put(entered)
-        self.link.reply(f"end {status} {usage.ru_maxrss >> 10}")
-        return False
+        if ending.is_doubtful:
+            self.link.put("W\n")
+        self.link.reply(f"end {ending.status} {ending.peak_mb}")
+
+    def _fork_for_run(self, request: dict[str, Any], plan: Codes) -> Work | None:
+        """As `_fork`. A fork that is reused comes back from here with each later run."""
+        assert self._forker and self._reused
+        if request["reuses"] and (ending := self._reused.resume(request, plan)):
+            self._report(ending)
+            return None
+        if not (request["reuses"] and self._reused.takes_next_fork()):
+            return (request, plan) if self._fork(_kind_of_run(request)) else None
+        if not self._fork(None, self._reused.adopt):
+            return None
+        work = self._reused.checkpoint(_descriptors())
+        if work:
+            self._forker.reseed()
+            self.link.put(f"P{getpid()}\n")
+        return work or (request, plan)
 
     def _compiles(self, files: list[str]) -> bool:
         build = self.loader.code if self.loader else compile_file
@@ -314,10 +336,13 @@ class Server:
         if self._forker:
             self._forker.end_work()
             self._forker.settle(many=self.mode == "warm")
+            self._reused = ReusedFork()
         self.base_mb = getrusage(RUSAGE_SELF).ru_maxrss >> 10
         self.link.reply(f"ready {safe:d} {self.base_mb}")
         while True:
             request = self.link.receive()
+            if self._reused and (request["op"] == "leave" or request["here"]):
+                self._reused.end()
             if request["op"] == "leave":
                 _exit(0)
             self._serve_run(driver, request)
@@ -345,12 +370,15 @@ class Server:
         driver.prepare(request)
         if self.databases and self.forks:
             self.databases.renew()
-        if self.forks and request["compares"] and not (self._snapshot or request["in_order"]):
+        if self._reused and request["compares"] and not (self._snapshot or request["in_order"]):
+            self._reused.end()
             self.take_snapshot(driver.roots())
             gc.freeze()
         if request["here"]:
             self.link.put(f"P{getpid()}\n")
-        elif not self._fork(_kind_of_run(request)):
+        elif work := self._fork_for_run(request, plan):
+            request, plan = work
+        else:
             return
         try:
             if not request["here"]:
@@ -371,7 +399,7 @@ class Server:
             if self.mode == "suite" and (self.spec["learns"] or not self.tracer):
                 report_modules(self.spec, self.link, self.learnt, self._database_use)
         finally:
-            _exit(0)
+            end_run()
 
     def run_again(self, driver: Driver, request: dict[str, Any], at: int) -> str | None:
         """Costs a small part of what another fork would. A hang ends the fork, and is no result."""

@@ -62,6 +62,7 @@ static void take_line(struct following *following, const char *line)
     } else if (*line == 'S' || *line == 'R' || *line == 'W') {
         if (*line == 'R')
             python_take_result(request, line);
+        request->withdrawn = *line == 'W';
         request->entered.known = false;
         following->in_test = *line == 'S' && request->finished < request->tests.count;
         watchdog_restart(&following->watchdog, request->load_limit);

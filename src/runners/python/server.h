@@ -67,7 +67,7 @@ struct request {
 
     bool ready, safe; /* a fork point answered, and forks from it are true copies */
     size_t finished;  /* tests with a result; one that ended its process has one too */
-    bool past_conftests, setting_up, timed_out, unbuilt, unswappable;
+    bool past_conftests, setting_up, timed_out, unbuilt, unswappable, withdrawn;
     const char *unloaded, *loaded_outside_copy, *output;
     struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
     struct strings listed;

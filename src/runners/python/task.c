@@ -83,6 +83,8 @@ bool task_request_run(struct python_job *task, struct server *server, struct tes
             json_put_integer(&out, NULL, (long long)i);
     json_close(&out, ']');
     json_put_bool(&out, "here", here);
+    json_put_bool(&out, "reuses",
+                  task->job->isolation < ISOLATION_COLD && !task->searches && !task->job->in_order);
     json_put_bool(&out, "search", task->searches);
     json_put_bool(&out, "keeps", task->searches && task->job->keeps_setup);
     json_put_bool(&out, "direct",
@@ -225,7 +227,7 @@ bool task_run_forks(struct python_job *task, struct server *server, struct test_
         note_sharing(task, last);
         /* Where tests keep ending their fork, do not send all the rest each time. */
         size = LEAST_BATCH + 4 * last->finished;
-    } while (done < batch.ids.count && last->finished && server->process);
+    } while (done < batch.ids.count && (last->finished || last->withdrawn) && server->process);
     return true;
 }
 
