@@ -43,13 +43,16 @@ static void take_results(struct batch *batch, const struct trial *trial)
 /* Each test runs at the model's isolation, or at the higher level that it needs. */
 static bool run_tests(struct batch *batch, struct ids tests, struct trial model, struct error *err)
 {
+    enum isolation *levels = ARENA_ARRAY(batch->worker->scratch, enum isolation, tests.count);
+    for (size_t i = 0; i < tests.count; i++)
+        levels[i] = trial_least(batch->engine, batch->task, tests.items[i]);
     model.loading = model.mutant ? batch->task->loading : (struct ids){ 0 };
     for (enum isolation level = model.isolation; level <= ISOLATION_FRESH && !batch->task->unbuilt;
          level++) {
         struct trial trial = model;
         trial.isolation = level;
         for (size_t i = 0; i < tests.count; i++) {
-            enum isolation least = result_of(batch, tests.items[i])->least;
+            enum isolation least = levels[i];
             if (least == level || (least < level && level == model.isolation))
                 LIST_PUSH(batch->worker->scratch, &trial.tests, tests.items[i]);
         }

@@ -13,25 +13,24 @@ struct checking {
     struct engine *engine;
     struct worker *worker;
     struct task *task;
-    struct buffer events;
+    struct buffer events; /* to add to the tests' traces */
 };
 
-/* A test that takes another path each time may reach what either trace shows. */
-static void widen(void *context, const struct event *event)
+static void keep_trace(void *context, const struct event *event)
 {
     if (event->test && event->kind >= EVENT_LINES)
-        event_pack(&((struct checking *)context)->events, event);
+        event_pack(context, event);
 }
 
-static struct trial traced_trial(struct checking *checking, struct ids tests, enum isolation level)
+static struct trial traced_trial(struct ids tests, enum isolation level, struct buffer *events)
 {
     return (struct trial){ .tests = tests,
                            .isolation = level,
                            .limit_tier = LIMIT_LONGEST,
                            .trace = true,
                            .is_control = true,
-                           .observe = level == ISOLATION_SHARED ? NULL : widen,
-                           .context = checking };
+                           .observe = keep_trace,
+                           .context = events };
 }
 
 static struct result *result_of(const struct checking *checking, uint32_t test)
@@ -42,7 +41,7 @@ static struct result *result_of(const struct checking *checking, uint32_t test)
 /* Runs the tests as their lone runs did, and keeps those that leave the shortcut's path again. */
 static bool keep_diverged(struct checking *checking, struct ids *diverged, struct error *err)
 {
-    struct trial trial = traced_trial(checking, *diverged, ISOLATION_COLD);
+    struct trial trial = traced_trial(*diverged, ISOLATION_COLD, &checking->events);
     if (!trial_run(checking->engine, checking->worker, &trial, err))
         return false;
     diverged->count = 0;
@@ -54,21 +53,42 @@ static bool keep_diverged(struct checking *checking, struct ids *diverged, struc
     return true;
 }
 
+static struct ids helped_by_loading(const struct checking *checking, struct bytes events)
+{
+    struct engine *engine = checking->engine;
+    if (engine->suite.can.keeps_files)
+        return (struct ids){ 0 };
+    pthread_mutex_lock(&engine->lock);
+    struct ids tests =
+        reach_helped_by_loading(checking->worker->scratch, engine->clean->reach, events);
+    pthread_mutex_unlock(&engine->lock);
+    return tests;
+}
+
 static bool check_level(struct checking *checking, struct ids tests, enum isolation level,
                         struct error *err)
 {
     struct engine *engine = checking->engine;
-    struct trial trial = traced_trial(checking, tests, level);
-    struct ids diverged = { 0 };
+    struct buffer events = { 0 };
+    struct trial trial = traced_trial(tests, level, &events);
     bool ok = trial_run(engine, checking->worker, &trial, err);
+    struct ids diverged = { 0 },
+               helped = helped_by_loading(checking, (struct bytes){ events.bytes, events.size });
+    /* A test that takes another path each time may reach what either trace shows. */
+    if (level > ISOLATION_SHARED && events.size)
+        buffer_add(&checking->events, events.bytes, events.size);
+    buffer_free(&events);
     for (size_t i = 0; i < tests.count && (ok || trial.results[i].given); i++) {
         uint32_t t = tests.items[i];
         const struct test *test = &engine->matrix->tests.items[t];
         struct result *result = result_of(checking, t);
         bool same_path = trial.results[i].fingerprint == trial_profile(engine, t).fingerprint;
         result->fingerprint = trial.results[i].fingerprint;
-        if (trial.results[i].outcome != (test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP) ||
-            (!same_path && test->cost_ms + test->setup_ms > QUICK_MS))
+        bool same_end =
+            trial.results[i].outcome == (test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP);
+        bool is_helped = same_end && !same_path && ids_contain(helped, t);
+        result->helped_by_loading = is_helped && level == ISOLATION_ALONE;
+        if (!same_end || is_helped || (!same_path && test->cost_ms + test->setup_ms > QUICK_MS))
             result->least = level + 1;
         else if (same_path)
             result->given = true;

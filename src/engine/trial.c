@@ -268,10 +268,22 @@ struct profile trial_profile(struct engine *engine, uint32_t test)
     return profile;
 }
 
+/* What another file's loading does for a test is the same with a mutant that it does not run, and
+ * with one outside functions, which is loaded too. */
+enum isolation trial_least(struct engine *engine, const struct task *task, uint32_t test)
+{
+    struct profile profile = trial_profile(engine, test);
+    if (!profile.helped_by_loading || profile.least != ISOLATION_COLD)
+        return profile.least;
+    const struct mutant *mutant = &engine->matrix->mutants.items[task->mutant];
+    return task->loads && mutant->edits.items->unit_end ? ISOLATION_COLD : ISOLATION_ALONE;
+}
+
 bool trial_alone(struct engine *engine, struct worker *worker, struct task *task, size_t index,
                  enum isolation isolation, enum limit_tier limit_tier, struct error *err)
 {
-    enum isolation least = trial_profile(engine, task->tests.items[index]).least;
+    enum isolation tests_least = trial_profile(engine, task->tests.items[index]).least,
+                   least = trial_least(engine, task, task->tests.items[index]);
     struct trial trial = { .mutant = &engine->matrix->mutants.items[task->mutant],
                            .tests = { task->tests.items + index, 1, 1 },
                            .loading = task->loading,
@@ -283,7 +295,7 @@ bool trial_alone(struct engine *engine, struct worker *worker, struct task *task
     *result = trial.results[0];
     task->unbuilt = task->kind == TASK_AUDIT ? trial.unbuilt : task->unbuilt;
     result->given = true;
-    result->least = least;
+    result->least = tests_least;
     result->control = before.control;
     result->control_ms = before.control_ms;
     return true;

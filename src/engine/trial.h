@@ -39,6 +39,8 @@ bool trial_run(struct engine *engine, struct worker *worker, struct trial *trial
  * the higher level that the test needs. If it fails, the old result stays. */
 bool trial_alone(struct engine *engine, struct worker *worker, struct task *task, size_t index,
                  enum isolation isolation, enum limit_tier limit_tier, struct error *err);
+/* The cheapest level at which the test may meet the task's mutant. */
+enum isolation trial_least(struct engine *engine, const struct task *task, uint32_t test);
 /* A copy, since other workers may be adding to it. */
 struct profile trial_profile(struct engine *engine, uint32_t test);
 

@@ -168,6 +168,7 @@ static void record_test(struct clean *clean, const struct task *task, uint32_t t
     struct profile *profile = clean_change(clean, t);
     if (task->kind == TASK_CONTROL_RUN) {
         profile->least = result.least > profile->least ? result.least : profile->least;
+        profile->helped_by_loading = result.helped_by_loading;
         profile->checked = profile->controlled = true;
         profile->suspect = false;
         profile->alone_ms = result.ms > 0 ? result.ms : profile->alone_ms;

@@ -22,6 +22,9 @@ struct profile {
     double alone_ms;      /* its time alone, with all of its set-up; 0 if not known */
     enum isolation least; /* the cheapest level at which it behaves as it does alone */
     enum trace_quality quality;
+    /* It needs ISOLATION_COLD only since other files' loading runs some of its lines for it, as by
+     * filling a cache. */
+    bool helped_by_loading;
     bool doubted;     /* its trace cannot be trusted */
     bool contends;    /* it must not run beside another such test */
     bool controlled;  /* it has passed from the point where its cheap cells start */

@@ -330,6 +330,40 @@ struct ids reach_load_sites(struct arena *arena, struct reach *reach)
     return touched_at_load(arena, reach, TOUCHED_SITES, reach->matrix->mutants.count);
 }
 
+static bool lacks_only(struct ids seen, struct ids usual, struct ids allowed)
+{
+    bool is_allowed = seen.count < usual.count && ids_within(seen, usual);
+    for (size_t i = 0; is_allowed && i < usual.count; i++)
+        is_allowed = ids_contain(seen, usual.items[i]) || ids_contain(allowed, usual.items[i]);
+    return is_allowed;
+}
+
+struct ids reach_helped_by_loading(struct arena *arena, struct reach *reach, struct bytes events)
+{
+    const struct matrix *matrix = reach->matrix;
+    struct ids *seen = ARENA_ARRAY(arena, struct ids, matrix->tests.count);
+    struct event event;
+    for (size_t at = 0; event_unpack(events, &at, &event);) {
+        uint32_t t = event.test ? map_get(&matrix->test_ids, event.test) : NOT_FOUND;
+        uint32_t file = event.file ? map_get(&matrix->file_paths, event.file) : NOT_FOUND;
+        if (event.kind != EVENT_LINES || t == NOT_FOUND || file == NOT_FOUND ||
+            !reach->files[file].is_code)
+            continue;
+        struct ids lines = reach->files[file].lines;
+        for (size_t i = 0; i < event.numbers.count; i++) {
+            uint32_t number = event.numbers.items[i];
+            LIST_PUSH(arena, &seen[t], number < lines.count ? lines.items[number] - 1 : NOT_FOUND);
+        }
+    }
+    struct ids load_lines = reach_load_lines(arena, reach), helped = { 0 };
+    for (uint32_t t = 0; t < matrix->tests.count; t++) {
+        ids_sort(&seen[t]);
+        if (lacks_only(seen[t], reach->owners.items[t].touched[TOUCHED_LINES], load_lines))
+            LIST_PUSH(arena, &helped, t);
+    }
+    return helped;
+}
+
 static void add_line_owners(const struct reach *reach, uint32_t file, uint32_t first, uint32_t last,
                             struct bitset owners)
 {

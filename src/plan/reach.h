@@ -45,6 +45,9 @@ void reach_describe(struct reach *reach);
 struct trace reach_trace(struct reach *reach, uint32_t test);
 /* The lines that run while any tests are loaded. */
 struct ids reach_load_lines(struct arena *arena, struct reach *reach);
+/* Of the tests whose traces are among the packed events: those that ran fewer lines there than
+ * alone and no others, where the loading of some file runs each line that they left out. */
+struct ids reach_helped_by_loading(struct arena *arena, struct reach *reach, struct bytes events);
 /* Those of `tests` that the mutant may affect, as far as their traces show. Errs towards all. */
 struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant, struct ids tests);
 /* Those of `tests` whose loading it may affect. */

@@ -46,8 +46,9 @@ struct result {
     /* For a red result of a test in `controls`: how it did in the same way on clean code. */
     enum outcome control;
     double control_ms;
-    uint64_t fingerprint; /* of its trace */
-    enum isolation least; /* the test's, as it ran; TASK_CONTROL_RUN may raise it */
+    uint64_t fingerprint;   /* of its trace */
+    enum isolation least;   /* the test's, as it ran; TASK_CONTROL_RUN may raise it */
+    bool helped_by_loading; /* as in struct profile */
 };
 
 struct task {

@@ -282,3 +282,32 @@ def test_a_test_gets_no_kill_from_the_clean_up_that_a_red_one_missed(project, ow
     of_total = [tests for mutant, tests in catches.items() if mutant.startswith("total")]
     assert len(of_total) > 5
     assert all(tests == ["test_a.py::test_total"] for tests in of_total)
+
+
+def test_a_cache_that_another_file_fills_costs_a_load_only_for_the_code_that_fills_it(
+    project, tmp_path
+):
+    lib = """
+        class Rates:
+            def __getattr__(self, name):
+                setattr(self, name, 3)
+                return 3
+        rates = Rates()
+        def price(amount):
+            return amount * rates.tax + 1 + 2 + 4 + 8 + 16 + 32
+    """
+    loads = tmp_path / "loads"
+    project.write(
+        {
+            "lib.py": lib,
+            "test_a.py": "import lib\nlib.rates.tax\ndef test_a(): pass\n",
+            "test_b.py": f"import lib\nif lib.__file__: open('{loads}', 'a').write('.')\n"
+            "def test_b(): assert lib.price(1) == 66\n",
+        }
+    )
+    options = ("--repeats", "2", "--jobs", "1", "--operators", "number,binary")
+    fast = project.measure(*options)
+    assert len(loads.read_text()) < len(fast.mutants)
+    # Alone, the test gets what the method returns, and not what it stores.
+    assert [bool(fast.catches()[name]) for name in fast.mutants][:2] == [False, True]
+    assert fast.catches() == project.measure(*options, "--engine", "reference").catches()
