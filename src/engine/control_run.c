@@ -13,7 +13,8 @@ struct checking {
     struct engine *engine;
     struct worker *worker;
     struct task *task;
-    struct buffer events; /* to add to the tests' traces */
+    /* To add to the traces: a test that takes another path each time may reach what any shows. */
+    struct buffer events;
 };
 
 static void keep_trace(void *context, const struct event *event)
@@ -69,15 +70,14 @@ static bool check_level(struct checking *checking, struct ids tests, enum isolat
                         struct error *err)
 {
     struct engine *engine = checking->engine;
-    struct buffer events = { 0 };
-    struct trial trial = traced_trial(tests, level, &events);
+    struct buffer shared = { 0 };
+    struct trial trial =
+        traced_trial(tests, level, level == ISOLATION_SHARED ? &shared : &checking->events);
     bool ok = trial_run(engine, checking->worker, &trial, err);
-    struct ids diverged = { 0 },
-               helped = helped_by_loading(checking, (struct bytes){ events.bytes, events.size });
-    /* A test that takes another path each time may reach what either trace shows. */
-    if (level > ISOLATION_SHARED && events.size)
-        buffer_add(&checking->events, events.bytes, events.size);
-    buffer_free(&events);
+    struct ids diverged = { 0 }, helped = { 0 };
+    if (level == ISOLATION_SHARED)
+        helped = helped_by_loading(checking, (struct bytes){ shared.bytes, shared.size });
+    buffer_free(&shared);
     for (size_t i = 0; i < tests.count && (ok || trial.results[i].given); i++) {
         uint32_t t = tests.items[i];
         const struct test *test = &engine->matrix->tests.items[t];
@@ -86,9 +86,10 @@ static bool check_level(struct checking *checking, struct ids tests, enum isolat
         result->fingerprint = trial.results[i].fingerprint;
         bool same_end =
             trial.results[i].outcome == (test->alone.passed ? OUTCOME_PASS : OUTCOME_SKIP);
-        bool is_helped = same_end && !same_path && ids_contain(helped, t);
-        result->helped_by_loading = is_helped && level == ISOLATION_ALONE;
-        if (!same_end || is_helped || (!same_path && test->cost_ms + test->setup_ms > QUICK_MS))
+        result->helped_by_loading = same_end && !same_path && ids_contain(helped, t);
+        if (result->helped_by_loading)
+            result->least = ISOLATION_COLD;
+        else if (!same_end || (!same_path && test->cost_ms + test->setup_ms > QUICK_MS))
             result->least = level + 1;
         else if (same_path)
             result->given = true;

@@ -276,7 +276,7 @@ enum isolation trial_least(struct engine *engine, const struct task *task, uint3
     if (!profile.helped_by_loading || profile.least != ISOLATION_COLD)
         return profile.least;
     const struct mutant *mutant = &engine->matrix->mutants.items[task->mutant];
-    return task->loads && mutant->edits.items->unit_end ? ISOLATION_COLD : ISOLATION_ALONE;
+    return task->loads && mutant->edits.items->unit_end ? ISOLATION_COLD : ISOLATION_SHARED;
 }
 
 bool trial_alone(struct engine *engine, struct worker *worker, struct task *task, size_t index,
