@@ -25,6 +25,11 @@ PUT_BACK = {
     "C's environment": ("", "not libc.getenv(b'SEEN')", "os.putenv('SEEN', '1')"),
     "a descriptor": ("", "not os.path.exists('/proc/self/fd/77')", "os.dup2(0, 77)"),
     "a place in a file": ("file = open(__file__, 'rb', 0)", "not file.tell()", "file.read()"),
+    "a lock": (
+        "file = open(__file__)",
+        "'lock:' not in open(f'/proc/self/fdinfo/{file.fileno()}').read()",
+        "fcntl.lockf(file, fcntl.LOCK_SH)",
+    ),
     "a timer": ("", "not signal.getitimer(signal.ITIMER_REAL)[0]", "signal.alarm(500)"),
     "an ignored signal": (
         "",
@@ -73,7 +78,7 @@ ENDS_THE_FORK = {
         "pages[0].close(); pages[0] = mmap.mmap(-1, 8192)",
     ),
 }
-MODULES = "copyreg, ctypes, mmap, os, resource, signal, sqlite3, sys, threading, time"
+MODULES = "copyreg, ctypes, fcntl, mmap, os, resource, signal, sqlite3, sys, threading, time"
 COUNT = 12
 
 

@@ -10,7 +10,7 @@ from functools import partial
 from gc import get_referents
 from itertools import chain, compress, count
 from operator import ne
-from typing import Any, Callable, Iterator
+from typing import Any, Callable, Iterator, NoReturn
 
 _WORD = ctypes.sizeof(ctypes.c_void_p)
 _TRAVERSE_IN_TYPE = object.__basicsize__ + 21 * _WORD
@@ -52,6 +52,9 @@ forget_events: Callable[[], int] = LIBRARY.killrate_forget if LIBRARY else int
 
 use_huge_pages: Callable[[], object] = LIBRARY.killrate_use_huge_pages if LIBRARY else int
 """For the objects that are made from now on."""
+
+go_back: Callable[[int], NoReturn] = LIBRARY.killrate_go_back if LIBRARY else os._exit
+"""Given 0, it takes the process back to its checkpoint, or else ends it. See reused_fork.py."""
 
 
 class _Places(ctypes.Structure):

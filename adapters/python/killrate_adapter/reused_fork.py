@@ -9,8 +9,7 @@ import mmap
 import os
 import signal
 from contextlib import suppress
-from os import _exit  # bound now, because tests patch modules
-from typing import Any, Iterable, NoReturn, Tuple
+from typing import Any, Iterable, Tuple
 
 from .forking import Ending
 from .native import LIBRARY
@@ -113,10 +112,3 @@ def _kill(child: int) -> None:
     with suppress(OSError):
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
-
-
-def end_run() -> NoReturn:
-    """Ends the process, or takes it back to its checkpoint."""
-    if LIBRARY:
-        LIBRARY.killrate_go_back(0)
-    _exit(0)

@@ -32,11 +32,11 @@ from .learning import report_modules
 from .link import Link
 from .load_watch import LoadWatch
 from .loader import Loader, compile_file
-from .native import use_huge_pages
+from .native import go_back, use_huge_pages
 from .outcomes import Result, description
 from .own_time import Collections, OwnTime
 from .patterns import compile_patterns
-from .reused_fork import ReusedFork, Work, end_run
+from .reused_fork import ReusedFork, Work
 from .searches import Searches
 from .state import Graph, Snapshot
 from .swap import Codes, assign
@@ -399,7 +399,7 @@ class Server:
             if self.mode == "suite" and (self.spec["learns"] or not self.tracer):
                 report_modules(self.spec, self.link, self.learnt, self._database_use)
         finally:
-            end_run()
+            go_back(0)
 
     def run_again(self, driver: Driver, request: dict[str, Any], at: int) -> str | None:
         """Costs a small part of what another fork would. A hang ends the fork, and is no result."""

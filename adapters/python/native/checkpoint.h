@@ -100,8 +100,8 @@ struct system {
 };
 
 bool system_save(struct system *saved, const int *descriptors, size_t count);
-/* Closes new descriptors, stops the timers and puts the signal handlers back. False if anything
- * else has changed, or if the process has a thread or has had a child. */
+/* Closes new descriptors, ends locks and timers, and puts the signal handlers back. False if
+ * anything else has changed, or if the process has a thread or has had a child. */
 bool system_restore(struct system *saved);
 
 #endif

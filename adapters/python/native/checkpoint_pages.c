@@ -106,11 +106,21 @@ static bool read_contents(struct pages *pages, size_t first, char *contents, int
     return ok;
 }
 
+static uintptr_t thread_pointer(void)
+{
+#ifdef __x86_64__ /* its compilers got the built-in late */
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+#else
+    return (uintptr_t)__builtin_thread_pointer();
+#endif
+}
+
 static void put_back(struct stretch stretch, const char *content)
 {
     size_t size = &__rseq_size ? __rseq_size : 0;
-    size_t at = size ? (uintptr_t)__builtin_thread_pointer() + (uintptr_t)__rseq_offset -
-                           (uintptr_t)stretch.start
+    size_t at = size ? thread_pointer() + (uintptr_t)__rseq_offset - (uintptr_t)stretch.start
                      : stretch.size;
     memmove(stretch.start, content, at < stretch.size ? at : stretch.size);
     if (at < stretch.size && at + size < stretch.size)

@@ -88,6 +88,9 @@ bool system_restore(struct system *saved)
         syscall(SYS_setitimer, timer, &(struct itimerval){ 0 }, NULL);
     if (!close_others(saved) || digest_of(saved) != saved->digest)
         return false;
+    /* These locks are a process's own, and end with it. */
+    for (size_t i = 0; i < saved->descriptor_count; i++)
+        syscall(SYS_fcntl, saved->descriptors[i], F_SETLK, &(struct flock){ .l_type = F_UNLCK });
     for (int signal = 1; signal < NSIG; signal++)
         sigaction(signal, &saved->actions[signal], NULL);
     return sigaltstack(&saved->signal_stack, NULL) == 0;

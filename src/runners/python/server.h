@@ -3,9 +3,9 @@
  * Requests are lines of JSON on a socket. The deepest fork that is waiting reads them:
  *   load   at the early point: fork, load some test files, and wait at the late point
  *   check  at the early point: only compile the edited files
- *   run    at the late point: run tests in a fork, or "here"
+ *   run    at the late point: run tests in a fork, which may be a reused one, or "here"
  *   leave  end this fork
- * Each gets one reply: "ready SAFE MB" from a fork point, or "end STATUS MB" when a fork has ended.
+ * Each gets one reply: "ready SAFE MB" from a fork point, or "end STATUS MB" when a fork is done.
  * What happens meanwhile is appended to a file, which survives any crash:
  *   Ppid                              this process is now at work
  *   C                                 the conftests are loaded
