@@ -1,6 +1,7 @@
 #include "engine/flake_triage.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "engine/tasks.h"
 #include "model/stability.h"
@@ -209,6 +210,46 @@ static bool explain_lone_failure(struct engine *engine, struct worker *worker, s
     return true;
 }
 
+/* Equal for the cases of one function that fail alone with the same words. */
+static const char *failure_key(struct engine *engine, uint32_t t)
+{
+    const struct clean_test *test = &engine->clean->tests[t];
+    const char *id = engine->matrix->tests.items[t].id;
+    for (size_t i = 0; i < test->samples.count; i++)
+        if (is_lone_red(&test->samples.items[i]) && test->samples.items[i].detail)
+            return arena_printf(engine->arena, "%.*s[%s", (int)strcspn(id, "["), id,
+                                test->samples.items[i].detail);
+    return id;
+}
+
+static bool is_lone_pass(const struct sample *sample)
+{
+    return !is_red(sample) && !sample->in_suite;
+}
+
+/* Each try is a new process. So where one case passes alone in no way, its like are not tried. */
+static bool explain_lone_failures(struct engine *engine, struct ids tests, struct error *err)
+{
+    struct map first_of_key = { 0 };
+    struct ids firsts = { 0 }, rest = { 0 };
+    uint32_t *first_of = ARENA_ARRAY(engine->arena, uint32_t, tests.count);
+    for (size_t i = 0; i < tests.count; i++) {
+        const char *key = failure_key(engine, tests.items[i]);
+        if (map_get(&first_of_key, key) == NOT_FOUND) {
+            map_put(engine->arena, &first_of_key, key, tests.items[i]);
+            LIST_PUSH(engine->arena, &firsts, tests.items[i]);
+        }
+        first_of[i] = map_get(&first_of_key, key);
+    }
+    if (!engine_each(engine, firsts.count, explain_lone_failure, &firsts, err))
+        return false;
+    for (size_t i = 0; i < tests.count; i++)
+        if (first_of[i] != tests.items[i] &&
+            clean_count_samples(engine->clean, first_of[i], is_lone_pass))
+            LIST_PUSH(engine->arena, &rest, tests.items[i]);
+    return engine_each(engine, rest.count, explain_lone_failure, &rest, err);
+}
+
 /* Most tests that fail only alone need what other tests do. One process with no shortcut, no other
  * worker and the seed that they passed with shows that for all of them at once. */
 static bool find_dependent(struct engine *engine, struct ids all, struct bitset dependent,
@@ -297,8 +338,7 @@ bool flake_triage(struct engine *engine, struct error *err)
             LIST_PUSH(engine->arena, &others, all.items[i]);
     if (!check_crowding(engine, others, err))
         return false;
-    struct ids unexplained = tests_with(engine, others, is_lone_red, is_suite_red);
-    if (!engine_each(engine, unexplained.count, explain_lone_failure, &unexplained, err))
+    if (!explain_lone_failures(engine, tests_with(engine, others, is_lone_red, is_suite_red), err))
         return false;
     for (uint32_t t = 0; t < count; t++) {
         clean_change(engine->clean, t)->triaged = true;

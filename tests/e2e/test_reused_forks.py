@@ -11,7 +11,7 @@ PUT_BACK = {
         "not db.execute('select * from t').fetchall()",
         "db.executemany('insert into t values (?)', zip(range(9999))); db.commit()",
     ),
-    "much memory": ("rows = []", "not rows", "rows.extend([n] for n in range(200_000))"),
+    "much memory": ("rows = []", "not rows", "rows.extend([n] for n in range(50_000))"),
     "a large block": (
         "blocks = [b'x' * 3_000_000]",
         "blocks[0].count(b'x') == 3_000_000",

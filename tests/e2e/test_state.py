@@ -422,3 +422,26 @@ def test_cases_from_a_set_that_each_process_orders_anew_get_their_cells(project)
     matrix = project.measure("--operators", "arithmetic", "--repeats", "3")
     [row] = matrix.cells().values()
     assert list(row.values()) == ["fail"] * 6
+
+
+def test_cases_that_need_another_file_are_not_each_tried_in_new_processes(project, tmp_path):
+    log = tmp_path / "failures"
+    tests = f"""
+        import os, pytest, lib
+        @pytest.mark.parametrize("number", range(10))
+        def test_needs_a(number):
+            if not lib.table:
+                os.mkdir(f"{log}/{{os.urandom(8).hex()}}")
+                raise KeyError("a")
+        @pytest.mark.parametrize("number", range(3))
+        def test_hash(number):
+            assert os.environ["PYTHONHASHSEED"] != "0"
+    """
+    log.mkdir()
+    first = "import lib\nlib.table['a'] = 1\ndef test_a(): assert lib.two() == 2\n"
+    lib = "table = {}\ndef two():\n    return 2\n"
+    project.write({"lib.py": lib, "test_a.py": first, "test_b.py": tests})
+    verdicts = project.measure("--repeats", "2", "--jobs", "1").verdicts()
+    needy, flaky = ["UNMEASURED/order-dependent"], ["QUARANTINE/flaky"]
+    assert [verdicts[test] for test in sorted(verdicts)] == ["KEEP", *flaky * 3, *needy * 10]
+    assert len(list(log.iterdir())) < 20
