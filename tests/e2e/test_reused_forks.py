@@ -1,6 +1,12 @@
 """A fork goes back to how it began after a test, or else it ends. No later test can tell."""
 
+import os
+import re
+
 import pytest
+
+LINUX = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
+pytestmark = pytest.mark.skipif(LINUX < (6, 7), reason="forks are reused only from Linux 6.7")
 
 # What is made at load, whether it is still new, and how a test spoils it.
 PUT_BACK = {
@@ -66,11 +72,6 @@ ENDS_THE_FORK = {
         "os.fstat(file.fileno()).st_size",
         "os.dup2(0, file.fileno())",
     ),
-    "a large block made anew": (
-        "copyreg.held = [b'x' * 40_000_000]",
-        "copyreg.held[0].count(b'x')",
-        "copyreg.held.clear(); copyreg.held += [bytes(40_000_000)]; copyreg.held[0].count(b'x')",
-    ),
     "a closed mapping": ("pages = mmap.mmap(-1, 8192)", "pages[0] == 0", "pages.close()"),
     "a mapping made anew": (
         "pages = [mmap.mmap(-1, 8192)]; pages[0][0] = 7",
@@ -131,3 +132,37 @@ def test_each_test_draws_its_own_random_numbers(project, tmp_path):
     _, pids = measure(project, tmp_path / "log", "import random", body)
     words = drawn.read_text().split()
     assert len(set(words)) == len(words) and len(set(pids)) < COUNT / 2
+
+
+# Each test finds the pages as they were, and then changes some at random.
+PAGES = """
+import random
+libc.mmap.restype = ctypes.c_void_p
+def fresh(at, count):
+    flags = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | (0x10 if at else 0)  # MAP_FIXED
+    return libc.mmap(ctypes.c_void_p(at), count * 4096, 3, flags, -1, ctypes.c_long(0))
+start = fresh(0, 64)
+for page in range(0, 64, 2):
+    ctypes.memset(start + page * 4096, page + 1, 4096)
+def is_new():
+    return ctypes.string_at(start, 64 * 4096)[::4096] == bytes(
+        0 if page % 2 else page + 1 for page in range(64)
+    )
+def spoil(draw):
+    for _ in range(20):
+        at, count = start + draw.randrange(60) * 4096, draw.randint(1, 4)
+        draw.choice([
+            lambda: ctypes.memset(at, 99, count * 4096),
+            lambda: libc.madvise(ctypes.c_void_p(at), count * 4096, mmap.MADV_DONTNEED),
+            lambda: fresh(at, count),
+            lambda: ctypes.string_at(at, count * 4096),
+            lambda: ctypes.memset(fresh(0, count), 1, 1),
+        ])()
+"""
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_memory_comes_back_however_it_was_written_or_given_up(project, tmp_path, seed):
+    body = f"assert is_new()\n    spoil(random.Random(number * 3 + {seed}))\n    assert number != 9"
+    row, pids = measure(project, tmp_path / "log", PAGES, body)
+    assert row == {"9": "fail"} and len(set(pids)) < COUNT / 2

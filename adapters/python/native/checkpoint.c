@@ -8,9 +8,6 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 
-int mallopt(int option, int value) __attribute__((weak));
-
-enum { MOST_MAPPED_BLOCKS = -4, LEAST_TO_TRIM = -1 }; /* glibc's M_MMAP_MAX, M_TRIM_THRESHOLD */
 enum { DEEPEST_STACK = 64 << 20 };
 
 /* A fork that has gone back is READY, and stops until its parent has CALLED it with SIGCONT. */
@@ -77,14 +74,6 @@ _Noreturn void killrate_go_back(int ending)
     restore(ending, __builtin_alloca(PAGE + (above > 0 ? (size_t)above : 0)));
 }
 
-/* Memory that was freed and got again at the same address may hold the system's page of zeros,
- * which looks unwritten. So malloc is to map no blocks of its own, and never to shorten its heap.
- */
-static bool keep_addresses(void)
-{
-    return mallopt && mallopt(MOST_MAPPED_BLOCKS, 0) && mallopt(LEAST_TO_TRIM, -1);
-}
-
 /* It changes no memory but the stack below its caller. */
 static __attribute__((noinline)) bool fork_copy(volatile struct notes *notes, long process)
 {
@@ -130,7 +119,7 @@ int killrate_checkpoint(struct notes *notes, const int *hang_signals, const int 
         sigprocmask(SIG_SETMASK, &saved->blocked, NULL);
         return true;
     }
-    if (keep_addresses() && system_save(&saved->system, descriptors, count) &&
+    if (system_save(&saved->system, descriptors, count) &&
         mappings_save(&saved->mappings, saved->stack_start) &&
         pages_save(&saved->pages, &saved->mappings) && fork_copy(notes, getpid()))
         saved->process = getpid();

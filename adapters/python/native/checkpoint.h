@@ -67,11 +67,15 @@ bool mappings_restore(struct mappings *saved);
 /* checkpoint_pages.c: what the private memory holds. */
 
 /* A process with more memory, or that has written more of it, is quicker to fork again. */
-enum { MOST_PAGES = 1 << 18, MOST_WRITTEN = 1 << 14, PAGES_AT_ONCE = 8192 };
+enum { MOST_PAGES = 1 << 18, MOST_WRITTEN = 1 << 14, PAGES_AT_ONCE = 8192, MOST_ZEROS = 1024 };
 
 struct pages {
     unsigned char marks[MOST_PAGES]; /* for each page of the written mappings, in their order */
     uint64_t entries[PAGES_AT_ONCE];
+    /* Where the system's page of zeros is mapped. The kernel's `struct page_region`. */
+    struct region {
+        uint64_t start, end, categories;
+    } zeros[MOST_ZEROS];
     /* All that were ever written, with what they held. Each stretch's pages follow the last's. */
     size_t stretch_count, count;
     struct stretch {

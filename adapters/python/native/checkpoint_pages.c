@@ -2,7 +2,7 @@
  * every other page, and the kernel tells which those are. A page that was written once stays the
  * process's own, so it is put back every time, and costs no further page fault. */
 #include <string.h>
-#include <sys/prctl.h>
+#include <sys/ioctl.h>
 
 #include "checkpoint.h"
 
@@ -11,6 +11,14 @@
 #define IS_SWAPPED (1ULL << 62)
 #define IS_OF_FILE (1ULL << 61)
 #define IS_EXCLUSIVE (1ULL << 56)
+
+/* The kernel's `struct pm_scan_arg`, which older headers lack. */
+struct scan {
+    uint64_t size, flags, start, end, reached, regions, room, most_pages;
+    uint64_t inverted, wanted, any_of, told;
+};
+#define PAGEMAP_SCAN_REQUEST _IOWR('f', 16, struct scan)
+enum { IS_ZERO_PAGE = 1 << 5 };
 
 enum { HELD = 1, WRITTEN = 2 };
 enum { GET_MEMORY_MERGE = 68 };
@@ -46,25 +54,47 @@ static bool add_written(struct pages *pages, size_t first_new, char *page)
     return true;
 }
 
+/* Memory that was given back and then only read shares a page too, but not the copy's. Only Linux
+ * 6.7 tells where. The list ends with a region beyond all memory. */
+static bool find_zeros(struct pages *pages, const struct mappings *mappings, int fd)
+{
+    struct scan scan = { .size = sizeof scan,
+                         .regions = (uintptr_t)pages->zeros,
+                         .room = MOST_ZEROS - 1,
+                         .wanted = IS_ZERO_PAGE,
+                         .told = IS_ZERO_PAGE };
+    for (size_t i = 0; i < mappings->count; i++)
+        scan.end = mappings->items[i].is_written ? mappings->items[i].end : scan.end;
+    long count = syscall(SYS_ioctl, fd, PAGEMAP_SCAN_REQUEST, &scan);
+    if (count < 0 || scan.reached != scan.end)
+        return false;
+    pages->zeros[count] = (struct region){ UINT64_MAX, UINT64_MAX, 0 };
+    return true;
+}
+
 /* Marks each page that is HELD, or else each that is newly WRITTEN. */
 static bool mark_pages(struct pages *pages, const struct mappings *mappings, unsigned char wanted)
 {
     int fd = open_file("/proc/self/pagemap", O_RDONLY);
     size_t marked = 0, first_new = pages->stretch_count;
-    bool ok = fd >= 0;
+    const struct region *zeros = pages->zeros;
+    bool ok = find_zeros(pages, mappings, fd);
     for (const struct mapping *at = mappings->items; at < mappings->items + mappings->count; at++)
         for (uintptr_t page = at->start; ok && at->is_written && page < at->end;) {
-            size_t left = (at->end - page) / PAGE,
-                   count = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
+            size_t left = (at->end - page) / PAGE;
+            size_t count = left < PAGES_AT_ONCE ? left : PAGES_AT_ONCE;
             size_t size = count * sizeof(uint64_t);
             ok = marked + count <= MOST_PAGES &&
                  syscall(SYS_pread64, fd, pages->entries, size, page / PAGE * sizeof(uint64_t)) ==
                      (long)size;
             for (size_t i = 0; ok && i < count; i++, page += PAGE) {
                 unsigned char *mark = &pages->marks[marked++];
+                while (zeros->end <= page)
+                    zeros++;
+                uint64_t entry = zeros->start <= page ? 0 : pages->entries[i];
                 if (wanted == HELD) {
-                    *mark = holds_own(pages->entries[i]) ? HELD : 0;
-                } else if (!(*mark & WRITTEN) && may_differ(pages->entries[i], *mark)) {
+                    *mark = holds_own(entry) ? HELD : 0;
+                } else if (!(*mark & WRITTEN) && may_differ(entry, *mark)) {
                     *mark |= WRITTEN;
                     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
                     ok = add_written(pages, first_new, (char *)page);

@@ -8,7 +8,7 @@
 
 #include "checkpoint.h"
 
-enum { CLOSE_RANGE = 436 }; /* on every processor, from Linux 5.9 */
+enum { CLOSE_RANGE = 436 }; /* on every processor; older headers lack it */
 
 /* How the lines of /proc/self/status start that must stay as they are. */
 static const char *const steady_lines[] = {
@@ -71,7 +71,7 @@ static bool close_others(const struct system *system)
 
 bool system_save(struct system *saved, const int *descriptors, size_t count)
 {
-    if (count > MOST_DESCRIPTORS || syscall(CLOSE_RANGE, ~0U, ~0U, 0) != 0)
+    if (count > MOST_DESCRIPTORS)
         return false;
     saved->descriptor_count = count;
     memmove(saved->descriptors, descriptors, count * sizeof *descriptors);
