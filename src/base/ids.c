@@ -104,7 +104,7 @@ struct bitset bitset_new(struct arena *arena, size_t size)
 
 struct bitset bitset_copy(struct arena *arena, struct bitset set)
 {
-    set.words = arena_copy(arena, set.words, (set.size + 63) / 64 * sizeof *set.words);
+    set.words = arena_copy(arena, set.words, (set.size / 64 + 1) * sizeof *set.words);
     return set;
 }
 
