@@ -57,7 +57,8 @@ static bool keep_diverged(struct checking *checking, struct ids *diverged, struc
 static struct ids helped_by_loading(const struct checking *checking, struct bytes events)
 {
     struct engine *engine = checking->engine;
-    if (engine->suite.can.keeps_files)
+    /* Only lines are compared, so a trace of sites would seem to lack them all. */
+    if (!engine->suite.can.trace_lines || engine->suite.can.keeps_files)
         return (struct ids){ 0 };
     pthread_mutex_lock(&engine->lock);
     struct ids tests =
