@@ -80,21 +80,29 @@ def test_kills_are_those_of_lone_runs_and_each_set_up_is_torn_down(project, tmp_
     assert "." * (COUNT + 1) in events  # more uses than a run of the suite makes
 
 
-def test_a_session_fixture_that_costs_several_forks_is_not_made_for_each_test(project, tmp_path):
-    log = tmp_path / "made"
-    tests = f"""
+def measure_with_table(project, log, tests):
+    """`table` is a slow session fixture, and adds a word to the log each time that it is made."""
+    table = f"""
         import pytest, time, lib
         @pytest.fixture(scope="session")
         def table():
             print("made", file=open("{log}", "a"))
             time.sleep(0.05)
             return [1, 2]
+    """
+    lib = "def total(rows):\n    return sum(rows) + 0\n"
+    project.write({"lib.py": lib, "test_lib.py": table + tests})
+    return project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
+
+
+def test_a_session_fixture_that_costs_several_forks_is_not_made_for_each_test(project, tmp_path):
+    log = tmp_path / "made"
+    tests = """
         @pytest.mark.parametrize("number", range(20))
         def test_it(table, number):
             assert lib.total(table) == 3
     """
-    project.write({"lib.py": "def total(rows):\n    return sum(rows) + 0\n", "test_lib.py": tests})
-    matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
+    matrix = measure_with_table(project, log, tests)
     assert set(matrix.verdicts().values()) == {"KEEP"}
     assert len(log.read_text().split()) < 20
 
@@ -104,12 +112,7 @@ def test_a_session_fixture_that_a_class_fixture_asks_for_counts_for_all_of_the_c
 ):
     """pytest-django asks for its database in this way."""
     log = tmp_path / "made"
-    tests = f"""
-        import pytest, time, lib
-        @pytest.fixture(scope="session")
-        def table():
-            print("made", file=open("{log}", "a"))
-            time.sleep(0.05)
+    tests = """
         @pytest.fixture(scope="class", autouse=True)
         def database(request):
             request.getfixturevalue("table")
@@ -120,7 +123,6 @@ def test_a_session_fixture_that_a_class_fixture_asks_for_counts_for_all_of_the_c
         class TestAgain(TestTotal):
             pass
     """
-    project.write({"lib.py": "def total(rows):\n    return sum(rows) + 0\n", "test_lib.py": tests})
-    matrix = project.measure("--operators", "number", "--repeats", "2", "--jobs", "1")
+    matrix = measure_with_table(project, log, tests)
     assert min(test["setup_ms"] for test in matrix.tests.values()) >= 50
     assert len(log.read_text().split()) < 20

@@ -31,16 +31,6 @@ static inline bool read_text(const char *path, char *text, size_t room)
     return !got && size && size < room - 1;
 }
 
-/* Moves past the digits, and the character after them. */
-static inline uint64_t take_number(const char **at, unsigned base)
-{
-    uint64_t number = 0;
-    for (char digit; (digit = *(*at)++), (digit >= '0' && digit <= '9') ||
-                                             (base == 16 && digit >= 'a' && digit <= 'f');)
-        number = number * base + (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
-    return number;
-}
-
 /* checkpoint_mappings.c: which addresses are mapped, and to what. */
 
 enum { MOST_MAPPINGS = 4096, LONGEST_LINE = 256 };

@@ -1,6 +1,16 @@
 /* Saves which addresses a process has mapped, and unmaps what it has added since. */
 #include "checkpoint.h"
 
+/* Moves past the digits, and the character after them. */
+static uint64_t take_number(const char **at, unsigned base)
+{
+    uint64_t number = 0;
+    for (char digit; (digit = *(*at)++), (digit >= '0' && digit <= '9') ||
+                                             (base == 16 && digit >= 'a' && digit <= 'f');)
+        number = number * base + (uint64_t)(digit <= '9' ? digit - '0' : digit - 'a' + 10);
+    return number;
+}
+
 /* Reads a line of /proc/self/maps: "start-end rights offset major:minor inode name". */
 static bool take_mapping(const char **at, struct mapping *mapping)
 {
