@@ -12,7 +12,6 @@ import (
 	"syscall"
 )
 
-// Its value is the first counter that belongs to a function.
 const sharingSetting = "KILLRATE_SHARING"
 
 // A goroutine that has reported its end may need a turn to get there.
@@ -26,9 +25,8 @@ type test interface {
 }
 
 var sharing struct {
-	on, spoilt    bool
-	firstFunction int
-	running       test
+	on, spoilt bool
+	running    test
 	// As the first test began.
 	state      uint64
 	goroutines int
@@ -37,9 +35,8 @@ var sharing struct {
 
 // The processes that a test starts must not see the setting.
 func init() {
-	first, err := strconv.Atoi(os.Getenv(sharingSetting))
+	sharing.on = os.Getenv(sharingSetting) != "" && page != nil
 	os.Unsetenv(sharingSetting)
-	sharing.on, sharing.firstFunction = err == nil && page != nil, first
 }
 
 // Share begins each test and subtest. What it returns is deferred.
@@ -86,11 +83,11 @@ func begin(current test) {
 	current.Cleanup(report)
 }
 
-// takeVisits adds the functions entered, and the mutant's counter if visited, and starts anew.
+// takeVisits adds the counters that were visited, and starts anew.
 func takeVisits(words []byte) []byte {
 	visits := page.visits[:counters]
 	for counter, count := range visits {
-		if count != 0 && (counter >= sharing.firstFunction || counter == int(page.counter)) {
+		if count != 0 {
 			words = strconv.AppendInt(append(words, ' '), int64(counter), 10)
 		}
 	}

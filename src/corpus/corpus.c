@@ -64,7 +64,7 @@ static bool is_output(const char *path, const char *store)
             file.st_dev == stream.st_dev && file.st_ino == stream.st_ino)
             return true;
     return store_is_at(path) || (store && text_starts_with(path, store) &&
-                                 text_in_list("|-wal|-shm|-journal", '|', path + strlen(store)));
+                                 text_in_list(STORE_ENDINGS, '|', path + strlen(store)));
 }
 
 static bool list_files(struct corpus *corpus, struct error *err)

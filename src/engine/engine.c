@@ -117,16 +117,25 @@ bool engine_open(struct engine *engine, const struct runner *runner, struct matr
     };
     engine->workers = ARENA_ARRAY(arena, struct worker, engine->jobs);
     interrupt_watch();
+    double began_ms = clock_ms();
+    bool ok = (runner->caches_by_path ? temp_root_open_as_before
+                                      : temp_root_open)(arena, project, &engine->temp_root, err) &&
+              runner->start(runner, &engine->suite, err) &&
+              temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err);
+    engine->prepare_ms = clock_ms() - began_ms;
+    return ok;
+}
+
+bool engine_prepare(struct engine *engine, struct error *err)
+{
+    const struct runner *runner = engine->runner;
+    struct matrix *matrix = engine->matrix;
     struct prepared prepared = { 0 };
     double began_ms = clock_ms();
     bool ok =
-        (runner->caches_by_path ? temp_root_open_as_before
-                                : temp_root_open)(arena, project, &engine->temp_root, err) &&
-        runner->start(runner, &engine->suite, err) &&
-        temp_root_copy_project(arena, &engine->temp_root, err) && check_copy(engine, err) &&
         add_worker(engine, err) &&
         (!runner->prepare || runner->prepare(&engine->suite, engine->workers, &prepared, err));
-    engine->prepare_ms = clock_ms() - began_ms;
+    engine->prepare_ms += clock_ms() - began_ms;
     engine->build_ms = prepared.build_ms;
     bitset_add_all(engine->suite.switched, prepared.switched);
     for (size_t m = 0; prepared.rejections && m < matrix->mutants.count; m++)

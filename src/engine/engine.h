@@ -34,11 +34,13 @@ struct engine {
 
 extern const struct option engine_options[];
 
-/* Starts the runner, copies the project, prepares the matrix's mutants and opens `jobs` workers, or
- * for 0 one for each core. The engine must be closed even if this fails. */
+/* Starts the runner and copies the project. `jobs` may be 0, for one for each core. The engine must
+ * be closed even if this fails. */
 bool engine_open(struct engine *engine, const struct runner *runner, struct matrix *matrix,
                  const struct project *project, const struct settings *settings, size_t jobs,
                  struct progress *progress, struct error *err);
+/* Prepares the matrix's mutants, and opens the workers. */
+bool engine_prepare(struct engine *engine, struct error *err);
 void engine_close(struct engine *engine);
 
 /* Calls `work` once for each number below `count`, in order, on up to `jobs` workers. The worker's

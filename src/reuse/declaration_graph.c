@@ -238,7 +238,7 @@ static void follow(struct needed_declarations *needed, struct ids pending)
         needed->hash += hash;
         needed->beyond_product += bitset_has(graph->product, node.file) ? 0 : hash;
         note_for_file(needed, &pending, node.file);
-        if (node.it->kind == DECLARATION_FOR_ALL)
+        if (node.it->kind == DECLARATION_FOR_ALL || needed->to_compile)
             note_names(needed, &pending, node.file, node.it->head_mentions);
         for (uint32_t k = graph->first_node[node.file];
              node.it->kind == DECLARATION_MODULE && k < n; k++)

@@ -24,6 +24,7 @@ struct needed_declarations {
     struct bitset seen;
     uint64_t hash;
     uint64_t beyond_product; /* a hash of those in other files than the product's */
+    bool to_compile;         /* the types in the head of a function count even if it never runs */
 };
 
 struct needed_declarations needed_declarations_new(struct arena *arena,

@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "store/store.h"
 
 enum { REMEMBERED_FILES = 100, LINE_SIZE = 17 };
 
 static const char *path_of(struct arena *arena, const char *store)
 {
-    return arena_printf(arena, "%s.outputs", store);
+    return arena_printf(arena, "%s" STORE_OUTPUTS, store);
 }
 
 static const char *line_of(struct arena *arena, uint64_t hash)

@@ -5,6 +5,7 @@
 #include "base/interrupt.h"
 #include "engine/flake_triage.h"
 #include "engine/own_command_check.h"
+#include "reuse/build_key.h"
 #include "reuse/cache_key.h"
 #include "reuse/changed_tests.h"
 #include "reuse/environment_key.h"
@@ -106,7 +107,6 @@ static bool take_keys(struct run_state *state, struct last_run *last)
     struct run_inputs *inputs = &state->matrix->run.inputs;
     const struct matrix *earlier = state->earlier;
     bool has_cells = false;
-    environment_key_take(&scope, inputs);
     explain_conditions(state, &has_cells);
     cache_key_follow_copy(&scope);
     inputs->code = cache_key_of_code(&scope);
@@ -299,6 +299,27 @@ static bool take_step(struct run_state *state, enum plan_answer step, struct err
     return commit(state, NULL, err);
 }
 
+static bool prepare(struct run_state *state, struct error *err)
+{
+    struct suite *suite = &state->engine.suite;
+    struct build_keys keys = { .scope = run_scope(state, suite) };
+    if (!state->store)
+        return engine_prepare(&state->engine, err);
+    environment_key_take(&keys.scope, &state->matrix->run.inputs);
+    keys.scope.code = code_files_open(state->matrix, cache_key_copy_root(suite->arena, &keys.scope),
+                                      keys.scope.languages);
+    suite->last_build =
+        (struct last_build_source){ .path = arena_printf(suite->arena, "%s" STORE_LAST_BUILD,
+                                                         state->request->store),
+                                    .fresh = state->fresh,
+                                    .key = build_key_of_line,
+                                    .context = &keys };
+    bool ok = engine_prepare(&state->engine, err);
+    suite->last_build = (struct last_build_source){ 0 };
+    code_files_close(keys.scope.code);
+    return ok;
+}
+
 bool run_engine(struct run_state *state, struct error *err)
 {
     const struct measurement *request = state->request;
@@ -306,7 +327,8 @@ bool run_engine(struct run_state *state, struct error *err)
     struct run_facts *run = &state->matrix->run;
     bool ok =
         engine_open(engine, state->runner, state->matrix, request->project, request->settings,
-                    (size_t)settings_integer(request->settings, "jobs"), request->progress, err);
+                    (size_t)settings_integer(request->settings, "jobs"), request->progress, err) &&
+        prepare(state, err);
     if (ok && request->admitting) {
         struct reuse_scope scope = run_scope(state, &engine->suite);
         admitting_narrow(request->admitting, &scope);

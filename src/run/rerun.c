@@ -119,6 +119,7 @@ bool rerun_tests(struct arena *arena, const struct rerun *rerun, struct reruns *
     reruns->results = ARENA_ARRAY(arena, struct rerun_result, reruns->tests.count);
     bool ok = engine_open(&engine, rerun->runner, matrix_new(arena), rerun->project,
                           rerun->settings, 1, rerun->progress, err) &&
+              engine_prepare(&engine, err) &&
               (engine.suite.can.isolate || !reruns->timing ||
                FAIL(err, ERROR_INPUT, "the %s runner can only run the whole suite here",
                     rerun->runner->name)) &&

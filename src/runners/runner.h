@@ -15,6 +15,7 @@
 #include "base/settings.h"
 #include "model/abilities.h"
 #include "model/event.h"
+#include "switch/last_build.h"
 #include "workspace/workspace.h"
 
 /* What all workers share. Workers only read it. */
@@ -31,6 +32,7 @@ struct suite {
     struct abilities can;         /* set by `start`; `prepare` may add to it */
     struct bitset switched;       /* the engine's copy of what `prepare` found */
     const struct ids *unlinked;   /* as in struct reuse_scope; `prepare` may set it */
+    struct last_build_source last_build; /* only for `prepare` */
     uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
     void *state;          /* the runner's own */
 };

@@ -302,10 +302,12 @@ static bool has_header(const char *path)
 
 bool store_is_at(const char *path)
 {
-    const char *dash = strrchr(path, '-');
-    if (!dash || !text_in_list("-wal|-shm|-journal", '|', dash))
+    const char *ending = path + strlen(path);
+    while (ending > path && !strchr("-.", *--ending))
+        continue;
+    if (!text_in_list(STORE_ENDINGS, '|', ending))
         return has_header(path);
     char stem[PATH_MAX];
-    snprintf(stem, sizeof stem, "%.*s", (int)(dash - path), path);
+    snprintf(stem, sizeof stem, "%.*s", (int)(ending - path), path);
     return has_header(stem) || has_header(path);
 }

@@ -8,6 +8,11 @@
 
 enum { STORE_FORMAT = 5 };
 
+/* The files beside a store have its name and one of these endings. */
+#define STORE_OUTPUTS ".outputs"
+#define STORE_LAST_BUILD ".build"
+#define STORE_ENDINGS "|-wal|-shm|-journal|" STORE_OUTPUTS "|" STORE_LAST_BUILD
+
 struct store;
 
 /* Opens the store for writing, making it if need be. Only one writer may have it. One of an older

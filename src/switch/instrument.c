@@ -14,10 +14,11 @@ struct work {
     const struct matrix *matrix;
     struct instrumented *result;
     struct arena *arena;
-    struct switchboard **boards; /* for each file of the matrix; may be NULL */
-    struct bytes *texts;         /* likewise: what is on disk */
+    struct switchboard **boards;  /* for each file of the matrix; may be NULL */
+    struct bytes *texts;          /* likewise: what is on disk */
+    struct counter_block *blocks; /* likewise */
     struct map test_code;
-    uint32_t counters;
+    struct last_build *last_build;
     struct switch_memory memory;
 };
 
@@ -47,7 +48,7 @@ static bool open_board(struct work *work, uint32_t f, struct error *err)
     }
     if (language->holds_tests && language->holds_tests(content))
         return true;
-    work->boards[f] = switchboard_open(work->arena, language, content, &work->counters);
+    work->boards[f] = switchboard_open(work->arena, language, content);
     work->texts[f] = content;
     return true;
 }
@@ -72,6 +73,23 @@ static bool open_boards(struct work *work, struct error *err)
             switchboard_add(work->boards[f], m, *mutant->edits.items);
     }
     return true;
+}
+
+/* Makes the text of each file that of the last build, as far as edits allow. */
+static void recall_last_build(struct work *work)
+{
+    const struct matrix *matrix = work->matrix;
+    for (uint32_t f = 0; f < matrix->files.count; f++) {
+        if (!work->boards[f])
+            continue;
+        work->blocks[f] = last_build_block(work->last_build, matrix->files.items[f].path);
+        work->blocks[f].needed = work->boards[f]->numbers;
+        last_build_recall(work->last_build, f, matrix->files.items[f].path, work->boards[f]);
+    }
+    work->result->counters = counter_blocks_place(work->blocks, matrix->files.count);
+    for (uint32_t f = 0; f < matrix->files.count; f++)
+        if (work->boards[f])
+            switchboard_number_from(work->boards[f], work->blocks[f].first);
 }
 
 static bool write_boards(struct work *work, struct error *err)
@@ -161,6 +179,7 @@ static void take_board(const struct work *work, uint32_t f)
     struct instrumented *result = work->result;
     const struct switchboard *board = work->boards[f];
     const char *path = work->matrix->files.items[f].path;
+    last_build_note(work->last_build, f, path, board, work->blocks[f]);
     if (work->texts[f].data != board->source.data)
         LIST_PUSH(arena, &result->files, (struct rendered_file){ path, work->texts[f] });
     if (board->counter != NOT_FOUND)
@@ -174,13 +193,14 @@ static void take_board(const struct work *work, uint32_t f)
     for (size_t i = 0; i < board->mutants.count; i++) {
         const struct switched_mutant *mutant = &board->mutants.items[i];
         if (mutant->problem && !work->request->keeps_unbuilt)
-            result->rejections[mutant->number] =
+            result->rejections[mutant->index] =
                 arena_printf(arena, "it does not build: %s", mutant->problem);
         /* What the build itself ran, such as a code generator, shapes the build. */
         if (mutant->width == WIDTH_NONE || work->memory.words->visits[mutant->counter])
             continue;
-        bitset_add(result->switched, mutant->number);
-        result->counter_of[mutant->number] = mutant->counter;
+        bitset_add(result->switched, mutant->index);
+        result->number_of[mutant->index] = mutant->number;
+        result->counter_of[mutant->index] = mutant->counter;
     }
 }
 
@@ -218,16 +238,18 @@ bool instrument(const struct instrument_request *request, struct instrumented *r
                          .arena = arena,
                          .boards = ARENA_ARRAY(arena, struct switchboard *, matrix->files.count),
                          .texts = ARENA_ARRAY(arena, struct bytes, matrix->files.count),
-                         .counters = (uint32_t)count };
+                         .blocks = ARENA_ARRAY(arena, struct counter_block, matrix->files.count),
+                         .last_build = last_build_open(arena, request->last_build) };
     *result = (struct instrumented){ .switched = bitset_new(request->arena, count),
                                      .rejections = ARENA_ARRAY(request->arena, const char *, count),
+                                     .number_of = ARENA_ARRAY(request->arena, uint32_t, count),
                                      .counter_of = ARENA_ARRAY(request->arena, uint32_t, count) };
-    bool ok =
-        open_boards(&work, err) &&
-        switch_memory_open(arena, path_join(arena, request->workspace->folder, "build-switch"),
-                           work.counters, &work.memory, err) &&
-        build_rounds(&work, err);
-    result->counters = work.counters;
+    bool ok = open_boards(&work, err);
+    recall_last_build(&work);
+    ok = ok &&
+         switch_memory_open(arena, path_join(arena, request->workspace->folder, "build-switch"),
+                            result->counters, &work.memory, err) &&
+         build_rounds(&work, err);
     for (uint32_t f = 0; ok && result->built && f < matrix->files.count; f++)
         if (work.boards[f])
             take_board(&work, f);
@@ -237,6 +259,7 @@ bool instrument(const struct instrument_request *request, struct instrumented *r
     for (size_t f = 0; f < matrix->files.count; f++)
         if (work.boards[f])
             switchboard_close(work.boards[f]);
+    last_build_close(work.last_build);
     switch_memory_close(&work.memory);
     arena_free(arena);
     return ok;

@@ -2,6 +2,7 @@
 #ifndef KILLRATE_SWITCH_INSTRUMENT_H
 #define KILLRATE_SWITCH_INSTRUMENT_H
 
+#include "switch/last_build.h"
 #include "workspace/workspace.h"
 
 /* What a compiler said about one line. */
@@ -34,6 +35,7 @@ struct instrument_request {
     struct strings test_mains; /* files that may do so: they get counters, and no mutants */
     const char *import;        /* the path that sources import the switch by; may be NULL */
     bool keeps_unbuilt;        /* a mutant that the compiler refuses is not rejected */
+    struct last_build_source last_build;
     /* Builds what is in `workspace`. Code that does not compile is no error. NULL if the sources
      * run as they are. */
     bool (*build)(void *context, struct build_round *round, struct error *err);
@@ -57,7 +59,7 @@ struct instrumented {
     struct bitset switched;
     const char **rejections; /* for each mutant: why it cannot be measured, or NULL */
     size_t counters;
-    uint32_t *counter_of; /* for each mutant in `switched` */
+    uint32_t *number_of, *counter_of; /* for each mutant in `switched` */
     LIST_OF(struct line_counter) line_counters;
     LIST_OF(struct rendered_file) files;
 };

@@ -17,8 +17,7 @@ static uint32_t opening_of(const struct switchboard *board, TSNode block)
 }
 
 /* `around` is the place of the function that runs the node, or NOT_FOUND. */
-static void find_functions(struct switchboard *board, TSNode node, uint32_t around,
-                           uint32_t *next_counter)
+static void find_functions(struct switchboard *board, TSNode node, uint32_t around)
 {
     around = node_is(node, board->dialect->constants) ? NOT_FOUND : around;
     if (around != NOT_FOUND && node_is(node, board->dialect->loops) && !ts_node_has_error(node))
@@ -38,13 +37,13 @@ static void find_functions(struct switchboard *board, TSNode node, uint32_t arou
                                               .opening = is_block ? opening_of(board, body)
                                                                   : ts_node_start_byte(body),
                                               .is_expression = !is_block,
-                                              .counter = (*next_counter)++,
+                                              .counter = board->numbers++,
                                               .width = refused ? WIDTH_NONE : WIDTH_NARROW });
     }
     TSTreeCursor cursor = ts_tree_cursor_new(node);
     for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
          more = ts_tree_cursor_goto_next_sibling(&cursor))
-        find_functions(board, ts_tree_cursor_current_node(&cursor), around, next_counter);
+        find_functions(board, ts_tree_cursor_current_node(&cursor), around);
     ts_tree_cursor_delete(&cursor);
 }
 
@@ -60,15 +59,15 @@ static bool is_in_macro(const struct switchboard *board, struct bytes unwrapped,
 }
 
 struct switchboard *switchboard_open(struct arena *arena, const struct language *language,
-                                     struct bytes source, uint32_t *next_counter)
+                                     struct bytes source)
 {
     struct switchboard *board = ARENA_NEW(arena, struct switchboard);
     *board =
         (struct switchboard){ .arena = arena, .dialect = dialect_of(language), .source = source };
     struct bytes unwrapped = language_unwrap(arena, language, source);
     board->tree = grammar_parse(language->grammar(), unwrapped);
-    board->counter = board->dialect->footer ? (*next_counter)++ : NOT_FOUND;
-    find_functions(board, ts_tree_root_node(board->tree), NOT_FOUND, next_counter);
+    board->counter = board->dialect->footer ? board->numbers++ : NOT_FOUND;
+    find_functions(board, ts_tree_root_node(board->tree), NOT_FOUND);
     for (size_t i = 0; unwrapped.data != source.data && i < board->functions.count; i++)
         board->functions.items[i].in_macro =
             is_in_macro(board, unwrapped, board->functions.items[i].node);
@@ -184,16 +183,39 @@ static bool place(const struct switchboard *board, struct switched_mutant *mutan
            place_below(board, mutant, ts_tree_root_node(board->tree));
 }
 
-void switchboard_add(struct switchboard *board, uint32_t number, struct edit edit)
+void switchboard_add(struct switchboard *board, uint32_t index, struct edit edit)
 {
     const struct switched_function *function = switchboard_function(board, edit.start, edit.end);
     struct switched_mutant mutant = {
-        .number = number,
+        .index = index,
         .edit = edit,
         .function = function ? (uint32_t)(function - board->functions.items) : NOT_FOUND
     };
-    if (place(board, &mutant))
-        LIST_PUSH(board->arena, &board->mutants, mutant);
+    if (!place(board, &mutant))
+        return;
+    mutant.number = board->numbers++;
+    LIST_PUSH(board->arena, &board->mutants, mutant);
+}
+
+void switchboard_number_from(struct switchboard *board, uint32_t first)
+{
+    board->counter += board->counter == NOT_FOUND ? 0 : first;
+    for (size_t i = 0; i < board->functions.count; i++)
+        board->functions.items[i].counter += first;
+    for (size_t i = 0; i < board->mutants.count; i++)
+        board->mutants.items[i].number += first;
+}
+
+void switchboard_widen(const struct switchboard *board, struct switched_mutant *mutant,
+                       enum width width)
+{
+    if (mutant->function != NOT_FOUND && board->functions.items[mutant->function].width > width)
+        width = board->functions.items[mutant->function].width;
+    if (width <= mutant->width)
+        return;
+    mutant->width = width;
+    if (!place(board, mutant))
+        mutant->width = WIDTH_NONE;
 }
 
 void switchboard_blame(struct switchboard *board, uint32_t line, const char *message,
@@ -248,16 +270,14 @@ bool switchboard_settle(struct switchboard *board)
         bool sound = mutant->function == NOT_FOUND
                          ? !board->blamed
                          : !board->functions.items[mutant->function].blamed;
-        bool widens = mutant->function != NOT_FOUND &&
-                      board->functions.items[mutant->function].width > mutant->width;
+        enum width width = WIDTH_NARROW;
         if (mutant->blamed && sound) {
             mutant->problem = mutant->exact ? mutant->blamed : NULL;
-            mutant->width = mutant->exact ? WIDTH_NONE : WIDTH_BODY;
-            changed = widens = true;
+            width = mutant->exact ? WIDTH_NONE : WIDTH_BODY;
+            changed = true;
         }
         mutant->blamed = NULL;
-        if (widens && !place(board, mutant))
-            mutant->width = WIDTH_NONE;
+        switchboard_widen(board, mutant, width);
     }
     for (size_t i = 0; i < board->functions.count; i++)
         board->functions.items[i].blamed = false;

@@ -39,7 +39,8 @@ struct counted_loop {
 };
 
 struct switched_mutant {
-    uint32_t number;
+    uint32_t index;  /* the caller's */
+    uint32_t number; /* the switch's; no counter has the same */
     struct edit edit;
     enum width width;    /* with WIDTH_NONE it is not in the text */
     const char *problem; /* set if it does not compile */
@@ -62,6 +63,7 @@ struct switchboard {
     struct bytes source;
     TSTree *tree;
     uint32_t counter; /* the file's own; NOT_FOUND if the dialect has no footer */
+    uint32_t numbers; /* how many counters and mutants it has */
     LIST_OF(struct switched_function) functions; /* by start */
     LIST_OF(struct counted_loop) loops;
     LIST_OF(struct switched_mutant) mutants;
@@ -70,13 +72,16 @@ struct switchboard {
     bool given_up; /* its text is the source */
 };
 
-/* The language must have a dialect. Its functions take counters from `*next_counter` on; those
- * below the first are for mutants' numbers. Borrows `source`. */
+/* The language must have a dialect. Borrows `source`. */
 struct switchboard *switchboard_open(struct arena *arena, const struct language *language,
-                                     struct bytes source, uint32_t *next_counter);
+                                     struct bytes source);
 void switchboard_close(struct switchboard *board);
-/* Add mutants in the order of their numbers. */
-void switchboard_add(struct switchboard *board, uint32_t number, struct edit edit);
+void switchboard_add(struct switchboard *board, uint32_t index, struct edit edit);
+/* Once all mutants are added: has its numbers start at `first`, and not at 0. */
+void switchboard_number_from(struct switchboard *board, uint32_t first);
+/* Makes the mutant's copy at least so wide, and as wide as its function asks. */
+void switchboard_widen(const struct switchboard *board, struct switched_mutant *mutant,
+                       enum width width);
 /* The innermost function that holds the bytes, or NULL. */
 const struct switched_function *switchboard_function(const struct switchboard *board,
                                                      uint32_t start, uint32_t end);

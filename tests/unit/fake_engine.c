@@ -19,6 +19,7 @@ const struct clean *measure_with(const struct runner *runner, struct matrix *mat
     settings_declare(matrix->arena, &settings, engine_options);
     assert_true(mkdtemp(folder) && project_find(matrix->arena, folder, &project, &err));
     bool ok = engine_open(&engine, runner, matrix, &project, &settings, 1, NULL, &err) &&
+              engine_prepare(&engine, &err) &&
               engine_discover(&engine, false, &first_run, &suite_ms, &err);
     if (ok) {
         clean_take_first(engine.clean, first_run, suite_ms);

@@ -7,9 +7,8 @@ enum { FIRST_COUNTER = 100 };
 
 static struct switchboard *board_of(struct arena *arena, const char *path, const char *source)
 {
-    uint32_t next = FIRST_COUNTER;
     return switchboard_open(arena, language_of(path, NULL),
-                            (struct bytes){ source, strlen(source) }, &next);
+                            (struct bytes){ source, strlen(source) });
 }
 
 static void add(struct switchboard *board, uint32_t number, const char *from, const char *to)
@@ -96,6 +95,7 @@ static void test_the_turns_of_a_loop_count_unless_the_compiler_runs_it(void **st
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct switchboard *board = board_of(*state, cases[i][0], cases[i][1]);
+        switchboard_number_from(board, FIRST_COUNTER);
         const char *text = switchboard_render(*state, board, "").data;
         switchboard_close(board);
         if (!strstr(text, cases[i][2]))

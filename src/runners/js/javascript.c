@@ -245,7 +245,8 @@ bool javascript_prepare(struct suite *suite, struct worker *first, struct prepar
     struct state *state = suite->state;
     struct instrument_request request = { .arena = suite->arena,
                                           .matrix = suite->matrix,
-                                          .languages = JAVASCRIPT_LANGUAGES };
+                                          .languages = JAVASCRIPT_LANGUAGES,
+                                          .last_build = suite->last_build };
     state->builds = builds_plan(suite, state->relay.parts, state->adapters);
     if (!workspace_open(suite->temp_root, "s0", 0, &state->first_copy, err))
         return false;

@@ -169,6 +169,7 @@ bool switched_classes_build(struct overlay *overlay, struct workspace *copy,
                                           .workspace = copy,
                                           .languages = "java",
                                           .keeps_unbuilt = suite->reference,
+                                          .last_build = suite->last_build,
                                           .build = build_once,
                                           .context = &work };
     return reject_broken_flow(overlay, err) && instrument(&request, result, err);

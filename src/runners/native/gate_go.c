@@ -179,7 +179,7 @@ static bool go_test(struct go_gate *go, struct strings packages, struct strings 
 static bool check_idle(struct go_gate *go, const struct group *idle, struct error *err)
 {
     struct arena *arena = go->build->arena;
-    struct strings imports = { 0 }, ours = { 0 };
+    struct strings imports = { 0 };
     for (size_t p = 0; p < idle->packages.count; p++) {
         const struct package *package = idle->packages.items[p];
         LIST_PUSH(arena, &imports, package->import);
@@ -188,9 +188,8 @@ static bool check_idle(struct go_gate *go, const struct group *idle, struct erro
                       arena_printf(arena, "%s::%s", package->import, package->unwanted.items[i]),
                       true);
     }
-    strings_add(arena, &ours, "-exec=true",
-                arena_printf(arena, "-toolexec='%s/no-link.sh'", go->build->adapter), NULL);
-    return !imports.count || go_test(go, imports, ours, err);
+    return !imports.count ||
+           go_test(go, imports, go_arguments_without_links(arena, go->build->adapter), err);
 }
 
 bool go_gate(const struct gate *gate, struct build *build, struct error *err)

@@ -251,8 +251,10 @@ bool run_execute(const struct run *run, struct execution *execution, struct erro
     if (!execution->memory)
         return execution_run(execution, err);
     uint32_t m = run->job->switched ? run->job->mutant_index : NOT_FOUND;
-    return fork_servers_run(&run->state->servers, execution, m,
-                            m == NOT_FOUND ? m : run->native->instrumented.counter_of[m], err);
+    const struct instrumented *instrumented = &run->native->instrumented;
+    return fork_servers_run(&run->state->servers, execution,
+                            m == NOT_FOUND ? m : instrumented->number_of[m],
+                            m == NOT_FOUND ? m : instrumented->counter_of[m], err);
 }
 
 static bool execute_case(const struct run *run, const struct listed_test *test,

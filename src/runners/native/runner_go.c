@@ -92,16 +92,12 @@ struct notes {
     struct recorded_starts starts;
 };
 
-/* One `go test` builds them all, and hands each program to the recorder. */
-static bool build_tree(struct build *build, struct error *err)
+/* `ours` are flags that say what becomes of each program. */
+static struct launch go_test(const struct build *build, struct strings ours)
 {
     struct arena *arena = build->arena;
-    struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
+    const struct notes *notes = build->notes;
     struct go_arguments arguments = go_arguments_sort(arena, build->arguments);
-    if (!build->catalog && !ask_packages(build, &notes->packages, err))
-        return false;
-    if (!build->catalog && !notes->packages.count)
-        return true;
     struct launch launch = build_launch(build, "go", "test", NULL);
     for (size_t i = 0; i < notes->packages.count; i++)
         LIST_PUSH(arena, &launch.argv, *text_split(arena, notes->packages.items[i], '\t').items);
@@ -115,9 +111,33 @@ static bool build_tree(struct build *build, struct error *err)
         build->catalog->programs.items->shares)
         LIST_PUSH(arena, &launch.argv, arena_printf(arena, "-overlay=%s", overlay_path(build)));
     strings_extend(arena, &launch.argv, arguments.flags);
-    strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1",
-                arena_printf(arena, "-exec='%s/" RECORDER "'", build->adapter), NULL);
+    strings_add(arena, &launch.argv, "-vet=off", "-json=false", "-count=1", NULL);
+    strings_extend(arena, &launch.argv, ours);
     strings_extend(arena, &launch.argv, arguments.program_arguments);
+    return launch;
+}
+
+/* One `go test` builds them all, and hands each program to the recorder. Go links each program
+ * anew, even if another does not compile. A switched build fails several times before it succeeds,
+ * so it is tried without links first. */
+static bool build_tree(struct build *build, struct error *err)
+{
+    struct arena *arena = build->arena;
+    struct notes *notes = build->notes = ARENA_NEW(arena, struct notes);
+    if (!build->catalog && !ask_packages(build, &notes->packages, err))
+        return false;
+    if (!build->catalog && !notes->packages.count)
+        return true;
+    if (build->tree.kind == TREE_SWITCHED && build->wanted.count > 1 &&
+        !go_arguments_sort(arena, build->arguments).one_command &&
+        !build_step(build, go_test(build, go_arguments_without_links(arena, build->adapter)), NULL,
+                    err))
+        return false;
+    if (build->failed)
+        return true;
+    struct strings records = { 0 };
+    LIST_PUSH(arena, &records, arena_printf(arena, "-exec='%s/" RECORDER "'", build->adapter));
+    struct launch launch = go_test(build, records);
     LIST_PUSH(arena, &launch.env, RECORDER_KEEPS_PROGRAMS);
     bool ok = recording_step(build, launch, NULL, &notes->starts, err);
     for (size_t i = 0; ok && i < notes->starts.count; i++)

@@ -65,9 +65,7 @@ static bool execute(const struct run *run, struct ids batch, struct execution *e
         LIST_PUSH(run->arena, &names, case_at(run, batch.items[i])->name);
     *execution = run_plan(run, program, &names, (struct limit){ 0 });
     add_limits(run, batch, execution);
-    LIST_PUSH(run->arena, &execution->launch.env,
-              arena_printf(run->arena, "KILLRATE_SHARING=%zu",
-                           run->worker->suite->matrix->mutants.count));
+    LIST_PUSH(run->arena, &execution->launch.env, "KILLRATE_SHARING=1");
     short_stack_give(execution);
     return run_tidy(run, err) && run_execute(run, execution, err);
 }

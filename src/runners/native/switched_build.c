@@ -107,6 +107,7 @@ bool native_build_switched(const struct suite *suite, struct error *err)
                                           .workspace = native->switched_copy,
                                           .languages = native->runner->languages,
                                           .keeps_unbuilt = suite->reference,
+                                          .last_build = suite->last_build,
                                           .build = build_once,
                                           .context = &switched };
     for (size_t i = 0; i < native->catalog.cases.count; i++) {

@@ -169,7 +169,7 @@ static struct pass_request request_for(const struct warm *warm, struct pass *pas
                                     .watched = pass->watched,
                                     .check = pass->check };
     if (pass->mutated) {
-        request.mutant = job->mutant_index;
+        request.mutant = warm->index->instrumented->number_of[job->mutant_index];
         request.counter = warm->index->instrumented->counter_of[job->mutant_index];
         request.file_counter = map_get(&warm->index->file_counters,
                                        matrix->files.items[job->mutant->edits.items->file].path);
