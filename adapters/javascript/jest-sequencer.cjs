@@ -1,7 +1,7 @@
 // Jest's `testSequencer`: the plan's files, in an order that no cache decides.
 "use strict";
 
-const { plan, fromRoot, forgetOpenedFiles } = require("./relay.cjs");
+const { plan, fromRoot, forgetOpenedFiles, withoutIdle } = require("./relay.cjs");
 
 module.exports = class Sequencer {
   /** @param {{path: string}[]} files */
@@ -10,7 +10,7 @@ module.exports = class Sequencer {
     forgetOpenedFiles();
     if (plan.pass) return require("./jest-warm.cjs").takeFiles(files);
     const wanted = new Set(plan.files);
-    return files
+    return withoutIdle(files, (file) => file.path)
       .filter((file) => !wanted.size || wanted.has(fromRoot(file.path)))
       .sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
   }

@@ -6,8 +6,8 @@ const { plan, send, enrol, fromRoot } = require("./relay.cjs");
 
 exports.follow = () => {
   const file = process.argv[1];
-  if (plan.gate && process.env.NODE_TEST_CONTEXT && plan.others.has(fromRoot(file))) {
-    send("unloaded", { file });
+  if (process.env.NODE_TEST_CONTEXT && plan.others.has(fromRoot(file))) {
+    if (plan.gate) send("unloaded", { file });
     process.exit(0);
   }
   const { seen, unfinished } = followTests(

@@ -43,6 +43,13 @@ for (const { config } of [vitest, ...vitest.projects]) {
 if (warm) {
   await warm.keepWorker(vitest, filter);
 } else {
+  const { sequence } = vitest.config;
+  sequence.sequencer = class extends sequence.sequencer {
+    /** @param {any[]} files */
+    sort(files) {
+      return super.sort(relay.withoutIdle(files, (file) => file.moduleId));
+    }
+  };
   await vitest.start(plan.files.length ? plan.files.map((file) => join(plan.root, file)) : filter);
   for (const error of vitest.state.getUnhandledErrors())
     send("trouble", { file: error?.VITEST_TEST_PATH, error });

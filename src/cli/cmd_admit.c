@@ -73,14 +73,12 @@ static bool find_added(void *context, const struct matrix *matrix, double suite_
         !new_tests_recall(new_tests, background, matrix, err))
         return false;
     struct strings skipped = { 0 };
-    strings_extend(new_tests->arena, &skipped, admit->admitting.skipped_files);
+    strings_extend(new_tests->arena, &skipped, admit->admitting.skipped.files);
     if (suite_ms >= SLOW_SUITE_MS && only_code)
         strings_extend(new_tests->arena, &skipped, new_tests_unchanged_files(new_tests, matrix));
     if (!new_tests->is_listed && !new_tests_list(new_tests, skipped, err))
         return false;
-    for (uint32_t t = 0; t < matrix->tests.count; t++)
-        if (new_tests_has(new_tests, &matrix->tests.items[t]))
-            LIST_PUSH(new_tests->arena, added, t);
+    *added = new_tests_among(new_tests, matrix);
     return true;
 }
 
@@ -101,20 +99,12 @@ static bool judges_most_tests(const struct ranking *ranking)
     return 2 * ranking->verdict_counts[VERDICT_UNMEASURED] < ranking->matrix->tests.count;
 }
 
-/* Only Python can be told which test files to skip. */
-static bool may_stand_in(const struct admit *admit)
-{
-    const struct matrix *stored = admit->stored ? admit->stored->matrix : NULL;
-    return stored && !stored->run.bench && stored->lines.count &&
-           stored->run.suite_ms >= SLOW_SUITE_MS &&
-           text_equal(admit->rerun.runner->languages, "python");
-}
-
 static bool measure_with(struct admit *admit, const struct matrix *background, struct error *err)
 {
     admit->admitting = (struct admitting){
         .changes = &admit->changes,
         .background = background,
+        .store = context_store(admit->context),
         .has_stored_ranking = admit->stored && judges_most_tests(admit->stored),
         .runs = (uint32_t)settings_integer(&admit->context->settings, "runs"),
         .find_added = find_added,
@@ -140,7 +130,7 @@ static bool judge(struct admit *admit, struct admission *admission, struct error
     /* A new test may check old code, so the corpus is not cut down to the changed lines. */
     settings_find(&context->settings, "since")->values.count = 0;
     load_stored(admit);
-    bool narrow = may_stand_in(admit),
+    bool narrow = admit->stored && admitting_may_narrow(admit->rerun.runner, admit->stored->matrix),
          ok = narrow && measure_with(admit, admit->stored->matrix, err);
     if (narrow && !ok && err->kind == ERROR_INTERRUPTED)
         return false;

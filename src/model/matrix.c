@@ -119,6 +119,11 @@ struct ids matrix_tests_of_same_files(struct arena *arena, const struct matrix *
     return found;
 }
 
+const char *matrix_doctest_line(const struct matrix *matrix, const char *id)
+{
+    return text_equal(matrix->run.runner, "cargo") ? strstr(id, "(line ") : NULL;
+}
+
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix)
 {
     struct strings ids = { 0 };

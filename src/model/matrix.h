@@ -255,6 +255,8 @@ bool matrix_is_partial(const struct matrix *matrix);
 struct ids matrix_tests_of_same_files(struct arena *arena, const struct matrix *matrix,
                                       struct ids tests, struct ids among);
 struct strings matrix_test_ids(struct arena *arena, const struct matrix *matrix);
+/* Where the id of a Rust doctest names its line; NULL for any other test. */
+const char *matrix_doctest_line(const struct matrix *matrix, const char *id);
 struct strings matrix_mutant_ids(struct arena *arena, const struct matrix *matrix);
 struct strings matrix_mutant_ids_at(struct arena *arena, const struct matrix *matrix,
                                     struct ids places);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "reuse/changed_definitions.h"
 
 /* Nothing is written through a link, which could lead out of the copy. */
 static bool stays_inside(struct arena *arena, const char *top, const char *path)
@@ -39,10 +40,16 @@ static bool put_back(struct arena *arena, const struct project *project, const s
     return true;
 }
 
-static void skip_files(struct new_tests *new_tests, struct strings files)
+static void take_base(struct new_tests *new_tests, struct strings ids, struct strings skipped,
+                      bool whole)
 {
-    for (size_t i = 0; i < files.count; i++)
-        map_put(new_tests->arena, &new_tests->skipped, files.items[i], 0);
+    for (size_t i = 0; i < ids.count; i++)
+        map_put(new_tests->arena, &new_tests->old, ids.items[i], 0);
+    for (size_t i = 0; i < skipped.count; i++)
+        map_put(new_tests->arena, &new_tests->skipped, skipped.items[i], 0);
+    new_tests->old_ids = ids;
+    new_tests->whole = whole;
+    new_tests->is_listed = true;
 }
 
 static bool list_base(struct new_tests *new_tests, struct strings skipped,
@@ -63,11 +70,8 @@ static bool list_base(struct new_tests *new_tests, struct strings skipped,
     base.progress = NULL;
     if (!rerun_gate(arena, &base, &request, &listed, err) && err->kind == ERROR_INTERRUPTED)
         return false;
-    for (size_t i = 0; i < listed.tests.count; i++)
-        map_put(arena, &new_tests->old, listed.tests.items[i], 0);
-    skip_files(new_tests, skipped);
-    new_tests->whole = listed.green;
-    return new_tests->is_listed = true;
+    take_base(new_tests, listed.tests, listed.unloaded, listed.green);
+    return true;
 }
 
 bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct error *err)
@@ -84,45 +88,90 @@ bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct 
 struct strings new_tests_unchanged_files(const struct new_tests *new_tests,
                                          const struct matrix *matrix)
 {
+    const struct rerun *rerun = new_tests->rerun;
+    struct code_files *code =
+        code_files_open(matrix, rerun->project->root, rerun->runner->languages);
+    const struct changed_definitions *changed = changed_definitions_find(code, new_tests->changes);
     struct strings files = { 0 };
     for (size_t t = 0; t < matrix->tests.count; t++)
-        if (!changes_find(new_tests->changes, matrix->tests.items[t].file))
+        if (!changed_definitions_concern(changed, matrix->tests.items[t].file))
             strings_add(new_tests->arena, &files, matrix->tests.items[t].file, NULL);
+    code_files_close(code);
     strings_sort(&files);
     return files;
+}
+
+/* Adds those of `now`'s files that the stored matrix has in another version than the base. */
+static bool find_outdated(const struct new_tests *new_tests, const struct matrix *stored,
+                          const struct matrix *now, struct map *outdated, struct error *err)
+{
+    struct arena *arena = new_tests->arena;
+    for (size_t f = 0; f < now->files.count; f++) {
+        const struct source_file *file = &now->files.items[f];
+        const struct file_change *change = changes_find(new_tests->changes, file->path);
+        uint32_t was = map_get(&stored->file_paths, change ? change->old_path : file->path);
+        struct bytes old;
+        if (change && !changes_old_content(arena, new_tests->rerun->project, new_tests->changes,
+                                           change, &old, err))
+            return false;
+        if (was == NOT_FOUND
+                ? !change || change->kind != CHANGE_ADDED
+                : stored->files.items[was].hash != (change ? file_hash_of(old) : file->hash))
+            map_put(arena, outdated, file->path, 0);
+    }
+    return true;
 }
 
 bool new_tests_recall(struct new_tests *new_tests, const struct matrix *stored,
                       const struct matrix *tests, struct error *err)
 {
     struct arena *arena = new_tests->arena;
-    for (size_t t = 0; t < tests->tests.count; t++) {
-        const char *path = tests->tests.items[t].file;
-        const struct file_change *change = changes_find(new_tests->changes, path);
-        struct bytes old;
-        if (!change || (t && text_equal(path, tests->tests.items[t - 1].file)))
-            continue;
-        if (!changes_old_content(arena, new_tests->rerun->project, new_tests->changes, change, &old,
-                                 err))
-            return false;
-        uint32_t f = map_get(&stored->file_paths, change->old_path);
-        if (f == NOT_FOUND ? change->kind != CHANGE_ADDED
-                           : stored->files.items[f].hash != file_hash_of(old))
+    struct map outdated = { 0 }, unchanged = { 0 };
+    struct strings files = new_tests_unchanged_files(new_tests, tests), older = { 0 };
+    if (!find_outdated(new_tests, stored, tests, &outdated, err))
+        return false;
+    for (size_t i = 0; i < files.count; i++)
+        map_put(arena, &unchanged, files.items[i], 0);
+    for (size_t t = 0; outdated.count && t < tests->tests.count; t++) {
+        const struct test *test = &tests->tests.items[t];
+        bool is_outdated = test->file && map_get(&outdated, test->file) != NOT_FOUND;
+        if (is_outdated && map_get(&unchanged, test->file) != NOT_FOUND)
+            LIST_PUSH(arena, &older, test->file);
+        else if (is_outdated || (map_get(&stored->test_ids, test->id) == NOT_FOUND &&
+                                 !changes_find(new_tests->changes, test->file)))
             return true;
     }
-    for (size_t t = 0; t < stored->tests.count; t++)
-        map_put(arena, &new_tests->old, stored->tests.items[t].id, 0);
-    skip_files(new_tests, new_tests_unchanged_files(new_tests, tests));
-    return new_tests->whole = new_tests->is_listed = true;
+    take_base(new_tests, matrix_test_ids(arena, stored), older, true);
+    return true;
 }
 
-bool new_tests_has(const struct new_tests *new_tests, const struct test *test)
+/* The id of a Rust doctest has its line, so only their number shows that an item has a new one. */
+static bool is_new_doctest(const struct new_tests *new_tests, const struct matrix *matrix,
+                           const struct test *test)
 {
-    if (map_get(&new_tests->old, test->id) != NOT_FOUND ||
-        (test->file && map_get(&new_tests->skipped, test->file) != NOT_FOUND))
+    size_t item_size = (size_t)(matrix_doctest_line(matrix, test->id) - test->id);
+    const char *item = arena_copy(new_tests->arena, test->id, item_size);
+    const struct file_change *change = changes_find(new_tests->changes, test->file);
+    if (change && change->kind == CHANGE_RENAMED && !change->hunks.count)
         return false;
-    const struct file_change *change =
-        test->file ? changes_find(new_tests->changes, test->file) : NULL;
+    size_t before = 0, now = 0;
+    for (size_t i = 0; i < new_tests->old_ids.count; i++)
+        before += text_starts_with(new_tests->old_ids.items[i], item);
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        now += text_starts_with(matrix->tests.items[t].id, item);
+    /* A diff may give its fence to a neighbour. */
+    return !before || (now > before && change_touches(change, test->line + 1, test->line + 1));
+}
+
+static bool is_new(const struct new_tests *new_tests, const struct matrix *matrix,
+                   const struct test *test)
+{
+    const struct file_change *change = changes_find(new_tests->changes, test->file);
+    if (test->file && map_get(&new_tests->skipped, test->file) != NOT_FOUND)
+        return false;
+    if (matrix_doctest_line(matrix, test->id) ? !is_new_doctest(new_tests, matrix, test)
+                                              : map_get(&new_tests->old, test->id) != NOT_FOUND)
+        return false;
     if (change && change->kind == CHANGE_RENAMED && text_starts_with(test->id, change->path) &&
         map_get(&new_tests->old, arena_printf(new_tests->arena, "%s%s", change->old_path,
                                               test->id + strlen(change->path))) != NOT_FOUND)
@@ -130,4 +179,13 @@ bool new_tests_has(const struct new_tests *new_tests, const struct test *test)
     return new_tests->whole || !test->file ||
            change_touches(change, test->line ? test->line : 1,
                           test->line ? test->line : UINT32_MAX);
+}
+
+struct ids new_tests_among(const struct new_tests *new_tests, const struct matrix *matrix)
+{
+    struct ids found = { 0 };
+    for (uint32_t t = 0; t < matrix->tests.count; t++)
+        if (is_new(new_tests, matrix, &matrix->tests.items[t]))
+            LIST_PUSH(new_tests->arena, &found, t);
+    return found;
 }

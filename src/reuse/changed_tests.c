@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "syntax/syntax.h"
+#include "reuse/changed_definitions.h"
+#include "syntax/test_definitions.h"
 
 struct span {
     uint32_t first, last;
@@ -17,12 +18,23 @@ struct test_file {
     struct strings lines;
     struct ids starts; /* the first lines of its tests */
     bool mutable;
+    bool is_one_test; /* as is a C program without a framework */
 };
 
-/* From the test's first line to the end of the function that starts there, or to the next test. */
+static const char *line_text(const struct test_file *file, uint32_t line)
+{
+    return line && line <= file->lines.count ? file->lines.items[line - 1] : "";
+}
+
+/* From the test's first line to the end of the function that starts there, or to the next test. A
+ * Rust doctest is what its fences hold, since a diff may give those to a neighbour. */
 static struct span span_of(const struct test_file *file, uint32_t first)
 {
     struct span span = { first, (uint32_t)file->lines.count };
+    if (text_matches(line_text(file, first), "^[ \t/!*]*```"))
+        for (uint32_t line = first + 1; line <= span.last; line++)
+            if (strstr(line_text(file, line), "```"))
+                return (struct span){ first + 1, line - 1 };
     for (size_t i = file->starts.count; i-- && file->starts.items[i] > first;)
         span.last = file->starts.items[i] - 1;
     for (size_t i = 0; file->outline && i < file->outline->functions.count; i++) {
@@ -33,11 +45,6 @@ static struct span span_of(const struct test_file *file, uint32_t first)
         }
     }
     return span;
-}
-
-static const char *line_text(const struct test_file *file, uint32_t line)
-{
-    return line && line <= file->lines.count ? file->lines.items[line - 1] : "";
 }
 
 static bool is_blank(const char *text)
@@ -89,7 +96,7 @@ static void judge_file(const struct matrix *matrix, struct ids tests, const stru
         bool changed = all;
         for (size_t h = 0; h < change->hunks.count; h++)
             changed |= overlap(span, span_of_hunk(file, change->hunks.items[h]));
-        if (changed && (test->line || !own_only))
+        if (changed && (test->line || file->is_one_test || !own_only))
             bitset_add(changed_tests, tests.items[i]);
     }
 }
@@ -120,15 +127,17 @@ static bool find_changed(const struct changes *changes, const struct reuse_scope
         const struct language *language = language_of(changes->files.items[c].path, preferred);
         tests_changed |= language && path_matches(language->tests, changes->files.items[c].path);
     }
+    struct code_files *code = code_files_open(matrix, scope->project->root, preferred);
+    struct changed_definitions *definitions = changed_definitions_find(code, changes);
     for (uint32_t t = 0; t < matrix->tests.count; t++) {
         const struct test *test = &matrix->tests.items[t];
         const struct file_change *change = changes_find(changes, test->file);
-        if (!test->file && tests_changed && !own_only)
+        if ((!test->file && tests_changed && !own_only) ||
+            (!test->line && changed_definitions_edit(definitions, test)))
             bitset_add(changed, t);
         if (change && change->kind != CHANGE_DELETED)
             LIST_PUSH(arena, &tests[change - changes->files.items], t);
     }
-    struct syntax *syntax = syntax_open();
     bool ok = true;
     for (size_t c = 0; ok && c < changes->files.count; c++) {
         struct test_file file = { .change = &changes->files.items[c] };
@@ -138,11 +147,14 @@ static bool find_changed(const struct changes *changes, const struct reuse_scope
             if (matrix->tests.items[tests[c].items[i]].line)
                 LIST_PUSH(arena, &file.starts, matrix->tests.items[tests[c].items[i]].line);
         ids_sort(&file.starts);
-        ok = read_file(arena, scope, syntax, language_of(file.change->path, preferred), &file, err);
+        ok = read_file(arena, scope, code->syntax, language_of(file.change->path, preferred), &file,
+                       err);
+        file.is_one_test = tests[c].count == 1 && !file.mutable && file.outline &&
+                           !test_definitions_find(arena, file.outline).count;
         if (ok)
             judge_file(matrix, tests[c], &file, own_only, changed);
     }
-    syntax_close(syntax);
+    code_files_close(code);
     arena_free(arena);
     return ok;
 }

@@ -9,7 +9,7 @@
 /* Sets `unchanged` on each test that is neither new nor changed. */
 bool changed_tests_mark(const struct changes *changes, const struct reuse_scope *scope,
                         struct error *err);
-/* The tests whose own function the changes touch, as far as the runner tells where tests stand. */
+/* The tests whose own function the changes touch. */
 bool changed_tests_edited(const struct changes *changes, const struct reuse_scope *scope,
                           struct ids *edited, struct error *err);
 

@@ -21,6 +21,25 @@ static bool has_changed_code(const struct digest *digest, const struct digest *o
     return false;
 }
 
+/* Where an added function starts like the next, as with "@Test", git may give it that one's line.
+ */
+static struct change_hunk align(struct change_hunk hunk, struct strings lines,
+                                const struct digest *after)
+{
+    uint32_t last = hunk.first + hunk.count - 1;
+    uint32_t split = hunk.old_count ? NOT_FOUND : digest_function_around(after, last);
+    if (split == NOT_FOUND || last > lines.count || after->functions.items[split].last_line == last)
+        return hunk;
+    uint32_t start = after->functions.items[split].start_line;
+    for (; hunk.first > 1 && hunk.first <= start && start <= last &&
+           text_equal(lines.items[hunk.first - 2], lines.items[last - 1]);
+         last--) {
+        hunk.first--;
+        hunk.old_first--;
+    }
+    return hunk;
+}
+
 static bool sift(struct arena *arena, struct syntax *syntax, const struct project *project,
                  const struct changes *changes, struct file_change *change, struct error *err)
 {
@@ -34,12 +53,13 @@ static bool sift(struct arena *arena, struct syntax *syntax, const struct projec
     struct digest after = digest_file(arena, syntax, change->path, now, false);
     if (!before.parsed || !after.parsed || before.examples != after.examples)
         return true;
+    struct strings lines = text_split(arena, now.data, '\n');
     size_t kept = 0;
     for (size_t i = 0; i < change->hunks.count; i++) {
         struct change_hunk hunk = change->hunks.items[i];
         if (has_changed_code(&before, &after, hunk.old_first, hunk.old_count) ||
             has_changed_code(&after, &before, hunk.first, hunk.count))
-            change->hunks.items[kept++] = hunk;
+            change->hunks.items[kept++] = align(hunk, lines, &after);
     }
     change->hunks.count = kept;
     return true;

@@ -29,17 +29,12 @@ struct signer {
 };
 
 /* Where the id of a Rust doctest names its line; NULL for any other test. */
-static const char *doctest_line(const struct matrix *matrix, const char *id)
-{
-    return text_equal(matrix->run.runner, "cargo") ? strstr(id, "(line ") : NULL;
-}
-
 struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
 {
     struct strings names = { 0 };
     struct map counts = { 0 };
     for (size_t t = 0; t < matrix->tests.count; t++) {
-        const char *id = matrix->tests.items[t].id, *line = doctest_line(matrix, id);
+        const char *id = matrix->tests.items[t].id, *line = matrix_doctest_line(matrix, id);
         if (line) {
             const char *item = arena_copy(arena, id, (size_t)(line - id));
             map_put(arena, &counts, item, map_get(&counts, item) + 1);
@@ -187,7 +182,7 @@ static struct test_code code_of(struct arena *scratch, struct signer *signer, ui
 {
     struct code_files *files = signer->scope->code;
     struct test_code code = { .id = signer->names.items[t], .file = own };
-    bool is_doctest = doctest_line(signer->measured, signer->measured->tests.items[t].id);
+    bool is_doctest = matrix_doctest_line(signer->measured, signer->measured->tests.items[t].id);
     const struct code_file *file = own == NOT_FOUND ? NULL : code_files_get(files, own);
     code.is_whole_program = file && text_ends_with(code.id, ".rs") && !strstr(code.id, "::");
     code.is_unread = file ? !file->digest.parsed : is_doctest || signer->scope->can.trace_files;
@@ -294,7 +289,7 @@ static uint64_t sign(struct signer *signer, uint32_t t, struct test_needs *needs
         needs->code = code_needs_find(signer->group, code_of(scratch, signer, t, own), lines.items,
                                       lines.count);
         hash += needs->code.hash + (test->spawns ? hash_all_but_prose(signer) : 0);
-        if (doctest_line(signer->measured, test->id))
+        if (matrix_doctest_line(signer->measured, test->id))
             hash += hash_examples(scratch, signer, own);
         /* An import that none of its code needs may bring in a file that acts as it is loaded. */
         for (size_t i = 0; scope->can.trace_files && i < test->files.count; i++)

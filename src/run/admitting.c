@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/file.h"
+#include "reuse/changed_definitions.h"
 #include "reuse/changed_tests.h"
 #include "reuse/line_moves.h"
 
@@ -15,8 +17,9 @@
 /* Within this, a small project gets its whole matrix. */
 #define LEAST_BUDGET_MS 10000
 
+/* A test whose file is not known counts as a file of its own. */
 struct test_file {
-    const char *path;
+    const char *key; /* its path, or that test's id */
     double ms;
     size_t reaching; /* its tests that ran a changed function or read changed data */
     bool is_loaded;
@@ -97,34 +100,95 @@ static int compare_files(const void *left, const void *right)
     return worth_a != worth_b ? COMPARE(worth_b, worth_a) : COMPARE(a->ms, b->ms);
 }
 
-static void choose_files(struct narrowing *narrowing, const struct changes *changes)
+static const char *file_key(const struct test *test)
+{
+    return test->file ? test->file : test->id;
+}
+
+static struct test_file *file_of(const struct narrowing *narrowing, const struct test *test)
+{
+    return &narrowing->files.items[map_get(&narrowing->places, file_key(test))];
+}
+
+/* The time of the tests, and of the links that a run of them needs. */
+static double suite_cost_ms(const struct runner *runner, const struct matrix *matrix)
+{
+    struct arena *arena = arena_new();
+    struct strings folders = { 0 };
+    for (size_t t = 0; t < matrix->tests.count; t++)
+        LIST_PUSH(arena, &folders, path_folder(arena, file_key(&matrix->tests.items[t])));
+    strings_sort(&folders);
+    arena_free(arena);
+    return matrix->run.suite_ms + runner->folder_ms * (double)folders.count;
+}
+
+bool admitting_may_narrow(const struct runner *runner, const struct matrix *stored)
+{
+    return runner->may_skip && !stored->run.bench && stored->lines.count &&
+           suite_cost_ms(runner, stored) >= SLOW_SUITE_MS;
+}
+
+static void list_files(struct narrowing *narrowing, const struct changes *changes)
 {
     const struct matrix *background = narrowing->background;
+    struct changed_definitions *definitions = changed_definitions_find(narrowing->code, changes);
     for (size_t t = 0; t < background->tests.count; t++) {
         const struct test *test = &background->tests.items[t];
-        if (!test->file)
-            continue;
-        if (!narrowing->files.count || map_get(&narrowing->places, test->file) == NOT_FOUND) {
-            map_put(narrowing->arena, &narrowing->places, test->file,
+        if (map_get(&narrowing->places, file_key(test)) == NOT_FOUND) {
+            map_put(narrowing->arena, &narrowing->places, file_key(test),
                     (uint32_t)narrowing->files.count);
             LIST_PUSH(narrowing->arena, &narrowing->files,
-                      (struct test_file){ .path = test->file, .ms = 1 });
+                      (struct test_file){ .key = file_key(test), .ms = 1 });
         }
-        struct test_file *file = &narrowing->files.items[map_get(&narrowing->places, test->file)];
+        struct test_file *file = file_of(narrowing, test);
         file->ms += fmax(0, test->cost_ms);
         file->reaching += reaches_change(narrowing, changes, test);
+        file->is_loaded = test->file ? changed_definitions_concern(definitions, test->file)
+                                     : changed_definitions_edit(definitions, test);
     }
     sort_items(narrowing->files.items, narrowing->files.count, sizeof(struct test_file),
                compare_files);
-    double left_ms = OLDER_TESTS_SHARE * background->run.suite_ms;
-    for (uint32_t i = 0; i < narrowing->files.count; i++) {
+    for (uint32_t i = 0; i < narrowing->files.count; i++)
+        map_put(narrowing->arena, &narrowing->places, narrowing->files.items[i].key, i);
+}
+
+/* Adds older files to those that the change concerns. A further folder is linked twice, for the
+ * clean build and for the switched one. */
+static void choose_files(struct narrowing *narrowing, const struct runner *runner)
+{
+    struct arena *arena = narrowing->arena;
+    struct map linked = { 0 };
+    for (size_t i = 0; i < narrowing->files.count; i++)
+        if (narrowing->files.items[i].is_loaded)
+            map_put(arena, &linked, path_folder(arena, narrowing->files.items[i].key), 0);
+    double left_ms = OLDER_TESTS_SHARE * suite_cost_ms(runner, narrowing->background);
+    for (size_t i = 0; i < narrowing->files.count; i++) {
         struct test_file *file = &narrowing->files.items[i];
-        bool is_changed = changes_find(changes, file->path) != NULL;
-        /* The first is loaded in any case, since a run needs some test. */
-        file->is_loaded = is_changed || !i || (file->reaching && file->ms <= left_ms);
-        left_ms -= file->is_loaded && !is_changed ? file->ms : 0;
-        map_put(narrowing->arena, &narrowing->places, file->path, i);
+        const char *folder = path_folder(arena, file->key);
+        double ms = file->ms + (map_get(&linked, folder) == NOT_FOUND) * 2 * runner->folder_ms;
+        /* A run needs some test. */
+        if (file->is_loaded || (linked.count && (!file->reaching || (i && ms > left_ms))))
+            continue;
+        file->is_loaded = true;
+        left_ms -= ms;
+        map_put(arena, &linked, folder, 0);
     }
+}
+
+static struct skipped list_skipped(const struct narrowing *narrowing)
+{
+    struct arena *arena = narrowing->matrix->arena;
+    struct skipped skipped = { 0 };
+    for (size_t t = 0; t < narrowing->background->tests.count; t++) {
+        const struct test *test = &narrowing->background->tests.items[t];
+        if (file_of(narrowing, test)->is_loaded)
+            continue;
+        strings_add(arena, &skipped.files, test->file, NULL);
+        LIST_PUSH(arena, &skipped.tests, test->id);
+        map_put(arena, &skipped.ids, test->id, 0);
+    }
+    strings_sort(&skipped.files);
+    return skipped;
 }
 
 /* A line of a file that the change leaves alone is taken to be where it was. */
@@ -138,7 +202,7 @@ static void mark_reached_elsewhere(struct narrowing *narrowing, const struct cha
     bool any_changed = false;
     for (size_t t = 0; t < background->tests.count; t++) {
         const struct test *test = &background->tests.items[t];
-        if (test->file && narrowing->files.items[map_get(&narrowing->places, test->file)].is_loaded)
+        if (file_of(narrowing, test)->is_loaded)
             continue;
         bitset_add(ids, t);
         bitset_add_all(lines, test->lines);
@@ -172,7 +236,8 @@ static void mark_reached_elsewhere(struct narrowing *narrowing, const struct cha
     }
 }
 
-void admitting_narrow(struct admitting *admitting, const struct reuse_scope *scope)
+void admitting_narrow(struct admitting *admitting, const struct runner *runner,
+                      const struct reuse_scope *scope)
 {
     const struct matrix *matrix = scope->matrix, *background = admitting->background;
     struct admission_goal *goal = &admitting->goal;
@@ -198,11 +263,10 @@ void admitting_narrow(struct admitting *admitting, const struct reuse_scope *sco
     };
     narrowing.moves = line_moves_new(narrowing.code, background);
     find_changed(&narrowing, admitting->changes);
-    choose_files(&narrowing, admitting->changes);
+    list_files(&narrowing, admitting->changes);
+    choose_files(&narrowing, runner);
     mark_reached_elsewhere(&narrowing, admitting->changes, goal->reached_elsewhere);
-    for (size_t i = 0; i < narrowing.files.count; i++)
-        if (!narrowing.files.items[i].is_loaded)
-            LIST_PUSH(matrix->arena, &admitting->skipped_files, narrowing.files.items[i].path);
+    admitting->skipped = list_skipped(&narrowing);
     code_files_close(narrowing.code);
     arena_free(arena);
 }

@@ -303,17 +303,22 @@ static bool prepare(struct run_state *state, struct error *err)
 {
     struct suite *suite = &state->engine.suite;
     struct build_keys keys = { .scope = run_scope(state, suite) };
-    if (!state->store)
+    struct admitting *admitting = state->request->admitting;
+    if (admitting) {
+        admitting_narrow(admitting, state->runner, &keys.scope);
+        suite->skipped = admitting->skipped;
+    }
+    const char *store = admitting ? admitting->store : state->request->store;
+    if (!state->store && !(store && state->runner->prepare))
         return engine_prepare(&state->engine, err);
     environment_key_take(&keys.scope, &state->matrix->run.inputs);
     keys.scope.code = code_files_open(state->matrix, cache_key_copy_root(suite->arena, &keys.scope),
                                       keys.scope.languages);
-    suite->last_build =
-        (struct last_build_source){ .path = arena_printf(suite->arena, "%s" STORE_LAST_BUILD,
-                                                         state->request->store),
-                                    .fresh = state->fresh,
-                                    .key = build_key_of_line,
-                                    .context = &keys };
+    suite->last_build = (struct last_build_source){ .path = arena_printf(
+                                                        suite->arena, "%s" STORE_LAST_BUILD, store),
+                                                    .fresh = state->fresh,
+                                                    .key = build_key_of_line,
+                                                    .context = &keys };
     bool ok = engine_prepare(&state->engine, err);
     suite->last_build = (struct last_build_source){ 0 };
     code_files_close(keys.scope.code);
@@ -329,11 +334,6 @@ bool run_engine(struct run_state *state, struct error *err)
         engine_open(engine, state->runner, state->matrix, request->project, request->settings,
                     (size_t)settings_integer(request->settings, "jobs"), request->progress, err) &&
         prepare(state, err);
-    if (ok && request->admitting) {
-        struct reuse_scope scope = run_scope(state, &engine->suite);
-        admitting_narrow(request->admitting, &scope);
-        engine->suite.skipped_files = request->admitting->skipped_files;
-    }
     engine->repeats = run->repeats;
     engine->commit = commit;
     engine->commit_context = state;

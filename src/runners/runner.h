@@ -18,6 +18,13 @@
 #include "switch/last_build.h"
 #include "workspace/workspace.h"
 
+/* The part of the suite that `admit` does without. It is set before `prepare`. A runner reports
+ * none of these tests, and saves what it can of building and loading their files. */
+struct skipped {
+    struct strings files, tests;
+    struct map ids; /* of `tests` */
+};
+
 /* What all workers share. Workers only read it. */
 struct suite {
     struct arena *arena; /* main thread only */
@@ -26,12 +33,12 @@ struct suite {
     struct progress *progress;
     const struct temp_root *temp_root; /* has no copy of the project when only `gate` is called */
     struct matrix *matrix;             /* NULL when only `gate` is called */
-    struct strings skipped_files; /* test files that Python is not to load; set before any job */
-    bool reference;               /* only FRESH jobs will put mutants to the tests */
-    size_t memory_mb;             /* cap for a process that runs tests; 0 for none */
-    struct abilities can;         /* set by `start`; `prepare` may add to it */
-    struct bitset switched;       /* the engine's copy of what `prepare` found */
-    const struct ids *unlinked;   /* as in struct reuse_scope; `prepare` may set it */
+    struct skipped skipped;
+    bool reference;                      /* only FRESH jobs will put mutants to the tests */
+    size_t memory_mb;                    /* cap for a process that runs tests; 0 for none */
+    struct abilities can;                /* set by `start`; `prepare` may add to it */
+    struct bitset switched;              /* the engine's copy of what `prepare` found */
+    const struct ids *unlinked;          /* as in struct reuse_scope; `prepare` may set it */
     struct last_build_source last_build; /* only for `prepare` */
     uint64_t environment; /* set by `start`: a hash of its tools and packages; 0 if unknown */
     void *state;          /* the runner's own */
@@ -94,6 +101,11 @@ struct job {
     void *context;
 };
 
+static inline bool suite_skips(const struct suite *suite, const char *test)
+{
+    return map_get(&suite->skipped.ids, test) != NOT_FOUND;
+}
+
 static inline bool job_is_suite(const struct job *job)
 {
     return job->kind <= JOB_SUITE;
@@ -155,6 +167,8 @@ struct runner {
     int precedence; /* where several detect a project, the highest wins */
     bool imitates;  /* it measures with a command of its own making, which may find other tests */
     bool caches_by_path; /* its compiler's cache serves only sources that lie where they did */
+    bool may_skip;       /* it honours the suite's `skipped` */
+    double folder_ms;    /* about what it takes to link a folder's tests, if it does that singly */
     bool (*detect)(const struct runner *self, const struct project *project,
                    const struct settings *settings);
     /* Finds its tools, and sets `can`. */

@@ -39,7 +39,7 @@ bool javascript_gate(struct suite *suite, const struct gate_request *request,
 
 #define JAVASCRIPT_LANGUAGES "javascript|typescript|tsx"
 #define JAVASCRIPT_RUNNER                                                                          \
-    .languages = JAVASCRIPT_LANGUAGES, .precedence = 15, .imitates = true,                         \
+    .languages = JAVASCRIPT_LANGUAGES, .precedence = 15, .imitates = true, .may_skip = true,       \
     .detect = javascript_detect, .start = javascript_start, .open = javascript_open,               \
     .prepare = javascript_prepare, .run = javascript_run, .reset = javascript_reset,               \
     .close = javascript_close, .stop = javascript_stop, .gate = javascript_gate

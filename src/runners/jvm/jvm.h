@@ -32,8 +32,8 @@ bool jvm_gate(struct suite *suite, const struct gate_request *request, struct ga
               struct error *err);
 
 #define JVM_RUNNER                                                                                 \
-    .languages = "java", .imitates = true, .detect = jvm_detect, .start = jvm_start,               \
-    .prepare = jvm_prepare, .open = jvm_open, .run = jvm_run, .reset = jvm_reset,                  \
-    .close = jvm_close, .stop = jvm_stop, .gate = jvm_gate
+    .languages = "java", .imitates = true, .may_skip = true, .detect = jvm_detect,                 \
+    .start = jvm_start, .prepare = jvm_prepare, .open = jvm_open, .run = jvm_run,                  \
+    .reset = jvm_reset, .close = jvm_close, .stop = jvm_stop, .gate = jvm_gate
 
 #endif

@@ -126,7 +126,7 @@ static bool run_stage(struct run *run, enum stage stage, struct ids asked, struc
         if (stage_of(program) != stage)
             continue;
         for (size_t i = 0; i < program->cases.count; i++)
-            if (!asked.count || ids_contain(asked, program->cases.items[i]))
+            if (ids_contain(asked, program->cases.items[i]))
                 LIST_PUSH(run->arena, &cases, program->cases.items[i]);
         run_begin_turn(run, program->sharing);
         for (struct ids batch; ok && cases.count; cases.count -= batch.count) {
@@ -154,15 +154,20 @@ static bool run_stages(struct run *run, struct ids asked, struct error *err)
 static bool run_whole_suite(struct run *run, struct error *err)
 {
     const struct catalog *catalog = &run->native->catalog;
-    for (size_t i = 0; i < catalog->cases.count; i++) {
+    struct ids all = { 0 };
+    for (uint32_t i = 0; i < catalog->cases.count; i++) {
         const struct listed_test *test = &catalog->cases.items[i];
+        if (suite_skips(run->worker->suite, test->id))
+            continue;
+        LIST_PUSH(run->worker->scratch, &all, i);
         job_report(run->job, (struct event){ .kind = EVENT_TEST,
                                              .test = test->id,
                                              .file = test->file,
                                              .line = test->line,
                                              .test_code = test->test_code });
     }
-    return run_stages(run, ids_copy(run->worker->scratch, run->cases), err);
+    return run_stages(run, run->cases.count ? ids_copy(run->worker->scratch, run->cases) : all,
+                      err);
 }
 
 /* A check of the source's form would fail on any mutant, and a doctest has no place in an order. So

@@ -25,7 +25,7 @@ bool native_gate(struct suite *suite, const struct gate_request *request,
                  struct gate_result *result, struct error *err);
 
 #define NATIVE_RUNNER                                                                              \
-    .options = native_options, .caches_by_path = true, .detect = native_detect,                    \
+    .options = native_options, .caches_by_path = true, .may_skip = true, .detect = native_detect,  \
     .start = native_start, .prepare = native_prepare, .open = native_open, .run = native_run,      \
     .close = native_close, .stop = native_stop, .gate = native_gate
 

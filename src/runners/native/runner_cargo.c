@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "runners/native/cargo_build.h"
 #include "runners/native/cargo_linked.h"
+#include "runners/native/cargo_places.h"
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 #include "runners/native/native.h"
@@ -61,7 +62,8 @@ static bool add_target(struct build *build, struct catalog *catalog, struct carg
         return false;
     for (size_t i = first; i < catalog->cases.count; i++)
         catalog->cases.items[i].file = target.file;
-    return true;
+    return program.whole || catalog->cases.count == first ||
+           cargo_place_tests(build, catalog, place, target.name, err);
 }
 
 /* The root file of an integration test is a part of another program only as a module of it, and

@@ -25,7 +25,33 @@
 
 enum { FIELD_IMPORT, FIELD_FOLDER, FIELD_FILES };
 
-/* A line of PACKAGE_FORMAT for each package with tests. */
+static struct go_tests tests_in(struct arena *arena, const char *path)
+{
+    struct bytes content;
+    return file_read(arena, path, &content, &(struct error){ 0 })
+               ? go_source_tests(arena, content.data)
+               : (struct go_tests){ 0 };
+}
+
+/* `line` is of PACKAGE_FORMAT. */
+static bool is_skipped(const struct build *build, const char *line)
+{
+    struct arena *arena = arena_new();
+    struct strings fields = text_split(arena, line, '\t');
+    bool skipped = build->suite->skipped.tests.count;
+    for (size_t k = FIELD_FILES; skipped && k < fields.count; k++) {
+        struct go_tests tests =
+            tests_in(arena, path_join(arena, fields.items[FIELD_FOLDER], fields.items[k]));
+        for (size_t i = 0; i < tests.count; i++)
+            skipped &=
+                suite_skips(build->suite, arena_printf(arena, "%s::%s", fields.items[FIELD_IMPORT],
+                                                       tests.items[i].name));
+    }
+    arena_free(arena);
+    return skipped;
+}
+
+/* A line of PACKAGE_FORMAT for each package with tests that are wanted. */
 static bool ask_packages(struct build *build, struct strings *lines, struct error *err)
 {
     struct go_arguments arguments = go_arguments_sort(build->arena, build->arguments);
@@ -39,7 +65,7 @@ static bool ask_packages(struct build *build, struct strings *lines, struct erro
         return false;
     struct strings all = text_split(build->arena, answer, '\n');
     for (size_t i = 0; i < all.count; i++)
-        if (strchr(all.items[i], '\t'))
+        if (strchr(all.items[i], '\t') && !is_skipped(build, all.items[i]))
             LIST_PUSH(build->arena, lines, all.items[i]);
     return true;
 }
@@ -151,12 +177,8 @@ static void locate_tests(const struct build *build, struct catalog *catalog, con
                          const char *path, uint32_t silent)
 {
     struct arena *arena = catalog->arena;
-    struct bytes content;
-    struct error ignored;
     const char *file = path_below(build->tree.root, path);
-    if (!file || !file_read(arena, path, &content, &ignored))
-        return;
-    struct go_tests tests = go_source_tests(arena, content.data);
+    struct go_tests tests = file ? tests_in(arena, path) : (struct go_tests){ 0 };
     for (size_t i = 0; i < tests.count; i++) {
         const char *id = arena_printf(arena, "%s::%s", package, tests.items[i].name);
         if (silent != NOT_FOUND && map_get(&catalog->ids, id) == NOT_FOUND)
@@ -252,7 +274,8 @@ static bool list(struct build *build, struct catalog *catalog, struct error *err
     for (size_t i = 0; ok && i < notes->packages.count; i++)
         ok = add_package(build, catalog, text_split(build->arena, notes->packages.items[i], '\t'),
                          err);
-    if (ok && !go_arguments_sort(build->arena, build->arguments).patterns.count)
+    if (ok && !build->suite->skipped.tests.count &&
+        !go_arguments_sort(build->arena, build->arguments).patterns.count)
         go_warn_of_other_modules(build, catalog);
     return ok && (!catalog->programs.count || go_find_unlinked(build, catalog, err));
 }
@@ -272,5 +295,6 @@ const struct runner runner_go = {
     .languages = "go",
     .tool = &toolchain,
     .precedence = 30,
+    .folder_ms = 300,
     NATIVE_RUNNER,
 };

@@ -100,7 +100,6 @@ bool native_build_switched(const struct suite *suite, struct error *err)
     struct switched_build switched = { native, native->model, NULL };
     struct build *build = &switched.model;
     build_move(build, &native->clean, native->switched);
-    build->wanted = ids_up_to(arena, native->catalog.programs.count);
     /* The reference engine takes no word of ours for what does not build. */
     struct instrument_request request = { .arena = arena,
                                           .matrix = suite->matrix,
@@ -112,6 +111,8 @@ bool native_build_switched(const struct suite *suite, struct error *err)
                                           .context = &switched };
     for (size_t i = 0; i < native->catalog.cases.count; i++) {
         const struct listed_test *test = &native->catalog.cases.items[i];
+        if (!suite_skips(suite, test->id))
+            ids_insert(arena, &build->wanted, test->program);
         if (test->is_main)
             LIST_PUSH(arena, test->test_code ? &request.test_code : &request.test_mains,
                       test->file);

@@ -23,8 +23,8 @@ bool python_gate(struct suite *suite, const struct gate_request *request,
 bool python_list_tools(struct suite *suite, struct strings *paths, struct error *err);
 
 #define PYTHON_RUNNER                                                                              \
-    .languages = "python", .options = python_options, .open = python_open, .run = python_run,      \
-    .release = python_release, .reset = python_reset, .close = python_close, .stop = python_stop,  \
-    .gate = python_gate, .list_tools = python_list_tools
+    .languages = "python", .may_skip = true, .options = python_options, .open = python_open,       \
+    .run = python_run, .release = python_release, .reset = python_reset, .close = python_close,    \
+    .stop = python_stop, .gate = python_gate, .list_tools = python_list_tools
 
 #endif

@@ -253,7 +253,7 @@ static bool write_spec(const struct server *server, const char *path, const char
         json_put_text(&out, texts[i][0], texts[i][1]);
     json_put_integer(&out, "seed", request->job->seed);
     json_put_strings(&out, "args", python->args);
-    json_put_strings(&out, "skipped_files", server->worker->suite->skipped_files);
+    json_put_strings(&out, "skipped_files", server->worker->suite->skipped.files);
     /* The first clean pass notes there what the suite loads, for the later processes. */
     json_put_text(&out, "learnt_file",
                   path_join(server->worker->scratch, python->adapter, "learnt.json"));

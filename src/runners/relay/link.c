@@ -25,6 +25,7 @@ bool link_open(struct link *link, struct arena *arena, const struct relay *relay
     request->channel = path_join(arena, folder, "channel");
     request->reply = replies ? path_join(arena, folder, "reply") : NULL;
     request->cache = path_join(arena, folder, "cache");
+    strings_extend(arena, &request->others, worker->suite->skipped.files);
     struct launch launch = { .memory_mb = worker->suite->memory_mb };
     strings_extend(arena, &launch.env, workspace->env);
     /* The runner keeps files there, which must outlast the tests' own. */

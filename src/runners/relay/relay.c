@@ -131,6 +131,7 @@ static bool discover(const struct relay *relay, struct worker *worker, const str
                      size_t part, struct error *err)
 {
     struct strings finished = { 0 };
+    strings_extend(worker->scratch, &finished, worker->suite->skipped.tests);
     for (bool done = false; !done;) {
         struct session session = session_for(relay, worker, job, part);
         arena_adopt(worker->scratch, session.tracker.arena);
