@@ -196,13 +196,13 @@ def suite_time_s(folder: Path) -> float:
     return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
 
 
-def quick_store(folder: Path) -> Path:
+def quick_store(folder: Path, *options: str) -> Path:
     """The store of `run --quick` on a git checkout, which is measured once for each commit."""
     commit = timed(["git", "rev-parse", "--short", "HEAD"], folder).out.strip()
     store = CACHE / "gates" / f"{folder.name}-{commit}" / "matrix.db"
     if not store.with_name("done").exists():
         store.parent.mkdir(parents=True, exist_ok=True)
-        killrate(folder, "run", "--quick", "--store", store)
+        killrate(folder, "run", "--quick", "--store", store, *options)
         store.with_name("done").touch()
     return store
 
