@@ -28,7 +28,6 @@ struct signer {
     struct code_needs *group;
 };
 
-/* Where the id of a Rust doctest names its line; NULL for any other test. */
 struct strings test_keys_names(struct arena *arena, const struct matrix *matrix)
 {
     struct strings names = { 0 };
