@@ -284,7 +284,7 @@ def mixin(project, suite):
     ("name", "share"), [("pytest", mixin), ("mocha", shared_function), ("maven", base_class)]
 )
 def test_a_file_that_is_not_changed_takes_over_tests(project, request, name, share, stored):
-    suite, log = install(project, name, request)
+    suite, _ = install(project, name, request)
     path, old = share(project, suite), suite.tests(old=suite.checks("fee(3)", 8))
     edit(project, path, "TESTS", old)
     project.commit()

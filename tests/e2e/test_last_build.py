@@ -145,7 +145,7 @@ def test_a_damaged_file_changes_no_result(layers):
     whole = (layers.root / LAST_BUILD).read_text()
     kept = json.loads(whole)
     overlapping = {
-        "blocks": dict.fromkeys(kept["blocks"], [0, 8]),
+        "blocks": {key: [0, 8] for key in kept["blocks"]},
         "refused": {place: [key, 7, 0] for place, (key, _, _) in kept["refused"].items()},
     }
     for damaged in (whole[:40], json.dumps(overlapping)):
