@@ -8,11 +8,12 @@
 
 struct query;
 
-/* What a pattern asks for, from its #mutate!, #swap!, #blunt! and #classify! directives. */
+/* What a pattern asks for, from its #mutate!, #swap!, #exchange!, #blunt! and #classify!
+ * directives. */
 struct rule {
     const char *class, *operator;
     struct strings texts; /* templates; for a swap, pairs of from and to */
-    bool swaps, blunt;
+    bool swaps, exchanges, blunt;
 };
 
 struct match {

@@ -5,6 +5,7 @@
 #include "base/buffer.h"
 #include "base/embedded.h"
 #include "syntax/constants.h"
+#include "syntax/exchanges.h"
 
 struct compiled {
     const struct language *language;
@@ -27,6 +28,7 @@ struct syntax {
     LIST_OF(struct compiled) compiled;
     struct outline outline;
     LIST_OF(struct region) skipped, classed, scopes;
+    struct change_list exchanged;
     struct constants constants;
 };
 
@@ -104,18 +106,21 @@ static void add_changes(struct syntax *syntax, const struct match *match, TSNode
     TSNode parent = ts_node_parent(site);
     if (ts_node_has_error(site) || (!ts_node_is_null(parent) && ts_node_is_error(parent)))
         return;
+    struct change change = {
+        .start = ts_node_start_byte(site),
+        .end = ts_node_end_byte(site),
+        .text = old,
+        .class = rule->class,
+        .operator = rule->operator,
+        .pattern = match->found.pattern_index,
+        .blunt = rule->blunt,
+    };
+    if (rule->exchanges)
+        LIST_PUSH(syntax->file_arena, &syntax->exchanged, change);
     for (size_t i = 0; i < rule->texts.count; i++) {
         if (rule->swaps && !text_equal(rule->texts.items[i++], old))
             continue;
-        struct change change = {
-            .start = ts_node_start_byte(site),
-            .end = ts_node_end_byte(site),
-            .text = match_expand(syntax->file_arena, match, rule->texts.items[i]),
-            .class = rule->class,
-            .operator = rule->operator,
-            .pattern = match->found.pattern_index,
-            .blunt = rule->blunt,
-        };
+        change.text = match_expand(syntax->file_arena, match, rule->texts.items[i]);
         if (change.text && !text_equal(change.text, old))
             LIST_PUSH(syntax->file_arena, &syntax->outline.changes, change);
     }
@@ -230,6 +235,7 @@ static bool parse(struct syntax *syntax, const struct language *language, struct
         return false;
     arena_reset(syntax->file_arena);
     syntax->skipped = syntax->classed = syntax->scopes = (__typeof__(syntax->scopes)){ 0 };
+    syntax->exchanged = (struct change_list){ 0 };
     syntax->constants = (struct constants){ 0 };
     ts_tree_delete(syntax->tree);
     ts_parser_set_language(syntax->parser, language->grammar());
@@ -243,6 +249,7 @@ static bool parse(struct syntax *syntax, const struct language *language, struct
                                         .root = ts_tree_root_node(syntax->tree) };
     query_each(query, syntax->outline.root, source, take_match, syntax);
     name_functions(syntax);
+    exchanges_add(syntax->file_arena, &syntax->outline, syntax->exchanged);
     sift_changes(syntax);
     constants_mark(&syntax->constants, &syntax->outline);
     *outline = &syntax->outline;

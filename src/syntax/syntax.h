@@ -24,13 +24,18 @@ struct change {
     uint32_t body_line;
 };
 
+struct change_list {
+    struct change *items;
+    size_t count, capacity;
+};
+
 /* A parsed file. */
 struct outline {
     const struct language *language;
     struct bytes source;
     TSNode root;
     LIST_OF(struct function) functions; /* by start */
-    LIST_OF(struct change) changes;     /* by start; without those that cannot matter */
+    struct change_list changes;         /* by start; without those that cannot matter */
 };
 
 /* A parser and its compiled queries, for one thread. */

@@ -1,4 +1,4 @@
-"""A sound Go or Rust test has a mutant to kill, even where the code only passes values on."""
+"""A sound test of compiled code has a mutant to kill, even where the code only passes values on."""
 
 import pytest
 from harness import need
@@ -266,3 +266,116 @@ def test_a_test_that_expects_any_exception_is_kept(project):
         }
     )
     assert list(project.measure("--repeats", 1, "--audit", 0).verdicts().values()) == ["KEEP"] * 2
+
+
+def test_go_tests_of_an_enum_are_kept(project):
+    need("go")
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.17\n",
+            "a.go": """
+                package a
+
+                type Side int
+
+                const (Left Side = iota; Right)
+
+                func Other(side Side) Side {
+                    switch side {
+                    case Right:
+                        return Left
+                    default:
+                        return Right
+                    }
+                }
+            """,
+            "a_test.go": """
+                package a
+
+                import "testing"
+
+                func TestCase(t *testing.T) { if Other(Right) != Left { t.Fail() } }
+                func TestDefault(t *testing.T) { if Other(Left) != Right { t.Fail() } }
+                func TestHollow(t *testing.T) { if Other(Left) != Other(Left) { t.Fail() } }
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--audit", 0, "--operators", "other-constant")
+    assert list(matrix.statuses().values()) == ["caught"] * 2
+    kills = {test: matrix.tests[test]["kills"] for test in matrix.tests}
+    assert kills == {"x::TestCase": 1, "x::TestDefault": 1, "x::TestHollow": 0}
+
+
+@pytest.mark.heavy
+def test_rust_tests_of_an_enum_an_option_and_a_bail_are_kept(project):
+    need("cargo")
+    project.write(
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
+            "src/lib.rs": """
+                #[derive(PartialEq, Clone, Copy)]
+                pub enum Side { Left, Right }
+                pub struct Page { pub side: Option<Side> }
+                #[macro_export]
+                macro_rules! bail { () => { return Err(()) } }
+                pub fn other(side: Side) -> Side {
+                    match side { Side::Left => Side::Right, Side::Right => Side::Left }
+                }
+                pub fn side(page: &Page, usual: Side) -> Side {
+                    if let Some(side) = page.side { side } else { usual }
+                }
+                pub fn borrowed<'a>(page: &'a Page, usual: &'a Side) -> &'a Side {
+                    if let Some(side) = &page.side { side } else { usual }
+                }
+                pub fn refuse(side: Side) -> Result<(), ()> {
+                    match side { Side::Left => bail!(), Side::Right => Ok(()) }
+                }
+                #[cfg(test)]
+                mod checks {
+                    use super::{Side::*, *};
+                    const PAGE: Page = Page { side: Some(Left) };
+                    #[test] fn turns() { assert!(other(Left) == Right); }
+                    #[test] fn given() { assert!(side(&PAGE, Right) == Left); }
+                    #[test] fn lent() { assert!(*borrowed(&PAGE, &Right) == Left); }
+                    #[test] fn refuses() { assert!(refuse(Left).is_err()); }
+                    #[test] fn hollow() { assert!(other(Left) == other(Left)); }
+                }
+            """,
+        }
+    )
+    matrix = project.measure("--repeats", 1, "--audit", 3)
+    verdicts = {test.split("::")[2]: verdict for test, verdict in matrix.verdicts().items()}
+    assert verdicts.pop("hollow") == "TAUTOLOGY"
+    assert list(verdicts.values()) == ["KEEP"] * 4
+    assert "unviable" not in matrix.statuses().values()
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "edits"),
+    [
+        (
+            "a.c",
+            "enum side other(int n) { switch (n) { case 1: return LEFT; case 2: return n; }\n"
+            " return RIGHT; }\nenum side only(void) { return UP; }\n",
+            ["RIGHT", "LEFT"],
+        ),
+        (
+            "a.cpp",
+            "Side other(int n) { if (n) return Side::Left; if (m) return Way::Up;\n"
+            " return Side::Right; }\n",
+            ["Side::Right", "Side::Left"],
+        ),
+        (
+            "A.java",
+            "class A { Side other(Side s) { return switch (s) {\n"
+            " case UP -> Side.LEFT; case DOWN -> Side.LEFT; default -> Side.RIGHT; }; } }\n",
+            ["Side.RIGHT", "Side.RIGHT", "Side.LEFT"],
+        ),
+    ],
+    ids=["c", "cpp", "java"],
+)
+def test_a_named_result_gives_way_to_another_of_its_function_and_type(project, name, code, edits):
+    build = "pom.xml" if name.endswith(".java") else "CMakeLists.txt"
+    project.write({name: code, build: ""})
+    mutants = project.json("mutants", "--operators", "other-constant")["mutants"]
+    assert [mutant["edits"][0]["text"] for mutant in mutants] == edits

@@ -120,6 +120,9 @@
  body: (compound_statement (return_statement (_) @site))
  (#eq? @type "char") (#not-type? @site "null" "string_literal" "comment")
  (#mutate! "return-value" "wrong-value" "(${site}) ? \"XX\" : 0"))
+; One of an enum's values in place of another. A name in lower case is mostly a variable's.
+(return_statement (identifier) @site (#match? @site "^k?[A-Z]|^[a-z]+_[A-Z]")
+ (#exchange! "return-value" "other-constant"))
 
 ;; Emptied bodies
 

@@ -54,6 +54,8 @@
  body: (compound_statement (return_statement (_) @site))
  (#match? @type "^(std::)?string$") (#not-type? @site "string_literal" "initializer_list" "comment")
  (#mutate! "return-value" "wrong-value" "std::string(${site}) + \"X\""))
+(return_statement (qualified_identifier) @site (#not-match? @site "^std::(nullopt|string)")
+ (#exchange! "return-value" "other-constant"))
 
 ;; Emptied bodies
 

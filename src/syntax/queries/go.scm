@@ -151,6 +151,14 @@
   [(selector_expression) (unary_expression operator: "&" operand: (identifier))] @site))))
  (#mutate! "return-value" "wrong-value" "[]*${type}{${site}, new(${type})}[1]"))
 
+; One constant of a named type in place of another. A name in lower case is mostly a variable's.
+(return_statement (expression_list . [(identifier) (selector_expression)] @site)
+ (#match? @site "^([a-z0-9]+\\.)?[a-z_]*[A-Z]\\w*$")
+ (#result-match? @site "^(\\((\\w+(, \\w+)* )?)?[A-Za-z0-9_.]+([,)]|$)")
+ (#not-result-match? @site
+  "^(\\((\\w+(, \\w+)* )?)?(u?int[0-9]*|float[0-9]+|byte|rune|string|bool|error|any)([,)]|$)")
+ (#exchange! "return-value" "other-constant"))
+
 ; Where nil is an answer and no error, a test may expect it. The literal is a pointer to a zero value.
 (return_statement (expression_list . (nil) @site) @all (#match? @all "^nil(, *nil)*$")
  (#result-match? @site "^(\\((\\w+(, \\w+)* )?)?\\*")

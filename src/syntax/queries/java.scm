@@ -189,6 +189,10 @@
  (#eq? @owner @type) (#not-any-of? @type "BigDecimal" "BigInteger" "Boolean")
  (#mutate! "return-value" "wrong-value"
   "${type}.values()[(${site}.ordinal() + 1) % ${type}.values().length]"))
+([(return_statement [(identifier) (field_access)] @site)
+  (yield_statement [(identifier) (field_access)] @site)
+  (switch_rule (expression_statement [(identifier) (field_access)] @site))]
+ (#match? @site "(^|\\.)[A-Z][A-Za-z0-9_]*$") (#exchange! "return-value" "other-constant"))
 ; Any other type, such as a type variable, may hold a value that can be changed as the code runs.
 (method_declaration type: (type_identifier) @type body: (_ (return_statement (_) @site))
  (#match? @type "^([A-Z][0-9]?|Object|Number)$") (#not-match? @site "^(null$|this$|/)")

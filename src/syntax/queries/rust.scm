@@ -57,6 +57,8 @@
 ((call_expression function: (identifier) @callee) @site (#eq? @callee "Err")
  (#parent? @site "return_expression" "match_arm" "block")
  (#mutate! "missing-validation" "swallow" "if true { Ok(Default::default()) } else { ${site} }"))
+((macro_invocation macro: (_) @macro) @site (#match? @macro "(^|::)bail$")
+ (#mutate! "missing-validation" "swallow" "{ if true { return Ok(Default::default()); } ${site} }"))
 ; Where the code words an error of its own, a test may expect that error.
 ((try_expression (call_expression function: (field_expression field: (_) @method)) @call) @site
  (#match? @method "^((with_)?context|wrap_err|map_err|ok_or(_else)?)$")
@@ -104,6 +106,14 @@
 (binary_expression operator: _ @site (#swap! "logic" "boolean" "&&" "||" "||" "&&"))
 (if_expression condition: (_) @site (#not-type? @site "let_condition" "let_chain")
  (#mutate! "logic" "skip-branch" "false && (${site})"))
+(if_expression condition: (let_condition pattern: (_) @pattern
+                           value: [(call_expression) (field_expression)] @site)
+ (#match? @pattern "^Some\\(") (#not-match? @pattern "ref ")
+ (#mutate! "logic" "skip-branch" "${site}.filter(|_| false)"))
+(if_expression condition: (let_condition pattern: (_) @pattern
+                           value: (reference_expression . (field_expression) @place) @site)
+ (#match? @pattern "^Some\\(")
+ (#mutate! "logic" "skip-branch" "${place}.as_ref().filter(|_| false)"))
 (continue_expression "continue" @site (#mutate! "logic" "loop-exit" "break"))
 ((break_expression) @site (#swap! "logic" "loop-exit" "break" "continue"))
 (call_expression function: [(identifier) @site (field_expression field: (_) @site)]
@@ -177,6 +187,16 @@
  (#match? @variant "(^|::)[A-Z][A-Za-z0-9]*$") (#not-match? @variant "Err")
  (#match? @copy "^String::from$|^[a-z_]+\\.to_string$") (#not-match? @site "\"")
  (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
+
+; One of an enum's values in place of another.
+([(match_arm value: [(identifier) (scoped_identifier)] @site)
+  (return_expression [(identifier) (scoped_identifier)] @site)
+  (block [(identifier) (scoped_identifier)] @site .)
+  (call_expression function: (identifier) @wrapper
+   arguments: (arguments . (scoped_identifier) @site .))]
+ (#any-of? @wrapper "Ok" "Some" "Err")
+ (#match? @site "(^|::)[A-Z][A-Za-z0-9_]*$") (#not-eq? @site "None")
+ (#exchange! "return-value" "other-constant"))
 
 ; Where None is an answer, a test may expect it. The compiler drops a type that has no default.
 ([(return_expression (identifier) @site) (block (identifier) @site .)
