@@ -141,6 +141,8 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
                     for one in all { match one { Some(n) => kept.push(*n), None => {} } }
                     kept.into()
                 }
+                pub struct Limits { pub most: Option<u8> }
+                pub fn limits() -> Limits { Limits { most: None } }
                 pub fn find(_: &str) -> Result<Option<u8>, ()> { Ok(None) }
                 pub fn first(v: &[u8]) -> Option<&[u8]> { match v { [] => None, _ => Some(v) } }
                 #[cfg(test)]
@@ -155,6 +157,7 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
                     #[test] fn tuple() { assert_eq!(shell(Some("sh"), "x").0, "sh"); }
                     #[test] fn arm() { assert_eq!(present(&[Some(1), None]).len(), 1); }
                     #[test] fn missing() { assert!(find("a").unwrap().is_none()); }
+                    #[test] fn unset() { assert!(limits().most.is_none()); }
                     #[test] fn empty() { assert!(first(&[]).is_none()); }
                     #[test] fn helper() { assert_eq!(flags().name, "a"); }
                 }
@@ -170,7 +173,7 @@ def test_tests_of_fields_tuples_and_match_arms_are_kept(project):
     matrix = project.measure("--repeats", 1, "--audit", 3)
     verdicts = {test.split("::")[2]: verdict for test, verdict in matrix.verdicts().items()}
     assert verdicts.pop("helper") != "KEEP"
-    assert list(verdicts.values()) == ["KEEP"] * 7
+    assert list(verdicts.values()) == ["KEEP"] * 8
     assert matrix.tests["src/lib.rs::checks::size"]["kills"] == 1
     assert list(matrix.statuses().values()).count("unviable") == 1  # `!` of a text
 

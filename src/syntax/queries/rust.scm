@@ -200,7 +200,7 @@
 
 ; Where None is an answer, a test may expect it. The compiler drops a type that has no default.
 ([(return_expression (identifier) @site) (block (identifier) @site .)
-  (match_arm value: (identifier) @site)]
+  (match_arm value: (identifier) @site) (field_initializer value: (identifier) @site)]
  (#eq? @site "None") (#inside? @site "block")
  (#mutate! "return-value" "return-something" "Some(Default::default())"))
 (call_expression function: (identifier) @wrapper arguments: (arguments . (identifier) @site .)
