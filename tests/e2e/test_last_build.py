@@ -160,3 +160,17 @@ def test_the_files_beside_a_store_are_no_part_of_the_project(layers):
     layers.killrate("run", "--audit", "0", *QUICK, "--store", "other.db")
     layers.killrate("run", "--audit", "0", *QUICK, "--store", "kept.db")
     assert layers.json("export", "--store", "kept.db")["run"]["measured"] == 0
+
+
+def test_code_that_needs_the_toolexec_of_goflags_is_compiled_with_it(layers, tmp_path):
+    tool = tmp_path / "allow-missing-bodies"
+    tool.write_text(
+        '#!/bin/sh\nfor word; do shift; [ "$word" = -complete ] || set -- "$@" "$word"; done\n'
+        'exec "$@"\n'
+    )
+    tool.chmod(0o755)
+    layers.env["GOFLAGS"] = f"-toolexec={tool}"
+    layers.write({"c/elsewhere.go": "package c\n\nfunc elsewhere()\n"})
+    assert "3 switched, 0 with a build of their own" in layers.killrate("run", *QUICK).stderr
+    layers.write({".killrate/nightly.txt": "x/c::TestNext\n"})
+    assert layers.json("gate")["demoted"] == 1

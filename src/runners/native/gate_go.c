@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "runners/native/gates.h"
 #include "runners/native/go_arguments.h"
+#include "runners/native/go_compile.h"
 #include "runners/native/go_modules.h"
 #include "runners/native/go_source.h"
 
@@ -179,7 +180,7 @@ static bool go_test(struct go_gate *go, struct strings packages, struct strings 
 static bool check_idle(struct go_gate *go, const struct group *idle, struct error *err)
 {
     struct arena *arena = go->build->arena;
-    struct strings imports = { 0 };
+    struct strings imports = { 0 }, ours = { 0 };
     for (size_t p = 0; p < idle->packages.count; p++) {
         const struct package *package = idle->packages.items[p];
         LIST_PUSH(arena, &imports, package->import);
@@ -189,7 +190,7 @@ static bool check_idle(struct go_gate *go, const struct group *idle, struct erro
                       true);
     }
     return !imports.count ||
-           go_test(go, imports, go_arguments_without_links(arena, go->build->adapter), err);
+           (go_compile_flags(go->build, &ours, err) && go_test(go, imports, ours, err));
 }
 
 bool go_gate(const struct gate *gate, struct build *build, struct error *err)

@@ -46,11 +46,3 @@ struct go_arguments go_arguments_sort(struct arena *arena, struct strings words)
     }
     return sorted;
 }
-
-struct strings go_arguments_without_links(struct arena *arena, const char *adapter)
-{
-    struct strings flags = { 0 };
-    strings_add(arena, &flags, "-exec=true",
-                arena_printf(arena, "-toolexec='%s/no-link.sh'", adapter), NULL);
-    return flags;
-}

@@ -15,7 +15,5 @@ struct go_arguments {
 };
 
 struct go_arguments go_arguments_sort(struct arena *arena, struct strings words);
-/* The flags with which `go test` compiles the tests, and neither links nor runs them. */
-struct strings go_arguments_without_links(struct arena *arena, const char *adapter);
 
 #endif

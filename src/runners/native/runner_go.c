@@ -7,6 +7,7 @@
 #include "runners/native/execution.h"
 #include "runners/native/gates.h"
 #include "runners/native/go_arguments.h"
+#include "runners/native/go_compile.h"
 #include "runners/native/go_hooks.h"
 #include "runners/native/go_linked.h"
 #include "runners/native/go_modules.h"
@@ -154,10 +155,11 @@ static bool build_tree(struct build *build, struct error *err)
         return false;
     if (!build->catalog && !notes->packages.count)
         return true;
+    struct strings compiles = { 0 };
     if (build->tree.kind == TREE_SWITCHED && build->wanted.count > 1 &&
         !go_arguments_sort(arena, build->arguments).one_command &&
-        !build_step(build, go_test(build, go_arguments_without_links(arena, build->adapter)), NULL,
-                    err))
+        !(go_compile_flags(build, &compiles, err) &&
+          build_step(build, go_test(build, compiles), NULL, err)))
         return false;
     if (build->failed)
         return true;
