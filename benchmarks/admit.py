@@ -11,7 +11,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from harness import applied, empty_store, export, killrate, print_table, quick_store, suite_time_s
+from harness import (
+    applied,
+    counted_verdicts,
+    empty_store,
+    export,
+    killrate,
+    print_table,
+    quick_store,
+    suite_time_s,
+)
 
 TARGETS = {"with the store": 1, "without": 3}
 Edit = tuple[Path, bytes]
@@ -64,7 +73,7 @@ def main() -> None:
     options = parser.parse_args()
     rows, missed = [], False
     for folder in map(Path.resolve, options.folders):
-        store, suite_s = quick_store(folder), suite_time_s(folder)
+        store, after_s = quick_store(folder), suite_time_s(folder)
         drawn = changes(folder, export(folder, "--store", store), options.seed)
         for number, (function, edits) in enumerate(islice(drawn, options.changes)):
             stores = {"with the store": store, "without": empty_store("admit")}
@@ -72,8 +81,10 @@ def main() -> None:
                 admit = ("admit", "--since", "HEAD", "--format", "json")
                 with applied(edits):
                     usage = killrate(folder, *admit, "--store", stores[way], codes=(0, 1))
-                result = json.loads(usage.out)
-                verdicts = ", ".join(test["verdict"] for test in result["tests"])
+                # A machine's speed drifts, so the suite is timed on both sides of each run.
+                before_s, after_s = after_s, suite_time_s(folder)
+                suite_s, result = (before_s + after_s) / 2, json.loads(usage.out)
+                verdicts = counted_verdicts(result["tests"])
                 times = usage.cpu_s / suite_s
                 missed |= times > TARGETS[way] or "KEEP" not in verdicts
                 cost = [f"{suite_s:.1f}", f"{usage.cpu_s:.1f}", f"{times:.2f}"]

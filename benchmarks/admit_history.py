@@ -10,11 +10,10 @@ import argparse
 import json
 import shlex
 import statistics
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from harness import empty_store, killrate, print_table, quick_store, timed
+from harness import counted_verdicts, empty_store, killrate, print_table, quick_store, timed
 
 
 def commits_of(folder: Path, paths: list[str], count: int) -> list[str]:
@@ -30,11 +29,6 @@ def admit(folder: Path, store: Path, passed: list[str]) -> tuple[Any, float]:
 
 def named(answer: Any) -> list[set[str]]:
     return [{test["id"] for test in answer[kind]} for kind in ("tests", "edited")]
-
-
-def counted(tests: Any) -> str:
-    counts = Counter(test["verdict"] for test in tests)
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
 
 
 def main() -> None:
@@ -58,7 +52,12 @@ def main() -> None:
             timed(["git", "checkout", "--quiet", commit], folder)
             answer, cpu_s = admit(folder, store, options.passed)
             costs.append(cpu_s / suite_s)
-            row = [commit, counted(answer["tests"]), counted(answer["edited"]), f"{costs[-1]:.2f}"]
+            row = [
+                commit,
+                counted_verdicts(answer["tests"]),
+                counted_verdicts(answer["edited"]),
+                f"{costs[-1]:.2f}",
+            ]
             other_s = None
             if number < options.without:
                 other, other_s = admit(folder, empty_store(f"admit-{folder.name}"), options.passed)

@@ -12,6 +12,7 @@ import sys
 import tarfile
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -194,6 +195,11 @@ def suite_time_s(folder: Path) -> float:
     command: list[str | Path] = [python_of(folder), *arguments]
     timed([*command, *only_load], folder, WITH_BYTECODE, codes=None)
     return timed(command, folder, WITH_BYTECODE, codes=(0, 1)).cpu_s
+
+
+def counted_verdicts(tests: Any) -> str:
+    counts = Counter(test["verdict"] for test in tests)
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
 
 
 def quick_store(folder: Path, *options: str) -> Path:
