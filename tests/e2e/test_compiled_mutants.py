@@ -271,6 +271,56 @@ def test_a_test_that_expects_any_exception_is_kept(project):
     assert list(project.measure("--repeats", 1, "--audit", 0).verdicts().values()) == ["KEEP"] * 2
 
 
+def test_go_tests_of_errors_that_a_library_makes_are_kept(project):
+    need("go")
+    project.write(
+        {
+            "go.mod": "module x\n\ngo 1.17\n",
+            "status/status.go": """
+                package status
+
+                type Status struct{ error; Code int }
+
+                func Errorf(code int, cause error) error { return &Status{cause, code} }
+            """,
+            "a.go": """
+                package a
+
+                import ("os"; "x/status")
+
+                const invalid = 3
+
+                func Open(name string) (*os.File, error) {
+                    switch file, err := os.Open(name); err {
+                    case nil:
+                        return file, nil
+                    default:
+                        return nil, status.Errorf(invalid, err)
+                    }
+                }
+                func Text(err error) string { return err.Error() }
+            """,
+            "a_test.go": """
+                package a
+
+                import ("testing"; "x/status")
+
+                func TestFails(t *testing.T) { if _, err := Open(""); err == nil { t.Fail() } }
+                func TestKind(t *testing.T) {
+                    _, err := Open("")
+                    if _, ok := err.(*status.Status); !ok { t.Fail() }
+                }
+                func TestHollow(t *testing.T) { Open("") }
+            """,
+        }
+    )
+    operators = "--operators", "swallow,wrong-exception", "--exclude", "status/*"
+    matrix = project.measure("--repeats", 1, "--audit", 0, *operators)
+    assert list(matrix.statuses().values()) == ["caught"] * 2
+    kills = {test: matrix.tests[test]["kills"] for test in matrix.tests}
+    assert kills == {"x::TestFails": 1, "x::TestKind": 2, "x::TestHollow": 0}
+
+
 def test_go_tests_of_an_enum_are_kept(project):
     need("go")
     project.write(

@@ -33,9 +33,22 @@
 (return_statement (expression_list (call_expression function: (_) @callee) @site .)
  (#any-of? @callee "errors.New" "errors.Errorf" "fmt.Errorf")
  (#mutate! "missing-validation" "wrong-exception" "[]error{${site}, ${callee}(\"XX\")}[1]"))
-(return_statement (expression_list [(call_expression) (identifier) (selector_expression)] @site .)
- (#match? @site "^(errors\\.(New|Errorf)|fmt\\.Errorf)\\(|^([a-z]+\\.)?[Ee]rr[A-Z][A-Za-z0-9]*$")
+(return_statement (expression_list [(identifier) (selector_expression)] @site .)
+ (#match? @site "^([a-z]+\\.)?[Ee]rr[A-Z][A-Za-z0-9]*$")
  (#result-match? @site "(^|[ (])error\\)?$")
+ (#mutate! "missing-validation" "swallow" "[]error{${site}, nil}[1]"))
+; A library or a helper makes the error, as status.Errorf, errors.Wrap and echo.NewHTTPError do.
+(return_statement
+ (expression_list (call_expression function: (_) @callee arguments: (_) @given) @site .)
+ (#match? @callee "err(or)?s?\\.[A-Z]\\w*$|Err(or)?f?$|(^|\\.)[Nn]ew\\w*Err\\w*$")
+ (#not-any-of? @callee "errors.New" "errors.Errorf" "fmt.Errorf") (#not-eq? @given "()")
+ (#result-match? @site "(^|[ (])error\\)?$")
+ (#mutate! "missing-validation" "wrong-exception"
+  "func(e error) error { if e == nil { return nil }; return struct{ error }{e} }(${site})"))
+(return_statement
+ (expression_list (call_expression function: (_) @callee arguments: (_) @given) @site .)
+ (#match? @callee "err(or)?s?\\.[A-Z]\\w*$|Err(or)?f?$|(^|\\.)[Nn]ew\\w*Err\\w*$")
+ (#not-eq? @given "()") (#result-match? @site "(^|[ (])error\\)?$")
  (#mutate! "missing-validation" "swallow" "[]error{${site}, nil}[1]"))
 ; A function may only hand its checks to a library.
 (_ result: (type_identifier) @type
