@@ -3,58 +3,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "plan/reach_state.h"
 #include "syntax/language.h"
 
 /* No file has this name. */
 #define ROUGH_LOADING "/"
-
-/* Most lines that run at load do so for most files, which is not worth storing. */
-enum { MOST_LOADERS = 16 };
-
-enum touched {
-    TOUCHED_LINES,
-    TOUCHED_SITES,
-    TOUCHED_LOADED,
-    TOUCHED_USED,
-    TOUCHED_READ,
-    TOUCHED_COUNT
-};
-
-/* Whose trace it is. The owners are numbered: each test alone, each test within the suite, and then
- * the loading of each group of tests. */
-struct trace_owner {
-    struct ids touched[TOUCHED_COUNT];
-    size_t indexed[TOUCHED_COUNT]; /* so many at the start of each list are sorted and indexed */
-    struct ids body_lines, shared_lines;
-    bool anything, spawns, idle, told_reads, reads_any, changed;
-};
-
-struct file_reach {
-    struct ids lines; /* by line number: its index in the matrix's lines, plus 1 */
-    bool is_code;
-};
-
-struct test_reach {
-    enum trace_quality quality;
-    uint32_t group; /* the owner that stands for the loading of its file */
-};
-
-struct reach {
-    struct matrix *matrix;
-    struct arena *arena, *described;
-    struct abilities can;
-    struct bitset switched;
-    const struct ids *unlinked;
-    LIST_OF(struct trace_owner) owners;
-    struct map groups, constants;
-    uint32_t every_loading, rough_loading;
-    struct file_reach *files;
-    struct test_reach *tests;
-    /* For each line, site, file and constant, the owners that touched it. */
-    LIST_OF(struct ids) owners_of[TOUCHED_COUNT];
-    struct ids unbounded, read_any;
-    bool changed, undescribed;
-};
 
 static uint32_t group_named(struct reach *reach, const char *name)
 {
@@ -159,7 +112,7 @@ static void add_reads(struct reach *reach, struct trace_owner *owner, const char
     arena_free(arena);
 }
 
-static uint32_t owner_of_test(const struct reach *reach, uint32_t t, enum trace_quality quality)
+uint32_t reach_owner_of_test(const struct reach *reach, uint32_t t, enum trace_quality quality)
 {
     return quality == TRACE_EXACT ? t : t + (uint32_t)reach->matrix->tests.count;
 }
@@ -184,7 +137,7 @@ static struct trace_owner *owner_of_event(struct reach *reach, const struct even
                                        ? group_named(reach, event->group ? event->group : "")
                                        : reach->rough_loading);
     uint32_t t = map_get(&reach->matrix->test_ids, event->test);
-    return t == NOT_FOUND ? NULL : change_owner(reach, owner_of_test(reach, t, quality));
+    return t == NOT_FOUND ? NULL : change_owner(reach, reach_owner_of_test(reach, t, quality));
 }
 
 void reach_add(struct reach *reach, const struct event *event, enum trace_quality quality)
@@ -284,7 +237,7 @@ static void update_index(struct reach *reach)
     }
 }
 
-static struct ids owners_of(const struct reach *reach, enum touched kind, uint32_t thing)
+struct ids reach_owners_of(const struct reach *reach, enum touched kind, uint32_t thing)
 {
     return thing < reach->owners_of[kind].count ? reach->owners_of[kind].items[thing]
                                                 : (struct ids){ 0 };
@@ -294,9 +247,11 @@ struct trace reach_trace(struct reach *reach, uint32_t test)
 {
     update_index(reach);
     enum trace_quality quality = reach->tests[test].quality;
-    const struct trace_owner *owner = &reach->owners.items[owner_of_test(reach, test, quality)];
+    const struct trace_owner *owner =
+        &reach->owners.items[reach_owner_of_test(reach, test, quality)];
     /* Only a trace within the suite tells shared set-up from the test's own. */
-    const struct trace_owner *rough = &reach->owners.items[owner_of_test(reach, test, TRACE_ROUGH)];
+    const struct trace_owner *rough =
+        &reach->owners.items[reach_owner_of_test(reach, test, TRACE_ROUGH)];
     return (struct trace){ .quality = quality,
                            .shared_lines = rough->touched[TOUCHED_LINES].count
                                                ? rough->shared_lines
@@ -370,15 +325,14 @@ static void add_line_owners(const struct reach *reach, uint32_t file, uint32_t f
     struct ids lines = reach->files[file].lines;
     for (uint32_t n = first; n <= last && n < lines.count; n++)
         if (lines.items[n])
-            bitset_add_all(owners, owners_of(reach, TOUCHED_LINES, lines.items[n] - 1));
+            bitset_add_all(owners, reach_owners_of(reach, TOUCHED_LINES, lines.items[n] - 1));
 }
 
-/* Adds the owners that executed the mutant's site. False if the trace cannot tell. */
-static bool add_executors(const struct reach *reach, uint32_t m, struct bitset owners)
+bool reach_add_executors(const struct reach *reach, uint32_t m, struct bitset owners)
 {
     const struct mutant *mutant = &reach->matrix->mutants.items[m];
     if (reach->can.trace_sites && bitset_has(reach->switched, m)) {
-        bitset_add_all(owners, owners_of(reach, TOUCHED_SITES, m));
+        bitset_add_all(owners, reach_owners_of(reach, TOUCHED_SITES, m));
         return true;
     }
     bool told = reach->can.trace_lines;
@@ -391,18 +345,17 @@ static bool add_executors(const struct reach *reach, uint32_t m, struct bitset o
     return told;
 }
 
-/* The owners that the mutant may affect. False if that may be any. */
-static bool add_affected(const struct reach *reach, uint32_t m, struct bitset owners)
+bool reach_add_affected(const struct reach *reach, uint32_t m, struct bitset owners)
 {
     const struct mutant *mutant = &reach->matrix->mutants.items[m];
-    bool told = add_executors(reach, m, owners), bounded = told || reach->can.trace_files;
+    bool told = reach_add_executors(reach, m, owners), bounded = told || reach->can.trace_files;
     bitset_add_all(owners, reach->unbounded);
     for (size_t i = 0; i < mutant->edits.count; i++) {
         const struct edit *edit = &mutant->edits.items[i];
         bounded &= edit->kind == EDIT_REPLACE;
-        bitset_add_all(owners, owners_of(reach, TOUCHED_USED, edit->file));
+        bitset_add_all(owners, reach_owners_of(reach, TOUCHED_USED, edit->file));
         if (!told)
-            bitset_add_all(owners, owners_of(reach, TOUCHED_LOADED, edit->file));
+            bitset_add_all(owners, reach_owners_of(reach, TOUCHED_LOADED, edit->file));
     }
     return bounded;
 }
@@ -415,10 +368,10 @@ static bool holds_loading(const struct reach *reach, struct bitset owners, uint3
     return test.quality == TRACE_NONE || bitset_has(owners, reach->rough_loading);
 }
 
-static bool holds_test(const struct reach *reach, struct bitset owners, uint32_t t)
+bool reach_holds_test(const struct reach *reach, struct bitset owners, uint32_t t)
 {
     return holds_loading(reach, owners, t) ||
-           bitset_has(owners, owner_of_test(reach, t, reach->tests[t].quality));
+           bitset_has(owners, reach_owner_of_test(reach, t, reach->tests[t].quality));
 }
 
 /* The owners that may see the constant which the mutant changes, and not merely bind it. */
@@ -426,11 +379,11 @@ static struct bitset readers_of(struct arena *arena, const struct reach *reach, 
 {
     const struct edit *edit = reach->matrix->mutants.items[m].edits.items;
     struct bitset owners = bitset_new(arena, reach->owners.count);
-    bitset_add_all(owners,
-                   owners_of(reach, TOUCHED_READ, map_get(&reach->constants, edit->constant)));
+    bitset_add_all(
+        owners, reach_owners_of(reach, TOUCHED_READ, map_get(&reach->constants, edit->constant)));
     bitset_add_all(owners, reach->read_any);
     bitset_add_all(owners, reach->unbounded);
-    bitset_add_all(owners, owners_of(reach, TOUCHED_USED, edit->file));
+    bitset_add_all(owners, reach_owners_of(reach, TOUCHED_USED, edit->file));
     if (edit->body_line)
         add_line_owners(reach, edit->file, edit->body_line, edit->site_last, owners);
     return owners;
@@ -465,7 +418,7 @@ struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant
     struct bitset owners = bitset_new(arena, reach->owners.count);
     const struct mutant *changed = &reach->matrix->mutants.items[mutant];
     struct ids affected = { 0 };
-    if (!add_affected(reach, mutant, owners)) {
+    if (!reach_add_affected(reach, mutant, owners)) {
         for (size_t i = 0; i < tests.count; i++)
             if (!is_unlinked(reach, changed, tests.items[i]))
                 LIST_PUSH(arena, &affected, tests.items[i]);
@@ -475,7 +428,8 @@ struct ids reach_tests(struct arena *arena, struct reach *reach, uint32_t mutant
                       reach->files[changed->edits.items->file].is_code;
     struct bitset readers = by_readers ? readers_of(arena, reach, mutant) : owners;
     for (size_t i = 0; i < tests.count; i++)
-        if (holds_test(reach, owners, tests.items[i]) && holds_test(reach, readers, tests.items[i]))
+        if (reach_holds_test(reach, owners, tests.items[i]) &&
+            reach_holds_test(reach, readers, tests.items[i]))
             LIST_PUSH(arena, &affected, tests.items[i]);
     return affected;
 }
@@ -485,7 +439,7 @@ struct ids reach_loading(struct arena *arena, struct reach *reach, uint32_t muta
 {
     update_index(reach);
     struct bitset owners = bitset_new(arena, reach->owners.count);
-    if (!add_affected(reach, mutant, owners))
+    if (!reach_add_affected(reach, mutant, owners))
         return tests;
     struct ids loading = { 0 };
     for (size_t i = 0; i < tests.count; i++)
@@ -520,99 +474,6 @@ bool reach_uses(struct reach *reach, uint32_t test, const struct mutant *mutant)
 bool reach_sees_file(struct reach *reach, uint32_t file)
 {
     update_index(reach);
-    return owners_of(reach, TOUCHED_LOADED, file).count ||
-           owners_of(reach, TOUCHED_USED, file).count;
-}
-
-static void describe_test(struct reach *reach, uint32_t t, struct bitset files)
-{
-    struct test *test = &reach->matrix->tests.items[t];
-    struct trace trace = reach_trace(reach, t);
-    bool exact = trace.quality == TRACE_EXACT, unseen = false;
-    const uint32_t owners[] = { t, reach->every_loading, reach->tests[t].group };
-    bitset_clear(files);
-    for (size_t i = 0; exact && i < COUNT_OF(owners); i++)
-        bitset_add_all(files, reach->owners.items[owners[i]].touched[TOUCHED_USED]);
-    test->used = bitset_ids(reach->described, files);
-    for (size_t i = 0; exact && i < COUNT_OF(owners); i++) {
-        const struct trace_owner *owner = &reach->owners.items[owners[i]];
-        bitset_add_all(files, owner->touched[TOUCHED_LOADED]);
-        trace.anything |= owner->anything;
-        trace.spawns |= owner->spawns;
-    }
-    test->spawns = trace.spawns;
-    test->rough = trace.quality == TRACE_ROUGH;
-    /* No site shows in code that runs beyond the switch. */
-    for (size_t i = 0; reach->can.trace_sites && !trace.lines.count && i < test->used.count; i++)
-        unseen |= reach->matrix->files.items[test->used.items[i]].mutable;
-    test->traced = (reach->can.trace_lines || reach->can.trace_sites) && trace.quality &&
-                   !trace.anything && !unseen;
-    test->lines = ids_copy(reach->described, trace.lines);
-    test->files = bitset_ids(reach->described, files);
-    test->files_known = reach->can.trace_files && exact && !trace.anything;
-}
-
-static void describe_mutant(struct arena *scratch, struct reach *reach, uint32_t m, bool all_exact)
-{
-    struct mutant *mutant = &reach->matrix->mutants.items[m];
-    size_t count = reach->matrix->tests.count;
-    struct bitset owners = bitset_new(scratch, reach->owners.count),
-                  tests = bitset_new(scratch, count);
-    add_executors(reach, m, owners);
-    struct ids executors = bitset_ids(scratch, owners);
-    for (size_t i = 0; i < executors.count && executors.items[i] < 2 * count; i++) {
-        uint32_t t = (uint32_t)(executors.items[i] % count);
-        if (executors.items[i] == owner_of_test(reach, t, reach->tests[t].quality))
-            bitset_add(tests, t);
-    }
-    mutant->reached = bitset_ids(reach->described, tests);
-    mutant->unreached = all_exact && add_affected(reach, m, owners);
-    for (uint32_t t = 0; mutant->unreached && t < count; t++)
-        mutant->unreached = reach->tests[t].quality != TRACE_EXACT || !holds_test(reach, owners, t);
-}
-
-static void describe_loading(struct arena *scratch, struct reach *reach)
-{
-    struct matrix *matrix = reach->matrix;
-    uint32_t *file_of = ARENA_ARRAY(scratch, uint32_t, reach->owners.count);
-    memset(file_of, 0xff, reach->owners.count * sizeof *file_of);
-    for (size_t t = 0; t < matrix->tests.count; t++)
-        if (matrix->tests.items[t].file)
-            file_of[reach->tests[t].group] =
-                map_get(&matrix->file_paths, matrix->tests.items[t].file);
-    struct ids load_lines = reach_load_lines(scratch, reach);
-    for (size_t i = 0; i < load_lines.count; i++) {
-        struct ids owners = owners_of(reach, TOUCHED_LINES, load_lines.items[i]), files = { 0 };
-        for (size_t k = 0; k < owners.count && files.count <= MOST_LOADERS; k++)
-            if (owners.items[k] >= reach->every_loading && owners.items[k] != reach->rough_loading)
-                ids_insert(scratch, &files, file_of[owners.items[k]]);
-        struct line *line = &matrix->lines.items[load_lines.items[i]];
-        line->at_load = true;
-        line->loaders = files.count > MOST_LOADERS || ids_contain(files, NOT_FOUND)
-                            ? (struct ids){ 0 }
-                            : ids_copy(reach->described, files);
-    }
-    matrix->run.traced_loading = true;
-}
-
-void reach_describe(struct reach *reach)
-{
-    struct matrix *matrix = reach->matrix;
-    if (!reach->undescribed)
-        return;
-    reach->undescribed = false;
-    arena_reset(reach->described);
-    struct arena *scratch = arena_new();
-    struct bitset files = bitset_new(scratch, matrix->files.count);
-    bool all_exact = true;
-    for (uint32_t t = 0; t < matrix->tests.count; t++) {
-        describe_test(reach, t, files);
-        all_exact &= reach->tests[t].quality == TRACE_EXACT;
-    }
-    describe_loading(scratch, reach);
-    for (uint32_t m = 0; m < matrix->mutants.count; m++) {
-        arena_reset(scratch);
-        describe_mutant(scratch, reach, m, all_exact);
-    }
-    arena_free(scratch);
+    return reach_owners_of(reach, TOUCHED_LOADED, file).count ||
+           reach_owners_of(reach, TOUCHED_USED, file).count;
 }
