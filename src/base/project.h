@@ -16,8 +16,15 @@ struct project {
     const char *root;  /* every path that killrate stores or prints counts from here */
     const char *top;   /* the git root, or `root` outside a repository */
     bool in_git;
-    bool bench; /* it has bench/properties.py */
+    bool bench;                    /* it has bench/properties.py */
+    const struct project *copy_of; /* NULL for the user's own */
 };
+
+/* The one that has the user's build folders, and killrate's cache. */
+static inline const struct project *project_original(const struct project *project)
+{
+    return project->copy_of ? project->copy_of : project;
+}
 
 /* Finds the project that `start` is in. */
 bool project_find(struct arena *arena, const char *start, struct project *project,

@@ -58,6 +58,7 @@ static bool list_base(struct new_tests *new_tests, struct strings skipped,
     struct arena *arena = new_tests->arena;
     const struct rerun *rerun = new_tests->rerun;
     struct project copy = *rerun->project;
+    copy.copy_of = rerun->project;
     copy.top = path_real(arena, scratch->pristine);
     copy.start = copy.root =
         path_join(arena, copy.top, path_below(rerun->project->top, rerun->project->root));

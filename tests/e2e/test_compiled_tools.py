@@ -371,50 +371,6 @@ def test_a_long_loop_that_ends_is_no_hang_and_a_script_keeps_its_memory_cap(proj
 
 
 @pytest.mark.heavy
-def test_a_rust_dependency_is_compiled_once_for_all_builds_and_runs(project):
-    need("cargo")
-    outside, log = project.temp / "crates/units", project.temp / "builds"
-    (outside / "src").mkdir(parents=True)
-    (outside / ".cargo-checksum.json").write_text('{"files": {}}')
-    (outside / "Cargo.toml").write_text(CRATE("units"))
-    (outside / "src/lib.rs").write_text("pub const DOZEN: u32 = 12;\n")
-    (outside / "build.rs").write_text(
-        "use std::io::Write;\n"
-        'fn main() { println!("cargo:rerun-if-changed=build.rs");\n'
-        f'let log = std::fs::File::options().create(true).append(true).open("{log}");\n'
-        'writeln!(log.unwrap(), "built").unwrap(); }\n'
-    )
-    source = """
-        /// ```
-        /// assert_eq!(eggs::count(2), {});
-        /// ```
-        pub fn count(boxes: u32) -> u32 {{ boxes * units::DOZEN + {} }}
-        pub mod other;
-    """
-    other = """
-        /// ```
-        /// assert!(eggs::other::odd(3));
-        /// ```
-        pub fn odd(n: u32) -> bool { n % 2 == 1 }
-    """
-    manifest = CRATE("eggs") + '[dependencies]\nunits = "0.3"\n'
-    sources = f"""
-        [source]
-        crates-io.replace-with = "crates"
-        crates.directory = "{outside.parent}"
-    """
-    project.write({"Cargo.toml": manifest, ".cargo/config.toml": sources, "src/other.rs": other})
-    for spare in (1, 2):
-        project.write({"src/lib.rs": source.format(24 + spare, spare)})
-        os.utime(project.root / "src/lib.rs", (1e9, 1e9))  # to cargo, it has not changed
-        matrix = project.measure("--operators", "number", "--audit", "6", "--repeats", "2")
-        assert set(matrix.verdicts().values()) == {"KEEP"}
-        assert set(matrix.statuses().values()) == {"caught"}
-        assert matrix.run["audited"] == 6 and not matrix.run["audit_disagreed"]
-    assert log.read_text().split() == ["built"]
-
-
-@pytest.mark.heavy
 def test_a_second_run_finds_go_packages_in_the_build_cache(project):
     need("go")
     log, tool = project.temp / "compiled", project.temp / "note.sh"

@@ -7,6 +7,8 @@
 
 #include "base/file.h"
 #include "runners/native/cargo_dependencies.h"
+#include "runners/native/cargo_incremental.h"
+#include "runners/native/cargo_user_target.h"
 
 /* Each of these chooses the targets of `cargo test`. */
 #define TARGET_FLAGS                                                                               \
@@ -22,13 +24,10 @@ static struct launch cargo_test(const struct build *build, struct strings flags)
                 build_has_argument(build, "--no-fail-fast") ? NULL : "--no-fail-fast", NULL);
     strings_extend(arena, &launch.argv, build->arguments);
     LIST_PUSH(arena, &launch.env, arena_printf(arena, "RUSTDOC=%s/rustdoc.sh", build->adapter));
-    strings_add(arena, &launch.env,
-                arena_printf(arena, "CARGO_TARGET_DIR=%s", cargo_target_folder(build)),
-                arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s", cargo_target_folder(build)),
-                arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter),
-                "CARGO_PROFILE_DEV_DEBUG=0", "CARGO_PROFILE_TEST_DEBUG=0", NULL);
-    if (build->tree.kind == TREE_SWITCHED || !build->catalog)
-        LIST_PUSH(arena, &launch.env, "CARGO_INCREMENTAL=0");
+    cargo_add_target_env(build, &launch.env);
+    const char *incremental = cargo_incremental_folder(build);
+    if (incremental)
+        LIST_PUSH(arena, &launch.env, arena_printf(arena, "KILLRATE_INCREMENTAL=%s", incremental));
     if (build->tree.kind == TREE_SWITCHED)
         LIST_PUSH(arena, &launch.env,
                   arena_printf(arena, "KILLRATE_SWITCH_CRATE=%s", build->adapter));
@@ -166,13 +165,12 @@ static bool build_targets(struct build *build, struct strings flags, struct erro
     struct cargo_notes *notes = build->notes = ARENA_NEW(arena, struct cargo_notes);
     LIST_PUSH(arena, &flags, "--message-format=json-render-diagnostics,json-diagnostic-short");
     struct launch launch = cargo_test(build, flags);
-    const char *output;
     if (!add_recorder(build, &launch, err) ||
-        !recording_step(build, launch, &output, &notes->starts, err))
+        !recording_step(build, launch, &notes->messages, &notes->starts, err))
         return false;
     for (size_t i = 0; i < notes->starts.count; i++)
         notes->has_doctests |= file_is_folder(notes->starts.items[i].program);
-    struct strings lines = text_split(arena, output, '\n');
+    struct strings lines = text_split(arena, notes->messages, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = *lines.items[i] == '{' ? json_loads(lines.items[i], 0, NULL) : NULL;
         read_artifact(build, message);
@@ -185,12 +183,15 @@ static bool build_targets(struct build *build, struct strings flags, struct erro
  * fails. Nor may a flag, which can bring in a target of another package that was never built. */
 static bool build_on_dependencies(struct build *build, struct error *err)
 {
-    bool took = cargo_dependencies_take(build);
+    enum cargo_source source = cargo_dependencies_take(build);
     struct strings flags = narrowing_flags(build);
     if (!build_targets(build, flags, err))
         return false;
     const struct cargo_notes *notes = build->notes;
-    if (took && (notes->spared_own || (build->failed && !build->catalog)))
+    if (source == CARGO_FROM_USER)
+        cargo_user_target_prune(build, cargo_target_folder(build), notes->messages);
+    if ((build->failed && cargo_incremental_give_up(build)) ||
+        (source && (notes->spared_own || (build->failed && !build->catalog))))
         folder_remove(cargo_target_folder(build));
     else if (!build->failed || !flags.count)
         return true;
@@ -227,6 +228,8 @@ bool cargo_settle_merging(struct build *build, struct catalog *catalog, struct e
 
 bool cargo_build(struct build *build, struct error *err)
 {
+    if (!build->catalog)
+        cargo_incremental_open(build);
     bool ok = build_on_dependencies(build, err);
     if (!ok || build->failed)
         return ok;

@@ -6,6 +6,7 @@
 #include "runners/native/doctests.h"
 
 struct cargo_notes {
+    const char *messages; /* all that cargo printed */
     struct cargo_targets targets;
     /* For each program or shared library that a test could start or load: the manifest of a binary,
      * which cargo builds along with that package's integration tests, and otherwise "". */

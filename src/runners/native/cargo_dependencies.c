@@ -7,16 +7,30 @@
 
 #include "base/file.h"
 #include "base/walk.h"
+#include "runners/native/cargo_user_target.h"
 
 const char *cargo_target_folder(const struct build *build)
 {
     return path_join(build->arena, build->tree.build, "target");
 }
 
-static const char *kept_path(const struct build *build, const char *name)
+void cargo_add_target_env(const struct build *build, struct strings *env)
 {
-    return project_path(build->arena, build->suite->project,
+    struct arena *arena = build->arena;
+    strings_add(arena, env, arena_printf(arena, "CARGO_TARGET_DIR=%s", cargo_target_folder(build)),
+                arena_printf(arena, "CARGO_BUILD_BUILD_DIR=%s", cargo_target_folder(build)),
+                arena_printf(arena, "RUSTC_WRAPPER=%s/rustc.sh", build->adapter), NULL);
+}
+
+const char *cargo_kept_path(const struct build *build, const char *name)
+{
+    return project_path(build->arena, project_original(build->suite->project),
                         path_join(build->arena, PROJECT_CACHE "/cargo", name));
+}
+
+bool cargo_kept_make(const struct build *build)
+{
+    return file_replace(cargo_kept_path(build, ".gitignore"), "*\n", 2, &(struct error){ 0 });
 }
 
 /* A link to the clean build's target folder. */
@@ -28,7 +42,7 @@ static const char *offered_path(const struct build *build)
 /* Negative if nothing is kept, or if another run is at it. */
 static int lock_kept(const struct build *build)
 {
-    int lock = open(kept_path(build, ""), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int lock = open(cargo_kept_path(build, ""), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB) == 0)
         return lock;
     close(lock);
@@ -38,7 +52,7 @@ static int lock_kept(const struct build *build)
 static bool copy_kept(const struct build *build)
 {
     int lock = settings_flag(build->suite->settings, "fresh") ? -1 : lock_kept(build);
-    const char *kept = kept_path(build, "target");
+    const char *kept = cargo_kept_path(build, "target");
     bool copied = lock >= 0 && file_is_folder(kept) &&
                   copy_verbatim(kept, cargo_target_folder(build), &(struct error){ 0 });
     if (lock >= 0)
@@ -52,19 +66,26 @@ static bool copy_offered(const struct build *build)
     return offered && copy_verbatim(offered, cargo_target_folder(build), &(struct error){ 0 });
 }
 
-bool cargo_dependencies_take(const struct build *build)
+static enum cargo_source fill_target(struct build *build, const char *target)
+{
+    if (build->catalog ? copy_offered(build) : copy_kept(build))
+        return CARGO_FROM_OUR_BUILD;
+    folder_remove(target);
+    if (!build->catalog && cargo_user_target_take(build, target))
+        return CARGO_FROM_USER;
+    folder_remove(target);
+    return CARGO_FROM_NOTHING;
+}
+
+enum cargo_source cargo_dependencies_take(struct build *build)
 {
     const char *target = cargo_target_folder(build);
-    if (file_exists(target))
-        return false;
-    if (!(build->catalog ? copy_offered(build) : copy_kept(build))) {
-        folder_remove(target);
-        return false;
-    }
-    for (struct walk walk = { .top = build->tree.top }; walk_next(&walk);)
+    enum cargo_source source =
+        file_exists(target) ? CARGO_FROM_NOTHING : fill_target(build, target);
+    for (struct walk walk = { .top = build->tree.top }; source && walk_next(&walk);)
         if (S_ISREG(walk.info->st_mode))
             utimensat(AT_FDCWD, walk.path, NULL, AT_SYMLINK_NOFOLLOW);
-    return true;
+    return source;
 }
 
 /* It only saves time, so a project that cannot be written does without. A stop at any point leaves
@@ -72,9 +93,9 @@ bool cargo_dependencies_take(const struct build *build)
 static void keep(const struct build *build)
 {
     struct error ignored;
-    const char *kept = kept_path(build, "target"), *partial = kept_path(build, "partial");
-    int lock =
-        file_replace(kept_path(build, ".gitignore"), "*\n", 2, &ignored) ? lock_kept(build) : -1;
+    const char *kept = cargo_kept_path(build, "target"),
+               *partial = cargo_kept_path(build, "partial");
+    int lock = cargo_kept_make(build) ? lock_kept(build) : -1;
     if (lock < 0)
         return;
     folder_remove(partial);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
+#include "runners/native/cargo_dependencies.h"
 #include "runners/native/cargo_targets.h"
 #include "runners/native/doctests.h"
 #include "runners/native/execution.h"
@@ -15,6 +16,7 @@ struct cargo_gate {
     struct strings arguments, test_arguments; /* before and after "--" */
     const char *folder;                       /* for gate.sh */
     struct cargo_targets targets;
+    bool spared_tests;                  /* cargo found one of those compiled already */
     struct map programs;                /* by file name: places in `targets` */
     const struct cargo_target *current; /* whose output this is; may be NULL */
     bool heard;                         /* from gate.sh */
@@ -84,12 +86,29 @@ static bool find_targets(struct cargo_gate *cargo, struct error *err)
     struct strings lines = text_split(arena, ended.out.data, '\n');
     for (size_t i = 0; i < lines.count; i++) {
         json_t *message = json_loads(lines.items[i], 0, NULL);
+        size_t known = cargo->targets.count;
         cargo_targets_add(cargo->build, &cargo->targets, message);
+        cargo->spared_tests |=
+            cargo->targets.count > known && json_is_true(json_object_get(message, "fresh"));
         json_decref(message);
     }
     for (uint32_t i = 0; ok && i < cargo->targets.count; i++)
         ok = note_target(cargo, i, err);
     return ok;
+}
+
+/* Only dependencies may come from another build, and that must not be why this one fails. */
+static bool find_targets_of_copy(struct cargo_gate *cargo, struct error *err)
+{
+    struct cargo_gate before = *cargo;
+    bool took = cargo_dependencies_take(cargo->build);
+    cargo_add_target_env(cargo->build, &cargo->build->tree.env);
+    bool ok = find_targets(cargo, err);
+    if (!took || (ok ? !cargo->spared_tests : err->kind == ERROR_INTERRUPTED))
+        return ok;
+    folder_remove(cargo_target_folder(cargo->build));
+    *cargo = before;
+    return find_targets(cargo, err);
 }
 
 static bool list_doctests(struct cargo_gate *cargo, struct error *err)
@@ -224,7 +243,8 @@ bool cargo_gate(const struct gate *gate, struct build *build, struct error *err)
             LIST_PUSH(arena, list, build->arguments.items[i]);
     }
     cargo_check_members(build);
-    if (!find_targets(&cargo, err) || !list_doctests(&cargo, err))
+    if (!(build->suite->project->copy_of ? find_targets_of_copy : find_targets)(&cargo, err) ||
+        !list_doctests(&cargo, err))
         return false;
     struct launch launch = cargo_test(&cargo);
     struct strings runner = { 0 };

@@ -1,0 +1,128 @@
+"""What Rust builds take from earlier ones, and that it changes no result."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+from harness import need
+from test_compiled_tools import CRATE
+
+pytestmark = pytest.mark.heavy
+
+BUILD_SCRIPT = """
+    use std::io::Write;
+    fn main() {{
+        println!("cargo:rerun-if-env-changed=DOZEN");
+        println!("cargo:rustc-env=DOZEN={{}}", std::env::var("DOZEN").unwrap_or("12".into()));
+        let log = std::fs::File::options().create(true).append(true).open("{}");
+        writeln!(log.unwrap(), "built").unwrap();
+    }}
+"""
+LIBRARY = """
+    /// ```
+    /// assert_eq!(eggs::count(2), {total});
+    /// ```
+    pub fn count(boxes: u32) -> u32 {{ boxes * units::dozen() + {spare} }}
+    pub mod other;
+"""
+OTHER = """
+    pub fn odd(n: u32) -> bool { n % 2 == 1 }
+    #[test] fn three() { assert!(odd(3)); }
+"""
+
+
+class Eggs:
+    """A crate with one dependency, whose build script notes each of its runs."""
+
+    def __init__(self, project):
+        need("cargo")
+        self.project, self.log = project, project.temp / "builds"
+        for name in ("CARGO_INCREMENTAL", "CARGO_TARGET_DIR"):
+            project.env.pop(name, None)
+        units = project.temp / "crates/units"
+        (units / "src").mkdir(parents=True)
+        (units / ".cargo-checksum.json").write_text('{"files": {}}')
+        (units / "Cargo.toml").write_text(CRATE("units"))
+        (units / "build.rs").write_text(BUILD_SCRIPT.format(self.log))
+        (units / "src/lib.rs").write_text(
+            'pub fn dozen() -> u32 { env!("DOZEN").parse().unwrap() }'
+        )
+        sources = f"""
+            [source]
+            crates-io.replace-with = "crates"
+            crates.directory = "{units.parent}"
+        """
+        manifest = CRATE("eggs") + '[dependencies]\nunits = "0.3"\n'
+        files = {"Cargo.toml": manifest, ".cargo/config.toml": sources, "src/other.rs": OTHER}
+        project.write({**files, ".gitignore": "target\n"})
+        self.write_library(spare=1)
+
+    def write_library(self, spare, dozen=12):
+        self.project.write({"src/lib.rs": LIBRARY.format(total=2 * dozen + spare, spare=spare)})
+        os.utime(self.project.root / "src/lib.rs", (1e9, 1e9))  # to cargo, it has not changed
+
+    def cargo_test(self):
+        subprocess.run(["cargo", "test"], cwd=self.project.root, env=self.project.env, check=True)
+
+    def users_files(self):
+        paths = (self.project.root / "target").rglob("*")
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
+    def builds(self):
+        return len(self.log.read_text().split())
+
+    def check_run(self):
+        options = ("--operators", "number", "--audit", "6", "--repeats", "2", "--jobs", "1")
+        matrix = self.project.measure(*options)
+        assert set(matrix.verdicts().values()) == {"KEEP"}
+        assert set(matrix.statuses().values()) == {"caught"}
+        assert matrix.run["audited"] == 6 and not matrix.run["audit_disagreed"]
+
+
+@pytest.fixture
+def eggs(project):
+    return Eggs(project)
+
+
+def test_a_dependency_is_compiled_once_for_all_builds_and_runs(eggs):
+    eggs.check_run()
+    eggs.write_library(spare=2)
+    eggs.check_run()
+    assert eggs.builds() == 1
+
+
+def test_a_dependency_that_the_user_has_compiled_serves_run_and_admit(eggs):
+    eggs.cargo_test()
+    before = eggs.users_files()
+    eggs.write_library(spare=2)
+    eggs.project.commit()
+    eggs.project.write({"src/other.rs": OTHER + "    #[test] fn five() { assert!(odd(5)); }"})
+    admitted = eggs.project.json("admit", "--since", "HEAD", "--max-time", "5m")
+    assert [test["id"] for test in admitted["tests"]] == ["src/lib.rs::other::five"]
+    eggs.check_run()
+    assert eggs.builds() == 1
+    assert eggs.users_files() == before
+
+
+def test_a_dependency_that_is_compiled_again_leaves_the_users_as_it_was(eggs):
+    eggs.cargo_test()
+    before = eggs.users_files()
+    eggs.project.env["DOZEN"] = "13"
+    eggs.write_library(spare=1, dozen=13)
+    eggs.check_run()
+    assert eggs.users_files() == before
+    shutil.rmtree(eggs.project.root / "target")
+    eggs.write_library(spare=2, dozen=13)
+    eggs.check_run()
+
+
+@pytest.mark.parametrize("tree", ["c0", "s0", "w0"])
+def test_the_compilers_cache_is_kept_and_a_spoilt_one_fails_no_run(eggs, tree):
+    eggs.check_run()
+    objects = list((eggs.project.root / ".killrate-cache/cargo/incremental" / tree).rglob("*.o"))
+    assert objects
+    for path in objects:
+        path.write_text("spoilt")
+    eggs.write_library(spare=2)
+    eggs.check_run()
