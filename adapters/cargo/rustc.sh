@@ -15,7 +15,7 @@ for argument; do
     previous=$argument
 done
 set -- "${arguments[@]}"
-# What is to be compiled again may be a link to the user's file, which must stay as it is.
+# What is to be compiled again may be a link to another build's file, which must stay as it is.
 for output in "$folder"/lib*"$suffix".{rlib,rmeta,so}; do
     if [ -n "$suffix" ] && [ -L "$output" ]; then
         rm "$output"

@@ -38,5 +38,8 @@ if [ -n "${KILLRATE_SWITCH_CRATE:-}" ]; then
     set -- "$@" --extern "killrate_switch=$KILLRATE_SWITCH_CRATE/libkillrate_switch.rlib" \
         -L "$KILLRATE_SWITCH_CRATE"
 fi
+if [ "${KILLRATE_DOCTEST_MERGE:-}" = auto ] && [ -d "${KILLRATE_INCREMENTAL:-}" ]; then
+    set -- "$@" "-Cincremental=$KILLRATE_INCREMENTAL/doctests-$CARGO_PKG_NAME"
+fi
 # Stripping spares each doctest the linking of the standard library's debug information.
 exec rustdoc "$@" -Cstrip=debuginfo -Zunstable-options --persist-doctests "$KILLRATE_DOCTESTS"

@@ -117,10 +117,10 @@ def test_a_dependency_that_is_compiled_again_leaves_the_users_as_it_was(eggs):
     eggs.check_run()
 
 
-@pytest.mark.parametrize("tree", ["c0", "s0", "w0"])
-def test_the_compilers_cache_is_kept_and_a_spoilt_one_fails_no_run(eggs, tree):
+@pytest.mark.parametrize("part", ["c0", "s0", "w0", "s0/doctests-eggs"])
+def test_the_compilers_cache_is_kept_and_a_spoilt_one_fails_no_run(eggs, part):
     eggs.check_run()
-    objects = list((eggs.project.root / ".killrate-cache/cargo/incremental" / tree).rglob("*.o"))
+    objects = list((eggs.project.root / ".killrate-cache/cargo/incremental" / part).rglob("*.o"))
     assert objects
     for path in objects:
         path.write_text("spoilt")

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "runners/native/cargo_borrow.h"
 #include "runners/native/cargo_dependencies.h"
 #include "runners/native/cargo_incremental.h"
-#include "runners/native/cargo_user_target.h"
 
 /* Each of these chooses the targets of `cargo test`. */
 #define TARGET_FLAGS                                                                               \
@@ -189,7 +189,7 @@ static bool build_on_dependencies(struct build *build, struct error *err)
         return false;
     const struct cargo_notes *notes = build->notes;
     if (source == CARGO_FROM_USER)
-        cargo_user_target_prune(build, cargo_target_folder(build), notes->messages);
+        cargo_borrow_prune(build, cargo_target_folder(build), notes->messages);
     if ((build->failed && cargo_incremental_give_up(build)) ||
         (source && (notes->spared_own || (build->failed && !build->catalog))))
         folder_remove(cargo_target_folder(build));
@@ -215,7 +215,12 @@ static bool build_doctests(struct build *build, bool may_merge, struct error *er
 {
     struct cargo_notes *notes = build->notes;
     struct strings flags = text_split(build->arena, DOCTESTS_FLAG, ' ');
-    return doctests_build(build, cargo_test(build, flags), may_merge, &notes->doctests, err);
+    bool ok = doctests_build(build, cargo_test(build, flags), may_merge, &notes->doctests, err);
+    if (!ok || !build->log || !cargo_incremental_give_up(build))
+        return ok;
+    build->failed = false;
+    build->log = NULL;
+    return build_doctests(build, may_merge, err);
 }
 
 bool cargo_settle_merging(struct build *build, struct catalog *catalog, struct error *err)

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/walk.h"
-#include "runners/native/cargo_user_target.h"
+#include "runners/native/cargo_borrow.h"
 
 const char *cargo_target_folder(const struct build *build)
 {
@@ -60,18 +60,18 @@ static bool copy_kept(const struct build *build)
     return copied;
 }
 
-static bool copy_offered(const struct build *build)
+static bool borrow_offered(const struct build *build)
 {
     const char *offered = path_real(build->arena, offered_path(build));
-    return offered && copy_verbatim(offered, cargo_target_folder(build), &(struct error){ 0 });
+    return offered && cargo_borrow(build->arena, offered, cargo_target_folder(build));
 }
 
 static enum cargo_source fill_target(struct build *build, const char *target)
 {
-    if (build->catalog ? copy_offered(build) : copy_kept(build))
+    if (build->catalog ? borrow_offered(build) : copy_kept(build))
         return CARGO_FROM_OUR_BUILD;
     folder_remove(target);
-    if (!build->catalog && cargo_user_target_take(build, target))
+    if (!build->catalog && cargo_borrow_from_user(build, target))
         return CARGO_FROM_USER;
     folder_remove(target);
     return CARGO_FROM_NOTHING;

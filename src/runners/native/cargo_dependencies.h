@@ -1,7 +1,7 @@
 /* cargo_dependencies.h: compiles a Rust project's dependencies once, and not for each tree and run.
- * A tree's target folder starts as a copy of the clean build's. That starts as the one which an
- * earlier run kept in the project's cache, or else as the user's own. Cargo itself decides what it
- * can use of it. */
+ * A tree's target folder starts from the clean build's. That starts from the one which an
+ * earlier run kept in the project's cache, or else from the user's own. Cargo itself decides what
+ * it can use of it. */
 #ifndef KILLRATE_RUNNERS_NATIVE_CARGO_DEPENDENCIES_H
 #define KILLRATE_RUNNERS_NATIVE_CARGO_DEPENDENCIES_H
 

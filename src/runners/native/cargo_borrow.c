@@ -1,12 +1,15 @@
-#include "runners/native/cargo_user_target.h"
+#include "runners/native/cargo_borrow.h"
 
 #include <jansson.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
+#include "base/walk.h"
 
-enum { HASH_DIGITS = 16 };
+/* Where cargo keeps what it has asked rustc about itself. */
+#define COMPILER_NOTES ".rustc_info.json"
+
+enum { HASH_DIGITS = 16, PROFILE_DEPTH = 2 };
 
 /* What a profile's folder holds of each compiled package. */
 static const struct {
@@ -62,24 +65,46 @@ static bool link_libraries(struct arena *arena, const char *from, const char *to
     return ok;
 }
 
-bool cargo_user_target_take(struct build *build, const char *target)
+static bool borrow_profile(struct arena *arena, const char *from, const char *to)
 {
-    struct arena *arena = build->arena;
     struct error ignored;
-    const char *users = find_folder(build),
-               *profile = path_join(arena, target, profile_folder(build));
-    bool ok = users && folder_make(profile, &ignored);
+    bool ok = folder_make(to, &ignored);
     for (size_t i = 0; ok && i < COUNT_OF(parts); i++) {
-        const char *from =
-            arena_printf(arena, "%s/%s/%s/", users, profile_folder(build), parts[i].name);
-        const char *to = path_join(arena, profile, parts[i].name);
-        ok = file_is_folder(from) && (parts[i].is_linked ? link_libraries(arena, from, to, &ignored)
-                                                         : copy_verbatim(from, to, &ignored));
+        const char *theirs = arena_printf(arena, "%s/%s/", from, parts[i].name);
+        const char *ours = path_join(arena, to, parts[i].name);
+        ok = file_is_folder(theirs) &&
+             (parts[i].is_linked ? link_libraries(arena, theirs, ours, &ignored)
+                                 : copy_verbatim(theirs, ours, &ignored));
     }
     return ok;
 }
 
-void cargo_user_target_prune(const struct build *build, const char *target, const char *messages)
+/* With --target, some profiles lie in a folder that is named after the platform. */
+bool cargo_borrow(struct arena *arena, const char *from, const char *target)
+{
+    struct walk walk = { .top = from };
+    bool ok = true;
+    while (ok && walk_next(&walk)) {
+        bool is_profile = file_is_folder(path_join(arena, walk.path, parts->name));
+        if (is_profile)
+            ok = borrow_profile(arena, walk.path, path_join(arena, target, walk.below));
+        if (is_profile || walk.depth == PROFILE_DEPTH)
+            walk_skip(&walk);
+    }
+    walk_close(&walk);
+    return ok && copy_verbatim(path_join(arena, from, COMPILER_NOTES),
+                               path_join(arena, target, COMPILER_NOTES), &(struct error){ 0 });
+}
+
+bool cargo_borrow_from_user(struct build *build, const char *target)
+{
+    struct arena *arena = build->arena;
+    const char *users = find_folder(build), *profile = profile_folder(build);
+    return users && borrow_profile(arena, path_join(arena, users, profile),
+                                   path_join(arena, target, profile));
+}
+
+void cargo_borrow_prune(const struct build *build, const char *target, const char *messages)
 {
     struct arena *arena = build->arena;
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
