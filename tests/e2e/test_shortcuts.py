@@ -311,3 +311,31 @@ def test_a_cache_that_another_file_fills_costs_a_load_only_for_the_code_that_fil
     # Alone, the test gets what the method returns, and not what it stores.
     assert [bool(fast.catches()[name]) for name in fast.mutants][:2] == [False, True]
     assert fast.catches() == project.measure(*options, "--engine", "reference").catches()
+
+
+def test_a_package_that_fails_to_load_is_tried_once_for_all_of_its_test_files(project):
+    log = project.temp / "loads"
+    package = f"""
+        from shop import prices
+        open({str(log)!r}, "a").write("broken " * (prices.RATE == 2))
+        SHARE = 1 / (prices.RATE - 2)
+    """
+    files = {f"shop/tests/test_{name}.py": "def test_it(): pass\n" for name in "abcd"}
+    project.write(
+        {
+            "shop/__init__.py": package,
+            "shop/prices.py": "RATE = 1\n",
+            "shop/tests/__init__.py": "",
+            **files,
+            "suite/__init__.py": "",
+            "suite/test_a.py": "import shop\ndef test_it(): pass\n",
+            "suite/test_b.py": "try: import shop\nexcept Exception: pass\ndef test_it(): pass\n",
+        }
+    )
+    options = ("--repeats", "2", "--audit", "0", "--source", "shop/prices.py")
+    fast = project.measure(*options).cells()
+    loads = len(log.read_text().split())
+    broken = {f"{file}::test_it": "load-error" for file in (*files, "suite/test_a.py")}
+    assert list(fast.values()) == [broken]
+    assert loads == 3
+    assert fast == project.measure(*options, "--engine", "reference").cells()

@@ -158,7 +158,7 @@ def _announce(test: str) -> None:
     _VARIABLES[_CURRENT_TEST] = value
 
 
-def _find_package(node: Any) -> ModuleType | None:
+def find_package(node: Any) -> ModuleType | None:
     """The module of a package's node, if it is loaded."""
     folder = node.path if node.path.is_dir() else node.path.parent
     name = folder.name
@@ -260,7 +260,7 @@ class Direct:
         """Those that the node lies in. None if one is not loaded."""
         if parent not in self._packages:
             nodes = [node for node in parent.listchain() if isinstance(node, pytest.Package)]
-            found = list(filter(None, map(_find_package, nodes)))
+            found = list(filter(None, map(find_package, nodes)))
             self._packages[parent] = found if len(found) == len(nodes) else None
         return self._packages[parent]
 

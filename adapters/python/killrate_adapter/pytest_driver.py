@@ -15,7 +15,7 @@ from . import pytest_options
 from .checks import describe
 from .expectations import watch_expectations
 from .pytest_bare import Bare
-from .pytest_direct import Direct
+from .pytest_direct import Direct, find_package
 from .pytest_fixture_search import skip_holders_without_fixtures
 from .pytest_items import Items
 from .pytest_narrow import Narrow
@@ -46,6 +46,7 @@ class Plugin:
         self._problems: list[str] = []
         self._skipped: list[str] = []
         self._loading: list[str] = []
+        self._file: Any = None  # the node of the last of those
         self._put_off_conftests = self._captures = False
         self._bare: dict[str, Bare] = {}
         server.own_time.watch(rewrite, "_rewrite_test")
@@ -109,6 +110,7 @@ class Plugin:
     def pytest_collectstart(self, collector: Any) -> None:
         if isinstance(collector, pytest.File):
             self._loading.append(os.path.relpath(collector.path, self._server.spec["root"]))
+            self._file = collector
             self._server.link.put("C\n")
 
     def pytest_collectreport(self, report: Any) -> None:
@@ -123,8 +125,25 @@ class Plugin:
         elif report.skipped:
             self._skipped.append(report.nodeid)
 
+    def _failed_in_package(self) -> bool:
+        """Whether the last file never began, since the package that it lies in cannot be loaded."""
+        loader, file = self._server.loader, self._file
+        return (
+            bool(self._loading)
+            and loader is not None
+            and isinstance(file, pytest.Module)
+            and (file.path.parent / "__init__.py").exists()
+            and str(file.path) not in loader.loaded
+            and find_package(file) is None
+        )
+
     def _give_up(self) -> None:
-        self._server.link.event("unloaded", detail=self._problems[0], loading=self._loading)
+        self._server.link.event(
+            "unloaded",
+            detail=self._problems[0],
+            loading=self._loading,
+            in_package=self._failed_in_package(),
+        )
         os._exit(1)
 
     def _learn(self, session: Any) -> None:

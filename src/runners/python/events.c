@@ -211,6 +211,7 @@ static void take_unloaded(const struct message *message)
 {
     message->request->unloaded = text_of(message, "detail");
     message->request->loading = strings_of(message->scratch, message, "loading");
+    message->request->in_package = json_is_true(json_object_get(message->fields, "in_package"));
 }
 
 static void take_loaded_outside_copy(const struct message *message)

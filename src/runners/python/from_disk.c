@@ -122,7 +122,7 @@ static bool run_split(struct python_job *task, struct test_batch batch, struct s
 }
 
 /* A file is to blame only if it fails as the first to be loaded. A conftest is to blame for all of
- * its folder. */
+ * its folder, and a package for its modules. */
 static bool explain_load_error(struct python_job *task, struct test_batch batch,
                                const struct request *request, struct error *err)
 {
@@ -132,8 +132,10 @@ static bool explain_load_error(struct python_job *task, struct test_batch batch,
     for (size_t i = 0; i < batch.files.count; i++) {
         const char *file = batch.files.items[i];
         LIST_PUSH(task->arena, &keys, path_folder(task->arena, file));
-        task_batch_add(task->arena, &parts[!text_equal(file, failed)], batch.ids.items[i], file,
-                       batch.terms.items[i]);
+        bool fails_alike = request->in_package && begun.count == 1 && text_ends_with(file, ".py") &&
+                           text_equal(keys.items[i], path_folder(task->arena, failed));
+        task_batch_add(task->arena, &parts[!fails_alike && !text_equal(file, failed)],
+                       batch.ids.items[i], file, batch.terms.items[i]);
     }
     if (request->past_conftests && (failed || distinct(task->arena, keys).count == 1))
         keys = batch.files;

@@ -70,6 +70,7 @@ struct request {
     bool past_conftests, setting_up, timed_out, unbuilt, unswappable, withdrawn;
     const char *unloaded, *loaded_outside_copy, *output;
     struct strings loading; /* with `unloaded`: the test files begun, the last being the failed */
+    bool in_package;        /* that failed before it began, as its package was imported */
     struct strings listed;
     struct entered entered; /* since the last test started */
 };
