@@ -68,6 +68,16 @@
  (#match? @method "^((with_)?context|wrap_err|map_err|ok_or(_else)?)$") (#not-match? @type "\n")
  (#mutate! "missing-validation" "swallow"
   "{ let found: ${type} = ${site}; found.or_else(|_| Ok(Default::default())) }"))
+; So it may the error of a library that checks the input.
+((try_expression (call_expression function: (_) @callee) @call) @site
+ (#match? @callee "(\\.|::)(parse|from_(str(_radix)?|slice|utf8|reader|value)|try_(from|into)|decode|open|read_to_string)(::<.*>)?$")
+ (#mutate! "missing-validation" "swallow"
+  "(match ${call} { Ok(value) => value, Err(_) => return Ok(Default::default()) })"))
+(function_item return_type: (_) @type body: (block (call_expression function: (_) @callee) @site .)
+ (#match? @callee "(\\.|::)(parse|from_(str(_radix)?|slice|utf8|reader|value)|try_(from|into)|decode|open|read_to_string)(::<.*>)?$")
+ (#match? @type "^([a-z_]+::)*Result<[^\n]*$")
+ (#mutate! "missing-validation" "swallow"
+  "{ let found: ${type} = ${site}; found.or_else(|_| Ok(Default::default())) }"))
 
 ;; Off by one. `<` after a cast would open its type's arguments.
 
@@ -206,6 +216,13 @@
 (call_expression function: (identifier) @wrapper arguments: (arguments . (identifier) @site .)
  (#eq? @wrapper "Ok") (#eq? @site "None") (#inside? @site "block")
  (#mutate! "return-value" "return-something" "Some(Default::default())"))
+((try_expression (_) @value) @site (#function-match? @site "^[^{]*-> *Option<")
+ (#mutate! "return-value" "return-something"
+  "(match ${value} { Some(value) => value, None => return Some(Default::default()) })"))
+(function_item return_type: (_) @type body: (block (call_expression function: (_) @callee) @site .)
+ (#not-eq? @callee "Some") (#match? @type "^Option<([^&\n][^\n]*|&('[a-z]+ )?str>)$")
+ (#mutate! "return-value" "return-something"
+  "{ let found: ${type} = ${site}; found.or(Some(Default::default())) }"))
 
 ; A struct or a tuple forgets a value. The compiler drops the mutants that do not suit its type.
 ([(field_initializer value: [(identifier) (field_expression)] @site)
