@@ -76,7 +76,9 @@ static bool find_added(void *context, const struct matrix *matrix, double suite_
     strings_extend(new_tests->arena, &skipped, admit->admitting.skipped.files);
     if (suite_ms >= SLOW_SUITE_MS && only_code)
         strings_extend(new_tests->arena, &skipped, new_tests_unchanged_files(new_tests, matrix));
-    if (!new_tests->is_listed && !new_tests_list(new_tests, skipped, err))
+    if (!new_tests->is_listed &&
+        !(background ? new_tests_list_beside(new_tests, background, matrix, skipped, err)
+                     : new_tests_list(new_tests, skipped, err)))
         return false;
     *added = new_tests_among(new_tests, matrix);
     return true;

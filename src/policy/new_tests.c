@@ -52,8 +52,8 @@ static void take_base(struct new_tests *new_tests, struct strings ids, struct st
     new_tests->is_listed = true;
 }
 
-static bool list_base(struct new_tests *new_tests, struct strings skipped,
-                      const struct temp_root *scratch, struct error *err)
+static bool list_in_copy(struct new_tests *new_tests, const struct gate_request *request,
+                         const struct temp_root *scratch, struct error *err)
 {
     struct arena *arena = new_tests->arena;
     const struct rerun *rerun = new_tests->rerun;
@@ -65,25 +65,55 @@ static bool list_base(struct new_tests *new_tests, struct strings skipped,
     if (!put_back(arena, rerun->project, &copy, new_tests->changes, err))
         return false;
     struct rerun base = *rerun;
-    struct gate_request request = { .aim = GATE_LIST, .idle_files = skipped };
     struct gate_result listed = { 0 };
     base.project = &copy;
     base.progress = NULL;
-    if (!rerun_gate(arena, &base, &request, &listed, err) && err->kind == ERROR_INTERRUPTED)
+    if (!rerun_gate(arena, &base, request, &listed, err) && err->kind == ERROR_INTERRUPTED)
         return false;
     take_base(new_tests, listed.tests, listed.unloaded, listed.green);
     return true;
 }
 
-bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct error *err)
+static bool list_base(struct new_tests *new_tests, const struct gate_request *request,
+                      struct error *err)
 {
     struct temp_root scratch = { 0 };
     interrupt_watch();
     bool ok = temp_root_open(new_tests->arena, new_tests->rerun->project, &scratch, err) &&
               temp_root_copy_project(new_tests->arena, &scratch, err) &&
-              list_base(new_tests, skipped, &scratch, err);
+              list_in_copy(new_tests, request, &scratch, err);
     temp_root_close(&scratch);
     return ok;
+}
+
+bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct error *err)
+{
+    return list_base(new_tests, &(struct gate_request){ .aim = GATE_LIST, .idle_files = skipped },
+                     err);
+}
+
+bool new_tests_list_beside(struct new_tests *new_tests, const struct matrix *stored,
+                           const struct matrix *tests, struct strings skipped, struct error *err)
+{
+    struct arena *arena = new_tests->arena;
+    struct gate_request request = { .aim = GATE_LIST };
+    struct map unknown = { 0 }, idle = { 0 };
+    for (size_t t = 0; t < tests->tests.count; t++) {
+        const struct test *test = &tests->tests.items[t];
+        if (test->file && map_get(&stored->test_ids, test->id) == NOT_FOUND)
+            map_put(arena, &unknown, test->file, 0);
+    }
+    for (size_t i = 0; i < skipped.count; i++)
+        if (map_get(&unknown, skipped.items[i]) == NOT_FOUND) {
+            LIST_PUSH(arena, &request.idle_files, skipped.items[i]);
+            map_put(arena, &idle, skipped.items[i], 0);
+        }
+    for (size_t t = 0; t < tests->tests.count; t++) {
+        const struct test *test = &tests->tests.items[t];
+        if (!test->file || map_get(&idle, test->file) == NOT_FOUND)
+            LIST_PUSH(arena, &request.sought, test->id);
+    }
+    return list_base(new_tests, &request, err);
 }
 
 struct strings new_tests_unchanged_files(const struct new_tests *new_tests,

@@ -19,6 +19,9 @@ struct new_tests {
 
 /* `skipped` are test files that the change leaves alone, and that a runner may pass over. */
 bool new_tests_list(struct new_tests *new_tests, struct strings skipped, struct error *err);
+/* The same, but passes over no file in which one of `tests` is unknown to the stored matrix. */
+bool new_tests_list_beside(struct new_tests *new_tests, const struct matrix *stored,
+                           const struct matrix *tests, struct strings skipped, struct error *err);
 /* Takes the base's ids from a stored matrix, if that tells for each of `tests` whether it is new.
  * One that is older than the base does for the files that only one of the two has changed. */
 bool new_tests_recall(struct new_tests *new_tests, const struct matrix *stored,

@@ -146,6 +146,7 @@ struct gate_request {
     enum gate_aim aim;
     struct strings left_out;   /* sorted; some may match no test */
     struct strings idle_files; /* test files that need not be loaded, from the root */
+    struct strings sought;     /* for a copy, if known: the ids of the tests in all other files */
 };
 
 /* It starts as green and empty. The lists may have repeats. */

@@ -308,6 +308,22 @@ def test_a_test_that_came_after_the_stored_run_is_not_new(project, request, name
     assert verdicts(result["tests"]) == {"fee": "KEEP", "idle": "TAUTOLOGY"}
 
 
+def test_of_the_base_only_the_rust_targets_that_may_gain_a_test_are_built(project, request):
+    suite, _ = install(project, "cargo", request)
+    log, rustc = project.temp / "compiled", project.temp / "rustc.sh"
+    rustc.write_text(f'#!/bin/sh\necho "$PWD $*" >> {log}\nexec rustc "$@"\n')
+    rustc.chmod(0o755)
+    project.env["RUSTC"] = str(rustc)
+    project.killrate("run", "--quick", "--audit", "0", "--repeats", "1", "--jobs", "1")
+    merged = suite.tests(merged=suite.calls("fee(1)"))
+    edit(project, suite.own, "use super::*;", f"use super::*;\n{merged}")
+    project.commit()
+    change(project, suite)
+    check_answer(project, suite)
+    at_base = re.findall(r"/pristine --crate-name (\w+)", log.read_text())
+    assert at_base == ["x"]
+
+
 def test_a_doctest_that_only_moves_is_neither_new_nor_edited(project):
     need("cargo")
 

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/walk.h"
+#include "runners/native/cargo_targets.h"
 
 /* Where cargo keeps what it has asked rustc about itself. */
 #define COMPILER_NOTES ".rustc_info.json"
@@ -25,13 +26,7 @@ static const char *profile_folder(const struct build *build)
 /* Cargo is asked in the tree, so a folder within that stands for the user's. */
 static const char *find_folder(struct build *build)
 {
-    const char *answer;
-    if (!build_query(
-            build,
-            build_launch(build, "cargo", "metadata", "--no-deps", "--format-version=1", NULL),
-            "cargo metadata", &answer, &(struct error){ 0 }))
-        return NULL;
-    json_t *metadata = json_loads(answer, 0, NULL);
+    json_t *metadata = cargo_metadata(build);
     const json_t *named = json_object_get(metadata, "build_directory");
     const char *folder = arena_strdup(
         build->arena,

@@ -10,10 +10,6 @@
 #include "runners/native/cargo_dependencies.h"
 #include "runners/native/cargo_incremental.h"
 
-/* Each of these chooses the targets of `cargo test`. */
-#define TARGET_FLAGS                                                                               \
-    "--lib|--bin|--bins|--test|--tests|--example|--examples|--bench|--benches|--doc|--all-targets"
-
 /* Our flags come first, since the user's may end with some for the programs. */
 static struct launch cargo_test(const struct build *build, struct strings flags)
 {
@@ -144,8 +140,8 @@ static bool wants_doctests(const struct build *build)
 static struct strings narrowing_flags(const struct build *build)
 {
     struct strings flags = { 0 };
-    bool narrows = build->catalog && build->tree.kind == TREE_PLAIN &&
-                   !build_has_argument(build, TARGET_FLAGS);
+    bool narrows =
+        build->catalog && build->tree.kind == TREE_PLAIN && !cargo_targets_are_chosen(build);
     for (size_t i = 0; narrows && i < build->wanted.count; i++) {
         const char *flag = build->catalog->programs.items[build->wanted.items[i]].target;
         narrows = flag != NULL;

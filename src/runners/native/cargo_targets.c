@@ -1,5 +1,7 @@
 #include "runners/native/cargo_targets.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "runners/native/execution.h"
 
@@ -17,24 +19,39 @@ static const char *long_name(const struct build *build, const struct cargo_targe
                               path_folder(build->arena, package));
 }
 
+static const char *kind_of(const json_t *described)
+{
+    return json_string_value(json_array_get(json_object_get(described, "kind"), 0));
+}
+
+static const char *flag_of(struct arena *arena, const json_t *described)
+{
+    const char *kind = kind_of(described);
+    return text_in_list("bin|test|example|bench", '|', kind)
+               ? arena_printf(arena, "--%s=%s", kind, copy_at(arena, described, "name"))
+               : "--lib";
+}
+
+static const char *file_of(const struct build *build, const char *source)
+{
+    return path_relative(build->arena, build->tree.root, path_normalize(build->arena, source));
+}
+
 void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
                        const json_t *message)
 {
     struct arena *arena = build->arena;
     const json_t *described = json_object_get(message, "target");
     const char *source = copy_at(arena, described, "src_path");
-    const char *kind = json_string_value(json_array_get(json_object_get(described, "kind"), 0));
+    const char *kind = kind_of(described);
     struct cargo_target target = { .built = copy_at(arena, message, "executable"),
                                    .manifest = copy_at(arena, message, "manifest_path"),
                                    .is_integration = text_equal(kind, "test") };
     if (!target.built || !source || !kind || !target.manifest ||
         !json_is_true(json_object_get(json_object_get(message, "profile"), "test")))
         return;
-    target.name = target.file =
-        path_relative(arena, build->tree.root, path_normalize(arena, source));
-    target.flag = text_in_list("bin|test|example|bench", '|', kind)
-                      ? arena_printf(arena, "--%s=%s", kind, copy_at(arena, described, "name"))
-                      : "--lib";
+    target.name = target.file = file_of(build, source);
+    target.flag = flag_of(arena, described);
     uint64_t hash = hash_text(long_name(build, &target), 0);
     target.link = arena_printf(arena, "%s/%016llx", build->tree.build, (unsigned long long)hash);
     for (size_t i = 0; i < targets->count; i++)
@@ -48,4 +65,56 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
 bool cargo_target_is_whole(const struct cargo_target *target)
 {
     return !program_file_holds(target->built, framework_libtest.mark);
+}
+
+bool cargo_targets_are_chosen(const struct build *build)
+{
+    return build_has_argument(build, "--lib|--bin|--bins|--test|--tests|--example|--examples|--"
+                                     "bench|--benches|--doc|--all-targets");
+}
+
+json_t *cargo_metadata(struct build *build)
+{
+    const char *answer;
+    struct launch launch =
+        build_launch(build, "cargo", "metadata", "--no-deps", "--format-version=1", NULL);
+    return build_query(build, launch, "cargo metadata", &answer, &(struct error){ 0 })
+               ? json_loads(answer, 0, NULL)
+               : NULL;
+}
+
+/* Adds the flags of the targets with that root file. False if there is none. */
+static bool add_flags(const struct build *build, const json_t *packages, const char *file,
+                      struct strings *flags)
+{
+    size_t before = flags->count;
+    for (size_t p = 0; p < json_array_size(packages); p++) {
+        const json_t *targets = json_object_get(json_array_get(packages, p), "targets");
+        for (size_t i = 0; i < json_array_size(targets); i++) {
+            const json_t *described = json_array_get(targets, i);
+            const char *source = json_string_value(json_object_get(described, "src_path"));
+            if (source && kind_of(described) && text_equal(file_of(build, source), file))
+                LIST_PUSH(build->arena, flags, flag_of(build->arena, described));
+        }
+    }
+    return flags->count > before;
+}
+
+struct strings cargo_targets_flags(struct build *build, struct strings tests)
+{
+    struct strings files = { 0 }, flags = { 0 };
+    for (size_t i = 0; i < tests.count; i++) {
+        const char *id = tests.items[i], *end = strstr(id, "::");
+        LIST_PUSH(build->arena, &files,
+                  end ? arena_copy(build->arena, id, (size_t)(end - id)) : id);
+    }
+    strings_sort(&files);
+    json_t *metadata =
+        files.count && !cargo_targets_are_chosen(build) ? cargo_metadata(build) : NULL;
+    bool found = metadata != NULL;
+    for (size_t i = 0; found && i < files.count; i++)
+        found = add_flags(build, json_object_get(metadata, "packages"), files.items[i], &flags);
+    json_decref(metadata);
+    strings_sort(&flags);
+    return found ? flags : (struct strings){ 0 };
 }

@@ -27,5 +27,11 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
                        const json_t *message);
 /* Whether it has a harness of its own, and so is one test. This reads the program. */
 bool cargo_target_is_whole(const struct cargo_target *target);
+/* Whether the user's arguments say which targets to test. */
+bool cargo_targets_are_chosen(const struct build *build);
+/* What cargo says of the workspace's own packages, for the caller to free; NULL if it fails. */
+json_t *cargo_metadata(struct build *build);
+/* The flags that build the programs with those tests; none unless each has such a program. */
+struct strings cargo_targets_flags(struct build *build, struct strings tests);
 
 #endif

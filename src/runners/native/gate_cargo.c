@@ -97,14 +97,20 @@ static bool find_targets(struct cargo_gate *cargo, struct error *err)
     return ok;
 }
 
-/* Only dependencies may come from another build, and that must not be why this one fails. */
+/* Only dependencies may come from another build, and that must not be why this one fails. Nor may
+ * the flags that spare it the targets without a sought test. */
 static bool find_targets_of_copy(struct cargo_gate *cargo, struct error *err)
 {
+    const struct gate_request *request = cargo->gate->request;
     struct cargo_gate before = *cargo;
     bool took = cargo_dependencies_take(cargo->build);
+    struct strings flags = cargo_targets_flags(cargo->build, request->sought);
+    strings_extend(cargo->build->arena, &cargo->arguments, flags);
     cargo_add_target_env(cargo->build, &cargo->build->tree.env);
-    bool ok = find_targets(cargo, err);
-    if (!took || (ok ? !cargo->spared_tests : err->kind == ERROR_INTERRUPTED))
+    bool ok = find_targets(cargo, err), stands = ok && !cargo->spared_tests;
+    if (stands && flags.count)
+        strings_extend(cargo->build->arena, &cargo->gate->result->unloaded, request->idle_files);
+    if (stands || !(took || flags.count) || (!ok && err->kind == ERROR_INTERRUPTED))
         return ok;
     folder_remove(cargo_target_folder(cargo->build));
     *cargo = before;
