@@ -170,7 +170,6 @@ def gremlins(folder: Path, _matrix: Any, _full: bool) -> tuple[float, int]:
 def cargo_mutants(folder: Path, _matrix: Any, full: bool) -> tuple[float, int]:
     if not (TOOLS / "bin" / "cargo-mutants").exists():
         timed(["cargo", "install", "--locked", "--root", TOOLS, CARGO_MUTANTS])
-    timed(["cargo", "test"], folder)
     command = [str(TOOLS / "bin" / "cargo-mutants"), "mutants", "--in-place", "--baseline=skip"]
     listed = len(timed([*command, "--list"], folder).out.splitlines())
     shards = 1 if full else max(1, listed // RIVAL_MUTANTS)
@@ -213,15 +212,24 @@ def run_cpu_s(folder: Path, *options: str) -> float:
     return timed([KILLRATE, "run", "--jobs", "1", *options], folder, NO_CACHE).cpu_s
 
 
+@contextmanager
+def tested_copy_of(name: str) -> Iterator[Path]:
+    """As its developer has it. Go's own cache holds what is compiled, but cargo's is in the copy."""
+    with copy_of(name) as folder:
+        if (folder / "Cargo.toml").exists():
+            timed(["cargo", "test"], folder)
+        yield folder
+
+
 def speed(name: str, options: argparse.Namespace) -> list[object]:
     rival, measure = RIVALS[name]
-    with copy_of(name) as folder:
+    with tested_copy_of(name) as folder:
         sample = () if options.full else ("--sample", str(options.sample or SPEED_SAMPLE))
         ours_s = run_cpu_s(folder, "--audit", "0", *sample)
         matrix = export(folder)
-    with copy_of(name) as folder:
+    with tested_copy_of(name) as folder:
         builds_s = run_cpu_s(folder, "--max-time", "1x", *sample)
-    with copy_of(name) as folder:
+    with tested_copy_of(name) as folder:
         theirs_s, their_count = measure(folder, matrix, options.full)
     count = len(viable(matrix))
     ours_ms, theirs_ms = 1000 * ours_s / count, 1000 * theirs_s / their_count

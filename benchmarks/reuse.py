@@ -63,7 +63,7 @@ def numbers_in_functions(folder: Path, matrix: Any) -> dict[str, Any]:
 def edits_of(folder: Path, matrix: Any, count: int) -> Iterator[tuple[str, Path, bytes]]:
     """Brackets around a number change a function's code, and not what it does."""
     places = numbers_in_functions(folder, matrix)
-    for function in random.Random(0).sample(sorted(places), count):
+    for function in random.Random(0).sample(sorted(places), min(count, len(places))):
         place = places[function]
         path, start, end = folder / place["file"], place["start"], place["end"]
         text = path.read_bytes()

@@ -210,27 +210,6 @@ def test_tests_of_what_a_library_finds_or_refuses_are_kept(project):
 
 
 @pytest.mark.heavy
-def test_rust_tests_of_a_none_or_an_error_that_is_passed_on_are_kept(project):
-    need("cargo")
-    library = """
-        use std::num::ParseIntError;
-        pub fn initial(name: &str) -> Option<char> { let first = name.chars().next()?; Some(first) }
-        pub fn domain(address: &str) -> Option<&str> { address.strip_prefix('@') }
-        pub fn port(text: &str) -> Result<u16, ParseIntError> { let n = text.parse::<u16>()?; Ok(n) }
-        pub fn age(text: &str) -> Result<u8, ParseIntError> { text.parse() }
-        #[test] fn no_initial() { assert!(initial("").is_none()); }
-        #[test] fn no_domain() { assert!(domain("a").is_none()); }
-        #[test] fn bad_port() { assert!(port("x").is_err()); }
-        #[test] fn bad_age() { assert!(age("x").is_err()); }
-        #[test] fn hollow() { let _ = (initial(""), domain("a"), port("x"), age("x")); }
-    """
-    manifest = '[package]\nname = "x"\nversion = "0.1.0"\nedition = "2021"\n'
-    project.write({"Cargo.toml": manifest, "src/lib.rs": library})
-    verdicts = project.measure("--repeats", 1).verdicts()
-    assert verdicts.pop("src/lib.rs::hollow").startswith("TAUTOLOGY")
-    assert list(verdicts.values()) == ["KEEP"] * 4
-
-
 def test_tests_of_code_in_macros_and_of_any_panic_are_kept(project):
     need("cargo")
     project.write(

@@ -64,6 +64,14 @@
  (#mutate! "missing-validation" "wrong-exception" "[${site}, new Error('XX')][1]"))
 (expression_statement (call_expression function: (_) @callee) @site
  (#match? @callee "^assert($|\\.)") (#mutate! "missing-validation" "remove-assert" "false && ${site}"))
+; A test may expect the error of a library that checks the input.
+([(return_statement [(call_expression) (new_expression)] @site)
+  (arrow_function body: [(call_expression) (new_expression)] @site)
+  (variable_declarator value: [(call_expression) (new_expression)] @site)]
+ (#match? @site "^([A-Za-z0-9_.]+\\.parse|new URL|BigInt|decodeURI(Component)?|atob)\\(")
+ (#not-match? @site "await|yield|^(Date|path)\\.") (#inside? @site "statement_block" "arrow_function")
+ (#mutate! "missing-validation" "swallow"
+  "(() => { try { return ${site}; } catch (_) { return Object(); } })()"))
 
 ;; Off by one
 
@@ -158,6 +166,13 @@
 ([(return_statement (_) @site) (arrow_function body: (_) @site)]
  (#not-type? @site "null" "undefined" "comment" "statement_block")
  (#mutate! "return-value" "return-none" "null") (#blunt!))
+
+; Where nothing is an answer, a test may expect it. It may be that of a list, a map or a pattern.
+([(return_statement (_) @site) (arrow_function body: (_) @site)]
+ (#type? @site "null" "undefined" "subscript_expression" "call_expression")
+ (#match? @site "^(null|undefined)$|\\]$|\\.(get|find|findLast|match|exec|at|pop|shift)\\([^)]*\\)+$|\\.find\\(\\(")
+ (#mutate! "return-value" "return-something"
+  "(function (_) { return arguments[0] == null ? Object() : arguments[0]; })(${site})"))
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and throws TypeError for a type that it cannot

@@ -149,10 +149,14 @@
  (#result-match? @site
   "^(\\((\\w+(, \\w+)* )?)?bool([,)]|$)")
  (#mutate! "return-value" "wrong-value" "!${site}"))
-(_ result: (slice_type)
- body: (block (statement_list (return_statement (expression_list
-                               [(identifier) (selector_expression)] @site))))
- (#mutate! "return-value" "wrong-value" "${site}[:len(${site})/2]"))
+(return_statement (expression_list (_) (identifier) @site .) (#result-match? @site "[ ,]bool\\)$")
+ (#mutate! "return-value" "wrong-value" "!${site}"))
+; A list loses half of its items, and an empty one gains one.
+(_ body: (block (statement_list (return_statement (expression_list
+  . [(identifier) (selector_expression) (index_expression)] @site) @all)))
+ (#result-match? @site "^(\\((\\w+ )?)?\\[\\]") (#not-match? @all ", *err$")
+ (#mutate! "return-value" "wrong-value"
+  "func(all ${site:result}) ${site:result} { if len(all) == 0 { return make(${site:result}, 1) }; return all[:len(all)/2] }(${site})"))
 (keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
  (#inside? @site "return_statement")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
@@ -179,6 +183,15 @@
 (return_statement (expression_list . (nil) @site) @all (#match? @all "^nil(, *nil)*$")
  (#result-match? @site "^(\\((\\w+(, \\w+)* )?)?\\[\\]")
  (#mutate! "return-value" "return-something" "make(${site:result}, 1)"))
+; It may be the answer of a map or a library.
+(return_statement (expression_list . [(index_expression) (call_expression)] @site .)
+ (#result-match? @site "^\\*") (#match? @site "\\]$|\\.(Find|Lookup|Search)\\w*\\(")
+ (#mutate! "return-value" "return-something"
+  "func(p ${site:result}) ${site:result} { if p == nil { return []${site:result}{{}}[0] }; return p }(${site})"))
+(return_statement (expression_list . (call_expression) @site .)
+ (#result-match? @site "^\\[\\]") (#match? @site "\\.(Find|Lookup|Search|Fields)\\w*\\(")
+ (#mutate! "return-value" "return-something"
+  "func(all ${site:result}) ${site:result} { if len(all) == 0 { return make(${site:result}, 1) }; return all }(${site})"))
 
 ; A constructor forgets one of its parameters.
 (function_declaration

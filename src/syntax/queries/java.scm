@@ -53,6 +53,16 @@
  (#match? @method "^(require|check|validate|verify|ensure)")
  (#parent? @site "block" "constructor_body" "switch_block_statement_group")
  (#mutate! "missing-validation" "skip-check" "if (false) ${site}"))
+; A test may expect the exception of a library that checks the input.
+(method_declaration type: [(integral_type) (floating_point_type)]
+ body: (_ (return_statement (method_invocation object: (identifier) name: (_) @method)) @site)
+ (#match? @method "^parse")
+ (#mutate! "missing-validation" "swallow" "try { ${site} } catch (RuntimeException e$) { return 0; }"))
+(method_declaration type: (type_identifier) @type
+ body: (_ (return_statement (method_invocation object: (identifier) @class name: (_) @method)) @site)
+ (#eq? @class @type) (#any-of? @method "parse" "valueOf" "fromString" "create") (#not-eq? @type "String")
+ (#mutate! "missing-validation" "swallow"
+  "try { ${site} } catch (RuntimeException e$) { return null; }"))
 
 ;; Off by one
 
@@ -174,6 +184,19 @@
            (_ (_ (return_statement (_) @site))) (_ (_ (_ (return_statement (_) @site))))])
  (#any-of? @type "List" "Set" "Map") (#not-match? @site "^(null$|/)|\\.(empty[A-Za-z]*|of)\\(\\)$")
  (#mutate! "return-value" "wrong-value" "java.util.Collections.empty${type}()"))
+; Where nothing is an answer, a test may expect it. The raw type takes a value of any class.
+(method_declaration type: (generic_type (type_identifier) @type)
+ body: (_ [(return_statement (_) @site) (_ (return_statement (_) @site))
+           (_ (_ (return_statement (_) @site))) (_ (_ (_ (return_statement (_) @site))))])
+ (#eq? @type "Optional") (#not-match? @site "^(null$|/|Optional\\.of\\()")
+ (#mutate! "return-value" "return-something"
+  "(java.util.Optional) java.util.Optional.of(((java.util.Optional) (${site})).orElse(\"XX\"))"))
+(method_declaration type: (generic_type (type_identifier) @type)
+ body: (_ [(return_statement (_) @site) (_ (return_statement (_) @site))
+           (_ (_ (return_statement (_) @site))) (_ (_ (_ (return_statement (_) @site))))])
+ (#any-of? @type "List" "Collection") (#not-match? @site "^(null$|/)|(asList|singletonList|\\.of)\\([^)]")
+ (#mutate! "return-value" "return-something"
+  "java.util.Optional.of((java.util.${type}) (${site})).filter(v$ -> !v$.isEmpty()).orElse(java.util.Collections.singletonList(\"XX\"))"))
 (method_declaration type: (array_type)
  body: (_ [(return_statement (_) @site) (_ (_ (return_statement (_) @site)))])
  (#not-match? @site "^(null$|/)")

@@ -89,6 +89,17 @@
 (function_definition body: (block (return_statement [(call) (await (call))] @call) @site .)
  (#own-lines? @site) (#match? @call "^(await +)?self\\.[A-Za-z0-9_.]+\\(")
  (#mutate! "missing-validation" "swallow" "try: ${site}${site:break}except Exception: return"))
+; So it may that of a lookup, or of a library that checks the input.
+(function_definition body: (block (return_statement (subscript subscript: (identifier))) @site .)
+ (#own-lines? @site)
+ (#mutate! "missing-validation" "swallow" "try: ${site}${site:break}except LookupError: return"))
+(function_definition
+ body: (block [(return_statement (call function: (_) @callee))
+               (expression_statement (assignment left: (identifier) right: (call function: (_) @callee)))]
+       @site)
+ (#own-lines? @site) (#not-match? @callee "^self\\.")
+ (#match? @callee "(^|\\.)(loads|safe_load|float|Decimal|UUID|strptime|fromisoformat|literal_eval|b64decode|model_validate(_json)?)$")
+ (#mutate! "missing-validation" "swallow" "try: ${site}${site:break}except Exception: return"))
 ([(raise_statement . (_) @site) (raise_statement . (parenthesized_expression (_) @site))]
  (#not-type? @site "parenthesized_expression" "comment") (#not-match? @site "^Exception(\\(|$)")
  (#mutate! "missing-validation" "wrong-exception" "Exception(${site})"))
