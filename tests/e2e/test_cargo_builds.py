@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+from gating import append
 from harness import need
 from test_compiled_tools import CRATE
 
@@ -40,14 +41,8 @@ class Eggs:
         self.project, self.log = project, project.temp / "builds"
         for name in ("CARGO_INCREMENTAL", "CARGO_TARGET_DIR"):
             project.env.pop(name, None)
-        units = project.temp / "crates/units"
-        (units / "src").mkdir(parents=True)
-        (units / ".cargo-checksum.json").write_text('{"files": {}}')
-        (units / "Cargo.toml").write_text(CRATE("units"))
+        units = self.publish("units", 'pub fn dozen() -> u32 { env!("DOZEN").parse().unwrap() }')
         (units / "build.rs").write_text(BUILD_SCRIPT.format(self.log))
-        (units / "src/lib.rs").write_text(
-            'pub fn dozen() -> u32 { env!("DOZEN").parse().unwrap() }'
-        )
         sources = f"""
             [source]
             crates-io.replace-with = "crates"
@@ -58,12 +53,21 @@ class Eggs:
         project.write({**files, ".gitignore": "target\n"})
         self.write_library(spare=1)
 
+    def publish(self, name, library):
+        folder = self.project.temp / "crates" / name
+        (folder / "src").mkdir(parents=True)
+        (folder / ".cargo-checksum.json").write_text('{"files": {}}')
+        (folder / "Cargo.toml").write_text(CRATE(name))
+        (folder / "src/lib.rs").write_text(library)
+        return folder
+
     def write_library(self, spare, dozen=12):
         self.project.write({"src/lib.rs": LIBRARY.format(total=2 * dozen + spare, spare=spare)})
         os.utime(self.project.root / "src/lib.rs", (1e9, 1e9))  # to cargo, it has not changed
 
-    def cargo_test(self):
-        subprocess.run(["cargo", "test"], cwd=self.project.root, env=self.project.env, check=True)
+    def cargo(self, command, **variables):
+        env = {**self.project.env, **variables}
+        subprocess.run(["cargo", command], cwd=self.project.root, env=env, check=True)
 
     def users_files(self):
         paths = (self.project.root / "target").rglob("*")
@@ -93,7 +97,7 @@ def test_a_dependency_is_compiled_once_for_all_builds_and_runs(eggs):
 
 
 def test_a_dependency_that_the_user_has_compiled_serves_run_and_admit(eggs):
-    eggs.cargo_test()
+    eggs.cargo("test")
     before = eggs.users_files()
     eggs.write_library(spare=2)
     eggs.project.commit()
@@ -106,7 +110,7 @@ def test_a_dependency_that_the_user_has_compiled_serves_run_and_admit(eggs):
 
 
 def test_a_dependency_that_is_compiled_again_leaves_the_users_as_it_was(eggs):
-    eggs.cargo_test()
+    eggs.cargo("test")
     before = eggs.users_files()
     eggs.project.env["DOZEN"] = "13"
     eggs.write_library(spare=1, dozen=13)
@@ -115,6 +119,17 @@ def test_a_dependency_that_is_compiled_again_leaves_the_users_as_it_was(eggs):
     shutil.rmtree(eggs.project.root / "target")
     eggs.write_library(spare=2, dozen=13)
     eggs.check_run()
+
+
+def test_what_is_kept_does_not_change_with_the_users_next_build(eggs):
+    eggs.publish("other", "")
+    append(eggs.project, "Cargo.toml", '[dev-dependencies]\nother = "0.3"\n')
+    eggs.cargo("build")
+    eggs.check_run()
+    eggs.cargo("build", DOZEN="13")
+    eggs.write_library(spare=2)
+    eggs.check_run()
+    assert eggs.builds() == 2
 
 
 @pytest.mark.parametrize("part", ["c0", "s0", "w0", "s0/doctests-eggs"])

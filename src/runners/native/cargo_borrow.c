@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/walk.h"
@@ -46,17 +47,20 @@ static const char *hash_in(struct arena *arena, const char *name)
                : NULL;
 }
 
+static bool is_library(struct arena *arena, const char *name)
+{
+    return path_matches("lib*.rlib|lib*.rmeta|lib*.so", name) && hash_in(arena, name);
+}
+
 /* rustc.sh removes such a link before its package is compiled again. */
 static bool link_libraries(struct arena *arena, const char *from, const char *to, struct error *err)
 {
     struct strings names;
     bool ok = folder_list(arena, from, &names, err) && folder_make(to, err);
-    for (size_t i = 0; ok && i < names.count; i++) {
-        const char *name = names.items[i], *ending = strrchr(name, '.');
-        if (text_starts_with(name, "lib") && hash_in(arena, name) && ending &&
-            text_in_list(".rlib|.rmeta|.so", '|', ending))
-            ok = build_link(path_join(arena, from, name), path_join(arena, to, name), err);
-    }
+    for (size_t i = 0; ok && i < names.count; i++)
+        if (is_library(arena, names.items[i]))
+            ok = build_link(path_join(arena, from, names.items[i]),
+                            path_join(arena, to, names.items[i]), err);
     return ok;
 }
 
@@ -113,4 +117,19 @@ void cargo_borrow_prune(const struct build *build, const char *target, const cha
                 folder_remove(path_join(arena, folder, names.items[k]));
         }
     }
+}
+
+bool cargo_borrow_end(struct arena *arena, const char *target)
+{
+    struct walk walk = { .top = target };
+    bool ok = true;
+    while (ok && walk_next(&walk)) {
+        if (!S_ISLNK(walk.info->st_mode) || !is_library(arena, walk.name))
+            continue;
+        const char *borrowed = path_real(arena, walk.path);
+        ok = unlink(walk.path) == 0 && borrowed &&
+             copy_verbatim(borrowed, walk.path, &(struct error){ 0 });
+    }
+    walk_close(&walk);
+    return ok;
 }

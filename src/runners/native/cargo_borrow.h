@@ -11,5 +11,8 @@ bool cargo_borrow(struct arena *arena, const char *from, const char *target);
 bool cargo_borrow_from_user(struct build *build, const char *target);
 /* Then removes what cargo's messages of a whole build do not name, such as earlier versions. */
 void cargo_borrow_prune(const struct build *build, const char *target, const char *messages);
+/* Copies what is linked to. A folder that outlasts the run needs that, since the user's next build
+ * may put other code under the same name. */
+bool cargo_borrow_end(struct arena *arena, const char *target);
 
 #endif

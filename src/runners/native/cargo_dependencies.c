@@ -101,7 +101,8 @@ static void keep(const struct build *build)
     folder_remove(partial);
     if (rename(kept, partial) == 0)
         folder_remove(partial);
-    if (!copy_verbatim(cargo_target_folder(build), partial, &ignored) || rename(partial, kept) != 0)
+    if (!copy_verbatim(cargo_target_folder(build), partial, &ignored) ||
+        !cargo_borrow_end(build->arena, partial) || rename(partial, kept) != 0)
         folder_remove(partial);
     close(lock);
 }

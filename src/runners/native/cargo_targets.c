@@ -5,6 +5,10 @@
 #include "base/file.h"
 #include "runners/native/execution.h"
 
+/* Each of these chooses the targets of `cargo test`. */
+#define TARGET_FLAGS                                                                               \
+    "--lib|--bin|--bins|--test|--tests|--example|--examples|--bench|--benches|--doc|--all-targets"
+
 static const char *copy_at(struct arena *arena, const json_t *object, const char *key)
 {
     return arena_strdup(arena, json_string_value(json_object_get(object, key)));
@@ -69,8 +73,7 @@ bool cargo_target_is_whole(const struct cargo_target *target)
 
 bool cargo_targets_are_chosen(const struct build *build)
 {
-    return build_has_argument(build, "--lib|--bin|--bins|--test|--tests|--example|--examples|--"
-                                     "bench|--benches|--doc|--all-targets");
+    return build_has_argument(build, TARGET_FLAGS);
 }
 
 json_t *cargo_metadata(struct build *build)
