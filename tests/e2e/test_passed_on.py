@@ -1,5 +1,5 @@
-"""A test that expects nothing, or an error, has a mutant to kill where the code only passes on what
-a library answered. One that merely calls the same code has none."""
+"""A test that expects nothing, an error or the same object has a mutant to kill, even where the code
+only passes that on. One that merely calls the same code has none."""
 
 import pytest
 from harness import REPOSITORY, need
@@ -16,6 +16,9 @@ PYTHON = {
         def price(text):
             value = float(text)
             return value
+        class Chain:
+            def again(self):
+                return self
     """,
     "test_lib.py": """
         from pytest import raises
@@ -24,6 +27,7 @@ PYTHON = {
         def test_item(): raises(KeyError, item, {}, "a")
         def test_load(): raises(ValueError, load, "{")
         def test_price(): raises(ValueError, price, "x")
+        def test_chain(): assert (chain := Chain()).again() is chain
         def test_all(): assert (item({0: 1}, 0), load("2"), price("3")) == (1, 2, 3)
         def test_hollow(): assert None not in (item({0: 1}, 0), load("2"), price("3"))
     """,
@@ -35,6 +39,7 @@ GO = {
         import "regexp"
         type U struct{ Name string }
         func Find(m map[string]*U, k string) *U { return m[k] }
+        func (u *U) Again() *U { return u }
         func Look(m map[string]int, k string) (int, bool) { v, ok := m[k]; return v, ok }
         func Match(r *regexp.Regexp, s string) []string { return r.FindStringSubmatch(s) }
         func Names(us []U) ([]string, error) {
@@ -48,6 +53,7 @@ GO = {
         import ("regexp"; "testing")
         var b = regexp.MustCompile("b")
         func TestFind(t *testing.T) { if Find(nil, "a") != nil { t.Fail() } }
+        func TestChain(t *testing.T) { if u := new(U); u.Again() != u { t.Fail() } }
         func TestLook(t *testing.T) { if _, ok := Look(nil, "a"); ok { t.Fail() } }
         func TestMatch(t *testing.T) { if Match(b, "a") != nil { t.Fail() } }
         func TestNames(t *testing.T) { if all, _ := Names(nil); len(all) != 0 { t.Fail() } }
@@ -81,6 +87,7 @@ JAVASCRIPT = {
         exports.find = (m, k) => m.get(k);
         exports.match = function (r, s) { return s.match(r); };
         exports.first = function (a) { return a[0]; };
+        exports.again = function () { return this; };
         exports.owner = function () { return null; };
         exports.load = function (s) { const value = JSON.parse(s); return value; };
     """,
@@ -89,6 +96,7 @@ JAVASCRIPT = {
         it("find", () => a.strictEqual(l.find(new Map(), 1), undefined));
         it("match", () => a.strictEqual(l.match(/b/, "a"), null));
         it("first", () => a.strictEqual(l.first([]), undefined));
+        it("chain", () => a.strictEqual(l.again(), l));
         it("owner", () => a.strictEqual(l.owner(), null));
         it("load", () => a.throws(() => l.load("{")));
         it("all", () => a.deepStrictEqual([l.first([1]), l.load("2")], [1, 2]));
@@ -125,10 +133,10 @@ JAVA = {
 @pytest.mark.parametrize(
     ("program", "files", "sound"),
     [
-        pytest.param("python3", PYTHON, 5, id="python"),
-        pytest.param("go", GO, 5, id="go"),
+        pytest.param("python3", PYTHON, 6, id="python"),
+        pytest.param("go", GO, 6, id="go"),
         pytest.param("cargo", RUST, 4, id="rust"),
-        pytest.param("node", JAVASCRIPT, 6, id="javascript"),
+        pytest.param("node", JAVASCRIPT, 7, id="javascript"),
         pytest.param("mvn", JAVA, 4, id="java", marks=pytest.mark.heavy),
     ],
 )

@@ -174,6 +174,9 @@
  (#mutate! "return-value" "return-something"
   "(function (_) { return arguments[0] == null ? Object() : arguments[0]; })(${site})"))
 
+; A test of a method that can be chained may expect the very same object.
+(return_statement (this) @site (#mutate! "return-value" "return-copy" "Object.create(this)"))
+
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs, and throws TypeError for a type that it cannot
 ; change. `arguments` and `Object()` give the type `any`, so the text passes TypeScript's checks.

@@ -167,6 +167,11 @@
  body: (block (statement_list (return_statement (expression_list
   [(selector_expression) (unary_expression operator: "&" operand: (identifier))] @site))))
  (#mutate! "return-value" "wrong-value" "[]*${type}{${site}, new(${type})}[1]"))
+; A test of a method that can be chained may expect the very same object.
+(method_declaration
+ receiver: (parameter_list (parameter_declaration name: (_) @receiver type: (pointer_type (_) @type)))
+ result: (pointer_type) body: (block (statement_list (return_statement (expression_list (identifier) @site))))
+ (#eq? @site @receiver) (#mutate! "return-value" "return-copy" "&[]${type}{*${site}}[0]"))
 
 ; One constant of a named type in place of another. A name in lower case is mostly a variable's.
 (return_statement (expression_list . [(identifier) (selector_expression)] @site)

@@ -249,6 +249,9 @@
  (#function-match? @site "(\n|:)[ \t]*return None[ \t]*(#|\r|\n|$)")
  (#mutate! "return-value" "return-none" "None and (${site})"))
 (return_statement (none) @site (#mutate! "return-value" "return-something" "\"XX\""))
+; A test of a method that can be chained may expect the very same object.
+(return_statement (identifier) @site (#eq? @site "self") (#not-function-match? @site "^(async +)?def +__")
+ (#mutate! "return-value" "return-copy" "__import__('copy').copy(self)"))
 
 ; A value that only passes through has no operator or literal to change, yet a test may check it.
 ; This changes it within its type as the code runs. None becomes 1, an iterator loses its first
