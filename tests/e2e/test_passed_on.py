@@ -1,5 +1,5 @@
-"""A test that expects nothing, an error or the same object has a mutant to kill, even where the code
-only passes that on. One that merely calls the same code has none."""
+"""A test that expects nothing, an error, the same object or a hash has a mutant to kill, even where
+the code only passes that on. One that merely calls the same code has none."""
 
 import pytest
 from harness import REPOSITORY, need
@@ -19,6 +19,10 @@ PYTHON = {
         class Chain:
             def again(self):
                 return self
+        class Name:
+            def __init__(self, text): self.text = text
+            def __hash__(self):
+                return hash(self.text)
     """,
     "test_lib.py": """
         from pytest import raises
@@ -28,6 +32,8 @@ PYTHON = {
         def test_load(): raises(ValueError, load, "{")
         def test_price(): raises(ValueError, price, "x")
         def test_chain(): assert (chain := Chain()).again() is chain
+        def test_hash(): assert hash(a := Name("a")) == hash(Name(a.text))
+        def test_other_hash(): assert hash(Name("a")) != hash(Name("b"))
         def test_all(): assert (item({0: 1}, 0), load("2"), price("3")) == (1, 2, 3)
         def test_hollow(): assert None not in (item({0: 1}, 0), load("2"), price("3"))
     """,
@@ -110,6 +116,9 @@ JAVA = {
         class L {
             static Optional<Date> first(List<Date> all) { return all.stream().findFirst(); }
             static List<Date> copy(List<Date> all) { return new ArrayList<>(all); }
+            String name;
+            L(String name) { this.name = name; }
+            public int hashCode() { return Objects.hash(name); }
             static int port(String text) { return Integer.parseInt(text); }
             static UUID id(String text) { return UUID.fromString(text); }
         }
@@ -122,6 +131,8 @@ JAVA = {
             List<Date> none = List.of(), one = List.of(new Date());
             @Test void first() { assertFalse(L.first(none).isPresent()); }
             @Test void copy() { assertTrue(L.copy(none).isEmpty()); }
+            @Test void hash() { assertEquals(new L("a").hashCode(), new L("a").hashCode()); }
+            @Test void otherHash() { assertNotEquals(new L("a").hashCode(), new L("b").hashCode()); }
             @Test void port() { assertThrows(RuntimeException.class, () -> L.port("x")); }
             @Test void id() { assertThrows(RuntimeException.class, () -> L.id("x")); }
             @Test void hollow() { assertTrue(L.first(one).isPresent() && L.copy(one) != null); }
@@ -133,11 +144,11 @@ JAVA = {
 @pytest.mark.parametrize(
     ("program", "files", "sound"),
     [
-        pytest.param("python3", PYTHON, 6, id="python"),
+        pytest.param("python3", PYTHON, 8, id="python"),
         pytest.param("go", GO, 6, id="go"),
         pytest.param("cargo", RUST, 4, id="rust"),
         pytest.param("node", JAVASCRIPT, 7, id="javascript"),
-        pytest.param("mvn", JAVA, 4, id="java", marks=pytest.mark.heavy),
+        pytest.param("mvn", JAVA, 6, id="java", marks=pytest.mark.heavy),
     ],
 )
 def test_only_the_hollow_test_is_a_tautology(project, request, program, files, sound):

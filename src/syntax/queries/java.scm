@@ -184,6 +184,11 @@
            (_ (_ (return_statement (_) @site))) (_ (_ (_ (return_statement (_) @site))))])
  (#any-of? @type "List" "Set" "Map") (#not-match? @site "^(null$|/)|\\.(empty[A-Za-z]*|of)\\(\\)$")
  (#mutate! "return-value" "wrong-value" "java.util.Collections.empty${type}()"))
+; A test of a hash compares two, which one more on both sides does not upset.
+(method_declaration name: (_) @method parameters: (_) @parameters body: (_ (return_statement (_) @site))
+ (#eq? @method "hashCode") (#eq? @parameters "()")
+ (#not-type? @site "decimal_integer_literal" "line_comment" "block_comment")
+ (#mutate! "return-value" "wrong-hash" "0" "System.identityHashCode(this)"))
 ; Where nothing is an answer, a test may expect it. The raw type takes a value of any class.
 (method_declaration type: (generic_type (type_identifier) @type)
  body: (_ [(return_statement (_) @site) (_ (return_statement (_) @site))

@@ -249,6 +249,10 @@
  (#function-match? @site "(\n|:)[ \t]*return None[ \t]*(#|\r|\n|$)")
  (#mutate! "return-value" "return-none" "None and (${site})"))
 (return_statement (none) @site (#mutate! "return-value" "return-something" "\"XX\""))
+; A test of a hash compares two, which one more on both sides does not upset.
+(function_definition name: (_) @method parameters: (parameters . (identifier) @object .)
+ body: (block (return_statement (_) @site)) (#eq? @method "__hash__") (#not-type? @site "integer" "comment")
+ (#mutate! "return-value" "wrong-hash" "0" "id(${object})"))
 ; A test of a method that can be chained may expect the very same object.
 (return_statement (identifier) @site (#eq? @site "self") (#not-function-match? @site "^(async +)?def +__")
  (#mutate! "return-value" "return-copy" "__import__('copy').copy(self)"))
