@@ -214,7 +214,7 @@ def run_cpu_s(folder: Path, *options: str) -> float:
 
 @contextmanager
 def tested_copy_of(name: str) -> Iterator[Path]:
-    """As its developer has it. Go's own cache holds what is compiled, but cargo's is in the copy."""
+    """As its developer has it. Go keeps what it has compiled elsewhere, and cargo in the copy."""
     with copy_of(name) as folder:
         if (folder / "Cargo.toml").exists():
             timed(["cargo", "test"], folder)

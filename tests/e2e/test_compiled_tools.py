@@ -1,6 +1,5 @@
 """Compiled tests are measured as their own tool would run them."""
 
-import os
 import subprocess
 
 import pytest

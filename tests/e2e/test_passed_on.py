@@ -132,7 +132,7 @@ JAVA = {
             @Test void first() { assertFalse(L.first(none).isPresent()); }
             @Test void copy() { assertTrue(L.copy(none).isEmpty()); }
             @Test void hash() { assertEquals(new L("a").hashCode(), new L("a").hashCode()); }
-            @Test void otherHash() { assertNotEquals(new L("a").hashCode(), new L("b").hashCode()); }
+            @Test void unlike() { assertNotEquals(new L("a").hashCode(), new L("b").hashCode()); }
             @Test void port() { assertThrows(RuntimeException.class, () -> L.port("x")); }
             @Test void id() { assertThrows(RuntimeException.class, () -> L.id("x")); }
             @Test void hollow() { assertTrue(L.first(one).isPresent() && L.copy(one) != null); }

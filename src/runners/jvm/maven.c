@@ -17,6 +17,9 @@ const char *maven_program(struct arena *arena, const char *root)
     return !path_find_program(arena, "mvn") && file_exists(wrapper) ? wrapper : "mvn";
 }
 
+/* Otherwise Maven prints a terminal's escapes even in batch mode. */
+#define NO_COLOR_RESET "-Djansi.noreset=true"
+
 /* `goals` ends with NULL. */
 static bool run_maven(const struct suite *suite, const struct jvm_build *build,
                       const char *const *goals, struct error *err)
@@ -31,7 +34,8 @@ static bool run_maven(const struct suite *suite, const struct jvm_build *build,
     for (; *goals; goals++)
         LIST_PUSH(arena, &launch.argv, *goals);
     LIST_PUSH(arena, &launch.env,
-              arena_printf(arena, "MAVEN_OPTS=" COMPILER_JIT " " COMPILER_STACK " %s",
+              arena_printf(arena,
+                           "MAVEN_OPTS=" NO_COLOR_RESET " " COMPILER_JIT " " COMPILER_STACK " %s",
                            options ? options : ""));
     if (!process_run(arena, &launch, &result, err))
         return false;
