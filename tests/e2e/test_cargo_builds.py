@@ -94,6 +94,9 @@ def test_a_dependency_is_compiled_once_for_all_builds_and_runs(eggs):
     eggs.write_library(spare=2)
     eggs.check_run()
     assert eggs.builds() == 1
+    eggs.cargo("test")
+    eggs.project.killrate("run", "--fresh", "--sample", "1", "--audit", "0")
+    assert not (eggs.project.root / ".killrate-cache/cargo/target").exists()
 
 
 def test_a_dependency_that_the_user_has_compiled_serves_run_and_admit(eggs):

@@ -51,8 +51,10 @@ static int lock_kept(const struct build *build)
 
 static bool copy_kept(const struct build *build)
 {
-    int lock = settings_flag(build->suite->settings, "fresh") ? -1 : lock_kept(build);
+    int lock = lock_kept(build);
     const char *kept = cargo_kept_path(build, "target");
+    if (lock >= 0 && settings_flag(build->suite->settings, "fresh"))
+        folder_remove(kept);
     bool copied = lock >= 0 && file_is_folder(kept) &&
                   copy_verbatim(kept, cargo_target_folder(build), &(struct error){ 0 });
     if (lock >= 0)
