@@ -68,7 +68,7 @@ static void read_artifact(struct build *build, const json_t *artifact)
         return;
     }
     notes->spared_own |= is_fresh;
-    const char *kind = json_string_value(json_array_get(json_object_get(target, "kind"), 0));
+    const char *kind = cargo_target_kind(target);
     const json_t *types = json_object_get(target, "crate_types");
     bool is_test = json_is_true(json_object_get(json_object_get(artifact, "profile"), "test"));
     bool is_product = json_is_string(json_object_get(artifact, "executable"));

@@ -23,14 +23,14 @@ static const char *long_name(const struct build *build, const struct cargo_targe
                               path_folder(build->arena, package));
 }
 
-static const char *kind_of(const json_t *described)
+const char *cargo_target_kind(const json_t *described)
 {
     return json_string_value(json_array_get(json_object_get(described, "kind"), 0));
 }
 
 static const char *flag_of(struct arena *arena, const json_t *described)
 {
-    const char *kind = kind_of(described);
+    const char *kind = cargo_target_kind(described);
     return text_in_list("bin|test|example|bench", '|', kind)
                ? arena_printf(arena, "--%s=%s", kind, copy_at(arena, described, "name"))
                : "--lib";
@@ -47,7 +47,7 @@ void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
     struct arena *arena = build->arena;
     const json_t *described = json_object_get(message, "target");
     const char *source = copy_at(arena, described, "src_path");
-    const char *kind = kind_of(described);
+    const char *kind = cargo_target_kind(described);
     struct cargo_target target = { .built = copy_at(arena, message, "executable"),
                                    .manifest = copy_at(arena, message, "manifest_path"),
                                    .is_integration = text_equal(kind, "test") };
@@ -96,7 +96,7 @@ static bool add_flags(const struct build *build, const json_t *packages, const c
         for (size_t i = 0; i < json_array_size(targets); i++) {
             const json_t *described = json_array_get(targets, i);
             const char *source = json_string_value(json_object_get(described, "src_path"));
-            if (source && kind_of(described) && text_equal(file_of(build, source), file))
+            if (source && cargo_target_kind(described) && text_equal(file_of(build, source), file))
                 LIST_PUSH(build->arena, flags, flag_of(build->arena, described));
         }
     }

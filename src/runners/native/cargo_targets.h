@@ -25,6 +25,8 @@ struct cargo_targets {
 /* Takes any message of cargo's, and ignores one that is not about a test program. */
 void cargo_targets_add(const struct build *build, struct cargo_targets *targets,
                        const json_t *message);
+/* Such as "lib" or "test", from cargo's description of a target; NULL if that has none. */
+const char *cargo_target_kind(const json_t *described);
 /* Whether it has a harness of its own, and so is one test. This reads the program. */
 bool cargo_target_is_whole(const struct cargo_target *target);
 /* Whether the user's arguments say which targets to test. */
