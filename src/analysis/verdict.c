@@ -44,7 +44,8 @@ static const struct advice {
              "It stays in the gate; run without --sample, --only, --source, --exclude and "
              "--operators.") },
     { { VERDICT_UNMEASURED, "unreached" },
-      ADVICE("It runs code that holds no mutant.", "It stays in the gate; widen the corpus.") },
+      ADVICE("No mutant changes what it runs or checks.",
+             "It stays in the gate; widen the corpus.") },
     { { VERDICT_QUARANTINE, "frozen" },
       ADVICE("A live freeze holds it.", "It has no vote until lifted.") },
     { { VERDICT_QUARANTINE, "broken" },
@@ -84,6 +85,11 @@ double test_floored_cost_ms(const struct test *test)
     return test->cost_ms > 1 ? test->cost_ms : 1;
 }
 
+static bool runs_code(const struct test *test)
+{
+    return test->lines.count && test->own != OWN_ONLY_TEST_CODE;
+}
+
 /* Whether the corpus gave the test nothing to show itself on. */
 static bool corpus_misses(const struct test *test, struct evidence evidence,
                           const struct run_facts *run)
@@ -92,15 +98,15 @@ static bool corpus_misses(const struct test *test, struct evidence evidence,
         return false;
     if (!test->traced)
         return test->files_known ? !evidence.loaded : run->narrowed;
-    bool runs_code = test->lines.count > 0;
-    return !evidence.reached && (runs_code || run->narrowed);
+    return !evidence.reached && (runs_code(test) || run->narrowed);
 }
 
 /* Why a test that has no kill cannot be judged, or NULL if it can. */
 static const char *lack_of_evidence(const struct test *test, struct evidence evidence,
                                     const struct run_facts *run)
 {
-    if (evidence.no_result || (evidence.unknown && test->own != OWN_MET))
+    bool has_met = test->own == OWN_MET || (test->own == OWN_UNMUTATED && evidence.reached);
+    if (evidence.no_result || (evidence.unknown && !has_met))
         return "incomplete";
     if (corpus_misses(test, evidence, run))
         return "unreached";
@@ -108,7 +114,10 @@ static const char *lack_of_evidence(const struct test *test, struct evidence evi
         return "incomplete";
     if (evidence.not_covered_by_killers)
         return NULL;
-    if (test->own == OWN_LEFT_OUT || (test->own == OWN_NONE && run->left_out))
+    if (test->own == OWN_UNMUTATED)
+        return "unreached";
+    bool has_none = test->own == OWN_NONE || test->own == OWN_ONLY_TEST_CODE;
+    if (test->own == OWN_LEFT_OUT || (has_none && run->left_out))
         return "thin-evidence";
     if (evidence.not_yet_covered)
         return run->left_out && run->finished ? "thin-evidence" : "incomplete";
@@ -133,7 +142,7 @@ struct judgement verdict_for(const struct test *test, struct evidence evidence,
     if (lack)
         return (struct judgement){ VERDICT_UNMEASURED, lack };
     if (!evidence.kills && !evidence.not_covered_by_killers) {
-        bool no_code = test->traced && !test->lines.count && !test->spawns;
+        bool no_code = test->traced && !runs_code(test) && !test->spawns;
         return (struct judgement){ VERDICT_TAUTOLOGY, no_code ? "no-code" : NULL };
     }
     if (test->cost_ms > budget_ms)

@@ -81,6 +81,8 @@ enum own_mutants {
     OWN_LEFT_OUT, /* the corpus lacks some of them */
     OWN_NONE,     /* it has none, though it may look at something of the project's */
     OWN_MET,
+    OWN_UNMUTATED,      /* it checks something that no mutant changes, such as a table or a macro */
+    OWN_ONLY_TEST_CODE, /* OWN_NONE, and its `lines` are test code in the product's files */
     OWN_COUNT,
 };
 

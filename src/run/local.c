@@ -24,10 +24,16 @@ enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 150 };
 /* Builds count against a quick run's budget, but must leave some of it. */
 #define MOST_BUILD_SUITE_TIMES 2
 
+static void sum_up(struct run_state *state)
+{
+    plan_sum_up(state->plan);
+    unmutated_checks_mark(state->unmutated_checks, state->matrix);
+}
+
 static bool save_matrix(struct run_state *state, struct error *err)
 {
     double began_ms = clock_ms();
-    plan_sum_up(state->plan);
+    sum_up(state);
     state->matrix->run.wall_ms = began_ms - state->began_ms;
     bool ok = store_save(state->store, state->matrix, err);
     state->next_save_ms =
@@ -110,8 +116,6 @@ static bool take_keys(struct run_state *state, struct last_run *last)
     explain_conditions(state, &has_cells);
     cache_key_follow_copy(&scope);
     inputs->code = cache_key_of_code(&scope);
-    scope.code = state->code = code_files_open(
-        state->matrix, cache_key_copy_root(state->earlier_arena, &scope), scope.languages);
     if (earlier && cache_key_differs_harmlessly(&scope, earlier))
         last->code = earlier->run.inputs.code;
     for (size_t t = 0; earlier && t < earlier->tests.count; t++)
@@ -213,13 +217,16 @@ static bool take_clean_runs(struct run_state *state, struct bytes first_run, dou
 {
     struct engine *engine = &state->engine;
     struct last_run last = { 0 };
+    struct reuse_scope scope = run_scope(state, &engine->suite);
+    scope.code = state->code = code_files_open(
+        state->matrix, cache_key_copy_root(state->earlier_arena, &scope), scope.languages);
+    state->unmutated_checks = unmutated_checks_new(state->code);
     state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
     if (!state->store) {
         clean_take_first(engine->clean, first_run, suite_ms);
         return true;
     }
     *has_cells = take_keys(state, &last);
-    struct reuse_scope scope = run_scope(state, &engine->suite);
     const uint64_t *row_keys = cache_keys_of_rows(state->matrix->arena, &scope);
     bool ok = stored_runs_open(&state->stored_runs, first_run, suite_ms, &last, row_keys,
                                engine->suite.switched, state->fresh, err);
@@ -367,7 +374,7 @@ bool run_save(struct run_state *state, struct error *err)
                       state->plan ? "" : "; it needs longer than one run of the suite");
     bool ok = !store || (store_begin(store, err) && (!state->plan || save_rows(state, false, err)));
     if (state->plan) {
-        plan_sum_up(state->plan);
+        sum_up(state);
         matrix_keep_mutants(matrix, plan_chosen(matrix->arena, state->plan));
     }
     matrix->run.wall_ms = clock_ms() - state->began_ms;

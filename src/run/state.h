@@ -7,6 +7,7 @@
 #include "reuse/stored_cells.h"
 #include "run/measure.h"
 #include "run/stored_runs.h"
+#include "run/unmutated_checks.h"
 
 /* At most one of the two is set. */
 struct time_limit {
@@ -27,7 +28,8 @@ struct run_state {
 
     struct engine engine;
     struct plan *plan;       /* after the first run of the suite */
-    struct code_files *code; /* with a store, once the project is copied */
+    struct code_files *code; /* once the suite has run */
+    struct unmutated_checks *unmutated_checks;
     struct stored_runs stored_runs;
     struct stored_cells *stored_cells;
     bool replaces_matrix; /* the store holds this run's matrix, or may from now on */

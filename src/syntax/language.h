@@ -34,6 +34,7 @@ struct language {
     struct bytes (*unwrap_macros)(struct arena *arena, struct bytes source);
     /* Cuts a file into declarations. If it is NULL, all code outside functions is one. */
     void (*declare)(struct declaration_reader *reader);
+    bool has_unmutated_code; /* its queries find that; see unmutated.h */
 };
 
 /* Ends with NULL. */

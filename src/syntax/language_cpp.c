@@ -12,4 +12,5 @@ const struct language language_cpp = {
     .tests = C_FAMILY_TESTS,
     .outside = C_FAMILY_OUTSIDE,
     .holds_tests = c_family_holds_tests,
+    .has_unmutated_code = true,
 };

@@ -28,4 +28,5 @@ const struct language language_go = {
     .outside = NEVER_IMPORTED "|/docs|examples|example|/tools|/hack",
     .imports = imports,
     .declare = declare_go,
+    .has_unmutated_code = true,
 };

@@ -23,4 +23,5 @@ const struct language language_java = {
                "/buildSrc|/build-logic|/src/jmh|/*/src/jmh|"
                "/src/main/resources|/*/src/main/resources|*-info.java",
     .holds_tests = holds_tests,
+    .has_unmutated_code = true,
 };

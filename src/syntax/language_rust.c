@@ -24,4 +24,5 @@ const struct language language_rust = {
     .holds_tests = holds_tests,
     .unwrap_macros = rust_macros_unwrap,
     .declare = declare_rust,
+    .has_unmutated_code = true,
 };

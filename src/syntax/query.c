@@ -149,6 +149,8 @@ static bool add_clause(struct arena *arena, struct pattern *pattern, struct stri
         rule->blunt = true;
     } else if (text_equal(name, "classify!") && words.count == 2) {
         rule->class = words.items[1];
+    } else if (text_equal(name, "checked-by!") && words.count <= 3) {
+        rule->texts = (struct strings){ words.items + 1, words.count - 1, 0 };
     } else if (text_equal(name, "exchange!") && words.count == 3) {
         rule->class = words.items[1];
         rule->operator = words.items[2];

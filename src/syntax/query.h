@@ -8,8 +8,7 @@
 
 struct query;
 
-/* What a pattern asks for, from its #mutate!, #swap!, #exchange!, #blunt! and #classify!
- * directives. */
+/* What a pattern asks for, from its directives. */
 struct rule {
     const char *class, *operator;
     struct strings texts; /* templates; for a swap, pairs of from and to */

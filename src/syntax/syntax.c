@@ -142,6 +142,9 @@ static void take_match(void *context, const struct match *match)
         scope.body_start = ts_node_is_null(body) ? 0 : ts_node_start_byte(body);
         LIST_PUSH(arena, &syntax->scopes, scope);
     }
+    if (!ts_node_is_null(node = match_node(match, "tests")))
+        LIST_PUSH(arena, &syntax->outline.test_code, node_lines(node));
+    unmutated_take(arena, &syntax->outline.unmutated, match);
     constants_take(arena, &syntax->constants, match);
 }
 

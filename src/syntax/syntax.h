@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "model/matrix.h"
-#include "syntax/language.h"
+#include "syntax/unmutated.h"
 
 struct function {
     const char *name;    /* "Cart.total" */
@@ -36,6 +36,8 @@ struct outline {
     TSNode root;
     LIST_OF(struct function) functions; /* by start */
     struct change_list changes;         /* by start; without those that cannot matter */
+    struct unmutated_list unmutated;
+    LIST_OF(struct line_range) test_code; /* that stands among the product's */
 };
 
 /* A parser and its compiled queries, for one thread. */

@@ -80,10 +80,16 @@ RUST = {
         pub fn domain(address: &str) -> Option<&str> { address.strip_prefix('@') }
         pub fn port(text: &str) -> Result<u16, Error> { let n = text.parse::<u16>()?; Ok(n) }
         pub fn age(text: &str) -> Result<u8, Error> { text.parse() }
+        pub fn stem(path: &std::path::Path) -> std::ffi::OsString { path.with_extension("").into() }
+        pub fn name(path: &std::path::Path) -> &std::ffi::OsStr { path.as_os_str() }
+        pub fn kept(all: &[u8]) -> (Vec<u8>,) { let mut kept = Vec::new(); kept.extend(all); (kept,) }
         #[test] fn no_initial() { assert!(initial("").is_none()); }
         #[test] fn no_domain() { assert!(domain("a").is_none()); }
         #[test] fn bad_port() { assert!(port("x").is_err()); }
         #[test] fn bad_age() { assert!(age("x").is_err()); }
+        #[test] fn no_stem() { assert_eq!(stem("".as_ref()), ""); }
+        #[test] fn whole_name() { assert_eq!(name("a".as_ref()), "a"); }
+        #[test] fn none_kept() { assert_eq!(kept(&[]).0.len(), 0); }
         #[test] fn hollow() { let _ = (initial(""), domain("a"), port("x"), age("x")); }
     """,
 }
@@ -146,7 +152,7 @@ JAVA = {
     [
         pytest.param("python3", PYTHON, 8, id="python"),
         pytest.param("go", GO, 6, id="go"),
-        pytest.param("cargo", RUST, 4, id="rust"),
+        pytest.param("cargo", RUST, 7, id="rust"),
         pytest.param("node", JAVASCRIPT, 7, id="javascript"),
         pytest.param("mvn", JAVA, 6, id="java", marks=pytest.mark.heavy),
     ],

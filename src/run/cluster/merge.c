@@ -85,7 +85,8 @@ static void add_tally(struct tally *sum, struct tally more)
 static enum own_mutants join_own(enum own_mutants a, enum own_mutants b)
 {
     static const int weights[OWN_COUNT] = {
-        [OWN_LEFT_OUT] = 0, [OWN_NONE] = 1, [OWN_MET] = 2, [OWN_PENDING] = 3, [OWN_UNTOLD] = 4
+        [OWN_LEFT_OUT] = 0,  [OWN_ONLY_TEST_CODE] = 1, [OWN_NONE] = 2,   [OWN_MET] = 3,
+        [OWN_UNMUTATED] = 4, [OWN_PENDING] = 5,        [OWN_UNTOLD] = 6,
     };
     return weights[a] > weights[b] ? a : b;
 }

@@ -27,6 +27,22 @@
 (call_expression function: (identifier) @callee arguments: (_) @skip
  (#match? @callee "assert|ASSERT"))
 
+;; What a test can check, though no mutant changes it
+
+(preproc_function_def name: (_) @name value: (_)) @unmutated
+(preproc_def name: (_) @name value: (_) @value) @unmutated
+(init_declarator
+ declarator: [(identifier) @name (_ declarator: [(identifier) @name (_ declarator: (identifier) @name)])]
+ value: (_) @given (#not-inside? @name "compound_statement")
+ (#not-type? @given "number_literal" "true" "false")) @unmutated
+(enumerator name: (_) @name (#checked-by! "${name}\\)*(,| [!=]=) [0-9]|[ ({][0-9]+\\)*(,| [!=]=) ([A-Za-z0-9_]+[(.:]+)*${name}")) @unmutated
+([(struct_specifier name: (_) @name body: (_)) (type_definition declarator: (type_identifier) @name)]
+ @unmutated (#checked-by! "(sizeof|offsetof) *\\((struct )?${name}.*([!=]=|,) "))
+; No mutant can make an object of just any type, to answer with in place of a null pointer.
+(function_definition declarator: (pointer_declarator declarator: (function_declarator declarator: (_) @name)) @result
+ (#checked-by!
+  "(assert|CHECK|REQUIRE|_TRUE) *\\((!|.*== *(NULL|nullptr))|_EQ *\\(((NULL|nullptr),|.*, *(NULL|nullptr)\\))")) @unmutated
+
 ;; Missing validation
 
 (if_statement condition: (_) @site

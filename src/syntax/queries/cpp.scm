@@ -15,6 +15,15 @@
 (field_declaration declarator: (function_declarator) default_value: (_) @skip)
 ((expression_statement) @skip (#match? @skip "^(std::)?(cerr|clog) *<<|^D?LOG\\("))
 
+;; What a test can check, though no mutant changes it
+
+(function_definition (type_qualifier) @qualifier
+ declarator: (function_declarator declarator: (_) @name) body: (_) @body
+ (#any-of? @qualifier "constexpr" "consteval")) @unmutated
+(function_definition type: (_) @result declarator: (function_declarator declarator: (_) @name)
+ (#match? @result "(optional|_ptr|vector|map|set)<")
+ (#checked-by! "_FALSE *\\([^.]*(\\.has_value\\(\\))?\\);|(_EQ *\\(|== *).*(nullopt|nullptr)|(_TRUE|CHECK|REQUIRE) *\\([^!]*\\.empty\\(\\)")) @unmutated
+
 ;; Wrong defaults
 
 (optional_parameter_declaration default_value: (_) @region (#classify! "wrong-default"))

@@ -19,6 +19,24 @@
 ((expression_statement (call_expression function: (selector_expression) @callee)) @skip
  (#match? @callee "(^|\\.)(k?log|slog|[lL]ogger)\\.(Print|Debug|Info|Warn|Error|Trace)[A-Za-z]*$"))
 
+;; What a test can check, though no mutant changes it
+
+(function_declaration name: (_) @name !body) @unmutated
+(var_spec name: (_) @name value: (expression_list . (_) @first) (#not-inside? @name "block")
+ (#not-type? @first "int_literal" "float_literal" "true" "false" "func_literal")
+ (#not-match? @first "^(errors\\.New\\(|\"[A-Za-z0-9_ -]*\"$)")) @unmutated
+([(const_spec name: (_) @name value: (expression_list (interpreted_string_literal) @value))
+  (var_spec name: (_) @name value: (expression_list [(interpreted_string_literal) @value
+   (call_expression arguments: (argument_list (interpreted_string_literal) @value))]))] @unmutated
+ (#not-inside? @name "block"))
+; Such a text is a pattern, a query or a template.
+(const_spec name: (_) @name value: (_) @text (#not-inside? @name "block")
+ (#match? @text "[\"`].*[]%*{$]")) @unmutated
+(const_declaration (const_spec name: (_) @name) @unmutated (#not-inside? @name "block")
+ (#checked-by! "${name}\\)*(,| [!=]=) [0-9]|[ ({][0-9]+\\)*(,| [!=]=) ([A-Za-z0-9_]+[(.:]+)*${name}"))
+(type_spec name: (_) @name type: (struct_type) (#not-inside? @name "block")
+ (#checked-by! "[mM]arshal|(En|De)code|[vV]alidat|Bind|Parse|Sizeof|reflect\\.TypeOf|Migrate")) @unmutated
+
 ;; Missing validation
 
 (if_statement condition: (_) @site

@@ -21,6 +21,27 @@
 ; A wrong condition here throws AssertionError, which would pass for the test's own check.
 (assert_statement (_) @skip)
 
+;; What a test can check, though no mutant changes it
+
+([(field_declaration declarator: (_ name: (_) @name value: (_) @given))
+  (constant_declaration declarator: (_ name: (_) @name value: (_) @given))
+  (enum_constant name: (_) @name arguments: (_) @given)] @unmutated (#match? @given "::|->"))
+; A library reads the fields and the annotations.
+([(class_declaration name: (_) @name) (record_declaration name: (_) @name)
+  (enum_declaration name: (_) @name)] @unmutated
+ (#checked-by! "[mM]apper|[gGjJ]son|[vV]alidat|[mM]arshal|[sS]eriali[sz]|[eE]ntityManager|Annotation"
+  "when\\(|given\\("))
+(enum_declaration name: (_) @name (#checked-by! "${name}\\.(values|valueOf)\\(|ordinal\\(")) @unmutated
+; A framework writes such a method from its name or its annotation.
+(interface_declaration name: (_) @type body: (_ (method_declaration name: (_) @name !body) @unmutated)
+ (#match? @type "(Repository|Repo|Mapper|Dao|DAO|Client)$") (#checked-by! "" "when\\(|given\\(|verify\\("))
+; No mutant can make an object of just any class, to answer with in place of null or of `this`.
+(method_declaration type: [(type_identifier) (generic_type) (array_type)] @result name: (_) @name body: (_)
+ (#checked-by! "assertNull\\(|\\.isNull\\(\\)|assertSame\\(|isSameAs\\(")) @unmutated
+(method_declaration type: (generic_type) @result name: (_) @name body: (_)
+ (#match? @result "^[A-Za-z]*(Map|Set|Stream|Iterator|Iterable|Queue|Deque)<")
+ (#checked-by! "assert(True|That)\\([^!|]*\\.isEmpty\\(\\)|assertEquals\\(0L?, ")) @unmutated
+
 ;; Wrong defaults
 
 (method_invocation name: (_) @method arguments: (argument_list (_) @region .)

@@ -14,7 +14,7 @@
 
 ((attribute_item) @mark . [(attribute_item) (line_comment) (block_comment)]* .
  [(mod_item) (function_item) (impl_item) (trait_item) (const_item) (static_item)
-  (expression_statement) (let_declaration)] @skip
+  (expression_statement) (let_declaration)] @skip @tests
  (#match? @mark "^#\\[(cfg\\((all\\((.*, *)?)?test[,)]|([a-z_]+::)?(test|rstest|bench)[](])"))
 ; The compiler would report an error in such a macro in the crate that uses it.
 ((attribute_item) @mark . [(attribute_item) (line_comment) (block_comment)]* . (trait_item) @skip
@@ -28,6 +28,27 @@
 ((array_expression) @skip (#not-inside? @skip "block"))
 (call_expression function: (_) @callee arguments: (_) @skip
  (#match? @callee "(\\.expect|with_capacity|\\.reserve)$"))
+
+;; What a test can check, though no mutant changes it
+
+(macro_definition name: (_) @name) @unmutated
+(macro_invocation (token_tree _ @word . (identifier) @name) (#not-inside? @name "block")
+ (#any-of? @word "struct" "enum" "ref" "static" "const")) @unmutated
+(function_item (function_modifiers "const") name: (_) @name body: (_) @body) @unmutated
+([(const_item name: (_) @name value: (_) @given) (static_item name: (_) @name value: (_) @given)]
+ @unmutated (#not-inside? @name "block") (#not-match? @given "^([0-9._]+|true|false|\"[A-Za-z0-9_ -]*\")$"))
+([(const_item name: (_) @name value: (string_literal) @value)
+  (static_item name: (_) @name value: (string_literal) @value)] @unmutated (#not-inside? @name "block"))
+; Derived code, but for that which only copies, compares for equality or shows a value to a developer.
+([(struct_item name: (_) @name) (enum_item name: (_) @name)] @unmutated
+ (#checked-by!
+  "${name}(::<.*>)?::[a-z]|[^\"]\\.(to_string|into|try_into|parse|validate|source)[(:]|format!\\(\"[^?]*\"|serde|json|toml|yaml|from_(str|slice)|size_of| [<>]=? ${name}|cmp\\(|\\.sort| as [iu][0-9s]"))
+; A mutant can answer with a value in place of nothing only if its type has a default.
+(function_item name: (_) @name return_type: (_) @result (#match? @result "Option|Result")
+ (#checked-by! "(is_none|is_err)\\(\\)[),]|(unwrap|expect)_err|, None\\)|\\(None,|Err\\(|\\.err\\(\\)"
+  "is_[a-z]+\\(\\) *\\|\\||(Ok|Some)\\(_\\) *(\\||=> *(\\{ *}|\\(\\)))")) @unmutated
+(function_item name: (_) @name return_type: (_) @result (#match? @result "Vec|Map|Set|Iterator|\\[")
+ (#checked-by! "assert!\\([^!|]*is_empty\\(\\)[),]|(len|count)\\(\\), 0[),]|, (vec!|&)?\\[])")) @unmutated
 
 ;; Wrong defaults
 
@@ -165,6 +186,9 @@
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
  (#match? @type "^[iu](size|[0-9]+)$") (#mutate! "return-value" "wrong-value" "${site} ^ 1"))
+; A sum of unsigned numbers may have no other mutant that does not overflow.
+(function_item return_type: (_) @type body: (block (binary_expression operator: "+") @site .)
+ (#match? @type "^u(size|[0-9]+)$") (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
  (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "${site} + 1.0"))
@@ -198,6 +222,20 @@
  (#match? @copy "^String::from$|^[a-z_]+\\.to_string$") (#not-match? @site "\"")
  (#mutate! "return-value" "wrong-value" "${site} + \"X\""))
 
+; Whatever the body is, a text has another value.
+(function_item return_type: (_) @type body: (block "{" @site)
+ (#match? @type "^([a-z]+::)*(OsString|PathBuf|(Box|Rc|Arc)<str>|Cow<('[a-z_]+, )?str>)$")
+ (#mutate! "return-value" "wrong-value" "{ return \"XX\".into();"))
+(function_item return_type: (_) @type body: (block "{" @site
+ (expression_statement [(if_expression) (match_expression)]) .)
+ (#eq? @type "String") (#mutate! "return-value" "wrong-value" "{ return \"XX\".into();"))
+(function_item return_type: (_) @type body: (block "{" @site)
+ (#match? @type "^&('[a-z]+ )?(([a-z]+::)*(OsStr|Path)|\\[u8])$")
+ (#mutate! "return-value" "wrong-value" "{ return \"XX\".as_ref();"))
+(function_item return_type: (_) @type body: (block "{" @site)
+ (#match? @type "^Cow<('[a-z_]+, )?(OsStr|Path|\\[u8])>$")
+ (#mutate! "return-value" "wrong-value" "{ return Cow::Borrowed(\"XX\".as_ref());"))
+
 ; One of an enum's values in place of another.
 ([(match_arm value: [(identifier) (scoped_identifier)] @site)
   (return_expression [(identifier) (scoped_identifier)] @site)
@@ -223,6 +261,12 @@
  (#not-eq? @callee "Some") (#match? @type "^Option<([^&\n][^\n]*|&('[a-z]+ )?str>)$")
  (#mutate! "return-value" "return-something"
   "{ let found: ${type} = ${site}; found.or(Some(Default::default())) }"))
+
+; So it may that nothing was gathered.
+((let_declaration (mutable_specifier) value: (_) @site) (#match? @site "^(Vec::new\\(\\)|vec!\\[])$")
+ (#mutate! "return-value" "return-something" "vec![Default::default()]"))
+((let_declaration (mutable_specifier) value: (_) @site) (#eq? @site "String::new()")
+ (#mutate! "return-value" "return-something" "String::from(\"XX\")"))
 
 ; A struct or a tuple forgets a value. The compiler drops the mutants that do not suit its type.
 ([(field_initializer value: [(identifier) (field_expression)] @site)
