@@ -90,8 +90,6 @@ void cells_count_kills(struct plan *plan)
     for (size_t m = 0; m < matrix->mutants.count; m++) {
         const struct mutant *mutant = &matrix->mutants.items[m];
         plan->has_results |= mutant->row.reused;
-        if (mutant->row.reused)
-            plan->mutants[m].tidy_below = 0;
         for (size_t i = 0; i < mutant->row.cells.count; i++)
             plan->tests[mutant->row.cells.items[i].test].kills +=
                 outcome_kills(mutant->row.cells.items[i].outcome, mutant);
@@ -186,13 +184,9 @@ void cells_record(struct plan *plan, const struct task *task)
         } else if (cells_take_control(plan, task, t, result)) {
             cell_set(plan, m, t, result);
         }
-        /* A search does not look, and its cell is measured again. */
-        bool may_leave_state = !result.tidy && !result.searched;
-        plan->mutants[m].may_leave_state |= may_leave_state;
-        if (may_leave_state && t < plan->mutants[m].tidy_below)
-            plan->mutants[m].tidy_below = t;
         any_suspect |= profile_of(plan, t)->suspect;
     }
+    order_note_tidy(plan, task);
     if (any_suspect)
         cells_review_tests(plan);
 }

@@ -3,13 +3,41 @@
  * If that is red, no single test has the catch, and the cells of those involved are unknown. */
 #include "plan/state.h"
 
-/* They start with the first test that may have left something behind. */
+static bool may_leave_state(const struct row *row, uint32_t t)
+{
+    return row_has(row, t) && !ids_contain(row->tidy, t);
+}
+
+/* With forks, they start with the first test that may have left something behind. None if no test
+ * may have. */
+static struct ids all_tests(struct arena *arena, const struct plan *plan, const struct row *row)
+{
+    struct ids tests = matrix_tests_of_same_files(arena, plan->matrix, row->passed, plan->usable);
+    size_t first = 0;
+    while (first < tests.count && !may_leave_state(row, tests.items[first]))
+        first++;
+    return first == tests.count || abilities_fork(&plan->can)
+               ? (struct ids){ tests.items + first, tests.count - first, 0 }
+               : tests;
+}
+
+/* After an edit, a test runs again if it is new, or if it may meet or leave state that a new one
+ * does. */
 static struct ids order_tests(struct arena *arena, const struct plan *plan, uint32_t m)
 {
-    struct ids tests =
-        matrix_tests_of_same_files(arena, plan->matrix, row_of(plan, m)->passed, plan->usable);
-    while (abilities_fork(&plan->can) && tests.count && *tests.items < plan->mutants[m].tidy_below)
-        tests = (struct ids){ tests.items + 1, tests.count - 1, 0 };
+    const struct row *row = row_of(plan, m);
+    struct ids all = all_tests(arena, plan, row), tests = { 0 };
+    bool meets_new_state = false;
+    size_t needed = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        bool is_new = !ids_contain(row->ordered, all.items[i]);
+        bool is_tidy = ids_contain(row->tidy, all.items[i]);
+        if (is_new || meets_new_state || !is_tidy)
+            LIST_PUSH(arena, &tests, all.items[i]);
+        needed = is_new || meets_new_state ? tests.count : needed;
+        meets_new_state |= is_new && !is_tidy;
+    }
+    tests.count = needed;
     return tests;
 }
 
@@ -21,12 +49,21 @@ static bool may_survive(const struct row *row)
     return true;
 }
 
+void order_note_tidy(struct plan *plan, const struct task *task)
+{
+    struct row *row = row_of(plan, task->mutant);
+    bool matters = may_survive(row);
+    for (size_t i = 0; i < task->tests.count; i++)
+        if (matters && task->results[i].tidy)
+            ids_insert(plan->arena, &row->tidy, task->tests.items[i]);
+        else
+            ids_remove(&row->tidy, task->tests.items[i]);
+}
+
 bool order_is_due(struct arena *arena, const struct plan *plan, uint32_t m)
 {
     const struct row *row = row_of(plan, m);
-    const struct mutant_state *state = &plan->mutants[m];
-    if (!plan->can.isolate || !state->may_leave_state || state->ran_in_order ||
-        !row->passed.count || !may_survive(row))
+    if (!plan->can.isolate || !row->passed.count || !may_survive(row))
         return false;
     /* Without shortcuts, tests that share a process run just as they would in order. */
     bool ran_so =
@@ -46,7 +83,9 @@ void order_record(struct plan *plan, const struct task *task)
 {
     uint32_t m = task->mutant;
     size_t red = 0;
-    plan->mutants[m].ran_in_order |= !task->stopped;
+    for (size_t i = 0; !task->stopped && i < task->tests.count; i++)
+        ids_insert(plan->arena, &row_of(plan, m)->ordered, task->tests.items[i]);
+    bitset_add(plan->unsaved, m);
     while (red < task->tests.count && !task->results[red].confirmed)
         red++;
     if (task->stopped || red == task->tests.count)

@@ -84,8 +84,7 @@ struct plan *plan_new(struct clean *clean, struct plan_goal goal)
     rng_shuffle(&(struct rng){ goal.seed }, plan->order);
     plan->judges_by_own = matrix->left_out.count > 0;
     for (uint32_t i = 0; i < mutants; i++) {
-        plan->mutants[plan->order.items[i]] =
-            (struct mutant_state){ .rank = i, .chosen = true, .tidy_below = UINT32_MAX };
+        plan->mutants[plan->order.items[i]] = (struct mutant_state){ .rank = i, .chosen = true };
         plan->judges_by_own |= matrix->mutants.items[i].origin == ORIGIN_GENERATED;
     }
     plan->judges_by_own &= !matrix->run.bench;

@@ -108,8 +108,10 @@ void rows_take_reused(struct plan *plan)
                                       ids_contain(reached, plan->usable.items[i]));
         plan->mutants[m].chosen = !may_leave_out || (concerns_changed_test && !mutant->rejection);
         struct ids missing = rows_missing(scratch, plan, m);
+        bool awaits_order = !plan->goal.quick && !plan->goal.admission && !missing.count &&
+                            order_is_due(scratch, plan, m);
         if (mutant->row.reused && plan->mutants[m].chosen && !mutant->row.complete &&
-            !wanted_tests(scratch, plan, m, missing).count)
+            !awaits_order && !wanted_tests(scratch, plan, m, missing).count)
             close_row(plan, m, missing);
     }
     arena_free(scratch);

@@ -189,7 +189,7 @@ static struct ids standing_tests(struct arena *scratch, struct stored_cells *cel
     for (size_t i = 0; i < strays.count; i++) {
         struct stray stray = strays.items[i];
         bool watched = stray.function != STRAY_UNWATCHED;
-        if (watched && is_unchanged(cells, stray.function))
+        if (watched && (stray.function <= STRAY_ORDERED || is_unchanged(cells, stray.function)))
             continue;
         for (size_t k = 0; k < stray.tests.count; k++)
             if (stray.tests.items[k] < tests.count &&
@@ -228,6 +228,20 @@ static void add_cells(struct arena *arena, const struct row *old, struct ids tes
     row_sort(row);
 }
 
+/* Whether a run in order may have made cells unknown, and one of its tests has changed since. */
+static bool has_outdated_unknown(const struct row *old, struct strays strays, struct ids tests)
+{
+    bool has_unknown = false;
+    for (size_t i = 0; i < old->cells.count; i++)
+        has_unknown |= old->cells.items[i].outcome == OUTCOME_UNKNOWN;
+    for (size_t i = 0; has_unknown && i < strays.count; i++)
+        for (size_t k = 0;
+             strays.items[i].function == STRAY_ORDERED && k < strays.items[i].tests.count; k++)
+            if (lacking(&(struct row){ 0 }, tests, strays.items[i].tests.items[k]) == NOT_FOUND)
+                return true;
+    return false;
+}
+
 static void add_results(struct arena *scratch, struct stored_cells *cells, uint32_t m,
                         const struct cached_row *cached, struct translation translation)
 {
@@ -235,11 +249,22 @@ static void add_results(struct arena *scratch, struct stored_cells *cells, uint3
     struct row *row = &cells->matrix->mutants.items[m].row;
     struct strays strays = strays_unpack(scratch, cached->strays);
     struct ids tests = standing_tests(scratch, cells, &cached->row, strays, translation);
+    struct row old = cached->row;
+    bool doubts_order = has_outdated_unknown(&old, strays, tests);
+    old.cut |= doubts_order;
     for (size_t i = 0; i < strays.count; i++)
-        for (size_t k = 0, t; k < strays.items[i].tests.count; k++)
-            if ((t = lacking(row, tests, strays.items[i].tests.items[k])) != NOT_FOUND)
-                strays_add(arena, &cells->strays[m], strays.items[i].function, (uint32_t)t);
-    add_cells(arena, &cached->row, tests, row);
+        for (size_t k = 0, t; k < strays.items[i].tests.count; k++) {
+            uint64_t function = strays.items[i].function;
+            if ((t = lacking(row, tests, strays.items[i].tests.items[k])) == NOT_FOUND)
+                continue;
+            if (function == STRAY_TIDY)
+                ids_insert(arena, &row->tidy, (uint32_t)t);
+            else if (function != STRAY_ORDERED)
+                strays_add(arena, &cells->strays[m], function, (uint32_t)t);
+            else if (!doubts_order)
+                ids_insert(arena, &row->ordered, (uint32_t)t);
+        }
+    add_cells(arena, &old, tests, row);
 }
 
 static const char *keep_text(struct arena *arena, const char *text, const char *likely)
@@ -344,8 +369,13 @@ bool stored_cells_save(struct stored_cells *cells, uint32_t m, struct error *err
                           (struct ids){ 0 }, err);
     struct arena *scratch = arena_new();
     drop_false_strays(scratch, cells, m);
-    bool ok = cache_save(cells->store, key, cells->roster, mutant,
-                         strays_pack(scratch, cells->strays[m]), err);
+    struct strays strays = { 0 };
+    for (size_t i = 0; i < cells->strays[m].count; i++)
+        LIST_PUSH(scratch, &strays, cells->strays[m].items[i]);
+    LIST_PUSH(scratch, &strays, (struct stray){ STRAY_TIDY, mutant->row.tidy });
+    LIST_PUSH(scratch, &strays, (struct stray){ STRAY_ORDERED, mutant->row.ordered });
+    bool ok =
+        cache_save(cells->store, key, cells->roster, mutant, strays_pack(scratch, strays), err);
     arena_free(scratch);
     return ok;
 }

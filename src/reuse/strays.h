@@ -7,6 +7,9 @@
 
 /* In place of a function: the run was not watched, so it may have entered any that it can name. */
 #define STRAY_UNWATCHED 0
+/* These stand for the two lists of a row with the same names. */
+#define STRAY_TIDY 1
+#define STRAY_ORDERED 2
 
 struct stray {
     uint64_t function; /* its key */

@@ -7,7 +7,7 @@
 #include "syntax/switchboard.h"
 
 /* A round shows the errors of only those parts whose dependencies built. */
-enum { MAX_ROUNDS = 40 };
+enum { MAX_ROUNDS = 40, LARGE_FUNCTION_BYTES = 100 << 10 };
 
 struct work {
     const struct instrument_request *request;
@@ -152,6 +152,23 @@ static bool drop_functions(struct work *work, struct ids counters, bool macros)
     return changed;
 }
 
+/* Many copies make a function's frame large, so that a build which runs it may run out of stack. */
+static bool drop_large_functions(struct arena *arena, struct work *work)
+{
+    struct ids large = { 0 };
+    for (size_t f = 0; f < work->matrix->files.count; f++) {
+        const struct switchboard *board = work->boards[f];
+        size_t *bytes = board ? ARENA_ARRAY(arena, size_t, board->functions.count) : NULL;
+        for (size_t i = 0; board && i < board->mutants.count; i++) {
+            const struct switched_mutant *mutant = &board->mutants.items[i];
+            if (mutant->width != WIDTH_NONE && mutant->function != NOT_FOUND &&
+                (bytes[mutant->function] += mutant->end - mutant->start) > LARGE_FUNCTION_BYTES)
+                ids_insert(arena, &large, board->functions.items[mutant->function].counter);
+        }
+    }
+    return drop_functions(work, large, false);
+}
+
 static bool build_rounds(struct work *work, struct error *err)
 {
     const struct instrument_request *request = work->request;
@@ -167,7 +184,8 @@ static bool build_rounds(struct work *work, struct error *err)
          * error within a macro may be reported where that is used. */
         again = ok && round.failure && number < MAX_ROUNDS &&
                 (drop_functions(work, round.evaluated, false) || drop_blamed(work, &round, false) ||
-                 drop_blamed(work, &round, true) || drop_functions(work, (struct ids){ 0 }, true));
+                 drop_blamed(work, &round, true) || drop_functions(work, (struct ids){ 0 }, true) ||
+                 drop_large_functions(round.arena, work));
         arena_free(round.arena);
     }
     return ok;

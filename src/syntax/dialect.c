@@ -160,6 +160,24 @@ static bool rust_is_inner_attribute(struct bytes source, TSNode statement)
     return node_is(statement, "inner_attribute_item");
 }
 
+#define RUST_OPERANDS "arguments.|field_initializer.value|array_expression.|tuple_expression."
+
+/* A choice drops the temporaries in it, and no reference to one is 'static. */
+static bool rust_refuses_operand(struct bytes source, TSNode node)
+{
+    bool is_field = node_is(ts_node_parent(node), "field_initializer");
+    TSNode start = node, around = node;
+    while (is_field && node_is(start, "field_expression"))
+        start = node_field(start, "value");
+    while (!ts_node_is_null(around) && !node_is(around, "block|reference_expression"))
+        around = ts_node_parent(around);
+    bool is_plain =
+        node_is(node, "integer_literal|float_literal|boolean_literal|char_literal") ||
+        (node_is(node, "string_literal") && source.data[ts_node_start_byte(node)] == '"') ||
+        (is_field && node_is(start, "identifier|self"));
+    return !is_plain || !node_is(around, "block");
+}
+
 static bool rust_refuses(struct bytes source, TSNode node, enum form form)
 {
     TSNode parent = ts_node_parent(node);
@@ -167,6 +185,8 @@ static bool rust_refuses(struct bytes source, TSNode node, enum form form)
         return false;
     if (form == FORM_CONDITION)
         return node_is(node, "let_condition|let_chain");
+    if (form == FORM_VALUE && node_fills(node, RUST_OPERANDS))
+        return rust_refuses_operand(source, node);
     if (form == FORM_VALUE) /* `ref` would bind to a copy */
         return node_is(parent, "let_declaration") && says(lead_of(source, parent, node), "ref ");
     /* Each copy of a closure has a type of its own. */
@@ -226,7 +246,7 @@ static const struct dialect dialects[] = {
       .loops = "loop_expression|while_expression",
       .constants = "const_item|static_item|const_block",
       .conditions = "if_expression.condition|while_expression.condition",
-      .values = "let_declaration.value|match_arm.value|closure_expression.body",
+      .values = "let_declaration.value|match_arm.value|closure_expression.body|" RUST_OPERANDS,
       .holders = "block",
       .blocks = "block",
       .stays_first = rust_is_inner_attribute,

@@ -144,3 +144,26 @@ def test_the_compilers_cache_is_kept_and_a_spoilt_one_fails_no_run(eggs, part):
         path.write_text("spoilt")
     eggs.write_library(spare=2)
     eggs.check_run()
+
+
+def test_a_function_whose_copies_overflow_a_build_scripts_stack_spoils_no_other(project):
+    need("cargo")
+    steps = "".join(f".with(n + {n})" for n in range(150))
+    project.write(
+        {
+            "Cargo.toml": CRATE("x"),
+            "build.rs": 'include!("src/chain.rs");\nfn main() { chain(1); }\n',
+            "src/chain.rs": f"""
+                pub struct Large([u8; 1000]);
+                impl Large {{ fn with(self, _: u32) -> Large {{ self }} }}
+                pub fn chain(n: u32) -> Large {{ Large([0; 1000]){steps} }}
+            """,
+            "src/lib.rs": """
+                pub mod chain;
+                pub fn total(a: i32) -> i32 { a + 1 }
+                #[test] fn adds() { assert_eq!(total(1), 2); }
+            """,
+        }
+    )
+    run = project.killrate("run", "--quick", "--operators", "binary")
+    assert "1 switched, 150 with a build of their own" in run.stderr

@@ -83,6 +83,11 @@ RUST = {
         pub fn stem(path: &std::path::Path) -> std::ffi::OsString { path.with_extension("").into() }
         pub fn name(path: &std::path::Path) -> &std::ffi::OsStr { path.as_os_str() }
         pub fn kept(all: &[u8]) -> (Vec<u8>,) { let mut kept = Vec::new(); kept.extend(all); (kept,) }
+        pub type Seconds = f64;
+        pub fn seconds(text: &str) -> Seconds { text.parse().unwrap() }
+        pub fn last(all: &[f64]) -> f64 { *all.last().unwrap() }
+        #[test] fn alias() { assert_eq!(seconds("0.5"), 0.5); }
+        #[test] fn behind_reference() { assert_eq!(last(&[0.5]), 0.5); }
         #[test] fn no_initial() { assert!(initial("").is_none()); }
         #[test] fn no_domain() { assert!(domain("a").is_none()); }
         #[test] fn bad_port() { assert!(port("x").is_err()); }
@@ -152,7 +157,7 @@ JAVA = {
     [
         pytest.param("python3", PYTHON, 8, id="python"),
         pytest.param("go", GO, 6, id="go"),
-        pytest.param("cargo", RUST, 7, id="rust"),
+        pytest.param("cargo", RUST, 9, id="rust"),
         pytest.param("node", JAVASCRIPT, 7, id="javascript"),
         pytest.param("mvn", JAVA, 6, id="java", marks=pytest.mark.heavy),
     ],

@@ -147,6 +147,53 @@ def test_a_function_that_runs_as_one_test_file_loads_costs_no_other_file(project
     assert findings(reused) == findings(project.measure(*QUICK, "--fresh"))
 
 
+@pytest.mark.parametrize(
+    ("in_fork", "is_reused"),
+    [("pass", True), ("os.system('true')", False)],
+    ids=["fork", "program"],
+)
+def test_a_test_that_only_forks_needs_just_its_own_code(project, in_fork, is_reused):
+    test = f"""
+        import os, it
+        def test_it():
+            if not os.fork():
+                {in_fork}
+                os._exit(it.status(1))
+            assert os.wait()[1] == 3 << 8
+    """
+    code = "def status(n):\n    return n + 2\ndef unused():\n    pass\n"
+    project.write({"it.py": code, "test_it.py": test}).measure(*QUICK)
+    edit(project, "it.py", "pass", "return")
+    assert (project.measure(*QUICK).run["measured"] == 0) == is_reused
+    edit(project, "it.py", "n + 2", "n + 2 * n")
+    assert findings(project.measure(*QUICK)) == findings(project.measure(*QUICK, "--fresh"))
+
+
+def test_a_run_in_order_is_made_again_only_if_one_of_its_tests_changes(project):
+    code = """
+        held = []
+        def use():
+            held.append(1)
+            held.clear()
+        def count():
+            return len(held)
+    """
+    tests = "import it\ndef test_a():\n    it.use()\ndef test_b():\n    pass\n"
+    project.write({"it.py": code, "test_it.py": tests})
+
+    def statuses():
+        run = project.killrate("run", *QUICK, "--operators", "remove-call")
+        return sorted(project.export().statuses().values()), "only after other" in run.stderr
+
+    assert statuses() == (["survived", "survived"], False)
+    edit(project, "test_it.py", "pass", "assert it.count() == 0")
+    assert statuses() == (["survived", "unknown"], True)
+    edit(project, "it.py", "held = []", "# Why.\nheld = []")
+    assert statuses() == (["survived", "unknown"], False)
+    edit(project, "test_it.py", "== 0", ">= 0")
+    assert statuses() == (["survived", "survived"], False)
+
+
 def test_a_test_that_starts_a_process_needs_all_code_but_only_the_prose_that_is_opened(project):
     test = """
         import subprocess, it

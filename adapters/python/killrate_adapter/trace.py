@@ -25,6 +25,7 @@ _EVENT = struct.Struct("iIII")
 _IS_FOLDER, _OVERFLOW = 0x40000000, 0x4000
 # These read source only to show it or to number its lines.
 _ONLY_SHOW_SOURCE = ("_pytest", "doctest", "hypothesis")
+_STARTS_PROGRAM = {"subprocess.Popen", "os.exec", "os.posix_spawn", "os.spawn", "os.system"}
 
 
 def opened_files(link: Link, folders: list[str | None] | None) -> set[str] | None:
@@ -67,7 +68,7 @@ class Tracer:
         self._reads = reads
         self._names: dict[str, str | None] = {}
         self._used: set[str] | None = set()
-        self._contends = self._in_fork = False
+        self._contends = self._in_fork = self._starts_program = False
         self._forks: ForkLines | None = None
         self._recorders: dict[str, Callable[[Any], None] | None] = {}
         self._children = has_had_children()
@@ -231,6 +232,15 @@ class Tracer:
             address = arguments[1]
             has_port = isinstance(address, tuple) and len(address) > 1 and bool(address[1])
             self._contends |= has_port or self._is_shared_path(address)
+        self._starts_program |= event in _STARTS_PROGRAM
+        if self._in_fork and self._forks and (self._starts_program or self._contends):
+            self._forks.note_more()
+
+    def _spawns(self) -> bool:
+        """A mere fork is traced like the test itself, so it does not count."""
+        if self._forks:
+            return self._starts_program or self._forks.did_more()
+        return has_had_children() != self._children
 
     def _take(self) -> dict[str, set[int]]:
         taken = self.recorded()
@@ -252,7 +262,7 @@ class Tracer:
         self._imported = {}
         self._loaded.clear()
         self._used = set()
-        self._contends, self._forks = False, None
+        self._contends, self._starts_program, self._forks = False, False, None
         if self._in_fork:  # the fork was killrate's own
             self._redirect(False)
         self._children = has_had_children()
@@ -295,7 +305,7 @@ class Tracer:
             inherited=self._by_name(*self.inherited),
             uses=sorted(used) if intact and used is not None else None,
             reads=self._reads.names() if self._reads and not self._forks else None,
-            spawns=bool(self._forks) or has_had_children() != self._children,
+            spawns=self._spawns(),
             contends=self._contends,
             idle=list(lines) == [self._body_file]
             and not self._imported

@@ -19,7 +19,7 @@ class ForkLines:
             except OSError:
                 continue
             end = self._spans[path].stop
-        self._memory = mmap.mmap(-1, end + 1)
+        self._memory = mmap.mmap(-1, end + 2)
 
     def recorder(self, path: str) -> Callable[[int | None], None]:
         """For a fork to call with each line of the file that it executes."""
@@ -32,6 +32,13 @@ class ForkLines:
                 memory[-1] = 1
 
         return record
+
+    def note_more(self) -> None:
+        """For a fork to call as it starts a program, or takes what workers share."""
+        self._memory[-2] = 1
+
+    def did_more(self) -> bool:
+        return bool(self._memory[-2])
 
     def read(self) -> dict[str, set[int]] | None:
         """None if a fork executed a line that has no byte, as of a file that it loaded itself."""

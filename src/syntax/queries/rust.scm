@@ -187,8 +187,23 @@
  body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
  (#match? @type "^[iu](size|[0-9]+)$") (#mutate! "return-value" "wrong-value" "${site} ^ 1"))
 ; A sum of unsigned numbers may have no other mutant that does not overflow.
-(function_item return_type: (_) @type body: (block (binary_expression operator: "+") @site .)
- (#match? @type "^u(size|[0-9]+)$") (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+(function_item return_type: (_) @type
+ body: (block [(binary_expression operator: "+") (unary_expression "*") (type_cast_expression)
+               (await_expression) (macro_invocation)] @site .)
+ (#match? @type "^[iu](size|[0-9]+)$") (#not-match? @site "^(panic|todo|unimplemented|unreachable)!")
+ (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+(function_item return_type: (_) @type
+ body: (block [(unary_expression "*") (type_cast_expression) (await_expression)] @site .)
+ (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "(${site}) + 1.0"))
+(function_item return_type: (_) @type
+ body: (block [(unary_expression "*") (index_expression) (await_expression)] @site .)
+ (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
+; Another name may stand for a number. The compiler drops the mutant if it does not.
+(function_item return_type: (type_identifier) @type
+ body: (block [(field_expression) (index_expression) (unary_expression "*")
+               (call_expression function: [(field_expression) (generic_function)])] @site .)
+ (#not-match? @type "^(Self|String|PathBuf|OsString|Result|[A-Z])$")
+ (#mutate! "return-value" "wrong-value" "{ let found: ${type} = ${site}; found + ${type}::from(true) }"))
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
  (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "${site} + 1.0"))
