@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "syntax/c_conditionals.h"
 #include "syntax/dialect_ecmascript.h"
 #include "syntax/dialect_java.h"
 #include "syntax/go_tests.h"
@@ -73,6 +74,8 @@ static bool c_refuses(struct bytes source, TSNode node, enum form form)
     const char *text = source.data + ts_node_start_byte(node);
     if (node_is(node, "function_definition"))
         return c_refuses_function(source, node);
+    if (c_conditionals_are_cut(between(source, ts_node_start_byte(node), ts_node_end_byte(node))))
+        return true;
     if (form == FORM_CONDITION)
         return node_holds(node, "declaration|init_statement", "lambda_expression") ||
                says(lead_of(source, parent, node), "constexpr");

@@ -29,8 +29,8 @@ struct language {
     /* Whether the file `importer`, with that source, uses the one at `path`; may be NULL. */
     bool (*imports)(struct arena *arena, const char *importer, struct bytes source,
                     const char *path);
-    /* A text for the parser, in which the code within macros stands as plain code at the same bytes
-     * and lines. May be NULL. */
+    /* A text for the parser, in which the code within macros or conditionals stands as plain code
+     * at the same bytes and lines. May be NULL. */
     struct bytes (*unwrap_macros)(struct arena *arena, struct bytes source);
     /* Cuts a file into declarations. If it is NULL, all code outside functions is one. */
     void (*declare)(struct declaration_reader *reader);

@@ -1,3 +1,4 @@
+#include "syntax/c_conditionals.h"
 #include "syntax/c_family.h"
 
 const TSLanguage *tree_sitter_cpp(void);
@@ -12,5 +13,6 @@ const struct language language_cpp = {
     .tests = C_FAMILY_TESTS,
     .outside = C_FAMILY_OUTSIDE,
     .holds_tests = c_family_holds_tests,
+    .unwrap_macros = c_conditionals_unwrap,
     .has_unmutated_code = true,
 };

@@ -344,3 +344,45 @@ def test_tests_and_generated_and_vendored_code_are_left_alone(project):
     )
     mutants = project.json("mutants")["mutants"]
     assert {mutant["id"].split(".")[0] for mutant in mutants} == {"ours", "shipped"}
+
+
+def test_a_function_whose_statements_an_ifdef_cuts_is_traced_and_mutated(project):
+    need("cmake", "cc")
+    project.write(
+        {
+            "CMakeLists.txt": """
+                cmake_minimum_required(VERSION 3.16)
+                project(x C)
+                add_executable(test_fee tests/fee.c src/fee.c)
+                enable_testing()
+                add_test(NAME fee COMMAND test_fee)
+            """,
+            "src/fee.c": """
+                int fee(int n)
+                {
+                #ifdef WIDE /* { */
+                    if (n > 100) {
+                #else
+                    if (n > 10) {
+                #endif
+                        return 7;
+                    }
+                #ifndef WIDE
+                    if (n < 0)
+                        n = 0;
+                    else
+                #endif
+                        n = n * 3;
+                    return n;
+                }
+            """,
+            "tests/fee.c": """
+                int fee(int);
+                int main(void) { return fee(11) != 7 || fee(2) != 6 || fee(-1) != 0; }
+            """,
+        }
+    )
+    fast = project.measure("--repeats", 1)
+    caught = {m["edits"][0]["line"] for m in fast.mutants.values() if m["status"] == "caught"}
+    assert {8, 11, 12, 15} <= caught
+    assert fast.catches() == project.measure("--repeats", 1, "--engine", "reference").catches()

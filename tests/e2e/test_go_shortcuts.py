@@ -77,3 +77,27 @@ def test_a_program_that_fails_as_it_starts_is_not_started_for_each_test(project,
     cells = by_edit(project.measure("--operators", "binary", "--repeats", 2, "--jobs", 1))
     assert cells[10, "-"] == dict.fromkeys(names, "load-error")
     assert 0 < len((tmp_path / "log").read_text()) < len(names) / 2
+
+
+def test_a_test_does_not_cost_the_time_that_its_parallel_parts_wait_for_others(project):
+    need("go")
+    part = 't.Run("part", func(t *testing.T) { t.Parallel(); %s })'
+    bodies = {
+        "Part": part % "check(t)",
+        "Group": 't.Run("group", func(t *testing.T) { %s })' % (part % "check(t)"),
+        "Nested": part % (part % "check(t)"),
+        "Slow": "pause(); check(t)",
+        "SlowPart": part % "pause(); check(t)",
+        "SlowAfterPart": part % "check(t)" + "; pause()",
+    }
+    tests = 'package p\nimport ("testing"; "time")\n'
+    tests += "func pause() { time.Sleep(600 * time.Millisecond) }\n"
+    tests += "func check(t *testing.T) { if !Yes() { t.Error() } }\n"
+    for name, body in bodies.items():
+        tests += f"func Test{name}(t *testing.T) {{ t.Parallel(); {body} }}\n"
+    code = "package p\nfunc Yes() bool { return true }\n"
+    project.write({"go.mod": "module p\ngo 1.20\n", "p.go": code, "p_test.go": tests})
+    options = "--repeats", 2, "--audit", 0, "--budget-ms", 500, "--operators", "truth"
+    assert project.measure(*options, "--", "-parallel=1").verdicts() == {
+        f"p::Test{name}": "DEFER" if "Slow" in name else "KEEP" for name in bodies
+    }

@@ -13,6 +13,9 @@ struct transcript_entry {
     double earlier_ms;  /* of its runs before the one under way */
     const char *detail; /* why it failed; may be NULL */
     bool has_passed_part;
+    /* Go's subtests. The test's own function may wait for a parallel one within another. */
+    bool has_parallel_parts, waits_itself;
+    double parts_ms;
     /* What adapters/go/sharing.go said as it ended, and of a panic that it stopped; may be NULL. */
     const char *state, *panic;
 };
@@ -24,9 +27,11 @@ struct transcript {
     const char *folder; /* where the process runs */
     LIST_OF(struct transcript_entry) entries;
     struct map places;
-    struct map above_skips; /* the names of Go's tests and subtests that hold a skipped one */
-    size_t events;          /* beginnings and ends so far */
-    bool repeats;           /* some test ran again after it had ended */
+    struct map above_skips;    /* the names of Go's tests and subtests that hold a skipped one */
+    struct map parallel_parts; /* Go's, from their names to their places in the next */
+    LIST_OF(double) part_starts;
+    size_t events; /* beginnings and ends so far */
+    bool repeats;  /* some test ran again after it had ended */
     /* Signs of why something failed. */
     bool checked, raised, crashed, exhausted, asserted, timed_out, overflowed;
     const char *detail, *recent_detail; /* the first of all, and the first since a test ended */

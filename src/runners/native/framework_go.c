@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "runners/native/framework.h"
 
 static void read_listing(struct arena *arena, struct strings lines, struct strings *names)
@@ -53,6 +54,48 @@ static enum outcome outcome_of(const struct transcript *transcript,
     return only_skipped || text_starts_with(frame, "--- SKIP") ? OUTCOME_SKIP : OUTCOME_PASS;
 }
 
+/* The time since a parallel part went on counts for its test, and no longer runs. */
+static void stop_clock(struct transcript *transcript, struct transcript_entry *entry,
+                       const char *part)
+{
+    uint32_t place = map_get(&transcript->parallel_parts, part);
+    if (place == NOT_FOUND || isnan(transcript->part_starts.items[place]))
+        return;
+    entry->parts_ms += clock_ms() - transcript->part_starts.items[place];
+    transcript->part_starts.items[place] = NAN;
+}
+
+/* Go reports a test's time without its parallel parts. The time until they end would hold their
+ * wait for other tests, so each is timed from when it goes on, until it ends or waits for a part of
+ * its own. */
+static void time_part(struct transcript *transcript, struct transcript_entry *entry,
+                      const char *part, const char *frame)
+{
+    struct arena *arena = transcript->arena;
+    if (text_starts_with(frame, "--- ")) {
+        stop_clock(transcript, entry, part);
+    } else if (text_starts_with(frame, "=== CONT")) {
+        map_put(arena, &transcript->parallel_parts, part, (uint32_t)transcript->part_starts.count);
+        LIST_PUSH(arena, &transcript->part_starts, clock_ms());
+    } else if (text_starts_with(frame, "=== PAUSE")) {
+        entry->parts_ms += entry->has_parallel_parts ? 0 : clock_ms() - entry->began_ms;
+        entry->has_parallel_parts = true;
+        entry->waits_itself |= strchr(part, '/') != strrchr(part, '/');
+        for (const char *at = part; (at = strchr(at, '/')); at++)
+            stop_clock(transcript, entry, arena_copy(arena, part, (size_t)(at - part)));
+    }
+}
+
+static void end_test(struct transcript *transcript, struct transcript_entry *entry,
+                     const char *frame, double reported_ms)
+{
+    if (entry->has_parallel_parts)
+        reported_ms = fmax(entry->parts_ms, entry->waits_itself ? 0 : reported_ms);
+    transcript_end(transcript, entry->name, outcome_of(transcript, entry, frame), reported_ms,
+                   entry->has_parallel_parts ? 0 : 10);
+    entry->parts_ms = 0;
+}
+
 /* "=== RUN   TestA/part", "--- FAIL: TestA (0.01s)" */
 static void read_line(struct transcript *transcript, const char *line)
 {
@@ -71,24 +114,21 @@ static void read_line(struct transcript *transcript, const char *line)
         entry->state = arena_strdup(transcript->arena, rest + (*rest != '\0'));
     if (entry && text_starts_with(frame, "=== PANIC") && !entry->panic)
         entry->panic = arena_printf(transcript->arena, "panic:%s", rest);
-    /* A test's reported time leaves out its parallel parts. */
-    if (entry && is_part && text_starts_with(frame, "=== CONT"))
-        entry->ms = INFINITY;
+    const char *part = arena_copy(transcript->arena, rest - size, strcspn(rest - size, " "));
+    if (entry && is_part)
+        time_part(transcript, entry, part, frame);
     if (text_starts_with(frame, "--- FAIL") && transcript->pending)
         transcript_explain(transcript, transcript->pending);
     if (text_starts_with(frame, "--- "))
         transcript->pending = NULL;
     if (entry && is_part && text_starts_with(frame, "--- "))
-        end_part(transcript, entry,
-                 arena_copy(transcript->arena, rest - size, strcspn(rest - size, " ")),
-                 text_starts_with(frame, "--- SKIP"));
+        end_part(transcript, entry, part, text_starts_with(frame, "--- SKIP"));
     if (is_part)
         return;
     if (text_starts_with(frame, "=== RUN") || text_starts_with(frame, "=== CONT"))
         transcript_begin(transcript, name);
     else if (text_starts_with(frame, "--- ") && time && entry)
-        transcript_end(transcript, name, outcome_of(transcript, entry, frame),
-                       fmax(0, 1e3 * strtod(time + 1, NULL) - 5), isinf(entry->ms) ? INFINITY : 10);
+        end_test(transcript, entry, frame, fmax(0, 1e3 * strtod(time + 1, NULL) - 5));
 }
 
 static void read_stderr_line(struct transcript *transcript, const char *line)
