@@ -31,7 +31,7 @@ struct unmutated_checks {
     struct read_file *files; /* NULL until a test needs them */
     LIST_OF(struct part) parts;
     struct unmutated_list unmutated; /* of the product */
-    struct ids unmutated_names;
+    struct ids unmutated_names, unmutated_files;
     enum own_mutants *found; /* for each test; OWN_UNTOLD until it is read */
 };
 
@@ -78,8 +78,9 @@ static bool has_mutant(const struct outline *outline, struct unmutated found)
     return false;
 }
 
-static void add_unmutated(struct unmutated_checks *reader, struct unmutated found)
+static void add_unmutated(struct unmutated_checks *reader, uint32_t f, struct unmutated found)
 {
+    LIST_PUSH(reader->arena, &reader->unmutated_files, f);
     LIST_PUSH(reader->arena, &reader->unmutated, unmutated_copy(reader->arena, found));
     LIST_PUSH(reader->arena, &reader->unmutated_names, short_name_number(found.name));
 }
@@ -108,13 +109,13 @@ static void read_outline(struct unmutated_checks *reader, uint32_t f, const stru
         if (function.outermost && is_test_code(file, lines.first))
             LIST_PUSH(arena, &reader->parts, (struct part){ short_name_number(name), f, lines });
         else if (!source->mutable && !text_in_list(COMMON_NAMES, '|', short_name(function.name)))
-            add_unmutated(reader, (struct unmutated){ .name = function.name });
+            add_unmutated(reader, f, (struct unmutated){ .name = function.name });
     }
     for (size_t i = 0; i < outline->unmutated.count; i++) {
         struct unmutated found = outline->unmutated.items[i];
         bool is_for_tests = is_test_code(file, found.lines.first);
         if (!is_for_tests && !has_mutant(outline, found))
-            add_unmutated(reader, found);
+            add_unmutated(reader, f, found);
         else if (is_for_tests && !found.checked_by)
             LIST_PUSH(arena, &reader->parts,
                       (struct part){ short_name_number(found.name), f, found.lines });
@@ -229,6 +230,17 @@ static const char *code_of_test(struct arena *arena, const struct unmutated_chec
     return strings_join(arena, texts, "\n");
 }
 
+static bool enters(const struct matrix *matrix, const struct test *test, uint32_t f,
+                   struct line_range function)
+{
+    for (size_t i = 0; i < test->lines.count; i++) {
+        struct line line = matrix->lines.items[test->lines.items[i]];
+        if (line.file == f && holds(function, line.number))
+            return true;
+    }
+    return false;
+}
+
 static enum own_mutants read_test(struct arena *arena, const struct unmutated_checks *reader,
                                   const struct test *test)
 {
@@ -241,8 +253,11 @@ static enum own_mutants read_test(struct arena *arena, const struct unmutated_ch
     const char *code = code_of_test(arena, reader, test, &words);
     for (size_t i = 0; i < reader->unmutated.count; i++) {
         const struct unmutated *found = &reader->unmutated.items[i];
-        if (found->is_result == runs_code && ids_contain(words, reader->unmutated_names.items[i]) &&
-            unmutated_is_checked_by(found, code))
+        bool meets =
+            found->is_result
+                ? enters(reader->code->matrix, test, reader->unmutated_files.items[i], found->lines)
+                : !runs_code && ids_contain(words, reader->unmutated_names.items[i]);
+        if (meets && unmutated_is_checked_by(found, code))
             return OWN_UNMUTATED;
     }
     return test->lines.count && !runs_code ? OWN_ONLY_TEST_CODE : test->own;

@@ -360,10 +360,15 @@ def test_a_function_whose_statements_an_ifdef_cuts_is_traced_and_mutated(project
             "src/fee.c": """
                 int fee(int n)
                 {
-                #ifdef WIDE /* { */
-                    if (n > 100) {
+                #ifdef FREE
+                    return 0;
                 #else
-                    if (n > 10) {
+                #ifdef WIDE /* { */
+                    long m = n;
+                    if (m > 100) {
+                #else
+                    int m = n;
+                    if (m > 10) {
                 #endif
                         return 7;
                     }
@@ -374,6 +379,7 @@ def test_a_function_whose_statements_an_ifdef_cuts_is_traced_and_mutated(project
                 #endif
                         n = n * 3;
                     return n;
+                #endif
                 }
             """,
             "tests/fee.c": """
@@ -384,5 +390,6 @@ def test_a_function_whose_statements_an_ifdef_cuts_is_traced_and_mutated(project
     )
     fast = project.measure("--repeats", 1)
     caught = {m["edits"][0]["line"] for m in fast.mutants.values() if m["status"] == "caught"}
-    assert {8, 11, 12, 15} <= caught
+    assert fast.tests["fee"]["reached"] >= len(caught)
+    assert {13, 16, 17, 20} <= caught
     assert fast.catches() == project.measure("--repeats", 1, "--engine", "reference").catches()

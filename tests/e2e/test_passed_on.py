@@ -86,6 +86,8 @@ RUST = {
         pub type Seconds = f64;
         pub fn seconds(text: &str) -> Seconds { text.parse().unwrap() }
         pub fn last(all: &[f64]) -> f64 { *all.last().unwrap() }
+        pub fn bare(text: &str) -> Option<String> { let bare = text.replace('v', ""); Some(bare) }
+        #[test] fn wrapped() { assert_eq!(bare("1").unwrap(), "1"); }
         #[test] fn alias() { assert_eq!(seconds("0.5"), 0.5); }
         #[test] fn behind_reference() { assert_eq!(last(&[0.5]), 0.5); }
         #[test] fn no_initial() { assert!(initial("").is_none()); }
@@ -157,7 +159,7 @@ JAVA = {
     [
         pytest.param("python3", PYTHON, 8, id="python"),
         pytest.param("go", GO, 6, id="go"),
-        pytest.param("cargo", RUST, 9, id="rust"),
+        pytest.param("cargo", RUST, 10, id="rust"),
         pytest.param("node", JAVASCRIPT, 7, id="javascript"),
         pytest.param("mvn", JAVA, 6, id="java", marks=pytest.mark.heavy),
     ],

@@ -80,6 +80,8 @@ RUST = {
             #[test] fn default() { assert_eq!(Level::default(), Level::Low); }
             #[test] fn rates() { assert_eq!(RATES[0], 19); }
             #[test] fn nothing() { assert!(token("x").is_none()); }
+            fn lacks(text: &str) -> Option<()> { (token)(text).map(|_| ()) }
+            #[test] fn expected_nothing() { let expected = None; assert_eq!(lacks("x"), expected); }
             #[test] fn weak() { assert!(token("x").is_none() || token("x").is_some()); }
             #[test] fn hollow_fields() { assert_eq!(user().clone(), user()); }
             #[test] fn hollow_truth() { assert!(true); }
@@ -185,7 +187,7 @@ JAVA = {
     ("program", "files", "count"),
     [
         pytest.param("go", GO, 12, id="go"),
-        pytest.param("cargo", RUST, 13, id="rust"),
+        pytest.param("cargo", RUST, 14, id="rust"),
         pytest.param("cmake", CPP, 11, id="cpp"),
         pytest.param("mvn", JAVA, 9, id="java", marks=pytest.mark.heavy),
     ],

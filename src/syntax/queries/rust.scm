@@ -45,7 +45,7 @@
   "${name}(::<.*>)?::[a-z]|[^\"]\\.(to_string|into|try_into|parse|validate|source)[(:]|format!\\(\"[^?]*\"|serde|json|toml|yaml|from_(str|slice)|size_of| [<>]=? ${name}|cmp\\(|\\.sort| as [iu][0-9s]"))
 ; A mutant can answer with a value in place of nothing only if its type has a default.
 (function_item name: (_) @name return_type: (_) @result (#match? @result "Option|Result")
- (#checked-by! "(is_none|is_err)\\(\\)[),]|(unwrap|expect)_err|, None\\)|\\(None,|Err\\(|\\.err\\(\\)"
+ (#checked-by! "(is_none|is_err)\\(\\)[),]|(unwrap|expect)_err|, None\\);|_eq!\\(None,|expected.* = None;|Err\\(|\\.err\\(\\)"
   "is_[a-z]+\\(\\) *\\|\\||(Ok|Some)\\(_\\) *(\\||=> *(\\{ *}|\\(\\)))")) @unmutated
 (function_item name: (_) @name return_type: (_) @result (#match? @result "Vec|Map|Set|Iterator|\\[")
  (#checked-by! "assert!\\([^!|]*is_empty\\(\\)[),]|(len|count)\\(\\), 0[),]|, (vec!|&)?\\[])")) @unmutated
@@ -145,6 +145,9 @@
                            value: (reference_expression . (field_expression) @place) @site)
  (#match? @pattern "^Some\\(")
  (#mutate! "logic" "skip-branch" "${place}.as_ref().filter(|_| false)"))
+(if_expression condition: (let_condition pattern: (_) @pattern value: (call_expression) @site)
+ (#match? @pattern "^Ok\\(") (#not-match? @pattern "ref ")
+ (#mutate! "logic" "skip-branch" "${site}.ok().filter(|_| false).ok_or(())"))
 (continue_expression "continue" @site (#mutate! "logic" "loop-exit" "break"))
 ((break_expression) @site (#swap! "logic" "loop-exit" "break" "continue"))
 (call_expression function: [(identifier) @site (field_expression field: (_) @site)]
@@ -161,6 +164,8 @@
 ((boolean_literal) @site (#swap! "constant" "truth" "true" "false" "false" "true"))
 ((string_literal) @site (#match? @site "^\"") (#inside? @site "block")
  (#mutate! "constant" "string" "\"XX${site:inner}\""))
+((char_literal) @site (#match? @site "^'") (#inside? @site "block")
+ (#mutate! "constant" "character" "'X'"))
 ; Nothing within a macro is mutated, so these put a text before what it makes.
 ((macro_invocation macro: (_) @macro) @site (#eq? @macro "format")
  (#mutate! "constant" "string" "(String::from(\"XX\") + &${site})"))
@@ -175,6 +180,9 @@
 (expression_statement
  [(compound_assignment_expr)
   (assignment_expression left: [(field_expression) (index_expression) (unary_expression)])] @site ";"
+ (#mutate! "removed-call" "remove-statement" "if false { ${site}; }"))
+(_ body: (block (expression_statement (assignment_expression left: (identifier) @name) @site ";")) @body
+ (#parent? @body "for_expression" "while_expression") (#not-eq? @name "_")
  (#mutate! "removed-call" "remove-statement" "if false { ${site}; }"))
 ; The arms of a match have no value if one of them is empty.
 ((match_block (match_arm value: (call_expression function: (field_expression)) @site)) @arms
@@ -226,6 +234,16 @@
  body: (block (call_expression function: (identifier) @wrapper arguments: (arguments (_) @site)) .)
  (#any-of? @wrapper "Ok" "Some") (#match? @type "^(Option|Result)<[iu](size|[0-9]+)[,>]")
  (#mutate! "return-value" "wrong-value" "(${site}) ^ 1"))
+; What is returned in an Ok or a Some, or handed on by an arm, is lost. Its type must have a default.
+(function_item return_type: (_) @type
+ body: (block (call_expression function: (identifier) @wrapper arguments: (arguments . (identifier) @site .)) .)
+ (#any-of? @wrapper "Ok" "Some") (#not-match? @site "^[A-Z]")
+ (#not-match? @type "^(Option|Result)<([iu](size|[0-9]+)[,>]|&mut|Option)")
+ (#mutate! "return-value" "wrong-value" "if false { ${site} } else { Default::default() }"))
+(match_arm pattern: (match_pattern (tuple_struct_pattern . (_) . (identifier) @held .))
+ value: (call_expression function: (field_expression) arguments: (arguments . (identifier) @site .))
+ (#eq? @site @held)
+ (#mutate! "return-value" "wrong-value" "if false { ${site} } else { Default::default() }"))
 ; What another function found keeps its Ok or Some, and loses what is inside.
 (function_item return_type: (_) @type body: (block (call_expression function: (_) @callee) @site .)
  (#not-any-of? @callee "Ok" "Err" "Some") (#match? @type "^([a-z_]+::)*(Option|Result)<[^(&\n][^\n]*$")
