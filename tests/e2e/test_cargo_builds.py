@@ -167,3 +167,29 @@ def test_a_function_whose_copies_overflow_a_build_scripts_stack_spoils_no_other(
     )
     run = project.killrate("run", "--quick", "--operators", "binary")
     assert "1 switched, 150 with a build of their own" in run.stderr
+
+
+def test_cargos_temporary_folder_is_empty_for_each_cell_and_serves_one_at_a_time(project):
+    need("cargo")
+    test = """
+        #[test] fn NAME() {
+            let mark = concat!(env!("CARGO_TARGET_TMPDIR"), "/NAME");
+            std::fs::create_dir(mark).unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            assert!(std::path::Path::new(mark).exists());
+            CHECK
+        }
+    """
+    checks = {"strong": "assert_eq!(x::total(3), 24);", "hollow": "x::total(3);"}
+    project.write(
+        {
+            "Cargo.toml": CRATE("x"),
+            "src/lib.rs": "pub fn total(a: i32) -> i32 { (a + 1) * 7 - (a - 1) * 2 }\n",
+            "tests/a.rs": "".join(
+                test.replace("NAME", name).replace("CHECK", check) for name, check in checks.items()
+            ),
+        }
+    )
+    matrix = project.measure("--jobs", 2)
+    assert matrix.verdicts() == {"tests/a.rs::strong": "KEEP", "tests/a.rs::hollow": "TAUTOLOGY"}
+    assert matrix.run["jobs"] == 2

@@ -73,7 +73,7 @@ static bool run_together(const struct run *run, const struct program *program, s
     struct execution execution =
         run_plan(run, program, some ? &names : NULL, job_longest_limit(run->job));
     execution.limit_each = true;
-    if (program->sets_up && !run_tidy(run, err))
+    if ((program->sets_up && !run_tidy(run, err)) || !run_empty_temp(run, program, err))
         return false;
     struct event missing;
     if (run_is_missing(&execution, &missing)) {

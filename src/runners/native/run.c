@@ -137,6 +137,14 @@ bool run_tidy(const struct run *run, struct error *err)
             build_mirror_show(&run->state->mirror, run->tree->build, err));
 }
 
+bool run_empty_temp(const struct run *run, const struct program *program, struct error *err)
+{
+    const char *temp = program->temp ? relocate(run, program->temp) : NULL;
+    if (temp)
+        folder_remove(temp);
+    return !temp || folder_make(temp, err);
+}
+
 bool run_is_missing(const struct execution *execution, struct event *result)
 {
     const struct launch *launch = &execution->launch;
@@ -285,7 +293,7 @@ bool run_case(const struct run *run, uint32_t place, struct limit limit, struct 
     const char *name = program->whole ? NULL : test->name;
     struct strings names = { &name, 1, 1 };
     struct execution execution = run_plan(run, program, name ? &names : NULL, limit);
-    if (!run_tidy(run, err))
+    if (!run_tidy(run, err) || !run_empty_temp(run, program, err))
         return false;
     if (run_is_missing(&execution, result))
         return true;

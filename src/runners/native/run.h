@@ -26,6 +26,8 @@ void run_begin_turn(const struct run *run, enum sharing sharing);
 void run_end_turn(const struct run *run, enum sharing sharing);
 /* Undoes what the tests before wrote. */
 bool run_tidy(const struct run *run, struct error *err);
+/* Call it in the program's turn. */
+bool run_empty_temp(const struct run *run, const struct program *program, struct error *err);
 
 /* With `names`, it runs only those tests. */
 struct execution run_plan(const struct run *run, const struct program *program,

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "runners/native/cargo_build.h"
+#include "runners/native/cargo_dependencies.h"
 #include "runners/native/cargo_linked.h"
 #include "runners/native/cargo_places.h"
 #include "runners/native/execution.h"
@@ -50,6 +51,10 @@ static bool add_target(struct build *build, struct catalog *catalog, struct carg
                                    renews_products(build->notes, target) ? target.flag : NULL };
     struct strings given = target.start->arguments;
     program.whole = cargo_target_is_whole(&target);
+    /* CARGO_TARGET_TMPDIR is compiled in. */
+    const char *temp = path_join(build->arena, cargo_target_folder(build), "tmp");
+    program.temp = program_file_holds(target.built, temp) ? temp : NULL;
+    program.sharing = program.temp ? SHARES_NO_RESOURCE : SHARES_ALL;
     LIST_PUSH(build->arena, &program.argv, target.link);
     strings_extend(build->arena, &program.argv,
                    program.whole ? given : choosing_arguments(build->arena, given));

@@ -41,6 +41,7 @@ struct program {
     double timeout_ms;  /* after which its tool fails it; 0 for none */
     bool sets_up;       /* it also runs the tests that it needs, which must not have run before */
     enum sharing sharing;
+    const char *temp; /* a folder of its build that all workers have for scratch; may be NULL */
     struct ids cases;
     struct ids unlinked;    /* the matrix's code files that are known to be no part of it */
     const char *name;       /* CTest's or Meson's */
