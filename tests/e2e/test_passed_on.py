@@ -45,6 +45,9 @@ GO = {
         import "regexp"
         type U struct{ Name string }
         func Find(m map[string]*U, k string) *U { return m[k] }
+        const Guest = "guest"
+        func Visitor() U { return U{Name: Guest} }
+        func Unknown() U { u := U{Name: Guest}; return u }
         func (u *U) Again() *U { return u }
         func Look(m map[string]int, k string) (int, bool) { v, ok := m[k]; return v, ok }
         func Match(r *regexp.Regexp, s string) []string { return r.FindStringSubmatch(s) }
@@ -63,6 +66,8 @@ GO = {
         func TestLook(t *testing.T) { if _, ok := Look(nil, "a"); ok { t.Fail() } }
         func TestMatch(t *testing.T) { if Match(b, "a") != nil { t.Fail() } }
         func TestNames(t *testing.T) { if all, _ := Names(nil); len(all) != 0 { t.Fail() } }
+        func TestVisitor(t *testing.T) { if Visitor().Name != Guest { t.Fail() } }
+        func TestUnknown(t *testing.T) { if Unknown().Name != Guest { t.Fail() } }
         func TestAll(t *testing.T) {
             all, _ := Names([]U{{"a"}})
             if len(all) != 1 || len(Match(b, "b")) != 1 { t.Fail() }
@@ -158,7 +163,7 @@ JAVA = {
     ("program", "files", "sound"),
     [
         pytest.param("python3", PYTHON, 8, id="python"),
-        pytest.param("go", GO, 6, id="go"),
+        pytest.param("go", GO, 8, id="go"),
         pytest.param("cargo", RUST, 10, id="rust"),
         pytest.param("node", JAVASCRIPT, 7, id="javascript"),
         pytest.param("mvn", JAVA, 6, id="java", marks=pytest.mark.heavy),

@@ -178,6 +178,13 @@
 (keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
  (#inside? @site "return_statement")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
+; A constant or a field may be a text too.
+(keyed_element (literal_element) (literal_element [(identifier) (selector_expression)] @site) .
+ (#inside? @site "return_statement") (#match? @site "(^|\\.)[A-Z]\\w*$")
+ (#mutate! "return-value" "wrong-field" "${site} + \"X\""))
+(keyed_element (literal_element) (literal_element (identifier) @site) .
+ (#inside? @site "block") (#not-inside? @site "return_statement") (#match? @site "^[A-Z]")
+ (#mutate! "return-value" "wrong-field" "${site} + ${site}"))
 (keyed_element (literal_element) (literal_element (call_expression) @site) .
  (#inside? @site "return_statement") (#match? @site "^(len|u?int[0-9]*)\\(|^\\w+\\.\\w+\\(\\)$")
  (#mutate! "return-value" "wrong-field" "${site} + 1"))
