@@ -11,6 +11,7 @@
 #include "reuse/environment_key.h"
 #include "reuse/test_key.h"
 #include "run/state.h"
+#include "run/unmutated_checks.h"
 #include "store/cache.h"
 
 /* Each result is stored as it comes. What sums them up is written again this rarely. */
@@ -27,7 +28,7 @@ enum { LEAST_SAVE_PAUSE_MS = 2000, SAVE_PAUSE_TIMES = 150 };
 static void sum_up(struct run_state *state)
 {
     plan_sum_up(state->plan);
-    unmutated_checks_mark(state->unmutated_checks, state->matrix);
+    unmutated_checks_mark(state->matrix, state->code, &state->test_sources);
 }
 
 static bool save_matrix(struct run_state *state, struct error *err)
@@ -220,7 +221,6 @@ static bool take_clean_runs(struct run_state *state, struct bytes first_run, dou
     struct reuse_scope scope = run_scope(state, &engine->suite);
     scope.code = state->code = code_files_open(
         state->matrix, cache_key_copy_root(state->earlier_arena, &scope), scope.languages);
-    state->unmutated_checks = unmutated_checks_new(state->code);
     state->stored_runs = (struct stored_runs){ .store = state->store, .clean = engine->clean };
     if (!state->store) {
         clean_take_first(engine->clean, first_run, suite_ms);

@@ -7,7 +7,7 @@
 #include "reuse/stored_cells.h"
 #include "run/measure.h"
 #include "run/stored_runs.h"
-#include "run/unmutated_checks.h"
+#include "run/test_sources.h"
 
 /* At most one of the two is set. */
 struct time_limit {
@@ -27,9 +27,9 @@ struct run_state {
     bool fresh;
 
     struct engine engine;
-    struct plan *plan;       /* after the first run of the suite */
-    struct code_files *code; /* once the suite has run */
-    struct unmutated_checks *unmutated_checks;
+    struct plan *plan;                 /* after the first run of the suite */
+    struct code_files *code;           /* once the suite has run */
+    struct test_sources *test_sources; /* once a test without a kill needs them */
     struct stored_runs stored_runs;
     struct stored_cells *stored_cells;
     bool replaces_matrix; /* the store holds this run's matrix, or may from now on */

@@ -9,6 +9,11 @@ struct line_range {
     uint32_t first, last;
 };
 
+static inline bool line_range_holds(struct line_range range, uint32_t line)
+{
+    return range.first <= line && line <= range.last;
+}
+
 static inline struct line_range node_lines(TSNode node)
 {
     return (struct line_range){ ts_node_start_point(node).row + 1,

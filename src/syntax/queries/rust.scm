@@ -45,7 +45,7 @@
   "${name}(::<.*>)?::[a-z]|[^\"]\\.(to_string|into|try_into|parse|validate|source)[(:]|format!\\(\"[^?]*\"|serde|json|toml|yaml|from_(str|slice)|size_of| [<>]=? ${name}|cmp\\(|\\.sort| as [iu][0-9s]"))
 ; A mutant can answer with a value in place of nothing only if its type has a default.
 (function_item name: (_) @name return_type: (_) @result (#match? @result "Option|Result")
- (#checked-by! "(is_none|is_err)\\(\\)[),]|(unwrap|expect)_err|, None\\);|_eq!\\(None,|expected.* = None;|Err\\(|\\.err\\(\\)"
+ (#checked-by! "(is_none|is_err)\\(\\)[),]|(unwrap|expect)_err|, None\\);|_eq!\\(None,|expected.* = None;|(assert_eq|matches)!.*Err\\(|^ *Err\\([^=]*$|Ok\\(_\\) => panic|\\.err\\(\\)"
   "is_[a-z]+\\(\\) *\\|\\||(Ok|Some)\\(_\\) *(\\||=> *(\\{ *}|\\(\\)))")) @unmutated
 (function_item name: (_) @name return_type: (_) @result (#match? @result "Vec|Map|Set|Iterator|\\[")
  (#checked-by! "assert!\\([^!|]*is_empty\\(\\)[),]|(len|count)\\(\\), 0[),]|, (vec!|&)?\\[])")) @unmutated
