@@ -87,7 +87,7 @@ RUST = {
         pub fn age(text: &str) -> Result<u8, Error> { text.parse() }
         pub fn stem(path: &std::path::Path) -> std::ffi::OsString { path.with_extension("").into() }
         pub fn name(path: &std::path::Path) -> &std::ffi::OsStr { path.as_os_str() }
-        pub fn kept(all: &[u8]) -> (Vec<u8>,) { let mut kept = Vec::new(); kept.extend(all); (kept,) }
+        pub fn kept(all: &[u8]) -> (Vec<u8>,) { let mut v = Vec::new(); v.extend(all); (v,) }
         pub type Seconds = f64;
         pub fn seconds(text: &str) -> Seconds { text.parse().unwrap() }
         pub fn last(all: &[f64]) -> f64 { *all.last().unwrap() }
