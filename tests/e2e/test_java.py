@@ -275,3 +275,30 @@ def test_what_an_earlier_run_left_in_a_static_field_makes_no_test_pass(project):
     )
     [row] = project.measure(*QUICK, "--operators", "remove-call").cells().values()
     assert row == {f"BellTest#{name}": "fail" for name in ("spy", "out", "latch", "done")}
+
+
+@pytest.mark.heavy
+@pytest.mark.usefixtures("maven")
+def test_what_maven_does_after_it_compiles_the_tests_is_done(project):
+    pom = (REPOSITORY / "tests/projects/cart_java/pom.xml").read_text()
+    plugin = """<plugins><plugin><artifactId>maven-resources-plugin</artifactId>
+        <executions><execution><phase>process-test-classes</phase>
+          <goals><goal>copy-resources</goal></goals>
+          <configuration><outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
+            <resources><resource><directory>late</directory></resource></resources>
+          </configuration></execution></executions></plugin>"""
+    test = """
+        import static org.junit.jupiter.api.Assertions.*;
+        class LateTest { @org.junit.jupiter.api.Test void finds() {
+            assertNotNull(getClass().getResource("/" + Late.name()));
+        } }
+    """
+    project.write(
+        {
+            "pom.xml": pom.replace("<plugins>", plugin),
+            "late/word": "",
+            "src/main/java/Late.java": 'class Late { static String name() { return "word"; } }',
+            "src/test/java/LateTest.java": test,
+        }
+    )
+    assert project.measure(*QUICK).verdicts() == {"LateTest#finds": "KEEP"}

@@ -47,7 +47,8 @@ static bool run_maven(const struct suite *suite, const struct jvm_build *build,
         return true;
     error_set(err, ERROR_INPUT, "Maven failed on clean code:\n%s",
               text_last_lines(arena, cause, 15));
-    return FAIL_HINT(err, "check that 'mvn test-compile' works, and any arguments after --");
+    return FAIL_HINT(err,
+                     "check that 'mvn process-test-classes' works, and any arguments after --");
 }
 
 /* Adds an artifact of JUnit's that goes with the jar `beside`, in the same version. */
@@ -163,7 +164,7 @@ bool maven_describe(const struct suite *suite, struct jvm_build *build, struct e
     struct arena *arena = suite->arena;
     const char *scratch = suite->temp_root->path, *pom = path_join(arena, scratch, "pom.xml");
     const char *const goals[] = {
-        "test-compile",
+        "process-test-classes", /* the last phase before the tests */
         BUILD_CLASSPATH,
         arena_printf(arena,
                      "-Dmdep.outputFile=%s/class-path.${project.groupId}.${project.artifactId}",
