@@ -253,6 +253,7 @@ static const struct dialect dialects[] = {
       .holders = "block",
       .blocks = "block",
       .stays_first = rust_is_inner_attribute,
+      .braces_copies = true,
       .refuses = rust_refuses },
     { .language = "java", JAVA_DIALECT },
     { .language = "javascript", .header = "", ECMASCRIPT_DIALECT },

@@ -34,6 +34,9 @@ struct dialect {
     /* Whether a statement at the start of a body must stay before the counter; may be NULL. */
     bool (*stays_first)(struct bytes source, TSNode statement);
     const char *leave; /* a statement that ends any function as an empty body would; may be NULL */
+    /* Each copy gets braces on its own lines, since the compiler reports a block that lacks its
+     * value where that block opens. */
+    bool braces_copies;
     bool counts_expressions; /* a body that is an expression gets a counter, before a comma */
     bool outside_bodies;     /* a choice may stand outside the bodies of functions too */
     /* A narrow copy compiles exactly if the patched code does. Otherwise only a body's copy tells.

@@ -60,11 +60,13 @@ static void put_copy(struct rendering *out, const struct unit *unit, uint32_t pl
 {
     const struct edit *edit = &out->board->mutants.items[place].edit;
     const char *source = out->board->source.data;
-    put(out, "\n", 1, place);
+    bool is_braced = out->board->dialect->braces_copies;
+    put(out, "\n{", 1 + is_braced, place);
     put(out, source + unit->start, edit->start - unit->start, place);
     put(out, edit->text.data, edit->text.size, place);
     put(out, source + edit->end, unit->end - edit->end, place);
     end_comment(out, unit, place);
+    put(out, " }", is_braced ? 2 : 0, place);
 }
 
 static void put_range(struct rendering *out, uint32_t end, bool nested);

@@ -193,3 +193,20 @@ def test_cargos_temporary_folder_is_empty_for_each_cell_and_serves_one_at_a_time
     matrix = project.measure("--jobs", 2)
     assert matrix.verdicts() == {"tests/a.rs::strong": "KEEP", "tests/a.rs::hollow": "TAUTOLOGY"}
     assert matrix.run["jobs"] == 2
+
+
+def test_a_copy_that_loses_its_value_condemns_no_other_mutant(project):
+    need("cargo")
+    code = """
+        pub fn fail(n: i32) -> ! {
+            println!("failed");
+            drop(n + 1);
+            drop(n * 2);
+            std::process::exit(n - 3);
+        }
+        pub fn total(n: i32) -> i32 { if n < 0 { fail(n) } n + 1 }
+        #[test] fn adds() { assert_eq!(total(1), 2); }
+    """
+    matrix = project.write({"Cargo.toml": CRATE("x"), "src/lib.rs": code}).measure("--audit", 0)
+    unviable = [m for m in matrix.mutants.values() if m["status"] == "unviable"]
+    assert [(m["operator"], m["edits"][0]["line"]) for m in unviable] == [("remove-call", 5)]
