@@ -161,10 +161,10 @@ def test_a_test_that_only_forks_needs_just_its_own_code(project, in_fork, is_reu
                 os._exit(it.status(1))
             assert os.wait()[1] == 3 << 8
     """
-    code = "def status(n):\n    return n + 2\ndef unused():\n    pass\n"
+    code = "def status(n):\n    return n + 2 or unused()\ndef unused():\n    pass\n"
     project.write({"it.py": code, "test_it.py": test}).measure(*QUICK)
     edit(project, "it.py", "pass", "return")
-    assert (project.measure(*QUICK).run["measured"] == 0) == is_reused
+    assert (project.measure(*QUICK).run["reused"] > 1) == is_reused
     edit(project, "it.py", "n + 2", "n + 2 * n")
     assert findings(project.measure(*QUICK)) == findings(project.measure(*QUICK, "--fresh"))
 

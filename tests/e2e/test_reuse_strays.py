@@ -55,6 +55,7 @@ MODULES = {
     "spawning": by_way_of(
         "subprocess.call([sys.executable, '-c', 'import spawning as s; exit(s.fallback())'])"
     ),
+    "forking": by_way_of("os.wait()[1] >> 8 if os.fork() else os._exit(fallback())"),
     "cached": "@functools.lru_cache\n" + FALLBACK + VALUE,
     "shared": FALLBACK + VALUE,
     "untested": (FALLBACK + VALUE).replace("fallback", "spare"),

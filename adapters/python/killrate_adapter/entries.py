@@ -44,6 +44,10 @@ class Entries:
         self.calls.restype = ctypes.c_uint64
         self._take = LIBRARY.killrate_entries_take
         self._take.restype = ctypes.c_char_p
+        self._forks: list[bool] = []  # that this process has made since it last told
+        os.register_at_fork(
+            before=lambda: self._forks.append(True), after_in_child=self._forks.clear
+        )
 
     def sees_all(self) -> bool:
         path = entries_probe.call_all.__code__.co_filename
@@ -68,10 +72,13 @@ class Entries:
         return "" if text is None else f"{letter}{text.decode()}\n"
 
     def take(self, letter: str, may_have_children: bool = True) -> str:
-        """Empty if it is not known. What another program runs is not."""
+        """Empty if it is not known. What another program runs is not, but a fork shares the memory.
+        A test that starts both on clean code depends on all code anyway."""
         text = self._take(True)
         has_children = may_have_children and has_had_children() != (0, False)
-        return self._line(letter, None if has_children else text)
+        is_known = bool(self._forks) or not has_children
+        self._forks.clear()
+        return self._line(letter, text if is_known else None)
 
     def take_from_ended_fork(self) -> str:
         return self._line("E", self._take(False))
