@@ -90,9 +90,9 @@ void order_record(struct plan *plan, const struct task *task)
         red++;
     if (task->stopped || red == task->tests.count)
         return;
-    struct ids involved =
-        reach_tests(plan->arena, plan->reach, m, (struct ids){ task->tests.items, red, 0 });
-    involved = ids_copy(plan->arena, involved);
+    struct ids earlier = all_tests(plan->arena, plan, row_of(plan, m));
+    earlier.count = ids_find(earlier, task->tests.items[red]);
+    struct ids involved = ids_copy(plan->arena, reach_tests(plan->arena, plan->reach, m, earlier));
     LIST_PUSH(plan->arena, &involved, task->tests.items[red]);
     for (size_t i = 0; i < involved.count; i++)
         cell_set(plan, m, involved.items[i], (struct result){ .outcome = OUTCOME_UNKNOWN });

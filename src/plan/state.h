@@ -56,7 +56,7 @@ struct mutant_state {
     double row_ms;         /* what its row was expected to take when rows began */
     uint32_t drawn_tests;  /* how many it has met as a drawn mutant */
     bool busy, measured, built, chosen;
-    bool leaves_state; /* beyond it: a recheck has failed just after it */
+    bool leaves_state; /* beyond its process: a recheck has failed just after it */
     enum proof_state proof;
     struct ids audited;
     uint8_t audited_out; /* a bit for each kind of cell of which all are audited */
@@ -322,8 +322,9 @@ void confirm_doubt_shared_catches(struct plan *plan, uint32_t test);
 void confirm_record(struct plan *plan, const struct task *task);
 
 /* order.c: whether a mutant that each test misses alone turns them red in their own order. */
-/* Ask it once the row has all its cells. */
+/* Call it once the row has the task's cells. */
 void order_note_tidy(struct plan *plan, const struct task *task);
+/* Ask it once the row has all its cells. */
 bool order_is_due(struct arena *arena, const struct plan *plan, uint32_t mutant);
 struct task order_task(struct arena *arena, struct plan *plan, uint32_t mutant);
 void order_record(struct plan *plan, const struct task *task);
