@@ -162,8 +162,8 @@ struct row {
     bool reused;          /* carried over from an earlier run */
     bool cut; /* its unknown cells were left out on purpose, and may be measured later */
     enum isolation isolation;
-    /* While no test catches it, and only for reuse: the tests that are known to leave nothing
-     * behind on it, and those that have met it in their own order. */
+    /* While no test catches it: the tests that are known to leave nothing behind on it, and those
+     * that have met it in their own order. They are stored only for reuse. */
     struct ids tidy, ordered;
     const char *engine, *machine;
 };

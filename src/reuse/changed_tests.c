@@ -7,10 +7,6 @@
 #include "reuse/changed_definitions.h"
 #include "syntax/test_definitions.h"
 
-struct span {
-    uint32_t first, last;
-};
-
 /* A changed file that holds tests. */
 struct test_file {
     const struct file_change *change;
@@ -28,13 +24,13 @@ static const char *line_text(const struct test_file *file, uint32_t line)
 
 /* From the test's first line to the end of the function that starts there, or to the next test. A
  * Rust doctest is what its fences hold, since a diff may give those to a neighbour. */
-static struct span span_of(const struct test_file *file, uint32_t first)
+static struct line_range span_of(const struct test_file *file, uint32_t first)
 {
-    struct span span = { first, (uint32_t)file->lines.count };
+    struct line_range span = { first, (uint32_t)file->lines.count };
     if (text_matches(line_text(file, first), "^[ \t/!*]*```"))
         for (uint32_t line = first + 1; line <= span.last; line++)
             if (strstr(line_text(file, line), "```"))
-                return (struct span){ first + 1, line - 1 };
+                return (struct line_range){ first + 1, line - 1 };
     for (size_t i = file->starts.count; i-- && file->starts.items[i] > first;)
         span.last = file->starts.items[i] - 1;
     for (size_t i = 0; file->outline && i < file->outline->functions.count; i++) {
@@ -53,11 +49,11 @@ static bool is_blank(const char *text)
 }
 
 /* The lines of a hunk without the blank ones around it; for a removal, the line before the gap. */
-static struct span span_of_hunk(const struct test_file *file, struct change_hunk hunk)
+static struct line_range span_of_hunk(const struct test_file *file, struct change_hunk hunk)
 {
     if (!hunk.count)
-        return (struct span){ hunk.first, hunk.first };
-    struct span span = { hunk.first, hunk.first + hunk.count - 1 };
+        return (struct line_range){ hunk.first, hunk.first };
+    struct line_range span = { hunk.first, hunk.first + hunk.count - 1 };
     while (span.first < span.last && is_blank(line_text(file, span.first)))
         span.first++;
     while (span.first < span.last && is_blank(line_text(file, span.last)))
@@ -65,7 +61,7 @@ static struct span span_of_hunk(const struct test_file *file, struct change_hunk
     return span;
 }
 
-static bool overlap(struct span a, struct span b)
+static bool overlap(struct line_range a, struct line_range b)
 {
     return a.first <= b.last && b.first <= a.last;
 }
@@ -74,7 +70,7 @@ static bool overlap(struct span a, struct span b)
  * A new test, helper or import changes no other test. */
 static bool is_common(const struct test_file *file, struct change_hunk hunk)
 {
-    struct span span = span_of_hunk(file, hunk);
+    struct line_range span = span_of_hunk(file, hunk);
     for (size_t i = 0; i < file->starts.count; i++)
         if (overlap(span, span_of(file, file->starts.items[i])))
             return false;
@@ -92,7 +88,8 @@ static void judge_file(const struct matrix *matrix, struct ids tests, const stru
         all |= is_common(file, change->hunks.items[i]);
     for (size_t i = 0; i < tests.count; i++) {
         const struct test *test = &matrix->tests.items[tests.items[i]];
-        struct span span = test->line ? span_of(file, test->line) : (struct span){ 0, UINT32_MAX };
+        struct line_range span =
+            test->line ? span_of(file, test->line) : (struct line_range){ 0, UINT32_MAX };
         bool changed = all;
         for (size_t h = 0; h < change->hunks.count; h++)
             changed |= overlap(span, span_of_hunk(file, change->hunks.items[h]));

@@ -85,8 +85,7 @@ const struct code_file *code_files_get(struct code_files *files, uint32_t f)
         return file;
     }
     const struct outline *outline = code_files_parse(files, path, source);
-    file->is_test_code = path_matches(language->tests, path) ||
-                         (language->holds_tests && language->holds_tests(source));
+    file->is_test_code = language_is_test_file(language, path, source);
     file->may_hold_tests = file->is_test_code || text_equal(language->name, "rust");
     if (!outline)
         return file;

@@ -67,14 +67,13 @@ static void read_outline(struct test_sources *sources, uint32_t f, const struct 
 {
     struct arena *arena = sources->arena;
     struct read_file *file = &sources->files[f];
-    const struct language *language = outline->language;
     const struct source_file *source = &sources->code->matrix->files.items[f];
     file->lines = text_split(arena, outline->source.data, '\n');
     for (size_t i = 0; i < outline->test_code.count; i++)
         LIST_PUSH(arena, &file->test_code, outline->test_code.items[i]);
-    if (!source->mutable && (has_tests || path_matches(language->tests, source->path) ||
-                             path_matches(MOCKS, source->path) ||
-                             (language->holds_tests && language->holds_tests(outline->source)))) {
+    if (!source->mutable &&
+        (has_tests || path_matches(MOCKS, source->path) ||
+         language_is_test_file(outline->language, source->path, outline->source))) {
         LIST_PUSH(arena, &file->test_code, (struct line_range){ 0, UINT32_MAX });
         file->definitions = test_definitions_find(arena, outline);
     }

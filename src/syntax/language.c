@@ -21,6 +21,12 @@ const struct language *language_of(const char *path, const char *preferred)
     return best;
 }
 
+bool language_is_test_file(const struct language *language, const char *path, struct bytes content)
+{
+    return path_matches(language->tests, path) ||
+           (language->holds_tests && language->holds_tests(content));
+}
+
 struct bytes language_unwrap(struct arena *arena, const struct language *language,
                              struct bytes source)
 {

@@ -43,6 +43,7 @@ extern const struct language *const languages[];
 /* The language of a file, or NULL. Where several claim it, `preferred` (a list of names, or NULL)
  * decides by its order. */
 const struct language *language_of(const char *path, const char *preferred);
+bool language_is_test_file(const struct language *language, const char *path, struct bytes content);
 /* The source itself, if the language has no `unwrap_macros`. */
 struct bytes language_unwrap(struct arena *arena, const struct language *language,
                              struct bytes source);

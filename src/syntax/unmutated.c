@@ -10,10 +10,10 @@ static const char *condition(struct arena *arena, const struct match *match, siz
 
 void unmutated_take(struct arena *arena, struct unmutated_list *list, const struct match *match)
 {
-    TSNode node = match_node(match, "unmutated"), value = match_node(match, "value");
-    TSNode body = match_node(match, "body");
+    TSNode node = match_node(match, "unmutated");
     if (ts_node_is_null(node))
         return;
+    TSNode value = match_node(match, "value"), body = match_node(match, "body");
     LIST_PUSH(arena, list,
               (struct unmutated){
                   .name = node_text(arena, match->source, match_node(match, "name")),

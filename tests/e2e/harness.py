@@ -27,6 +27,13 @@ def need(*programs):
     skip_for_lack_of([program for program in programs if not shutil.which(program)])
 
 
+def need_build_tool(request, program):
+    """As `need`. Maven comes with its fixture."""
+    need(program)
+    if program == "mvn":
+        request.getfixturevalue("maven")
+
+
 @functools.cache
 def cmake_finds(package):
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,7 @@
 the code only passes that on. One that merely calls the same code has none."""
 
 import pytest
-from harness import REPOSITORY, need
+from harness import REPOSITORY, need_build_tool
 
 PYTHON = {
     "lib.py": """
@@ -170,9 +170,7 @@ JAVA = {
     ],
 )
 def test_only_the_hollow_test_is_a_tautology(project, request, program, files, sound):
-    need(program)
-    if program == "mvn":
-        request.getfixturevalue("maven")
+    need_build_tool(request, program)
     project.write(files)
     matrix = project.measure("--repeats", 1)
     verdicts = matrix.verdicts()

@@ -2,7 +2,7 @@
 object, is no TAUTOLOGY. One that names the same code only to look at its own values is."""
 
 import pytest
-from harness import REPOSITORY, need, need_libraries
+from harness import REPOSITORY, need_build_tool, need_libraries
 
 GO = {
     "go.mod": "module x\ngo 1.17\n",
@@ -192,9 +192,7 @@ JAVA = {
     ],
 )
 def test_only_hollow_and_weak_tests_are_tautologies(project, request, program, files, count):
-    need(program)
-    if program == "mvn":
-        request.getfixturevalue("maven")
+    need_build_tool(request, program)
     if program == "cmake":
         need_libraries("GTest")
     project.write(files)

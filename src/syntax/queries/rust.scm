@@ -203,9 +203,6 @@
 (function_item return_type: (_) @type
  body: (block [(unary_expression "*") (type_cast_expression) (await_expression)] @site .)
  (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "(${site}) + 1.0"))
-(function_item return_type: (_) @type
- body: (block [(unary_expression "*") (index_expression) (await_expression)] @site .)
- (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
 ; Another name may stand for a number. The compiler drops the mutant if it does not.
 (function_item return_type: (type_identifier) @type
  body: (block [(field_expression) (index_expression) (unary_expression "*")
@@ -216,7 +213,8 @@
  body: (block [(identifier) (field_expression) (index_expression) (call_expression)] @site .)
  (#match? @type "^f[0-9]+$") (#mutate! "return-value" "wrong-value" "${site} + 1.0"))
 (function_item return_type: (_) @type
- body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)] @site .)
+ body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)
+               (unary_expression "*") (index_expression) (await_expression)] @site .)
  (#eq? @type "bool") (#mutate! "return-value" "wrong-value" "!${site}"))
 (function_item return_type: (_) @type
  body: (block [(identifier) (field_expression) (call_expression) (macro_invocation)] @site .)
@@ -295,7 +293,7 @@
  (#mutate! "return-value" "return-something"
   "{ let found: ${type} = ${site}; found.or(Some(Default::default())) }"))
 
-; So it may that nothing was gathered.
+; A test may also expect that nothing was gathered.
 ((let_declaration (mutable_specifier) value: (_) @site) (#match? @site "^(Vec::new\\(\\)|vec!\\[])$")
  (#mutate! "return-value" "return-something" "vec![Default::default()]"))
 ((let_declaration (mutable_specifier) value: (_) @site) (#eq? @site "String::new()")
